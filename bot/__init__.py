@@ -1,0 +1,1 @@
+"""People: the command line, the conversation layer and the chat surfaces."""

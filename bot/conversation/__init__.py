@@ -1,0 +1,1 @@
+"""Message in, reply out, for any chat surface."""

@@ -1,0 +1,54 @@
+"""Every setting, read from the environment and `.env`. Each part declares its own in an `options` module."""
+
+from __future__ import annotations
+
+from pydantic import ValidationError
+from pydantic_settings import BaseSettings, SettingsConfigDict
+
+from bot.conversation.options import ConversationOptions
+from bot.slack.options import SlackOptions
+from bot.teams.options import TeamsOptions
+from ingestion.options import ReadingOptions
+from rag.answering.options import ModelOptions
+from rag.encoders.options import EncoderOptions
+from rag.errors import PolicybotError
+from rag.library.options import LibraryOptions
+from rag.retrieval.options import RetrievalOptions
+from rag.tables.options import TableOptions
+
+PREFIX = "POLICYBOT_"
+
+
+class Settings(
+    BaseSettings,
+    LibraryOptions,
+    ReadingOptions,
+    EncoderOptions,
+    RetrievalOptions,
+    TableOptions,
+    ModelOptions,
+    ConversationOptions,
+    SlackOptions,
+    TeamsOptions,
+):
+    """A field `data_dir` is set by POLICYBOT_DATA_DIR, unless it has a validation alias."""
+
+    model_config = SettingsConfigDict(
+        env_prefix=PREFIX, env_file=".env", env_ignore_empty=True, extra="ignore", validate_by_name=True
+    )
+
+
+def load_settings() -> Settings:
+    try:
+        return Settings()
+    except ValidationError as error:
+        # Pydantic's own message repeats the value, which may be a secret.
+        faults = [f"{_variable(fault['loc'])}{fault['msg']}" for fault in error.errors()]
+        raise PolicybotError("Bad setting: " + "; ".join(faults)) from None
+
+
+def _variable(location: tuple[int | str, ...]) -> str:
+    if not location:
+        return ""
+    name = str(location[0])
+    return f"{name if name.isupper() else PREFIX + name.upper()}: "

@@ -1,0 +1,7 @@
+"""How to reach Slack."""
+
+from pydantic import BaseModel
+
+
+class SlackOptions(BaseModel):
+    pass

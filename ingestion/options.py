@@ -1,0 +1,7 @@
+"""Limits on what is read."""
+
+from pydantic import BaseModel
+
+
+class ReadingOptions(BaseModel):
+    pass

@@ -1,0 +1,1 @@
+"""Headings, table headers, continued tables and contact blocks."""

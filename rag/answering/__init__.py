@@ -1,0 +1,1 @@
+"""Quoting, generation and verification."""

@@ -1,0 +1,114 @@
+"""What a file says, whatever its format. The catalog stores these as JSON, so new fields need defaults."""
+
+from __future__ import annotations
+
+from datetime import date
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict
+
+BlockType = Literal["heading", "paragraph", "list", "contact", "table", "code"]
+ChunkType = Literal["paragraph", "list", "contact", "table", "code"]
+
+
+class Record(BaseModel):
+    """An immutable value that can be stored as JSON."""
+
+    model_config = ConfigDict(frozen=True)
+
+
+class Span(Record):
+    """A merged cell: where it starts and how many rows and columns it covers."""
+
+    row: int
+    column: int
+    rows: int = 1
+    columns: int = 1
+
+
+class Table(Record):
+    """A rectangular grid, header rows first. A merged cell has its text in its first position and "" in the rest."""
+
+    rows: list[list[str]]
+    header_rows: int = 0
+    spans: list[Span] = []
+    caption: str = ""
+    context: list[str] = []
+    """Lines before the table that date or scope it, such as "Effective 1 April 2025"."""
+    notes: list[str] = []
+    """Its legend and footnotes."""
+    row_pages: list[int] = []
+    """The page of each row, where the table runs over pages."""
+
+    @property
+    def width(self) -> int:
+        return len(self.rows[0]) if self.rows else 0
+
+    def filled(self) -> list[list[str]]:
+        """The grid with each merged cell's text in every position that it covers."""
+        grid = [list(row) for row in self.rows]
+        for span in self.spans:
+            text = self.rows[span.row][span.column]
+            for row in grid[span.row : span.row + span.rows]:
+                for column in range(span.column, min(span.column + span.columns, len(row))):
+                    row[column] = text
+        return grid
+
+    def column_labels(self) -> list[list[str]]:
+        """Each column's headers, outermost first."""
+        header = self.filled()[: self.header_rows]
+        return [list(dict.fromkeys(row[column] for row in header if row[column])) for column in range(self.width)]
+
+
+class Block(Record):
+    type: BlockType
+    text: str
+    """All of the block's text. A list has a line an item, with its marker and indent; a table has a line a row."""
+    page: int | None = None
+    level: int = 0
+    """A heading's depth, from 1."""
+    path: list[str] = []
+    """The headings above the block, outermost first."""
+    table: Table | None = None
+    ocr: bool = False
+
+
+class Document(Record):
+    name: str
+    title: str = ""
+    blocks: list[Block]
+    pages: int | None = None
+    warnings: list[str] = []
+    """What could not be read, worded for the uploader."""
+    effective: date | None = None
+    """When the document as a whole says that it takes effect."""
+    updated: date | None = None
+
+
+class Chunk(Record):
+    """A passage to search for. Its neighbours are `number` - 1 and + 1; its parent is all chunks of its `section`."""
+
+    number: int
+    type: ChunkType
+    text: str
+    """What is shown and quoted. A table's chunk repeats its caption and header."""
+    title: str
+    path: list[str]
+    section: int
+    page: int | None = None
+    blocks: tuple[int, int]
+    """Its blocks, as a half-open range of `Document.blocks`."""
+    rows: tuple[int, int] | None = None
+    """Its data rows, as a half-open range of `Table.rows`."""
+    whole: bool = True
+    """False for a part of a table or list."""
+    ocr: bool = False
+
+    @property
+    def heading(self) -> str:
+        return " > ".join(dict.fromkeys(part for part in (self.title, *self.path) if part))
+
+    @property
+    def search_text(self) -> str:
+        """What is embedded and reranked: the text under the headings that give it its meaning."""
+        return f"{self.heading}\n{self.text}"

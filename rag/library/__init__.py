@@ -1,0 +1,1 @@
+"""The catalog, the index, and the one view that all reads go through."""

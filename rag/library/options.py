@@ -1,0 +1,7 @@
+"""Where the library is kept and how its jobs run."""
+
+from pydantic import BaseModel
+
+
+class LibraryOptions(BaseModel):
+    pass
