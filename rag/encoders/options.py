@@ -7,7 +7,9 @@ from pydantic import BaseModel, Field
 
 
 class EncoderOptions(BaseModel):
-    embedder: str = Field("intfloat/e5-small-v2", description="A BERT embedding model: a Hugging Face name or a folder.")
+    embedder: str = Field(
+        "intfloat/e5-small-v2", description="A BERT embedding model: a Hugging Face name or a folder."
+    )
     cross_encoder: str = Field(
         "cross-encoder/ms-marco-MiniLM-L6-v2", description="A BERT reranking model: a Hugging Face name or a folder."
     )

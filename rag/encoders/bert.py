@@ -1,0 +1,139 @@
+"""BERT encoders on CTranslate2. Each loads on first use, so a command that needs neither starts at once."""
+
+from __future__ import annotations
+
+import os
+import threading
+from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rag.encoders.base import Vectors
+from rag.encoders.checkpoint import CLASSIFIER_FILE, prepare
+from rag.encoders.options import EncoderOptions
+from rag.errors import Unavailable
+
+MAX_TOKENS = 512
+# Small batches waste little on padding, and let a question in between the batches of an ingest.
+BATCH_TOKENS = 512
+MAX_THREADS = 4
+
+
+@dataclass(frozen=True)
+class _Loaded:
+    folder: Path
+    tokenizer: Any
+    encoder: Any
+
+
+class _Bert:
+    def __init__(self, model: str, setting: str, options: EncoderOptions) -> None:
+        self.name = model
+        self._setting = setting
+        self._model_dir = options.model_dir
+        self._threads = options.encoder_threads or min(os.cpu_count() or 1, MAX_THREADS)
+        self._lock = threading.Lock()
+        self._loaded: _Loaded | None = None
+
+    def load(self) -> _Loaded:
+        """Download, convert and load the model, where that has not been done."""
+        with self._lock:
+            if self._loaded is None:
+                from ctranslate2 import Encoder
+                from tokenizers import Tokenizer, Truncation
+
+                folder = prepare(self.name, self._model_dir, self._setting)
+                tokenizer = Tokenizer.from_file(folder / "tokenizer.json")
+                tokenizer.padding = None
+                tokenizer.truncation = Truncation(MAX_TOKENS)
+                # One batch a thread: threads that share a batch spin while they wait, which is ruinous on a busy host.
+                encoder = Encoder(str(folder), compute_type="int8", inter_threads=self._threads, intra_threads=1)
+                self._loaded = _Loaded(folder, tokenizer.compile(), encoder)
+            return self._loaded
+
+    def _forward(self, inputs: Sequence[str | tuple[str, str]]) -> Iterator[tuple[list[int], list[int], Any]]:
+        """For each batch: its positions in `inputs`, their lengths in tokens, and the encoder's output."""
+        loaded = self.load()
+        encodings = [loaded.tokenizer.encode(item) for item in inputs]
+        ids = [encoding.ids for encoding in encodings]
+
+        def run(batch: list[int]) -> tuple[list[int], list[int], Any]:
+            types = [encodings[n].type_ids for n in batch]
+            output = loaded.encoder.forward_batch([ids[n] for n in batch], token_type_ids=types)
+            return batch, [len(ids[n]) for n in batch], output
+
+        batches = _batches([len(tokens) for tokens in ids])
+        if len(batches) <= 1:
+            yield from map(run, batches)
+            return
+        with ThreadPoolExecutor(self._threads) as pool:
+            yield from pool.map(run, batches)
+
+
+def _batches(lengths: list[int]) -> list[list[int]]:
+    """Positions grouped with others of about their length, longest first."""
+    batches: list[list[int]] = []
+    for position in sorted(range(len(lengths)), key=lambda n: -lengths[n]):
+        if batches and lengths[batches[-1][0]] * (len(batches[-1]) + 1) <= BATCH_TOKENS:
+            batches[-1].append(position)
+        else:
+            batches.append([position])
+    return batches
+
+
+class BertEmbedder(_Bert):
+    """Mean-pooled sentence vectors."""
+
+    def __init__(self, options: EncoderOptions) -> None:
+        super().__init__(options.embedder, "POLICYBOT_EMBEDDER", options)
+        # The E5 family was trained with these prefixes and is much worse without them.
+        is_e5 = "e5" in Path(self.name).name.lower().split("-")
+        self._query_prefix, self._passage_prefix = ("query: ", "passage: ") if is_e5 else ("", "")
+
+    @cached_property
+    def dimensions(self) -> int:
+        return int(self._embed([""]).shape[1])
+
+    def embed_passages(self, texts: Sequence[str]) -> Vectors:
+        return self._embed([self._passage_prefix + text for text in texts])
+
+    def embed_queries(self, texts: Sequence[str]) -> Vectors:
+        return self._embed([self._query_prefix + text for text in texts])
+
+    def _embed(self, texts: Sequence[str]) -> Vectors:
+        if not texts:
+            return np.empty((0, self.dimensions), dtype=np.float32)
+        vectors: dict[int, Vectors] = {}
+        for positions, lengths, output in self._forward(texts):
+            for position, length, states in zip(positions, lengths, np.asarray(output.last_hidden_state), strict=True):
+                mean = states[:length].mean(axis=0)
+                vectors[position] = mean / np.linalg.norm(mean)
+        return np.stack([vectors[position] for position in range(len(texts))])
+
+
+class BertCrossEncoder(_Bert):
+    def __init__(self, options: EncoderOptions) -> None:
+        super().__init__(options.cross_encoder, "POLICYBOT_CROSS_ENCODER", options)
+
+    @cached_property
+    def _classifier(self) -> tuple[Vectors, float]:
+        path = self.load().folder / CLASSIFIER_FILE
+        if not path.is_file():
+            raise Unavailable(
+                f"The model {self.name} is no cross-encoder: it has no classifier. Check {self._setting}."
+            )
+        with np.load(path) as arrays:
+            return arrays["weight"][0], float(arrays["bias"][0])
+
+    def score(self, question: str, passages: Sequence[str]) -> list[float]:
+        weight, bias = self._classifier
+        scores = [0.0] * len(passages)
+        for positions, _, output in self._forward([(question, passage) for passage in passages]):
+            for position, logit in zip(positions, np.asarray(output.pooler_output) @ weight + bias, strict=True):
+                scores[position] = float(logit)
+        return scores
