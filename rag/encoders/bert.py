@@ -18,7 +18,6 @@ from rag.encoders.checkpoint import CLASSIFIER_FILE, prepare
 from rag.encoders.options import EncoderOptions
 from rag.errors import Unavailable
 
-MAX_TOKENS = 512
 # Small batches waste little on padding, and let a question in between the batches of an ingest.
 BATCH_TOKENS = 512
 MAX_THREADS = 4
@@ -32,6 +31,8 @@ class _Loaded:
 
 
 class _Bert:
+    max_tokens = 512
+
     def __init__(self, model: str, setting: str, options: EncoderOptions) -> None:
         self.name = model
         self._setting = setting
@@ -50,7 +51,7 @@ class _Bert:
                 folder = prepare(self.name, self._model_dir, self._setting)
                 tokenizer = Tokenizer.from_file(folder / "tokenizer.json")
                 tokenizer.padding = None
-                tokenizer.truncation = Truncation(MAX_TOKENS)
+                tokenizer.truncation = Truncation(self.max_tokens)
                 # One batch a thread: threads that share a batch spin while they wait, which is ruinous on a busy host.
                 encoder = Encoder(str(folder), compute_type="int8", inter_threads=self._threads, intra_threads=1)
                 self._loaded = _Loaded(folder, tokenizer.compile(), encoder)
@@ -88,6 +89,9 @@ def _batches(lengths: list[int]) -> list[list[int]]:
 
 class BertEmbedder(_Bert):
     """Mean-pooled sentence vectors."""
+
+    # A passage's start says what it is about; BM25 covers the rest for a fraction of the cost.
+    max_tokens = 256
 
     def __init__(self, options: EncoderOptions) -> None:
         super().__init__(options.embedder, "POLICYBOT_EMBEDDER", options)
