@@ -1,20 +1,29 @@
-"""What passes between a chat surface and the conversation layer. Every string is plain text."""
+"""What passes between a chat surface and the conversation layer. Every string is plain text.
+
+Events wait in the catalog as JSON, so new fields need defaults.
+"""
 
 from __future__ import annotations
 
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from rag.documents import Record
 
 Platform = Literal["slack", "teams"]
+
+# A surface may draw the buttons with these two actions as its own thumbs.
+HELPFUL = "helpful"
+UNHELPFUL = "unhelpful"
 
 
 class Person(Record):
     id: str
     name: str
     member: bool
-    """False for guests and people of other organisations."""
+    """False for guests, people of other organisations and closed accounts."""
     admin: bool = False
     timezone: str | None = None
 
@@ -22,6 +31,7 @@ class Person(Record):
 class Place(Record):
     id: str
     kind: Literal["public", "private", "direct"]
+    """`direct` is one person's chat with the bot; a group chat is `private`."""
     name: str = ""
     shared: bool = False
     """People of another organisation can read it."""
@@ -33,6 +43,7 @@ class Address(Record):
     platform: Platform
     place: str
     thread: str | None = None
+    """The id of the thread's first message. In a channel, a message outside any thread starts its own."""
     route: dict[str, str] = {}
     """Whatever else the surface needs in order to reply; only it looks inside."""
 
@@ -58,6 +69,36 @@ class Message(Record):
     mentions_others: bool = False
     private: bool = False
     """Only the author may see the reply."""
+    files_withheld: bool = False
+    """It had a file that the platform does not give to bots."""
+
+
+class FileShared(Record):
+    """A file appeared in a place. The same file may also come in a `Message`, before or after."""
+
+    kind: Literal["file_shared"] = "file_shared"
+    address: Address
+    author: str
+    sent_at: datetime
+    file: Attachment
+
+
+class FileRemoved(Record):
+    kind: Literal["file_removed"] = "file_removed"
+    id: str
+    """The same for every delivery of one event."""
+    platform: Platform
+    file_id: str
+    place: str | None = None
+    """Where it was unshared; None when it was deleted everywhere."""
+
+
+class PlaceChanged(Record):
+    """A channel turned private or public, was shared, renamed or deleted, or the bot left it."""
+
+    kind: Literal["place_changed"] = "place_changed"
+    id: str
+    address: Address
 
 
 class Press(Record):
@@ -65,18 +106,36 @@ class Press(Record):
 
     kind: Literal["press"] = "press"
     id: str
+    """The same for every delivery of one press."""
     address: Address
+    """That of the message with the button; for the home page, the person's direct chat."""
     author: str
     action: str
     value: str
+    message_id: str | None = None
+    """The message with the button, as `Surface.update` takes it."""
     private: bool = False
     """The button was on a message that only the author sees."""
+    home: bool = False
+    """The button was on the home page."""
+
+
+class HomeOpened(Record):
+    kind: Literal["home_opened"] = "home_opened"
+    id: str
+    address: Address
+    """The person's direct chat."""
+    author: str
+
+
+Event = Annotated[Message | FileShared | FileRemoved | PlaceChanged | Press | HomeOpened, Field(discriminator="kind")]
 
 
 class Button(Record):
     label: str
     action: str
     value: str
+    """An opaque id, never text. Several buttons of one reply may share an action."""
     style: Literal["plain", "primary", "danger"] = "plain"
 
 
@@ -92,11 +151,31 @@ class Reply(Record):
 
     text: str
     table: list[list[str]] | None = None
+    """Header first."""
     quote: str = ""
     picture: bytes | None = None
-    """A PNG."""
+    """A PNG. A surface that cannot show it to just the reply's readers leaves it out."""
     details: list[str] = []
     """Working, changes, or the items of a list."""
     notes: list[str] = []
     sources: list[Source] = []
     buttons: list[Button] = []
+
+
+class HomeItem(Record):
+    text: str
+    detail: str = ""
+    link: str | None = None
+    buttons: list[Button] = []
+
+
+class HomeSection(Record):
+    title: str
+    text: str = ""
+    items: list[HomeItem] = []
+
+
+class Home(Record):
+    """One person's page about the library. It has at most 40 items in all."""
+
+    sections: list[HomeSection]

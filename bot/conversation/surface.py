@@ -6,35 +6,75 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Protocol
 
-from bot.conversation.messages import Address, Attachment, Person, Place, Platform, Reply
+from bot.conversation.messages import Address, Attachment, Home, Person, Place, Platform, Reply
+
+
+@dataclass(frozen=True)
+class Traits:
+    hidden_replies: bool
+    """A reply in a channel can be shown to one person alone."""
+    channel_files: bool
+    """Files posted in channels reach the bot. Where they do not, owners publish from their direct chat."""
+    private_command: str = ""
+    """What to type in order to ask privately, such as "/policy"."""
 
 
 @dataclass(frozen=True)
 class Download:
     name: str
     data: bytes
-    uploader: str
-    uploaded_at: datetime
     link: str | None = None
 
 
 class Surface(Protocol):
-    """Each call raises `Unavailable` where the platform cannot be asked."""
+    """A call raises `Unavailable` where trying again may help, and `Refusal` where it will not."""
 
     @property
     def platform(self) -> Platform: ...
 
+    @property
+    def traits(self) -> Traits: ...
+
+    def address_of(self, place_id: str) -> Address | None:
+        """Where to start a new thread in a place; None for an id that is not of this platform."""
+
     async def person(self, person_id: str, address: Address) -> Person: ...
 
-    async def place(self, address: Address) -> Place: ...
+    async def place(self, address: Address) -> Place:
+        """Raises `Refusal` for a place that is gone or hidden from the bot. What is cached goes on `PlaceChanged`."""
 
-    async def is_member(self, person_id: str, place_id: str) -> bool: ...
+    async def is_member(self, person_id: str, place_id: str) -> bool:
+        """Someone who has left must not count, so what is cached goes when they leave."""
 
-    async def download(self, file: Attachment, max_bytes: int) -> Download:
-        """Raises `Refusal` for a file that cannot be had."""
+    async def locate(self, file: Attachment, address: Address) -> Address | None:
+        """The thread in which a file was shared in this place; None once it is deleted or unshared.
+
+        A platform that cannot tell returns `address`.
+        """
+
+    async def download(self, file: Attachment, max_bytes: int) -> Download: ...
 
     async def begin(self, address: Address, message_id: str) -> None:
-        """Show that work has begun. Never raises."""
+        """Show that work on a message has begun. Never raises."""
+
+    async def end(self, address: Address, message_id: str) -> None:
+        """Take back what `begin` showed. Never raises."""
 
     async def send(self, address: Address, reply: Reply, *, key: str, only_for: str | None = None) -> str:
-        """Post a reply and return its id. `key` is the same on each try; `only_for` hides it from all but one person."""
+        """Post a reply and return its id, which for a post outside any thread is the `thread` of replies to it.
+
+        `key` is the same on each try. `only_for` hides the reply from all but one person: without
+        `Traits.hidden_replies` it goes to their direct chat. It must never fall back to a post that others see.
+        """
+
+    async def find(self, address: Address, key: str) -> str | None:
+        """The id of the reply sent with this key, or None if there is none or the platform cannot tell.
+
+        Asked only after a try whose outcome is unknown.
+        """
+
+    async def update(self, address: Address, message_id: str, reply: Reply) -> None:
+        """Replace one of the bot's messages, with the address and id that a `Press` gave."""
+
+    async def show_home(self, person_id: str, address: Address, home: Home) -> None:
+        """Never called on a platform that sends no `HomeOpened`."""
