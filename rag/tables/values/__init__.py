@@ -1,0 +1,27 @@
+"""The one value parser, for cells, questions and replies."""
+
+from rag.tables.values.dates import MONTHS, WEEKDAYS, infer_day_first, weekday_named
+from rag.tables.values.numbers import unit_named
+from rag.tables.values.parsing import as_number, find_values, parse_value
+from rag.tables.values.types import Blank, Code, Contact, DateSpan, Found, Interval, Number, Text, Unreadable, Value
+
+__all__ = [
+    "MONTHS",
+    "WEEKDAYS",
+    "Blank",
+    "Code",
+    "Contact",
+    "DateSpan",
+    "Found",
+    "Interval",
+    "Number",
+    "Text",
+    "Unreadable",
+    "Value",
+    "as_number",
+    "find_values",
+    "infer_day_first",
+    "parse_value",
+    "unit_named",
+    "weekday_named",
+]
