@@ -38,6 +38,9 @@ class Surface(Protocol):
     def address_of(self, place_id: str) -> Address | None:
         """Where to start a new thread in a place; None for an id that is not of this platform."""
 
+    async def direct(self, person_id: str, address: Address) -> Address:
+        """The direct chat of a person who was met at `address`."""
+
     async def person(self, person_id: str, address: Address) -> Person: ...
 
     async def place(self, address: Address) -> Place:
