@@ -1,0 +1,148 @@
+"""A queue in the catalog. A job is stored before its event is acknowledged, which deduplicates and survives a crash."""
+
+from __future__ import annotations
+
+import asyncio
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import Any, Literal, get_args
+
+from sqlalchemy import ColumnElement, and_, delete, false, func, select, true, update
+
+from rag.errors import Unavailable
+from rag.library.database import Database
+from rag.library.options import LibraryOptions
+from rag.library.presence import Presence
+from rag.library.records import now
+from rag.library.schema import jobs
+from rag.metrics import QUEUE_DEPTH
+
+Lane = Literal["questions", "uploads", "background"]
+LANES: tuple[Lane, ...] = get_args(Lane)
+
+# Slack may deliver an event again for a day.
+KEEP_FINISHED = timedelta(days=7)
+_OPEN = jobs.c.done == false()
+
+
+class Busy(Unavailable):
+    """The lane is full, and the job was not stored."""
+
+
+@dataclass(frozen=True)
+class Job:
+    key: str
+    lane: Lane
+    kind: str
+    payload: dict[str, Any]
+    created_at: datetime
+    attempts: int
+    """Tries that crashed or failed, this one included. Waiting and outages do not count."""
+    blocked_since: datetime | None = None
+    """When a store or service that it needs was first found to be down."""
+
+
+class Jobs:
+    def __init__(self, database: Database, options: LibraryOptions) -> None:
+        self._database = database
+        self._limit = options.queue_limit
+        self._presence = Presence(options.data_dir / "processes")
+        self.lease = timedelta(seconds=options.lease_seconds)
+        self.arrivals: Mapping[Lane, asyncio.Event] = defaultdict(asyncio.Event)
+        """Set when this process adds a job, so that its own workers need not wait for their next look."""
+
+    async def add(self, key: str, lane: Lane, kind: str, payload: Mapping[str, Any], *, delay: float = 0) -> bool:
+        """False if the key has been seen, even if that job is finished. Raises `Busy` or `Unavailable`."""
+        moment = now()
+        row = {"key": key, "lane": lane, "kind": kind, "payload": dict(payload), "done": False, "attempts": 0}
+        row |= {"created_at": moment, "due_at": moment + timedelta(seconds=delay)}
+        async with self._database.write() as connection:
+            if not (await connection.execute(self._database.insert(jobs).on_conflict_do_nothing(), row)).rowcount:
+                return False
+            # The bot's own work is not refused: nobody is there to be told to try again.
+            if lane != "background":
+                depth = await connection.scalar(select(func.count()).where(_OPEN, jobs.c.lane == lane))
+                if (depth or 0) > self._limit:
+                    raise Busy(f"I have too many {lane} waiting just now. Please try again in a few minutes.")
+        self.arrivals[lane].set()
+        return True
+
+    async def unfinished(self, keys: Collection[str]) -> set[str]:
+        """Those of the keys whose jobs are waiting or running."""
+        async with self._database.read() as connection:
+            return set(await connection.scalars(select(jobs.c.key).where(_OPEN, jobs.c.key.in_(keys))))
+
+    async def save(self, job: Job, payload: Mapping[str, Any]) -> None:
+        """Replace a running job's payload, so that a later try knows how far this one came."""
+        await self._update(self._held([job.key]), payload=dict(payload))
+
+    async def forget(self, key: str) -> None:
+        """Cancel a job, running or not, and let its key be used again."""
+        async with self._database.write() as connection:
+            await connection.execute(delete(jobs).where(jobs.c.key == key))
+
+    async def depths(self) -> dict[Lane, int]:
+        """How many jobs wait or run in each lane. Also sets the metric."""
+        async with self._database.read() as connection:
+            rows = await connection.execute(select(jobs.c.lane, func.count()).where(_OPEN).group_by(jobs.c.lane))
+        depths = dict.fromkeys(LANES, 0) | {lane: count for lane, count in rows}  # noqa: C416
+        for lane, depth in depths.items():
+            QUEUE_DEPTH.labels(lane).set(depth)
+        return depths
+
+    async def claim(self, lane: Lane, limit: int, *, take_over: bool = True) -> list[Job]:
+        """Lease the oldest due jobs; with `take_over`, also those whose lease has ended."""
+        moment = now()
+        due = select(jobs.c.key).where(_OPEN, jobs.c.lane == lane, jobs.c.due_at <= moment)
+        due = due.where(true() if take_over else jobs.c.holder.is_(None)).order_by(jobs.c.due_at).limit(limit)
+        async with self._database.read() as connection:
+            if await connection.scalar(due) is None:
+                return []
+        lease = {"holder": self._presence.name(), "due_at": moment + self.lease, "attempts": jobs.c.attempts + 1}
+        async with self._database.write() as connection:
+            keys = list(await connection.scalars(due.with_for_update(skip_locked=True)))
+            rows = await connection.execute(update(jobs).where(jobs.c.key.in_(keys)).values(lease).returning(jobs))
+            claimed = [Job(r.key, lane, r.kind, r.payload, r.created_at, r.attempts, r.blocked_since) for r in rows]
+        return sorted(claimed, key=lambda job: job.created_at)
+
+    async def renew(self, keys: Collection[str]) -> set[str]:
+        """Extend leases. A key missing from the result was cancelled, or another process has it now."""
+        return await self._update(self._held(keys), due_at=now() + self.lease)
+
+    async def finish(self, job: Job) -> None:
+        """The key stays, to deduplicate; the payload, which may hold a person's words, goes."""
+        await self._update(self._held([job.key]), done=True, payload=None, holder=None, due_at=now())
+
+    async def release(
+        self, job: Job, delay: float, *, failed: bool = False, blocked_since: datetime | None = None
+    ) -> None:
+        """Put a job back. The try counts only if it `failed`."""
+        await self._update(
+            self._held([job.key]),
+            holder=None,
+            due_at=now() + timedelta(seconds=delay),
+            attempts=job.attempts if failed else job.attempts - 1,
+            blocked_since=blocked_since,
+        )
+
+    async def recover(self) -> None:
+        """Free the jobs of this machine's dead processes, without waiting for their leases to end."""
+        for name in self._presence.departed():
+            await self._update(and_(_OPEN, jobs.c.holder == name), holder=None, due_at=jobs.c.created_at)
+            self._presence.forget(name)
+
+    async def prune(self) -> None:
+        async with self._database.write() as connection:
+            await connection.execute(delete(jobs).where(jobs.c.done == true(), jobs.c.due_at < now() - KEEP_FINISHED))
+
+    def close(self) -> None:
+        self._presence.leave()
+
+    def _held(self, keys: Collection[str]) -> ColumnElement[bool]:
+        return and_(jobs.c.key.in_(keys), jobs.c.holder == self._presence.name())
+
+    async def _update(self, which: ColumnElement[bool], **values: Any) -> set[str]:
+        async with self._database.write() as connection:
+            return set(await connection.scalars(update(jobs).where(which).values(values).returning(jobs.c.key)))
