@@ -141,3 +141,7 @@ class BertCrossEncoder(_Bert):
             for position, logit in zip(positions, np.asarray(output.pooler_output) @ weight + bias, strict=True):
                 scores[position] = float(logit)
         return scores
+
+    def word_rank(self, word: str) -> int | None:
+        rank: int | None = self.load().tokenizer.token_to_id(word)
+        return rank
