@@ -1,7 +1,43 @@
 """Which language model words answers, if any."""
 
-from pydantic import BaseModel
+from typing import Self
+
+from pydantic import AliasChoices, BaseModel, Field, SecretStr, model_validator
+
+DEFAULT_GEMINI_MODEL = "gemini-3.5-flash-lite"
+_URL = r"^https?://[^/\s]+"
 
 
 class ModelOptions(BaseModel):
-    pass
+    google_api_key: SecretStr | None = Field(
+        default=None,
+        validation_alias=AliasChoices("GOOGLE_API_KEY", "GEMINI_API_KEY"),
+        description="With it, Gemini words the answers, and is sent each question with the passages found for it.",
+    )
+    gemini_base_url: str | None = Field(
+        default=None,
+        pattern=_URL,
+        validation_alias="GOOGLE_GEMINI_BASE_URL",
+        description="Where Gemini's API is, for a proxy or a test server.",
+    )
+    model: str | None = Field(
+        default=None, description=f"The language model's name. For Gemini it defaults to `{DEFAULT_GEMINI_MODEL}`."
+    )
+    model_url: str | None = Field(
+        default=None,
+        pattern=_URL,
+        description="An OpenAI-compatible server to use in place of Gemini, such as `http://localhost:11434/v1`.",
+    )
+    model_key: SecretStr | None = Field(default=None, description="That server's API key, if it needs one.")
+    model_timeout: float = Field(
+        default=10, gt=0, description="Seconds that an answer waits for the model, retries included."
+    )
+
+    @model_validator(mode="after")
+    def _server_has_a_model(self) -> Self:
+        if self.model_url and not self.model:
+            raise ValueError("POLICYBOT_MODEL_URL needs POLICYBOT_MODEL, the name of a model on that server")
+        return self
+
+    def without_model(self) -> Self:
+        return self.model_copy(update={"google_api_key": None, "model_url": None})

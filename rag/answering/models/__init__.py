@@ -1,0 +1,1 @@
+"""Language models. Each client imports its SDK when it is first used."""
