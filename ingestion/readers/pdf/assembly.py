@@ -1,0 +1,109 @@
+"""From laid-out pages to the document's blocks."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from ingestion.readers.pdf.continuation import join_tables
+from ingestion.readers.pdf.grid import Grid
+from ingestion.readers.pdf.headings import mark_headings
+from ingestion.readers.pdf.layout import Sheet, TextLine
+from ingestion.readers.pdf.lines import BULLET, WRAP
+from ingestion.readers.pdf.margins import drop_running_text
+from ingestion.readers.pdf.mending import Mender
+from ingestion.readers.pdf.paragraphs import Paragraph, gather
+from rag.documents import Block
+
+SAME_INDENT = 6.0
+MIN_CONTENTS_LINES = 4
+SENTENCE_BREAK = re.compile(r"(?<=[a-z)]{2}[.!?])\s(?=[A-Z])")
+
+
+def assemble(sheets: Sequence[Sheet]) -> list[Block]:
+    dating = drop_running_text(sheets)
+    join_tables(sheets)
+    items = gather([item for sheet in sheets for item in _without_contents(sheet)])
+    mark_headings(items)
+    mend = Mender(item.text for item in items)
+    blocks = list(_blocks(items, mend))
+    # A footer left where it was would part a sentence or a table that runs over the page.
+    after_title = int(bool(blocks) and blocks[0].type == "heading")
+    blocks[after_title:after_title] = [
+        Block(type="paragraph", text=line.text, page=line.page, ocr=line.ocr) for line in dating
+    ]
+    return blocks
+
+
+def _without_contents(sheet: Sheet) -> list[TextLine | Grid]:
+    """A table of contents only repeats the headings, and would be found in place of the sections themselves."""
+    entries = [item for item in sheet.items if isinstance(item, TextLine) and item.in_contents]
+    pages = [int(match[0]) for entry in entries if (match := re.search(r"\d+$", entry.text))]
+    if len(pages) < MIN_CONTENTS_LINES or pages != sorted(pages):
+        return sheet.items
+    return [item for item in sheet.items if not (isinstance(item, TextLine) and item.in_contents)]
+
+
+def _blocks(items: Sequence[Paragraph | Grid], mend: Mender) -> Iterator[Block]:
+    entries: list[Paragraph] = []
+    for item in items:
+        if isinstance(item, Paragraph) and not item.level and (item.first.marker or _hangs_under(entries, item)):
+            entries.append(item)
+            continue
+        if entries:
+            yield _list(entries, mend)
+            entries = []
+        if isinstance(item, Grid):
+            table = item.to_table(mend)
+            text = "\n".join(" | ".join(row) for row in table.rows)
+            yield Block(type="table", text=text, page=item.page, table=table, ocr=item.ocr)
+        elif item.level:
+            text = " ".join(mend(item.text).split())
+            yield Block(type="heading", text=text, page=item.first.page, level=item.level, ocr=item.first.ocr)
+        else:
+            yield from _paragraphs(item, mend)
+    if entries:
+        yield _list(entries, mend)
+
+
+def _hangs_under(entries: list[Paragraph], paragraph: Paragraph) -> bool:
+    """Whether a paragraph is more of a list's last item, set in line with its text."""
+    if not entries or not entries[-1].first.marker:
+        return False
+    item = entries[-1].first
+    return item.indent - item.left > item.style.size and abs(paragraph.first.left - item.indent) < 2
+
+
+def _list(entries: list[Paragraph], mend: Mender) -> Block:
+    lines: list[str] = []
+    levels: list[TextLine] = []
+    for entry in entries:
+        first, text = entry.first, mend(entry.text).replace("\n", " ")
+        if not first.marker:
+            lines[-1] += f" {text}"
+            continue
+        while levels and not _is_deeper(first, levels[-1]):
+            levels.pop()
+        if BULLET.fullmatch(first.marker):
+            text = "-" + text.removeprefix(first.marker)
+        lines.append("  " * len(levels) + text)
+        levels.append(first)
+    return Block(type="list", text="\n".join(lines), page=entries[0].first.page, ocr=entries[0].first.ocr)
+
+
+def _is_deeper(line: TextLine, other: TextLine) -> bool:
+    """Numbers may be aligned on their right, so both the marker and the text must be further in."""
+    shift = line.column.left - other.column.left if line.column.shared_width(other.column) < 0 else 0
+    return min(line.left - other.left, line.indent - other.indent) - shift > SAME_INDENT
+
+
+def _paragraphs(paragraph: Paragraph, mend: Mender) -> Iterator[Block]:
+    """A block for each page that the paragraph is on, so that citations name the right one. No sentence is parted."""
+    text, start, end = paragraph.text, 0, 0
+    for page, lines in groupby(paragraph.lines, key=lambda line: line.page):
+        end += sum(len(line.text) + len(WRAP) for line in lines)
+        if end > start < len(text):
+            stop = match.end() if (match := SENTENCE_BREAK.search(text, end - 1)) else len(text)
+            yield Block(type="paragraph", text=mend(text[start:stop].strip()), page=page, ocr=paragraph.first.ocr)
+            start = stop

@@ -1,0 +1,109 @@
+"""Reading order: a page cut into the columns that a person reads one after another."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from ingestion.readers.pdf.geometry import Box, Page, bounds
+from ingestion.readers.pdf.grid import Grid
+from ingestion.readers.pdf.lines import Line, Phrase, level_with_each_other
+
+MIN_PROSE_WORDS = 4
+MIN_PROSE_LINES = 3
+MIN_PROSE_EMS = 10
+MAX_CUTS = 12
+
+Piece = Phrase | Grid
+
+
+@dataclass(slots=True)
+class Gutter:
+    x: float
+    top: float
+    bottom: float
+
+
+def in_reading_order(pieces: Sequence[Piece], page: Page, cuts: int = 0) -> Iterator[list[Piece]]:
+    """Groups of pieces, each of which reads straight down."""
+    gutter = _find_gutter(pieces, page) if cuts < MAX_CUTS else None
+    if gutter is None:
+        if pieces:
+            yield list(pieces)
+        return
+    beside = [piece for piece in pieces if gutter.top <= piece.y <= gutter.bottom]
+    for part in (
+        [piece for piece in pieces if piece.y < gutter.top],
+        [piece for piece in beside if piece.x < gutter.x],
+        [piece for piece in beside if piece.x >= gutter.x],
+        [piece for piece in pieces if piece.y > gutter.bottom],
+    ):
+        yield from in_reading_order(part, page, cuts + 1)
+
+
+def _find_gutter(pieces: Sequence[Piece], page: Page) -> Gutter | None:
+    if not pieces:
+        return None
+    whole = Box(*bounds(pieces))
+    passages = _passages([piece for piece in pieces if isinstance(piece, Phrase) and piece.width < 0.7 * whole.width])
+    gutters = [
+        gutter
+        for passage in passages
+        for x in (passage.left - 2, passage.right + 2)
+        if whole.left < x < whole.right and (gutter := _gutter_beside(passage, x, pieces, passages, page))
+    ]
+    return max(gutters, key=lambda gutter: gutter.bottom - gutter.top, default=None)
+
+
+def _passages(phrases: list[Phrase]) -> list[Box]:
+    """Runs of lines of much the same width whose sentences flow from one to the next."""
+    stacks: list[list[Phrase]] = []
+    for phrase in sorted(phrases, key=lambda phrase: phrase.top):
+        if len(phrase.words) < MIN_PROSE_WORDS or phrase.width < MIN_PROSE_EMS * phrase.size:
+            continue
+        for stack in reversed(stacks[-6:]):
+            last = stack[-1]
+            alike = phrase.shared_width(last) > 0.75 * max(phrase.width, last.width)
+            if alike and phrase.top - last.bottom < 1.2 * phrase.size:
+                stack.append(phrase)
+                break
+        else:
+            stacks.append([phrase])
+    return [
+        Box(*bounds(stack))
+        for stack in stacks
+        if len(stack) >= MIN_PROSE_LINES and 2 * sum(line.text[0].islower() for line in stack[1:]) >= len(stack) - 1
+    ]
+
+
+def _gutter_beside(passage: Box, x: float, pieces: Sequence[Piece], passages: list[Box], page: Page) -> Gutter | None:
+    """The clear strip at `x`, if it parts the passage from another column and not from the rest of a table."""
+    barriers: list[Box] = [piece for piece in pieces if piece.left < x < piece.right]
+    if any(barrier.shared_height(passage) > 0 for barrier in barriers):
+        return None
+    rules = [rule for rule in page.across if rule.start < x - 30 and rule.end > x + 30]
+    barriers += [Box(rule.start, rule.at, rule.end, rule.at) for rule in rules]
+    barriers += _rows_of_figures_over(x, pieces)
+    top = max((barrier.bottom for barrier in barriers if barrier.y < passage.y), default=0)
+    bottom = min((barrier.top for barrier in barriers if barrier.y >= passage.y), default=page.height)
+    on_left = x < passage.x
+    beside = [piece for piece in pieces if top <= piece.y <= bottom]
+    facing = [piece for piece in beside if (piece.x < x) == on_left]
+    if not facing or not top <= passage.top + 2 < passage.bottom - 2 <= bottom:
+        return None
+    other = Box(*bounds(facing))
+    if other.width < 0.6 * passage.width or other.shared_height(passage) <= 0:
+        return None
+    tall = bottom - top > page.height / 4
+    if len(rules) > 2 and not tall:
+        return None
+    prose = any(other.covers(it, 1) for it in passages)
+    boxed = any(isinstance(piece, Grid) for piece in facing)
+    return Gutter(x, top, bottom) if prose or boxed or passage.height > 60 else None
+
+
+def _rows_of_figures_over(x: float, pieces: Sequence[Piece]) -> list[Box]:
+    """A page-wide table may happen to have a gap where the gutter is."""
+    figures = [piece for piece in pieces if isinstance(piece, Phrase) and len(piece.words) < 3 and piece.is_figure]
+    rows = level_with_each_other(figures)
+    return [Line.of(row) for row in rows if len(row) > 2 and row[0].x < x < row[-1].x]

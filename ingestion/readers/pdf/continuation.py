@@ -1,0 +1,181 @@
+"""Tables that carry on over pages, down or sideways."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect
+from collections.abc import Sequence
+
+from ingestion.readers.pdf.grid import Cell, Grid
+from ingestion.readers.pdf.layout import Sheet, TextLine
+from ingestion.readers.pdf.lines import FIGURE, WRAP
+
+# Distances are in points.
+SAME_EDGE = 4.0
+SAME_ROW = 3.0
+MAX_REPEATED_ROWS = 5
+FOOT_OF_PAGE = 0.7
+CONTINUED = re.compile(r"\b(?:continued|continues|cont'?d|cont\.)(?:\W*$| (?:on|from|overleaf))", re.IGNORECASE)
+
+
+def join_tables(sheets: Sequence[Sheet]) -> None:
+    _join_sideways(sheets)
+    open_table: Grid | None = None
+    previous: Sheet | None = None
+    for sheet in sheets:
+        body = [item for item in sheet.items if not _says_continued(item)]
+        if not body:
+            continue
+        first, last = body[0], body[-1]
+        if open_table and previous and isinstance(first, Grid) and _join_down(open_table, first, previous):
+            sheet.items = body[1:]
+            previous.items = [item for item in previous.items if not _says_continued(item)]
+            if last is first:
+                open_table.bottom, last = first.bottom, open_table
+        open_table, previous = last if isinstance(last, Grid) else None, sheet
+
+
+def _says_continued(item: TextLine | Grid) -> bool:
+    return (
+        isinstance(item, TextLine)
+        and not item.text[0].islower()
+        and bool(CONTINUED.search(item.text))
+        and not item.text.endswith("continued.")
+    )
+
+
+def _key(row: list[Cell]) -> list[str]:
+    return ["".join(cell.text.casefold().split()) for cell in row]
+
+
+def _has_figures(row: list[Cell]) -> bool:
+    return any(FIGURE.fullmatch(cell.text) for cell in row)
+
+
+def _join_down(table: Grid, part: Grid, sheet: Sheet) -> bool:
+    """Add the part's rows to the table, if it is the same table."""
+    columns = _matching_columns(table, part)
+    if columns is None:
+        return False
+    rows, new_rows = table.by_row(), part.by_row()
+    repeated = 0
+    while repeated < min(len(rows), len(new_rows), MAX_REPEATED_ROWS) and _key(rows[repeated]) == _key(
+        new_rows[repeated]
+    ):
+        repeated += 1
+    if not repeated and (table.bottom < FOOT_OF_PAGE * sheet.height or _starts_with_header(new_rows, rows)):
+        return False
+    new_rows = new_rows[repeated:]
+    for row in new_rows:
+        for cell in row:
+            cell.column = columns[cell.column]
+    if new_rows and _finish_row(rows[-1], new_rows[0]):
+        new_rows, repeated = new_rows[1:], repeated + 1
+    for row in new_rows:
+        for cell in row:
+            cell.row += len(rows) - repeated
+            table.cells.append(cell)
+    table.ocr |= part.ocr
+    return True
+
+
+def _matching_columns(table: Grid, part: Grid) -> list[int] | None:
+    """The table's column for each of the part's."""
+    if part.column_count == table.column_count:
+        if _key(table.by_row()[0]) == _key(part.by_row()[0]):
+            return list(range(part.column_count))
+        if table.ruled and part.ruled:
+            # Facing pages have different margins.
+            shifts = [a - b for a, b in zip(table.edges, part.edges, strict=True)]
+            fits = max(shifts) - min(shifts) < 2 * SAME_EDGE * (3 if part.ocr else 1)
+            return list(range(part.column_count)) if fits else None
+    if table.ruled != part.ruled or (table.ruled and abs(table.width - part.width) > 2 * SAME_EDGE):
+        return None
+    homes: list[set[int]] = [set() for _ in range(part.column_count)]
+    for cell in part.cells:
+        if cell.columns == 1:
+            homes[cell.column].add(bisect(table.edges, cell.x, 1, table.column_count) - 1)
+    columns = [min(home) for home in homes if len(home) == 1]
+    if len(set(columns)) < part.column_count or any(cell.columns > 1 for cell in part.cells):
+        return None
+    return columns
+
+
+def _starts_with_header(rows: list[list[Cell]], earlier: list[list[Cell]]) -> bool:
+    first = rows[0]
+    if len(first) < 2:
+        return False
+    if all(cell.bold for cell in first) and not all(cell.bold for cell in earlier[-1]):
+        return len(rows) > 1
+    return len(rows) > 1 and not _has_figures(first) and all(map(_has_figures, [*rows[1:3], *earlier[-2:]]))
+
+
+def _finish_row(row: list[Cell], rest: list[Cell]) -> bool:
+    """Add to a row the ends of its cells, where the page broke in the middle of it."""
+    cells = {cell.column: cell for cell in row}
+    if not rest or _has_figures(rest) or not all(cell.column in cells for cell in rest):
+        return False
+    lower_case = any(cell.text[0].islower() and not cells[cell.column].text[0].islower() for cell in rest)
+    if not (lower_case or (rest[0].column > 0 and 2 * len(rest) <= len(row))):
+        return False
+    for cell in rest:
+        cells[cell.column].text += WRAP + cell.text
+    return True
+
+
+def _join_sideways(sheets: Sequence[Sheet]) -> None:
+    """A sheet too wide for its paper prints its last columns on a later page, with each row at the same height."""
+    wide: list[Grid] = []
+    for sheet in sheets:
+        grids = [item for item in sheet.items if isinstance(item, Grid)]
+        if len(grids) != 1 or len(sheet.items) > 4:
+            wide = grids[-1:]
+            continue
+        part = grids[0]
+        table = next((table for table in wide if _lies_beside(table, part)), None)
+        if table is None:
+            wide.append(part)
+            continue
+        _add_columns(table, part)
+        sheet.items = [item for item in sheet.items if item is not part]
+        # Its pages run down and then across, so the next page lies beside the next part.
+        wide.remove(table)
+        wide.append(table)
+
+
+def _lies_beside(table: Grid, part: Grid) -> bool:
+    if abs(table.top - part.top) > SAME_ROW or abs(table.bottom - part.bottom) > SAME_ROW:
+        return False
+    same_columns = len(table.edges) == len(part.edges) and all(
+        abs(a - b) < SAME_EDGE * (1 if table.ruled else 6) for a, b in zip(table.edges, part.edges, strict=True)
+    )
+    rows, new_rows = table.by_row(), part.by_row()
+    if len(rows) != len(new_rows) or len(rows) < 3 or _key(rows[0]) == _key(new_rows[0]):
+        return False
+    if _repeated_columns(rows, new_rows):
+        return len(part.cells) > len(new_rows) and not same_columns or not _has_figures(new_rows[0])
+    labelled = 2 * sum(bool(row) and row[0].column == 0 and not _has_figures(row[:1]) for row in new_rows[1:]) > len(
+        rows
+    )
+    return not same_columns and not (labelled and table.column_count == part.column_count)
+
+
+def _repeated_columns(rows: list[list[Cell]], new_rows: list[list[Cell]]) -> int:
+    """How many columns of row labels the later page prints again."""
+    count = 0
+    while all(
+        _key([cell for cell in row if cell.column == count]) == _key([cell for cell in new if cell.column == count])
+        for row, new in zip(rows, new_rows, strict=True)
+    ) and any(cell.column > count for row in new_rows for cell in row):
+        count += 1
+    return count
+
+
+def _add_columns(table: Grid, part: Grid) -> None:
+    repeated = _repeated_columns(table.by_row(), part.by_row())
+    for cell in part.cells:
+        if cell.column >= repeated:
+            cell.column += table.column_count - repeated
+            table.cells.append(cell)
+    table.edges = table.edges + [table.edges[-1] + edge - part.edges[repeated] for edge in part.edges[repeated + 1 :]]
+    table.ocr |= part.ocr

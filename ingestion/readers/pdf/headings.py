@@ -1,0 +1,94 @@
+"""Which paragraphs are headings, and how deep each is."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from ingestion.readers.pdf.geometry import Style
+from ingestion.readers.pdf.grid import Grid
+from ingestion.readers.pdf.lines import BULLET
+from ingestion.readers.pdf.paragraphs import Paragraph
+
+MAX_HEADING_WORDS = 18
+MAX_HEADING_LINES = 3
+MAX_LEVEL = 6
+LARGER = 1.12
+LARGER_BY_OCR = 1.35
+DECIMAL_NUMBER = re.compile(r"\d+(?:\.\d+)+")
+NOT_A_HEADING = re.compile(r"@|://|www\.|[,;]$|^(?:note|source)s?:.|: .*\d", re.IGNORECASE)
+
+
+@dataclass(frozen=True, order=True, slots=True)
+class Look:
+    """How prominent a heading is: the greater, the higher it stands."""
+
+    size: float
+    shallowness: int
+    capitals: bool
+    bold: bool
+    coloured: bool
+    upright: bool
+
+
+def mark_headings(items: Sequence[Paragraph | Grid]) -> None:
+    """Set each heading's level: one deeper than the nearest more prominent heading before it."""
+    paragraphs = [item for item in items if isinstance(item, Paragraph)]
+    if not paragraphs:
+        return
+    body = _body_style(paragraphs)
+    open_looks: list[Look] = []
+    for item, following in zip(items, [*items[1:], None], strict=True):
+        if isinstance(item, Paragraph) and _is_heading(item, following, body):
+            look = _look(item, body)
+            while open_looks and open_looks[-1] <= look:
+                open_looks.pop()
+            open_looks.append(look)
+            item.level = min(len(open_looks), MAX_LEVEL)
+
+
+def _body_style(paragraphs: Sequence[Paragraph]) -> Style:
+    weights: Counter[Style] = Counter()
+    for paragraph in paragraphs:
+        for line in paragraph.lines:
+            weights[line.style] += len(line.text)
+    style, weight = weights.most_common(1)[0]
+    # A page that is all table has no prose but its title.
+    return Style(style.size) if weight < 200 else style
+
+
+def _is_heading(paragraph: Paragraph, following: Paragraph | Grid | None, body: Style) -> bool:
+    first, text = paragraph.first, paragraph.text
+    words = text.split()
+    if following is None or len(paragraph.lines) > MAX_HEADING_LINES or len(words) > MAX_HEADING_WORDS:
+        return False
+    if first.in_contents or BULLET.fullmatch(first.marker) or sum(map(str.isalpha, text)) < 3:
+        return False
+    if NOT_A_HEADING.search(text) or text.removeprefix(first.marker).strip()[:1].islower():
+        return False
+    if first.style.size >= (LARGER_BY_OCR if first.ocr else LARGER) * body.size:
+        return not (text.endswith(".") and len(words) > 8)
+    if not all(line.uniform for line in paragraph.lines) or first.style.size < 0.85 * body.size:
+        return False
+    if text.endswith(".") and (len(words) > 5 or not first.marker):
+        return False
+    if first.style.bold and not body.bold:
+        return True
+    if first.style.colour != body.colour and first.style.size > body.size:
+        return True
+    return text.isupper() and len(paragraph.lines) == 1 and not first.marker.islower() and len(text) > 5
+
+
+def _look(paragraph: Paragraph, body: Style) -> Look:
+    first = paragraph.first
+    number = DECIMAL_NUMBER.match(paragraph.text)
+    return Look(
+        size=round(body.size if first.ocr else first.style.size),
+        shallowness=-number[0].count(".") if number else 0,
+        capitals=paragraph.text.isupper() and len(paragraph.text) > 5,
+        bold=first.style.bold,
+        coloured=first.style.colour != body.colour,
+        upright=not first.style.italic,
+    )

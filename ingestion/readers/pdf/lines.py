@@ -1,0 +1,166 @@
+"""Words gathered into lines, and each line into the phrases that wide gaps part."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import TypeVar
+
+from ingestion.readers.pdf.geometry import Box, Word, bounds
+
+T = TypeVar("T", bound=Box)
+
+# Distances are in ems.
+SAME_LINE = 0.45
+PHRASE_GAP = 0.75
+FIGURE_GAP = 0.45
+MAX_JUSTIFIED_GAP = 1.6
+MAX_MARKER_GAP = 5.0
+
+WRAP = "\v"
+"""Stands where text ran on to the next line, until the whole document can say how to mend the break."""
+
+BULLETS = "•●○◦▪■□▫◆◇❖►▶➢➤➔→✓✔☐☑☒·‣⁃∙§¾Ø\ufffd\ue000-\uf8ff"
+BULLET = re.compile(f"[{BULLETS}*o–—-]")
+NUMBERING = re.compile(
+    r"\(?(?:\d{1,3}[A-Za-z]?|[A-Za-z]|[ivx]{2,5}|[IVX]{2,5})[.)]|\d{1,2}(?:\.\d{1,2})+\.|\d{1,2}(?:\.\d{1,2}){2,}"
+)
+FIGURE = re.compile(r"[-–−+(<>≤≥~±$€£₹¥ ]*[.,]?\d[\d.,/:–\- ]*[%)*†‡]*(?: ?\[.+\])?")
+PLACEHOLDER = re.compile(r"[-–—.…*†‡#xX]{1,3}|\(?[nN][./]?[aA]\.?\)?")
+LEADER = re.compile(r"(?:\.{4,}|…{2,}[.…]*|_{4,})$")
+CURRENCY_SIGNS = frozenset("$€£₹¥")
+
+
+@dataclass(slots=True)
+class Phrase(Box):
+    words: list[Word]
+    text: str
+
+    @classmethod
+    def of(cls, words: list[Word]) -> Phrase:
+        return cls(*bounds(words), words, " ".join([word.text for word in words]))
+
+    @property
+    def size(self) -> float:
+        return self.words[len(self.words) // 2].style.size
+
+    @property
+    def is_figure(self) -> bool:
+        return bool(FIGURE.fullmatch(self.text))
+
+    @property
+    def is_value(self) -> bool:
+        """A figure, or a mark that stands where one is missing."""
+        return self.is_figure or bool(PLACEHOLDER.fullmatch(self.text))
+
+
+@dataclass(slots=True)
+class Line(Box):
+    phrases: list[Phrase]
+
+    @classmethod
+    def of(cls, phrases: list[Phrase]) -> Line:
+        return cls(*bounds(phrases), phrases)
+
+    @property
+    def words(self) -> list[Word]:
+        return [word for phrase in self.phrases for word in phrase.words]
+
+    @property
+    def text(self) -> str:
+        return " ".join(phrase.text for phrase in self.phrases)
+
+    @property
+    def size(self) -> float:
+        return max(phrase.size for phrase in self.phrases)
+
+
+def level_with_each_other(boxes: Iterable[T]) -> list[list[T]]:
+    """Boxes grouped into rows from the top down, each from left to right."""
+    rows: list[list[T]] = []
+    middle = height = 0.0
+    for box in sorted(boxes, key=lambda box: box.top + box.bottom):
+        y, own = (box.top + box.bottom) / 2, box.bottom - box.top
+        if rows and y - middle <= SAME_LINE * min(max(height, own), 1.5 * min(height, own)):
+            rows[-1].append(box)
+            if own > 1.15 * height:  # A line that starts with a superscript is where its full-size text is.
+                middle, height = y, own
+        else:
+            rows.append([box])
+            middle, height = y, own
+    for row in rows:
+        row.sort(key=lambda box: box.left)
+    return rows
+
+
+def lines_of(words: Iterable[Word]) -> list[Line]:
+    return [Line.of(phrases) for row in level_with_each_other(words) if (phrases := _phrases(row))]
+
+
+def wrapped_text(words: Sequence[Word]) -> str:
+    if len(words) == 1:
+        return words[0].text
+    return WRAP.join(" ".join(word.text for word in row) for row in level_with_each_other(words))
+
+
+def is_marker(text: str) -> bool:
+    return bool(BULLET.fullmatch(text) or NUMBERING.fullmatch(text))
+
+
+def _phrases(row: list[Word]) -> list[Phrase]:
+    row = _without_leaders(row)
+    if not row:
+        return []
+    gaps = [(b.left - a.right) / max(a.style.size, b.style.size) for a, b in pairwise(row)]
+    groups = [[row[0]]]
+    for index, word in enumerate(row[1:]):
+        if gaps[index] < FIGURE_GAP or _carries_on(groups[-1], word, gaps, index):
+            groups[-1].append(word)
+        else:
+            groups.append([word])
+    return [Phrase.of(group) for group in groups]
+
+
+def _without_leaders(row: list[Word]) -> list[Word]:
+    """Dots that lead the eye along a row are a gap, not text."""
+    if sum(word.text[-1] in ".…_" for word in row) == 0:
+        return row
+    spaced_dots = sum(word.text == "." for word in row) > 3
+    kept = []
+    for word in row:
+        if spaced_dots and word.text == ".":
+            continue
+        if word.text[-1] in ".…" and (leader := LEADER.search(word.text)):
+            if leader.start():
+                # Dots are about half as wide as letters.
+                share = 2 * leader.start() / (len(word.text) + leader.start())
+                right = word.left + min(word.width * share, 0.55 * word.style.size * leader.start())
+                kept.append(Word(word.left, word.top, right, word.bottom, word.text[: leader.start()], word.style))
+        else:
+            kept.append(word)
+    return kept
+
+
+def _carries_on(phrase: list[Word], word: Word, gaps: list[float], index: int) -> bool:
+    gap, last = gaps[index], phrase[-1]
+    figures = bool(FIGURE.fullmatch(last.text)), bool(FIGURE.fullmatch(word.text))
+    if last.text in CURRENCY_SIGNS and figures[1]:
+        return True
+    if all(figures) or (word.text in CURRENCY_SIGNS and figures[0]):
+        return False
+    if gap < PHRASE_GAP:
+        return True
+    if len(phrase) == 1 and gap < MAX_MARKER_GAP and not figures[1] and _leads_an_item(last, word, index):
+        return True
+    if gap > MAX_JUSTIFIED_GAP or any(figures):
+        return False
+    stretched = any(abs(gap - other) < 0.04 for other in gaps[max(index - 1, 0) : index] + gaps[index + 1 : index + 2])
+    return stretched or (len(phrase) > 3 and last.text[-1] in ".:?" and gap < 1.25)
+
+
+def _leads_an_item(marker: Word, word: Word, index: int) -> bool:
+    if PLACEHOLDER.fullmatch(word.text) or (index and PLACEHOLDER.fullmatch(marker.text)):
+        return False
+    return is_marker(marker.text)

@@ -1,0 +1,118 @@
+"""Lines gathered into paragraphs, across columns and pages."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from ingestion.readers.pdf.grid import Grid
+from ingestion.readers.pdf.layout import TextLine
+from ingestion.readers.pdf.lines import BULLET, WRAP
+
+# Distances are in ems.
+DEFAULT_PITCH = 1.35
+MAX_PITCH = 2.4
+PARAGRAPH_SPACING = 0.22
+RAGGED = 1.5
+SENTENCE_END = re.compile(r"[.!?:;][\"”’')\]]*$")
+
+
+@dataclass(slots=True)
+class Paragraph:
+    lines: list[TextLine]
+    text: str
+    """With WRAP where a line ran on, and a newline where it was broken on purpose."""
+    level: int = 0
+    """Above 0 for a heading."""
+
+    @property
+    def first(self) -> TextLine:
+        return self.lines[0]
+
+
+def gather(items: Sequence[TextLine | Grid]) -> list[Paragraph | Grid]:
+    pitches = _usual_pitches(items)
+    gathered: list[Paragraph | Grid] = []
+    for item in items:
+        last = gathered[-1] if gathered else None
+        if isinstance(item, Grid):
+            gathered.append(item)
+        elif isinstance(last, Paragraph) and (joint := _joint(last, item, pitches)):
+            last.lines.append(item)
+            last.text += joint + item.text
+        else:
+            gathered.append(Paragraph([item], item.text))
+    return gathered
+
+
+def _usual_pitches(items: Sequence[TextLine | Grid]) -> dict[int, float]:
+    """The distance between the lines of a sentence, in ems, for each size of type."""
+    seen: dict[int, Counter[float]] = defaultdict(Counter)
+    for above, line in pairwise(items):
+        if isinstance(above, TextLine) and isinstance(line, TextLine) and line.text[0].islower() and not line.marker:
+            pitch = (line.bottom - above.bottom) / line.style.size
+            if 0.8 < pitch < MAX_PITCH:
+                seen[round(line.style.size)][round(pitch, 1)] += 1
+    return {size: pitches.most_common(1)[0][0] for size, pitches in seen.items()}
+
+
+def _joint(paragraph: Paragraph, line: TextLine, pitches: dict[int, float]) -> str:
+    """What joins a line to the paragraph before it; nothing if it starts another."""
+    above, size = paragraph.lines[-1], line.style.size
+    if abs(above.style.size - size) > (0.25 if line.ocr else 0.08) * size or above.in_contents:
+        return ""
+    finished, full = bool(SENTENCE_END.search(above.text)), _is_full(above, line)
+    mid_sentence = not finished and line.text[0].islower() and not line.marker
+    if line.marker and not (full and not finished and _only_looks_like_an_item(paragraph, line)):
+        return ""
+    restyled = above.style.bold != line.style.bold or above.style.colour != line.style.colour
+    if restyled and above.uniform and not mid_sentence and (not full or (finished and line.uniform)):
+        return ""
+    if line.page != above.page or line.column is not above.column:
+        return WRAP if mid_sentence or (full and not finished and not restyled and len(above.text) > 30) else ""
+    pitch = (line.bottom - above.bottom) / size
+    usual = pitches.get(round(size), DEFAULT_PITCH) + PARAGRAPH_SPACING * (2 if line.ocr else 1)
+    if pitch < 0 or pitch > (MAX_PITCH if mid_sentence and full else usual) or line.shared_width(above) < 0:
+        return WRAP if _is_display_type(above, line, pitch) else ""
+    if mid_sentence and above.width > 0.5 * above.column.width:
+        return WRAP
+    if not mid_sentence and _indent_changes(paragraph, line, finished):
+        return ""
+    if full:
+        return WRAP
+    if restyled and line.uniform and line.style.bold:
+        return ""
+    return "" if finished and above.width > 0.3 * above.column.width else "\n"
+
+
+def _is_display_type(above: TextLine, line: TextLine, pitch: float) -> bool:
+    """A large title is often set with its lines far apart."""
+    return line.style.size >= 18 and line.style == above.style and 0 < pitch < MAX_PITCH
+
+
+def _is_full(line: TextLine, following: TextLine) -> bool:
+    """Whether the next word could not have fitted, so that the line wrapped by itself."""
+    room = line.column.right - line.right
+    return room < following.first_word + RAGGED * line.style.size and line.width > 12 * line.style.size
+
+
+def _only_looks_like_an_item(paragraph: Paragraph, line: TextLine) -> bool:
+    """A sentence can wrap just before a dash, or before "(b)" or "30."."""
+    if BULLET.fullmatch(line.marker) and line.marker not in "-–—":
+        return False
+    first = paragraph.first
+    if first.marker:
+        return abs(line.left - first.indent) < 2 and line.indent - line.left - line.first_word < 0.4 * line.style.size
+    return len(paragraph.text) > 60 and abs(line.left - paragraph.lines[-1].left) < 2 and not first.style.bold
+
+
+def _indent_changes(paragraph: Paragraph, line: TextLine, finished: bool) -> bool:
+    above, first, size = paragraph.lines[-1], paragraph.first, line.style.size
+    if abs(line.x - above.x) < size and abs(line.left - above.left) > size / 2 and not finished:
+        return False  # Centred lines.
+    if len(paragraph.lines) == 1:
+        return finished and bool(first.marker) and line.left < first.left - size / 2
+    return finished and abs(line.left - above.left) > 0.7 * size

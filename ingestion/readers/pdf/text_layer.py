@@ -1,0 +1,238 @@
+"""The words that a PDF page holds as text."""
+
+from __future__ import annotations
+
+import ctypes
+import math
+import re
+from collections import Counter
+from ctypes import c_int, c_void_p
+from dataclasses import dataclass
+from itertools import repeat
+
+import numpy as np
+import pypdfium2
+from pypdfium2 import raw
+
+from ingestion.readers.pdf.geometry import Box, Style, Word, bounds
+from ingestion.readers.pdf.pdfium import Floats, Frame, address, by_address
+
+# Distances are in ems.
+ASCENT, DESCENT = 0.8, 0.2
+TOUCHING = 0.13
+TOUCHING_OVER_A_SPACE = 0.04
+OVERPRINT = 0.12
+MAX_SLANT_DEGREES = 12
+ORIENTATION_SAMPLES = 40
+
+BOLD_NAME = re.compile(rb"bold|black|heavy|demi|-medi$|cmbx|[-.]bd?\b", re.IGNORECASE)
+PLAIN_NAME = re.compile(rb"regular|roman|light|book|arial|calibri|helvetica|times", re.IGNORECASE)
+ITALIC_NAME = re.compile(rb"ital|oblique", re.IGNORECASE)
+BOLD_WEIGHT = 680
+BLANKS = np.array([0, 9, 10, 13, 32, 0xA0, *range(0x2000, 0x200C), 0x202F, 0x3000, 0xFEFF])
+# PDFium marks a hyphen at a line's end with one of the first two.
+SPELLINGS = str.maketrans(
+    {"\x02": "-", "\ufffe": "-", "\xad": "-", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st"}
+)
+
+_char_box = by_address(raw.FPDFText_GetLooseCharBox, c_int, c_void_p, c_int, c_void_p)
+_char_origin = by_address(raw.FPDFText_GetCharOrigin, c_int, c_void_p, c_int, c_void_p, c_void_p)
+_char_matrix = by_address(raw.FPDFText_GetMatrix, c_int, c_void_p, c_int, c_void_p)
+_char_code = by_address(raw.FPDFText_GetUnicode, ctypes.c_uint, c_void_p, c_int)
+_char_object = by_address(raw.FPDFText_GetTextObject, c_void_p, c_void_p, c_int)
+_char_size = by_address(raw.FPDFText_GetFontSize, ctypes.c_double, c_void_p, c_int)
+_object_font = by_address(raw.FPDFTextObj_GetFont, c_void_p, c_void_p)
+_object_mode = by_address(raw.FPDFTextObj_GetTextRenderMode, c_int, c_void_p)
+_object_colour = by_address(raw.FPDFPageObj_GetFillColor, c_int, *[c_void_p] * 5)
+
+
+@dataclass(slots=True)
+class TextLayer:
+    frame: Frame
+    words: list[Word]
+    hidden: bool = False
+    """Most of it is invisible, as when a scanner has laid its own reading over the picture."""
+
+
+@dataclass(slots=True)
+class _Pen:
+    """How one text object is drawn."""
+
+    style: Style
+    turns: int | None
+    """None for slanted text, which is a watermark or a stamp."""
+    hidden: bool
+
+
+class _Pens:
+    """Looks up how a character is drawn, once for each text object and font."""
+
+    def __init__(self, handle: int) -> None:
+        self._handle = handle
+        self._objects: dict[int, _Pen] = {}
+        self._pens: dict[tuple[object, ...], _Pen] = {}
+        self._matrix = (ctypes.c_float * 6)()
+        self._colour = (ctypes.c_uint * 4)()
+        self._channels = [ctypes.addressof(self._colour) + 4 * channel for channel in range(4)]
+
+    def at(self, index: int) -> _Pen:
+        drawn = _char_object(self._handle, index)
+        if (pen := self._objects.get(drawn)) is None:
+            _char_matrix(self._handle, index, self._matrix)
+            _object_colour(drawn, *self._channels)
+            size, font, mode = _char_size(self._handle, index), _object_font(drawn), _object_mode(drawn)
+            key = (size, font, mode, bytes(self._matrix)[:16], bytes(self._colour))
+            if (pen := self._pens.get(key)) is None:
+                pen = self._pens[key] = self._describe(size, font, mode)
+            self._objects[drawn] = pen
+        return pen
+
+    def _describe(self, size: float, font_address: int | None, mode: int) -> _Pen:
+        a, b, c, d = self._matrix[:4]
+        degrees = math.degrees(math.atan2(b, a)) + (180 if size < 0 else 0)
+        turns = round(degrees / 90)
+        font, name = ctypes.cast(font_address or 0, raw.FPDF_FONT), ctypes.create_string_buffer(256)
+        raw.FPDFFont_GetBaseFontName(font, name, len(name))
+        heavy = not PLAIN_NAME.search(name.value) and raw.FPDFFont_GetWeight(font) >= BOLD_WEIGHT
+        red, green, blue = (channel // 64 for channel in self._colour[:3])
+        style = Style(
+            size=round(abs(size * (a * d - b * c)) / (math.hypot(a, b) or 1), 1),
+            bold=heavy or bool(BOLD_NAME.search(name.value)) or mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE,
+            italic=bool(ITALIC_NAME.search(name.value)),
+            colour=red * 16 + green * 4 + blue,
+        )
+        upright = abs(degrees - turns * 90) <= MAX_SLANT_DEGREES
+        return _Pen(style, turns % 4 if upright else None, mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE)
+
+
+def read_text_layer(page: pypdfium2.PdfPage) -> TextLayer:
+    text_page = page.get_textpage()
+    try:
+        handle = address(text_page.raw)
+        codes = _codes(text_page, handle)
+        inked = np.flatnonzero(~np.isin(codes, BLANKS))
+        left, bottom, right, top = page.get_bbox()
+        if not inked.size:
+            return TextLayer(Frame(left, bottom, right, top, page.get_rotation() // 90), [])
+        pens = _Pens(handle)
+        sample = [pens.at(index) for index in inked[:: len(inked) // ORIENTATION_SAMPLES + 1].tolist()]
+        frame = Frame(left, bottom, right, top, Counter(pen.turns or 0 for pen in sample).most_common(1)[0][0])
+        words = _words(handle, codes, inked, pens, frame)
+        return TextLayer(frame, words, hidden=2 * sum(pen.hidden for pen in sample) > len(sample))
+    finally:
+        text_page.close()
+
+
+def _codes(text_page: pypdfium2.PdfTextPage, handle: int) -> np.ndarray:
+    count = max(text_page.count_chars(), 0)
+    codes = np.zeros(2 * count + 1, np.uint16)
+    written = raw.FPDFText_GetText(text_page.raw, 0, count, codes.ctypes.data_as(ctypes.POINTER(ctypes.c_ushort)))
+    if written == count + 1:
+        return codes[:count].astype(np.uint32)
+    # The bulk call leaves out characters that it cannot spell, which would shift every later box.
+    return np.fromiter(map(_char_code, repeat(handle), range(count)), np.uint32, count)
+
+
+def _char_boxes(handle: int, indexes: np.ndarray, frame: Frame) -> Floats:
+    corners = np.zeros((len(indexes), 4), np.float32)
+    start = corners.ctypes.data
+    list(map(_char_box, repeat(handle), indexes.tolist(), range(start, start + corners.nbytes, 16)))
+    return frame.boxes(np.nan_to_num(corners).astype(np.float64))
+
+
+def _baselines(handle: int, indexes: list[int], frame: Frame) -> Floats:
+    origins = np.zeros((len(indexes), 2))
+    start, end = origins.ctypes.data, origins.ctypes.data + origins.nbytes
+    list(map(_char_origin, repeat(handle), indexes, range(start, end, 16), range(start + 8, end, 16)))
+    return frame.points(origins[:, 0], origins[:, 1])[1]
+
+
+def _words(handle: int, codes: np.ndarray, inked: np.ndarray, pens: _Pens, frame: Frame) -> list[Word]:
+    boxes = _char_boxes(handle, inked, frame)
+    spaced = np.diff(inked, prepend=-2) > 1
+    kept = ~_overprinted(codes[inked], boxes)
+    inked, boxes, spaced = inked[kept], boxes[kept], spaced[kept]
+    starts = np.flatnonzero(spaced | _jumps(boxes))
+    ends = [*starts[1:].tolist(), len(inked)]
+    extents = np.hstack([np.minimum.reduceat(boxes[:, :2], starts), np.maximum.reduceat(boxes[:, 2:], starts)])
+    firsts = inked[starts].tolist()
+    text = "".join(map(chr, np.minimum(codes[inked], 0x10FFFF).tolist()))
+    page = Box(0, 0, *frame.size)
+    words: list[Word] = []
+    pieces = starts.tolist(), ends, firsts, extents.tolist(), _baselines(handle, firsts, frame).tolist()
+    for start, end, first, (left, top, right, bottom), baseline in zip(*pieces, strict=True):
+        pen = pens.at(first)
+        if pen.turns is None or right < 0 or left > page.right or bottom < 0 or top > page.bottom:
+            continue
+        style, turned = pen.style, pen.turns != frame.turns
+        if style.size < 2:
+            # Bitmap fonts state a size of about 1 and scale their glyphs instead.
+            style = Style(max(round(right - left if turned else bottom - top), 1), style.bold)
+        if not turned:
+            top, bottom = baseline - ASCENT * style.size, baseline + DESCENT * style.size
+        word = Word(left, top, right, bottom, _spell(text[start:end]), style, turned)
+        if not words or not _absorb(words[-1], word, bool(spaced[start])):
+            words.append(word)
+    return _without_copies(words)
+
+
+def _spell(text: str) -> str:
+    if text.isascii() and text.isprintable():
+        return text
+    text = text.translate(SPELLINGS).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return re.sub(r"[\x00-\x1f]", "\ufffd", text)
+
+
+def _overprinted(codes: np.ndarray, boxes: Floats) -> np.ndarray:
+    """Characters struck again just beside themselves to look bold. The letters of a ligature share one box exactly."""
+    shift = np.abs(np.diff(boxes, axis=0)).max(axis=1)
+    narrow = np.minimum(boxes[1:, 2] - boxes[1:, 0], boxes[1:, 3] - boxes[1:, 1])
+    return np.append(False, (codes[1:] == codes[:-1]) & (shift > 0) & (shift < 0.3 * narrow))
+
+
+def _jumps(boxes: Floats) -> np.ndarray:
+    """Characters that do not carry straight on from the one before."""
+    before, after = boxes[:-1], boxes[1:]
+    height = before[:, 3] - before[:, 1]
+    apart = (after[:, 0] - before[:, 2] > TOUCHING * height / 1.2) | (after[:, 2] < before[:, 0] - height / 2)
+    return np.append(True, apart | (np.abs(after[:, 3] - before[:, 3]) > 0.15 * height))
+
+
+def _absorb(word: Word, piece: Word, spaced: bool) -> bool:
+    """Add a piece to the word before it, if it belongs there."""
+    size = max(word.style.size, piece.style.size)
+    if word.turned or piece.turned:
+        if word.turned != piece.turned or min(word.shared_width(piece), word.shared_height(piece)) < -size:
+            return False
+        word.text += " " * spaced + piece.text
+        word.left, word.top, word.right, word.bottom = bounds([word, piece])
+        return True
+    gap = piece.left - word.right
+    if not -0.3 * size < gap < (TOUCHING_OVER_A_SPACE if spaced else TOUCHING) * size:
+        return False
+    if abs(word.bottom - piece.bottom) > 0.6 * size:
+        return False
+    raised = piece.style.size < 0.85 * size and word.bottom - piece.bottom > 0.2 * size
+    if raised and piece.text[0].isdigit() and word.text.rstrip(".,%)")[-1:].isdigit():
+        word.text += f" [{piece.text}]"  # A footnote's number must not become part of the figure.
+    elif word.style.size < 0.85 * size and piece.bottom - word.bottom > 0.2 * size:
+        return False
+    else:
+        word.text += piece.text
+    word.right = max(word.right, piece.right)
+    return True
+
+
+def _without_copies(words: list[Word]) -> list[Word]:
+    """Drop words that are printed twice in one place, as a shadow or to look bold."""
+    seen: dict[tuple[str, int], list[Word]] = {}
+    kept = []
+    for word in words:
+        near, band = OVERPRINT * word.style.size, int(word.top // 4)
+        earlier = seen.get((word.text, band))
+        if earlier and any(abs(word.left - it.left) < near and abs(word.top - it.top) < near for it in earlier):
+            continue
+        kept.append(word)
+        for reach in {int((word.top - near) // 4), band, int((word.top + near) // 4)}:
+            seen.setdefault((word.text, reach), []).append(word)
+    return kept

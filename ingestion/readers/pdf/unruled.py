@@ -1,0 +1,162 @@
+"""Finding the tables that have no drawn cells among a column's lines."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from ingestion.readers.pdf.aligned import covered, find_columns, has_data, tabulate
+from ingestion.readers.pdf.geometry import Box, Page, bounds
+from ingestion.readers.pdf.grid import Grid
+from ingestion.readers.pdf.lines import FIGURE, Line, is_marker
+
+# Distances are in ems.
+MAX_ROW_GAP = 2.6
+MAX_HEADER_GAP = 1.6
+MAX_LINES_BETWEEN_ROWS = 6
+CAPTION = re.compile(
+    r"(?:table|exhibit|figure|chart|schedule|annex|appendix)\s+[A-Z]{0,3}[-.]?[\dIVX]|(?:source|note)s?\s?[:.]", re.I
+)
+CLAUSE_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2})*\.?")
+
+
+def find_unruled_tables(lines: list[Line], page: Page) -> Iterator[Line | Grid]:
+    """The lines in order, with each table in place of its own."""
+    done = index = 0
+    while index < len(lines):
+        if not _is_row(lines[index]):
+            index += 1
+            continue
+        end = _last_row(lines, index) + 1
+        if end - index > 1 and len(columns := find_columns(lines[index:end])) > 1:
+            start, stop = _header_start(lines, index, done, columns, page), _tail_end(lines, end, columns)
+            grid = tabulate(lines[start:stop], page)
+            if grid and _is_table(grid, lines[start:stop], page):
+                yield from lines[done:start]
+                yield grid
+                done = end = stop
+        index = end
+    yield from lines[done:]
+
+
+def _is_row(line: Line) -> bool:
+    if len(line.phrases) < 2 or CAPTION.match(line.phrases[0].text):
+        return False
+    first, second = line.phrases[:2]
+    return not (len(line.phrases) == 2 and is_marker(first.text) and not second.is_value)
+
+
+def _last_row(lines: list[Line], first: int) -> int:
+    last = first
+    for index in range(first + 1, len(lines)):
+        line, above = lines[index], lines[index - 1]
+        if line.top - above.bottom > MAX_ROW_GAP * line.size or index - last > MAX_LINES_BETWEEN_ROWS:
+            break
+        if CAPTION.match(line.text):
+            break
+        if _is_row(line):
+            if line.top - above.bottom > line.size and not _fits(line, lines[first : last + 1]):
+                break
+            last = index
+        elif _runs_across(line, lines[last], lines[index + 1 : index + 3]):
+            break
+    return last
+
+
+def _fits(line: Line, rows: list[Line]) -> bool:
+    """Whether a line after a gap keeps to the columns of the rows above."""
+    if len(rows) < 3:
+        return True
+    columns = find_columns(rows[-8:])
+    if len(columns) < 2:
+        return False
+    homes = [covered(phrase, columns) for phrase in line.phrases]
+    clashes = sum(len(home) > 1 for home in homes) + len(homes) - len({home[0] for home in homes})
+    return 2 * clashes < len(homes)
+
+
+def _runs_across(line: Line, row: Line, following: list[Line]) -> bool:
+    """Whether a line is prose, which starts at the left and passes over the columns."""
+    second = row.phrases[1]
+    if line.left > row.phrases[0].right or line.right < second.x:
+        return False
+    heads_a_group = len(line.words) < 10 and any(map(has_data, following[:1])) and not line.text.endswith(".")
+    return not heads_a_group
+
+
+def _header_start(lines: list[Line], first: int, limit: int, columns: list[Box], page: Page) -> int:
+    """Take in the lines above the first full row that head its columns."""
+    left, right = columns[0].left, columns[-1].right
+    start = first
+    while start > limit and first - start < 5:
+        line, below = lines[start - 1], lines[start]
+        if below.top - line.bottom > MAX_HEADER_GAP * line.size or CAPTION.match(line.text):
+            break
+        if line.size > 1.15 * below.size or (start > limit + 1 and _wraps_a_caption(lines[start - 2], line)):
+            break
+        long_rules = [r for r in page.across if r.start < left + 10 and r.end > right - 10]
+        if any(line.y < rule.at < below.y for rule in long_rules) and not has_data(below):
+            break
+        boxed = any(line.top - 1.5 * line.size < rule.at < line.y for rule in long_rules)
+        if line.left < columns[0].right and not (boxed and line.right < columns[1].left):
+            break
+        start -= 1
+    return start
+
+
+def _wraps_a_caption(above: Line, line: Line) -> bool:
+    return bool(CAPTION.match(above.text)) and line.top - above.bottom < 0.5 * line.size
+
+
+def _tail_end(lines: list[Line], end: int, columns: list[Box]) -> int:
+    """Take in the wrapped ends of the last row's cells."""
+    while end < len(lines):
+        line = lines[end]
+        over = covered(line, columns)
+        if line.top - lines[end - 1].bottom > 0.5 * line.size or len(over) > 1 or CAPTION.match(line.text):
+            break
+        if over == [0] and not (line.text[0].islower() or line.text[0] == "("):
+            break
+        end += 1
+    return end
+
+
+def _is_table(grid: Grid, lines: list[Line], page: Page) -> bool:
+    full = [row for row in grid.by_row() if len(row) > 1]
+    if len(full) < 2 or _is_chart(grid, page):
+        return False
+    later = [cell for row in full for cell in row[1:]]
+    figures = sum(bool(FIGURE.fullmatch(cell.text)) for cell in later) / len(later)
+    if len(full) == 2 and (grid.column_count < 3 or len(later) < 2 * (grid.column_count - 1) - 1):
+        return False
+    if grid.column_count == 2 and figures < 0.5 and all(_only_numbers_a_clause(row[0].text) for row in full):
+        return False
+    if _is_contents(grid, page):
+        return False
+    rows = [line for line in lines if len(line.phrases) > 1]
+    gaps = sorted(max(b.left - a.right for a, b in pairwise(row.phrases)) / row.size for row in rows)
+    return figures >= 0.5 or gaps[len(gaps) // 2] > 1.3
+
+
+def _only_numbers_a_clause(text: str) -> bool:
+    return is_marker(text) or bool(CLAUSE_NUMBER.fullmatch(text))
+
+
+def _is_chart(grid: Grid, page: Page) -> bool:
+    """Whether the text only labels a drawing."""
+    drawn = [curve for curve in page.curves if grid.holds(curve) and curve.area < 2 * grid.area]
+    if drawn and Box(*bounds(drawn)).area > 0.15 * grid.area:
+        return True
+    return len(grid.cells) < 0.35 * grid.row_count * grid.column_count
+
+
+def _is_contents(grid: Grid, page: Page) -> bool:
+    """Whether the rows are titles with rising page numbers."""
+    if grid.column_count > 3:
+        return False
+    numbers = [cell.text for cell in grid.cells if cell.column == grid.column_count - 1]
+    if len(numbers) < 4 or not all(number.isdecimal() and len(number) < 4 for number in numbers):
+        return False
+    led = sum("...." in word.text or word.text == "." for word in page.words) >= len(numbers) / 2
+    return led and sorted(numbers, key=int) == numbers
