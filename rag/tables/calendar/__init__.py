@@ -1,0 +1,1 @@
+"""Holiday lists and working days, from the calendars that documents hold."""
