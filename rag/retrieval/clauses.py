@@ -1,0 +1,74 @@
+"""A passage as the sentences and list items that can be quoted, each knowing the line that leads into it."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from functools import lru_cache
+
+MARKER = re.compile(r"\s*(?:[-*•●○◦▪■–☐□✓]|\(?(?:\d{1,2}|[a-zA-Z]|[ivx]{1,4})[.)])\s+")
+_SENTENCE_END = re.compile(r"(?:(?<=[.!?])|(?<=[.!?][\"”’)]))\s+(?=[\"“(]?[A-Z])")
+_ABBREVIATION = re.compile(
+    r"(?:\b(?:Mr|Mrs|Ms|Dr|Prof|St|No|Rs|vs|Inc|Ltd|Co|Ext|Tel|approx|[A-Z])|\.[a-z]|^\W*[\d.]+)\.$"
+)
+_UNFINISHED = re.compile(r"(?i)(?::|\b(?:following|follows|below|include|includes|including|if|are|must))\W*$")
+
+
+@dataclass(frozen=True)
+class Clause:
+    text: str
+    line: int
+    marker: str
+    """The bullet or number before it, for the first sentence of a list item."""
+    lead: int | None
+    """The position of the clause that introduces its list."""
+
+
+def sentences(line: str) -> list[str]:
+    found: list[str] = []
+    for piece in _SENTENCE_END.split(line.strip()):
+        if found and _ABBREVIATION.search(found[-1]):
+            found[-1] += f" {piece}"
+        elif piece:
+            found.append(piece)
+    return found
+
+
+@lru_cache(maxsize=2048)
+def clauses_of(text: str) -> tuple[Clause, ...]:
+    clauses: list[Clause] = []
+    leads: list[tuple[int, int]] = []
+    for number, line in enumerate(line for line in text.split("\n") if line.strip()):
+        marker = MARKER.match(line)
+        body = " ".join(line[marker.end() if marker else 0 :].split())
+        depth = len(line) - len(line.lstrip()) + 1 if marker else 0
+        # Lists that lost their bullets: short lines after a colon.
+        if not marker and leads and clauses[leads[0][1]].text.endswith(":") and _is_bare_item(body):
+            depth = 1
+        while leads and leads[-1][0] >= depth:
+            leads.pop()
+        for position, sentence in enumerate(sentences(body)):
+            shown = (marker[0].strip() if marker else "-") if depth and not position else ""
+            clauses.append(Clause(sentence, number, shown, leads[-1][1] if leads else None))
+        if body:
+            leads.append((depth, len(clauses) - 1))
+    return tuple(clauses)
+
+
+def _is_bare_item(line: str) -> bool:
+    return len(line) < 120 and not line.endswith((".", ":"))
+
+
+def leads_in(clause: Clause) -> bool:
+    """Whether it says nothing until what follows is read."""
+    return bool(_UNFINISHED.search(clause.text)) or not clause.text.endswith((".", "!", ".)", '."', ".”"))
+
+
+def items_under(clauses: tuple[Clause, ...], lead: int) -> list[int]:
+    """The positions of all that a clause introduces, nested items too."""
+    inside = {lead}
+    for position in range(lead + 1, len(clauses)):
+        if clauses[position].lead not in inside:
+            break
+        inside.add(position)
+    return sorted(inside - {lead})

@@ -1,0 +1,94 @@
+"""Words as they are compared: folded, stemmed, and told apart from those that carry no subject."""
+
+from __future__ import annotations
+
+import re
+import sys
+import threading
+import unicodedata
+from functools import lru_cache
+
+import snowballstemmer
+
+WORD = re.compile(r"\d+(?:[.,]\d+)+|[^\W\d_]+(?:['’][^\W\d_]+)?|\d+")
+
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+STOP_WORDS = word_set(
+    """a about above actually after again against all allowed already also am an and another any anybody anyone
+    anything anyway are aren't around as at back be because been before being below between both but by came can can't
+    cannot come comes could couldn't did didn't do does doesn't doing don't done down during each either else etc even
+    ever every exactly few for from get gets getting give given go goes going gone got had hadn't has hasn't have
+    haven't having he hello her here hers hey hi him his how however i i'd i'll i'm i've if in into is isn't it its
+    itself just kind know let let's like long many may me might mine more most much must my myself need needed needs
+    no nor not now of off often ok okay on once one ones only onto or other our ours out over own per please put quick
+    quite really right said same say says shall she should shouldn't show so some somebody someone something soon still
+    stuff such supposed sure tell than thank thanks that the their theirs them then there these they they're thing
+    things think this those through to too under until up upon us very via vs want wanted wants was wasn't we we'll
+    we're we've well went were weren't what whatever when where whether which while who whom whose why will with within
+    without won't wondering would wouldn't yes yet you you're your yours"""
+)
+
+_stemmer = snowballstemmer.stemmer("english")
+_stemmer_lock = threading.Lock()  # The stemmer keeps the word that it is working on in itself.
+
+# One form for British and American spellings, which the stemmer keeps apart.
+_SPELLINGS = (
+    (re.compile(r"(?<=\w{3})is(?=(?:e[ds]?|ing|ations?)$)"), "iz"),
+    (re.compile(r"(?<=\w{3})our(?=(?:s|ed|ing|al|able)?$)"), "or"),
+    (re.compile(r"(?<=^(?:lic|def|off))enc(?=e)"), "ens"),
+    (re.compile(r"(?<=\w{2})tre(?=s?$)"), "ter"),
+    (re.compile(r"(?<=gram)me(?=s?$)"), ""),
+)
+_IRREGULAR = dict(
+    pair.split(":")
+    for pair in """paid:pay payable:pay children:child people:person bought:buy brought:bring took:take taken:take
+    left:leave lost:lose stolen:steal stole:steal spent:spend kept:keep held:hold made:make sent:send told:tell
+    worn:wear wore:wear drove:drive driven:drive flew:fly flown:fly broke:break broken:break written:write wrote:write
+    chosen:choose began:begin begun:begin built:build sold:sell women:woman men:man wives:wife accrual:accrue
+    probationary:probation pregnancy:pregnant died:die dies:die forgot:forget forgotten:forget""".split()  # noqa: SIM905
+)
+
+
+def fold(word: str) -> str:
+    """Lower case, without accents or a possessive ending."""
+    word = word.casefold()
+    if not word.isascii():
+        word = "".join(c for c in unicodedata.normalize("NFKD", word.replace("’", "'")) if not unicodedata.combining(c))
+    return word if word == "let's" else word.removesuffix("'s")
+
+
+@lru_cache(maxsize=100_000)
+def stem(word: str) -> str:
+    if word == "IT":  # The department, not the pronoun.
+        return word
+    word = fold(word)
+    if word[:1].isdigit():
+        return word.replace(",", "").lstrip("0") or "0"
+    word = _IRREGULAR.get(word, word)
+    for pattern, replacement in _SPELLINGS:
+        word = pattern.sub(replacement, word)
+    with _stemmer_lock:
+        return sys.intern(_stemmer.stemWord(word))
+
+
+def is_stop(word: str) -> bool:
+    return word not in ("IT", "US") and fold(word) in STOP_WORDS
+
+
+def stems(text: str) -> tuple[str, ...]:
+    return tuple(map(stem, WORD.findall(text)))
+
+
+def phrase(text: str) -> str:
+    """A word or phrase in the form that is looked for in `searchable` text."""
+    return " ".join(stems(text))
+
+
+@lru_cache(maxsize=4096)
+def searchable(text: str) -> str:
+    """The stems with a space on each side, so that a phrase is found by `f" {phrase} " in searchable(text)`."""
+    return f" {phrase(text)} "
