@@ -1,0 +1,144 @@
+"""`policybot read`: shows files as they were understood, and stores nothing."""
+
+from __future__ import annotations
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from rich.console import RenderableType
+from rich.padding import Padding
+from rich.text import Text
+
+from bot.cli.common import err, out, printable, run
+from rag.errors import Refusal
+
+if TYPE_CHECKING:
+    from ingestion.options import ReadingOptions
+    from rag.documents import Block, Document, Table
+
+PREVIEW_CHARS = 200
+PREVIEW_ROWS = 40
+PREVIEW_LINES = 8
+
+
+def read(
+    files: Annotated[list[Path], typer.Argument(help="The files to read.", metavar="FILE...")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print a line of JSON for each file.")] = False,
+    full: Annotated[bool, typer.Option("--full", help="Show long paragraphs, lists and tables whole.")] = False,
+) -> None:
+    """Show the outline, text and tables that are read from files. Nothing is stored."""
+    if not run(_read_all(files, as_json, full)):
+        raise typer.Exit(1)
+
+
+async def _read_all(files: list[Path], as_json: bool, full: bool) -> bool:
+    from bot.settings import load_settings
+
+    settings, all_read = load_settings(), True
+    for file in files:
+        try:
+            document = await _read(file, settings)
+        except Refusal as refusal:
+            err.print(Text(printable(f"{file}: {refusal}")), soft_wrap=True)
+            all_read = False
+            continue
+        if as_json:
+            print(json.dumps({"file": str(file), "blocks": [_as_json(block) for block in document.blocks]}), flush=True)
+        else:
+            _draw(document, full)
+        for warning in document.warnings:
+            err.print(Text(printable(f"{file}: {warning}"), "yellow"), soft_wrap=True)
+    return all_read
+
+
+async def _read(file: Path, options: ReadingOptions) -> Document:
+    from rich.progress import Progress
+
+    from ingestion.isolation import read_isolated
+
+    with Progress(console=err, transient=True, disable=not err.is_terminal) as bar:
+        task = bar.add_task("Reading", total=None)
+        data = _bytes_of(file, options.max_bytes)
+        return await read_isolated(
+            data, file.name, options, lambda done, total: bar.update(task, completed=done, total=total)
+        )
+
+
+def _bytes_of(file: Path, limit: int) -> bytes:
+    try:
+        with file.open("rb") as stream:
+            return stream.read(limit + 1)
+    except OSError as error:
+        raise Refusal(f"It cannot be opened: {error.strerror}.") from None
+
+
+def _as_json(block: Block) -> dict[str, object]:
+    shown = {"type": "paragraph" if block.type == "code" else block.type, "page": block.page, "text": block.text}
+    return {**shown, "rows": block.table.rows} if block.table else dict(shown)
+
+
+def _draw(document: Document, full: bool) -> None:
+    out.rule(Text(printable(document.name), "bold"))
+    facts = {
+        "Title": document.title,
+        "Pages": document.pages,
+        "Effective": document.effective,
+        "Updated": document.updated,
+    }
+    out.print(Text(printable("   ".join(f"{name}: {value}" for name, value in facts.items() if value)), "dim"))
+    page = None
+    for block in document.blocks:
+        if block.page not in (None, page):
+            page = block.page
+            out.print(Text(f"page {page}" + (", read by OCR" if block.ocr else ""), "dim"), justify="right")
+        for part in _table_parts(block.table, full) if block.table else [_text(block, full)]:
+            out.print(Padding(part, (int(block.type == "heading"), 0, 0, 2 * len(block.path)), expand=False))
+
+
+def _text(block: Block, full: bool) -> Text:
+    if block.type == "heading":
+        return Text(f"{'#' * block.level} {printable(block.text)}", "bold cyan")
+    lines = [printable(line) for line in block.text.split("\n")]
+    if not full:
+        more = [f"… {len(lines) - PREVIEW_LINES:,} more lines"] if len(lines) > PREVIEW_LINES else []
+        lines = [line[:PREVIEW_CHARS] + "…" * (len(line) > PREVIEW_CHARS) for line in lines[:PREVIEW_LINES]] + more
+    return Text.assemble(("Contact: " if block.type == "contact" else "", "green"), "\n".join(lines))
+
+
+def _table_parts(table: Table, full: bool) -> list[RenderableType]:
+    from rich import box
+    from rich.table import Table as Drawing
+
+    drawing = Drawing(box=box.SQUARE, show_header=bool(table.header_rows))
+    for labels in table.column_labels():
+        drawing.add_column(Text("\n".join(map(printable, labels))), overflow="fold")
+    end = len(table.rows) if full else min(table.header_rows + PREVIEW_ROWS, len(table.rows))
+    inherited = {
+        (row, span.column): table.rows[span.row][span.column]
+        for span in table.spans
+        for row in range(span.row + 1, span.row + span.rows)
+    }
+    for top in range(table.header_rows, end):
+        cells = enumerate(table.rows[top])
+        drawing.add_row(
+            *(
+                Text(printable(cell)) if cell else Text(printable(inherited.get((top, left), "")), "dim")
+                for left, cell in cells
+            )
+        )
+    size = f"{len(table.rows) - table.header_rows:,} rows, {table.width} columns" + (
+        "" if table.header_rows else ", no header"
+    )
+    above = [
+        ("Table", f"{table.caption} ({size})" if table.caption else size),
+        *(("Context", line) for line in table.context),
+    ]
+    below = [("Not shown", f"{len(table.rows) - end:,} rows (--full shows them)")] * (end < len(table.rows))
+    below += [("Note", note) for note in table.notes]
+    return [*map(_labelled, above), drawing, *map(_labelled, below)]
+
+
+def _labelled(line: tuple[str, str]) -> Text:
+    return Text.assemble((f"{line[0]}: ", "green"), printable(line[1]))

@@ -1,0 +1,56 @@
+"""Text as a person would retype it: no control characters, ligatures or disguised addresses."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+
+from ingestion.structure.markers import indent_of
+from rag.documents import Block
+
+REPLACEMENTS = str.maketrans(
+    {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st", "\u2010": "-", "\u2011": "-"}
+    # Word's Symbol and Wingdings bullets are in the private use area.
+    | dict.fromkeys("\uf0b7\uf0a7\uf0d8\uf0fc\uf076\uf0a8", "•")
+    | dict.fromkeys("\x0b\x0c\x85\u2028\u2029", "\n")
+)
+INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u2060\ufeff\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_AT = r" ?(?:[\[({] ?at ?[\])}]|@) ?"
+_DOT = r"(?: ?[\[({] ?dot ?[\])}] ?|\.)"
+DISGUISE = re.compile(r"[\[({] ?(?:at|dot) ?[\])}]", re.IGNORECASE)
+DISGUISED_ADDRESS = re.compile(rf"\b[\w+-]{{1,64}}(?:{_DOT}[\w+-]+){{0,5}}{_AT}[\w-]+(?:{_DOT}[\w-]+)+", re.IGNORECASE)
+
+
+def clean_line(text: str) -> str:
+    if not (text.isascii() and text.isprintable()):
+        text = INVISIBLE.sub("", text.translate(REPLACEMENTS))
+    text = " ".join(text.split())
+    if DISGUISE.search(text):
+        text = DISGUISED_ADDRESS.sub(_plain_address, text)
+    return text.replace("mailto:", "")
+
+
+def clean_blocks(blocks: Iterable[Block]) -> Iterator[Block]:
+    """Blocks with clean text. Those that are left with no letter or digit are dropped."""
+    for block in blocks:
+        if block.table:
+            rows = [[cell and clean_line(cell) for cell in row] for row in block.table.rows]
+            yield block.model_copy(update={"table": block.table.model_copy(update={"rows": rows})})
+        elif any(map(str.isalnum, text := _clean_text(block))):
+            yield block.model_copy(update={"text": text})
+
+
+def _clean_text(block: Block) -> str:
+    if block.type == "heading":
+        return clean_line(block.text)
+    text = INVISIBLE.sub("", block.text.translate(REPLACEMENTS))
+    if block.type == "code":
+        return text.strip("\n")
+    lines = [(indent_of(line) if block.type == "list" else 0, clean_line(line)) for line in text.split("\n")]
+    return "\n".join(" " * indent + line for indent, line in lines if line)
+
+
+def _plain_address(found: re.Match[str]) -> str:
+    if not DISGUISE.search(found[0]):
+        return found[0]
+    return re.sub(_DOT, ".", re.sub(_AT, "@", found[0], flags=re.IGNORECASE), flags=re.IGNORECASE)

@@ -1,0 +1,26 @@
+"""The structure pass, which every reader's output goes through."""
+
+from __future__ import annotations
+
+from ingestion.structure.captions import describe_tables
+from ingestion.structure.cleaning import clean_blocks, clean_line
+from ingestion.structure.contacts import group_contacts
+from ingestion.structure.front_matter import find_effective, find_title, find_updated
+from ingestion.structure.headings import find_headings, with_paths
+from ingestion.structure.lists import join_lists
+from ingestion.structure.tables import shape_tables
+from rag.documents import Document
+
+
+def structure(document: Document) -> Document:
+    blocks = list(clean_blocks(document.blocks))
+    for step in (shape_tables, group_contacts, find_headings, join_lists, with_paths, describe_tables):
+        blocks = step(blocks)
+    return document.model_copy(
+        update={
+            "blocks": blocks,
+            "title": clean_line(document.title) or find_title(blocks, document.name),
+            "effective": document.effective or find_effective(blocks),
+            "updated": document.updated or find_updated(blocks),
+        }
+    )

@@ -1,0 +1,207 @@
+"""Which rows of a grid are its header, and which columns each header cell stands over."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+
+from ingestion.structure.grid import ABSENT, PERIODS, VALUES, Kind, is_section_row, kind_of, select
+from rag.documents import Span, Table
+
+MAX_HEADER_ROWS = 6
+SAMPLE_ROWS = 30
+MAX_LABEL_CHARS = 120
+MIN_NUMBERED_COLUMNS = 3
+MAX_GROUP_COLUMNS = 12
+UNITS = re.compile(
+    r"\b(?:in|[$£€]) ?(?:thousands|millions?|billions?|lakhs?|crores?|dollars|percent(?:ages?)?)\b|['’]000\b|unaudited",
+    re.IGNORECASE,
+)
+PERIOD = re.compile(
+    r"ended|ending|\bfiscal\b|\bas (?:of|at)\b|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*\.? \d",
+    re.IGNORECASE,
+)
+
+Row = Sequence[str]
+
+
+def with_header(table: Table) -> Table:
+    """The table with its header rows counted, and spans for labels that stand over several columns."""
+    count = count_header_rows(table)
+    table = table.model_copy(update={"header_rows": count})
+    for index in range(count if count > 1 else 0):
+        table = _with_label_spans(table, index)
+    return table
+
+
+def column_kinds(rows: Sequence[Row]) -> list[Kind]:
+    """What most cells of each column hold."""
+    kinds = []
+    for column in zip(*rows, strict=True):
+        counts = Counter(kind for cell in column if (kind := kind_of(cell)) not in ABSENT)
+        kinds.append(counts.most_common(1)[0][0] if counts else Kind.EMPTY)
+    return kinds
+
+
+def holds_data(row: Row, kinds: Sequence[Kind]) -> bool | None:
+    """Whether a row has values where the columns do. None if it has nothing in those columns to judge by."""
+    pairs = [(kind_of(cell), kind) for cell, kind in zip(row, kinds, strict=False) if cell and kind in VALUES]
+    if not pairs:
+        return None
+    alike = sum(own in (kind, Kind.NIL) or (kind is Kind.YEAR and own is Kind.FIGURE) for own, kind in pairs)
+    return 2 * alike >= len(pairs) and not _numbers_the_columns(row)
+
+
+def starts_with_header(rows: Sequence[Row]) -> bool:
+    """Whether the first row is sure to be a header: labels over columns of values."""
+    return sum(map(bool, rows[0])) > 1 and holds_data(rows[0], column_kinds(rows[1:SAMPLE_ROWS])) is False
+
+
+def count_header_rows(table: Table) -> int:
+    rows = table.rows[:SAMPLE_ROWS]
+    if len(rows) < 2:
+        return 0
+    kinds = column_kinds(rows[max(table.header_rows, len(rows) // 3, 1) :])
+    count = table.header_rows or int(_is_first_header(rows, kinds))
+    filled = select(table, range(len(rows))).filled()
+    while 0 < count < min(MAX_HEADER_ROWS, len(rows) - 1) and _extends_header(table, filled, count, kinds):
+        count += 1
+    return min(count, len(table.rows) - 1)
+
+
+def _is_first_header(rows: Sequence[Row], kinds: Sequence[Kind]) -> bool:
+    first = rows[0]
+    if len(first) == 2 and first[0].endswith(":") and rows[1][0].endswith(":"):
+        return False
+    if not first[0] and all(row[0] for row in rows[1:]):
+        return True
+    data = holds_data(first, kinds)
+    if data is not None:
+        return not data
+    if is_section_row(first):
+        return holds_data(rows[1], kinds) is False
+    return not any(len(cell) > MAX_LABEL_CHARS or kind_of(cell) in (Kind.DATE, Kind.CONTACT) for cell in first)
+
+
+def _extends_header(table: Table, filled: Sequence[Row], index: int, kinds: Sequence[Kind]) -> bool:
+    row = table.rows[index]
+    data = holds_data(row, kinds)
+    if any(span.row < index < span.row + span.rows for span in table.spans):
+        return not data
+    if data:
+        return False
+    if is_section_row(row):
+        after = table.rows[index + 1]
+        labels_follow = _is_unfinished(filled[:index]) and holds_data(after, kinds) is False
+        return labels_follow or (UNITS.search(row[0]) is not None and row[0].startswith("("))
+    if data is None:
+        return any(span.row == index - 1 and span.columns > 1 for span in table.spans) and _has_twins(filled[:index])
+    periods = [kind_of(cell) in PERIODS for cell in row[1:] if cell]
+    if not row[0] or UNITS.search(row[0]) or (len(periods) > 1 and all(periods)):
+        return True
+    return _is_unfinished(filled[:index]) or (not any(line[0] for line in filled[:index]) and _is_wrapped(row))
+
+
+def _is_unfinished(header: Sequence[Row]) -> bool:
+    """Whether some column of values has no label yet, or the same labels as another."""
+    return _has_twins(header) or not all(any(column) for column in list(zip(*header, strict=True))[1:])
+
+
+def _has_twins(header: Sequence[Row]) -> bool:
+    columns = list(zip(*header, strict=True))
+    return len(set(columns)) < len(columns)
+
+
+def _is_wrapped(row: Row) -> bool:
+    """Whether a row reads as the last line of labels, and not as data that is in words, such as "None"."""
+    return all(row) and all(kind_of(cell) not in ABSENT for cell in row) and len(set(row)) > len(row) / 2
+
+
+def _numbers_the_columns(row: Row) -> bool:
+    """As in "Step | 1 | 2 | 3"."""
+    cells = [cell for cell in row[1:] if cell]
+    if len(cells) < MIN_NUMBERED_COLUMNS or not all(re.fullmatch(r"[0-9]{1,2}", cell) for cell in cells):
+        return False
+    return (
+        cells[0] in ("0", "1")
+        and kind_of(row[0]) is not Kind.FIGURE
+        and all(int(b) == int(a) + 1 for a, b in pairwise(cells))
+    )
+
+
+def _with_label_spans(table: Table, index: int) -> Table:
+    """Markdown, CSV and unruled tables cannot merge cells: there a label just stands somewhere over its columns."""
+    row = table.rows[index]
+    if any(span.row <= index < span.row + span.rows and span.columns > 1 for span in table.spans):
+        return table
+    taken = {span.column for span in table.spans if span.row <= index < span.row + span.rows}
+    labels = [column for column in range(1, table.width) if row[column] and column not in taken]
+    if not labels:
+        reaches = {0: range(table.width)} if is_section_row(row) and _is_general(row[0]) else {}
+    elif len(labels) == 1:
+        reaches = {labels[0]: _reach_of_lone_label(table, index, labels[0])}
+    else:
+        reaches = _reaches_of_labels(table, index, labels)
+    cells, spans = list(row), list(table.spans)
+    for column, reach in reaches.items():
+        if len(reach) > 1 and taken.isdisjoint(reach):
+            cells[column], cells[reach.start] = "", row[column]
+            spans.append(Span(row=index, column=reach.start, columns=len(reach)))
+    return table.model_copy(update={"rows": [*table.rows[:index], cells, *table.rows[index + 1 :]], "spans": spans})
+
+
+def _is_general(label: str) -> bool:
+    """Whether a label gives the period or the unit of all the figures."""
+    return bool(UNITS.search(label) or PERIOD.search(label))
+
+
+def _labels_below(table: Table, index: int) -> list[str]:
+    """The fullest header row under this one."""
+    below = table.rows[index + 1 : table.header_rows] or [[""] * table.width]
+    return next((row for row in below if sum(map(bool, row[1:])) > 1), below[0])
+
+
+def _reach_of_lone_label(table: Table, index: int, column: int) -> range:
+    label, below = table.rows[index][column], _labels_below(table, index)
+    kinds = column_kinds(table.rows[table.header_rows : table.header_rows + SAMPLE_ROWS])
+    general = _is_general(label) or (kind_of(label) in PERIODS and any(below))
+    if not general and (not below[column] or below[column][0].islower()):
+        return range(column, column + 1)
+
+    def is_dated(cell: str) -> bool:
+        return re.search(r"\b(?:19|20)\d\d\b", cell) is not None
+
+    def belongs(other: int) -> bool:
+        if general:
+            return kinds[other] is not Kind.TEXT
+        return (
+            bool(below[other]) and kinds[other] == kinds[column] and is_dated(below[other]) == is_dated(below[column])
+        )
+
+    left, right = column, column + 1
+    while left > 1 and belongs(left - 1):
+        left -= 1
+    while right < table.width and belongs(right):
+        right += 1
+    return range(left, right)
+
+
+def _reaches_of_labels(table: Table, index: int, labels: Sequence[int]) -> dict[int, range]:
+    below = _labels_below(table, index)
+    if all(below[column][:1].islower() for column in labels):
+        return {}
+    # Labels that repeat underneath show the groups, wherever over them each upper label stands.
+    for size in range(2, (table.width - 1) // len(labels) + 1):
+        for first in range(1, table.width - size * len(labels) + 1):
+            groups = [range(first + n * size, first + (n + 1) * size) for n in range(len(labels))]
+            alike = len({tuple(below[group.start : group.stop]) for group in groups}) == 1
+            if alike and all(below[first : first + size]) and all(map(range.__contains__, groups, labels)):
+                return dict(zip(labels, groups, strict=True))
+        if size > MAX_GROUP_COLUMNS:
+            break
+    reaches = {column: range(column, end) for column, end in pairwise([*labels, table.width]) if below[column]}
+    if all(len(reach) > 1 for reach in reaches.values()):
+        return reaches
+    return {}

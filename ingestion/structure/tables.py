@@ -1,0 +1,240 @@
+"""From grids as they were drawn to tables as they were meant: one header each, and every row labelled."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from ingestion.readers.blocks import text_block
+from ingestion.structure.grid import (
+    PERIODS,
+    VALUES,
+    Kind,
+    covered_cells,
+    is_section_row,
+    kind_of,
+    lone_cell,
+    row_text,
+    select,
+    without_empty_lines,
+)
+from ingestion.structure.headers import (
+    MAX_HEADER_ROWS,
+    SAMPLE_ROWS,
+    column_kinds,
+    count_header_rows,
+    holds_data,
+    starts_with_header,
+    with_header,
+)
+from rag.documents import Block, Span, Table
+
+MAX_TITLE_ROWS = 8
+MAX_LISTED_CHARS = 60
+MIN_NOTE_CHARS = 60
+MAX_BLOCKS_AFTER_HEADER = 2
+MIN_GROUPED_SHARE = 0.25
+NOTE = re.compile(r"(?:notes?|source|legend|key|n\.?b\.?)\s*\d*\s*[:.–-]|[*†‡#]+\s*\w|\(\w\)\s|\[\w\]\s", re.IGNORECASE)
+TOTAL = re.compile(r"(?:grand |sub-? ?)?totals?\b", re.IGNORECASE)
+
+
+def shape_tables(blocks: Sequence[Block]) -> list[Block]:
+    parts = [part for block in blocks for part in (_parts(block, block.table) if block.table else [block])]
+    return [_finished(block, block.table) if block.table else block for block in _rejoin_headers(parts)]
+
+
+def _finished(block: Block, table: Table) -> Block:
+    table = _with_group_spans(with_header(table))
+    return block.model_copy(update={"table": table, "text": "\n".join(map(row_text, table.rows))})
+
+
+def _parts(block: Block, table: Table) -> Iterator[Block]:
+    """The titles, tables and notes that share one grid."""
+    table = without_empty_lines(table)
+    cuts = _cuts(table)
+    for start, end in pairwise([0, *cuts, len(table.rows)]):
+        part = without_empty_lines(select(table, range(start, end))) if cuts else table
+        page = part.row_pages[0] if part.row_pages else block.page
+        first, last = _table_rows(part)
+        lines = [text_block(" ".join(filter(None, row)), page=page) for row in part.rows[:first] + part.rows[last:]]
+        lines = [line.model_copy(update={"ocr": block.ocr}) for line in lines]
+        yield from lines[:first]
+        if first < last:
+            body = without_empty_lines(select(part, range(first, last))) if lines else part
+            yield block.model_copy(update={"table": _without_repeated_header(body), "page": page})
+        yield from lines[first:]
+
+
+def _table_rows(table: Table) -> tuple[int, int]:
+    """The range of rows that is left without the titles above and the notes below."""
+    rows = table.rows
+    if table.width < 2:
+        is_listing = len(rows) > 2 and all(len(row[0]) <= MAX_LISTED_CHARS for row in rows)
+        return (0, len(rows)) if is_listing else (len(rows), len(rows))
+    first, last = 0, len(rows)
+    while first < min(last, MAX_TITLE_ROWS) and _is_title(table, first):
+        first += 1
+    if first < last and first and holds_data(rows[first], column_kinds(rows[first + 1 : first + SAMPLE_ROWS])):
+        # With no header under it, the last label may be one of several that head groups of rows.
+        first -= any(map(is_section_row, rows[first : first + SAMPLE_ROWS]))
+    for index in range(last - 1, first, -1):
+        if not is_section_row(rows[index]):
+            break
+        if NOTE.match(rows[index][0]) or len(rows[index][0]) >= MIN_NOTE_CHARS:
+            last = index
+    return first, last
+
+
+def _is_title(table: Table, index: int) -> bool:
+    column = lone_cell(table.rows[index])
+    if column is None:
+        return False
+    span = next((span for span in table.spans if (span.row, span.column) == (index, column)), None)
+    if span and span.rows > 1:
+        return False
+    if span and span.columns == table.width:
+        return True
+    # A label over an empty corner is part of the header; one further right stands over some columns only.
+    below = next((row for row in table.rows[index + 1 : index + MAX_TITLE_ROWS] if lone_cell(row) is None), None)
+    return column == 0 and (below is None or bool(below[0]) or len(table.rows[index][0].split()) > 2)
+
+
+def _cuts(table: Table) -> list[int]:
+    """The rows at which another table begins: a header among the data, with the titles above it."""
+    rows = table.rows
+    if table.width < 2:
+        return []
+    first = _table_rows(table)[0]
+    head = select(table, range(first, min(first + SAMPLE_ROWS, len(rows))))
+    start = first + count_header_rows(head)
+    kinds = column_kinds(rows[start : start + SAMPLE_ROWS])
+    valued = [column for column, kind in enumerate(kinds) if column and kind in (Kind.FIGURE, Kind.DATE)]
+    cuts, body = [], start
+    for index in range(start + 1, len(rows) - 1):
+        row = rows[index]
+        if index <= body or not _has_labels(row, valued, kinds) or not starts_with_header(rows[index : index + 6]):
+            continue
+        top = index
+        while top > body + 1 and lone_cell(rows[top - 1]) is not None:
+            top -= 1
+        same_corner = row[0].casefold() in {"", *(line[0].casefold() for line in rows[first:start])}
+        if (top < index or (same_corner and row not in rows[first:start])) and not TOTAL.match(row[0]):
+            cuts.append(top)
+            body = index + max(count_header_rows(Table(rows=rows[index : index + SAMPLE_ROWS])), 1)
+    return cuts
+
+
+def _has_labels(row: Sequence[str], valued: Sequence[int], kinds: Sequence[Kind]) -> bool:
+    """Whether a row has distinct labels in the columns of values. This is asked of every row, so it ends early."""
+    cells = [(row[column], kinds[column]) for column in valued if row[column]]
+    for cell, kind in cells:
+        plain_figure = len(cell) != len("2000") and cell.replace(",", "").replace(".", "").isdigit()
+        if plain_figure or kind_of(cell) in (kind, Kind.NIL):
+            return False
+    return len({cell for cell, _ in cells}) >= min(2, max(len(valued), 1))
+
+
+def _without_repeated_header(table: Table) -> Table:
+    """A long table repeats its header for each printed page."""
+    first = table.rows[0]
+    if table.rows.count(first) == 1 or sum(map(bool, first)) < 2 or any(kind_of(cell) is Kind.FIGURE for cell in first):
+        return table
+    header = table.rows[: count_header_rows(table)]
+    repeats = {
+        index + offset
+        for index in range(len(header), len(table.rows))
+        if table.rows[index : index + len(header)] == header
+        for offset in range(len(header))
+    }
+    return select(table, [index for index in range(len(table.rows)) if index not in repeats])
+
+
+def _rejoin_headers(blocks: Sequence[Block]) -> list[Block]:
+    """Puts a header that stands as a table of its own on the rows that follow it."""
+    result: list[Block] = []
+    header: Table | None = None
+    header_at, last_use = -1, -1
+    for block in blocks:
+        table = block.table
+        if table and header and len(result) - last_use <= MAX_BLOCKS_AFTER_HEADER + 1 and _fits(header, table):
+            if header_at >= 0:
+                del result[header_at]
+            block, header_at = block.model_copy(update={"table": _stacked(header, table, block.page)}), -1
+            last_use = len(result)
+        elif table:
+            header, header_at, last_use = (table if _is_only_header(table) else None), len(result), len(result)
+        result.append(block)
+    return result
+
+
+def _is_only_header(table: Table) -> bool:
+    if table.width < 2 or len(table.rows) > (MAX_HEADER_ROWS // 2 if table.spans or not all(table.rows[0]) else 1):
+        return False
+    return all(kind_of(cell) not in VALUES - PERIODS for row in table.rows for cell in row)
+
+
+def _fits(header: Table, table: Table) -> bool:
+    if header.width != table.width:
+        return False
+    kinds = column_kinds(table.rows[:SAMPLE_ROWS])
+    first = next((row for row in table.rows if not is_section_row(row)), table.rows[0])
+    return bool(holds_data(first, kinds)) and holds_data(header.rows[-1], kinds) is False
+
+
+def _stacked(header: Table, body: Table, page: int | None) -> Table:
+    shift = len(header.rows)
+    spans = [*header.spans, *(span.model_copy(update={"row": span.row + shift}) for span in body.spans)]
+    pages = [page or 1] * shift + body.row_pages if body.row_pages else []
+    update = {"rows": header.rows + body.rows, "header_rows": shift, "spans": spans, "row_pages": pages}
+    return body.model_copy(update=update)
+
+
+def _with_group_spans(table: Table) -> Table:
+    """Extends a label that is given only on its group's first row down over the group."""
+    body = [row for row in table.rows[table.header_rows :] if lone_cell(row) is None]
+    covered = covered_cells(table)
+    spans: list[Span] = []
+    ends: set[int] = set()
+    for column in _group_columns(body, table.width):
+        if any((row, column) in covered for row in range(table.header_rows, len(table.rows))):
+            continue
+        for top, bottom in _groups(table, column, ends):
+            ends.add(top)
+            if bottom - top > 1:
+                spans.append(Span(row=top, column=column, rows=bottom - top))
+    return table.model_copy(update={"spans": [*table.spans, *spans]}) if spans else table
+
+
+def _group_columns(body: Sequence[Sequence[str]], width: int) -> list[int]:
+    """The sparse columns of labels to the left of the first column that tells the rows apart."""
+    if len(body) < 3:
+        return []
+    kinds = column_kinds(body[:SAMPLE_ROWS])
+    sparse: dict[int, float] = {}
+    for column in range(width):
+        blank_share = sum(not row[column] for row in body) / len(body)
+        if blank_share < MIN_GROUPED_SHARE / 2:
+            if kinds[column] is not Kind.FIGURE:
+                return list(sparse)
+            if sparse:
+                # Beside nothing but figures, an odd row without a label is a total.
+                return [
+                    group for group, share in sparse.items() if share >= 2 * MIN_GROUPED_SHARE and width > column + 1
+                ]
+        elif body[0][column] and blank_share >= MIN_GROUPED_SHARE and (column == 0 or kinds[column] is not Kind.FIGURE):
+            sparse[column] = blank_share
+    return []
+
+
+def _groups(table: Table, column: int, ends: set[int]) -> list[tuple[int, int]]:
+    """Each label's rows, up to the next label, total or section, or the end of an outer group."""
+    groups: list[tuple[int, int]] = []
+    top: int | None = None
+    for index in range(table.header_rows, len(table.rows) + 1):
+        row = table.rows[index] if index < len(table.rows) else None
+        if row is None or row[column] or index in ends or is_section_row(row) or TOTAL.match(next(filter(None, row))):
+            if top is not None:
+                groups.append((top, index))
+            top = index if row and row[column] and not is_section_row(row) else None
+    return groups
