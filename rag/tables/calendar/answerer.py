@@ -17,12 +17,12 @@ from rag.tables.calendar.holidays import Calendar, Holiday, Period
 from rag.tables.calendar.listing import answer_dates, answer_list
 from rag.tables.calendar.periods import Stretch, resolve, stated_year
 from rag.tables.calendar.plans import Holidays, Workdays, plan_question
-from rag.tables.calendar.words import HOLIDAY, telling_words
+from rag.tables.calendar.words import HOLIDAY, telling_words, words_of
 from rag.tables.calendar.workdays import answer_workdays
 from rag.tables.options import TableOptions
 from rag.tables.values import DateSpan
 
-SURE, DOUBTFUL = 0.97, 0.45
+SURE, LIKELY, DOUBTFUL = 0.97, 0.6, 0.45
 MOST_UNEXPLAINED = 3
 MOST_CHOICES = 5
 LEADING_PASSAGES = 2
@@ -61,11 +61,12 @@ def propose_from_calendars(
             return None
         if len(unexplained) > (MOST_UNEXPLAINED if plan.stretches or plan.weekdays else 0) and not names_in(plan.rest):
             return None
-    if unknown := sorted(name for name in names_in(plan.rest) & unexplained if not has_word(source.words, name)):
+    if unknown := [name for name in names_in(plan.rest) & unexplained if not has_word(source.words, name)]:
+        name = " ".join(word for word in words_of(plan.rest) if word.lower() in unknown)
         sites = [other.site for other in source.calendars if other.site]
         covered = f" {calendar.content.version.name} has {wording.joined(sites)}." if sites else ""
-        text = f"I found no holiday calendar that names “{' '.join(unknown).title()}”.{covered}"
-        return _proposal(Answer(status="not_found", text=text), SURE if sites or isinstance(plan, Workdays) else 0.6)
+        text = f"I found no holiday calendar that names “{name}”.{covered}"
+        return _proposal(Answer(status="not_found", text=text), SURE if sites or plan.stretches else LIKELY)
     try:
         answer = _answer(plan, readings, question)
     except ValueError:
@@ -86,7 +87,7 @@ def _proposal(answer: Answer, strength: float) -> Proposal:
 
 def _no_calendar() -> Proposal:
     text = "I found no holiday calendar with dates, so I cannot count working days. Upload one and ask again."
-    return _proposal(Answer(status="not_found", text=text), 0.6)
+    return _proposal(Answer(status="not_found", text=text), LIKELY)
 
 
 def _readings(

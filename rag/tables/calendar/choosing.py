@@ -20,6 +20,7 @@ TITLE_BLOCKS = 3
 SAME_WORD = 88
 RECENT_PAST = timedelta(days=120)
 
+_NAME = re.compile(r"(?<=[\w,] )[A-Z][^\W\d]+|\b[A-Z]{3,}\b|^[A-Z][^\W\d]+(?=:)")
 _PLACE = re.compile(r"\b(?:for|at|in|the|our) ([^\W\d]+) (?:office|site|campus|branch)\b", re.IGNORECASE)
 
 
@@ -63,8 +64,7 @@ def has_word(words: set[str], word: str) -> bool:
 
 def names_in(text: str) -> set[str]:
     """The words that look like the name of a place or an employer."""
-    inner = " ".join(re.findall(r"(?<=[\w,] )[A-Z][^\W\d]+", text))
-    return telling_words(" ".join([inner, *_PLACE.findall(text)])) - {"wfh", "pto"}
+    return telling_words(" ".join([*_NAME.findall(text), *_PLACE.findall(text)])) - {"wfh", "pto"}
 
 
 def best_named(sources: Sequence[Source], words: set[str], background: set[str]) -> list[tuple[Source, Calendar]]:

@@ -14,8 +14,8 @@ _DAY = rf"(?:{'|'.join(WEEKDAYS)}|{'|'.join(day[:3] for day in WEEKDAYS)}|Tues|T
 _OWN_WEEK = re.compile(rf"\b({_DAY}) ?(?:[-–]|to|through|thru) ?({_DAY})\b", re.IGNORECASE)
 _ON_WEEKDAY = re.compile(rf"\bon (?:an? |the )?((?:{_DAY}s?(?: or | and |, |/)?(?:an? )?)+)\b", re.IGNORECASE)
 _WORKING_DAYS = re.compile(r"\b(?:work(?:ing)?|business|week)[ -]?days\b", re.IGNORECASE)
-_COUNT_DAYS = re.compile(r"\b(?:how (?:many|much)|number of|count|total)\b|\bdays\b", re.IGNORECASE)
-_ASKS_WHICH = re.compile(r"\b(?:which|what|any|list|many)\b(?: \w+){0,2} (?:holidays|hols)\b", re.IGNORECASE)
+_COUNT_DAYS = re.compile(r"\b(?:days|how many|how much (?:\w+ )?(?:leave|pto|vacation|holiday|time))\b", re.IGNORECASE)
+_ASKS_WHICH = re.compile(r"\b(?:which|what|list|many)\b(?: \w+){0,2} (?:holidays|hols)\b", re.IGNORECASE)
 _EXCLUDING = r"\b(?:not?|non|without|excluding|except|ignor\w+|skip\w*)\b[ -](?:\w+ ){0,3}"
 _NOT_OPTIONAL = re.compile(_EXCLUDING + OPTIONAL.pattern, re.IGNORECASE)
 _NOT_MANDATORY = re.compile(_EXCLUDING + MANDATORY.pattern, re.IGNORECASE)
@@ -65,7 +65,7 @@ def plan_question(text: str, today: date, weekend: frozenset[int]) -> Workdays |
     if stretches and not _ASKS_WHICH.search(rest):
         counts_leave = by_day and _COUNT_DAYS.search(rest) and not re.search(r"\b(?:earn|paid|salary|cost)\b", rest)
         if counts_leave or (_WORKING_DAYS.search(rest) and not _ABOUT_RULES.search(_WORKING_DAYS.sub("", rest))):
-            return Workdays(stretches, weekend, rest)
+            return Workdays([stretch for stretch in stretches if stretch.by_day == by_day], weekend, rest)
     if _ABOUT_RULES.search(rest) and not (stretches and _CLOSED.search(rest)):
         return None
     if not names_holidays and not _WHEN.search(rest):

@@ -1,0 +1,66 @@
+"""Questions from the command line, put to the engine that chat uses, as a full member would put them."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Iterator
+from datetime import date, datetime
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from pydantic import BaseModel, ValidationError
+
+from bot.wiring import Services
+from rag.answers import Answer, Question
+from rag.errors import PolicybotError
+from rag.library.records import MEMBER
+
+
+class Asked(BaseModel):
+    """One line of a batch."""
+
+    id: Any = None
+    question: str
+    today: date | None = None
+
+
+async def get_ready(services: Services) -> None:
+    """Load everything first, so that the first answer's time is its own."""
+    await services.upkeep.refresh()
+    await services.warm_up()
+    await services.engine.warm(await services.library.view(MEMBER, None))
+
+
+async def answer(services: Services, asked: Asked, *, use_cache: bool) -> Answer:
+    settings = services.settings
+    if len(asked.question) > settings.max_question_length:
+        raise PolicybotError(f"The question is too long: the limit is {settings.max_question_length} characters.")
+    today = asked.today or datetime.now(ZoneInfo(settings.timezone)).date()
+    view = await services.library.view(MEMBER, today)
+    # A lone surrogate, which JSON and shells can both deliver, cannot be encoded.
+    text = asked.question.encode(errors="replace").decode()
+    return await services.engine.answer(Question(text=text, today=today), view, use_cache=use_cache)
+
+
+def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """The lines that are not blank. Windows shells write UTF-16, and editors a byte order mark."""
+    try:
+        data = path.read_bytes()
+    except OSError as error:
+        raise PolicybotError(f"{path}: {error.strerror}.") from error
+    text = data.decode(json.detect_encoding(data), errors="replace")
+    return ((number, line) for number, line in enumerate(text.split("\n"), 1) if line.strip())
+
+
+def line_fault(number: int, error: ValidationError) -> str:
+    faults = [": ".join([*map(str, fault["loc"][:1]), fault["msg"]]) for fault in error.errors()]
+    return f"Line {number}: {'; '.join(faults)}."
+
+
+def id_in(line: str) -> object:
+    """The id of a line that is otherwise bad, so that its error can be matched to it."""
+    try:
+        return json.loads(line).get("id")
+    except (ValueError, AttributeError):
+        return None

@@ -1,0 +1,103 @@
+"""`policybot doctor`."""
+
+from __future__ import annotations
+
+from collections.abc import AsyncIterator, Awaitable
+from typing import TYPE_CHECKING
+
+import typer
+
+from bot.checks import Check
+from bot.cli.common import out, run
+from rag.errors import PolicybotError
+
+if TYPE_CHECKING:
+    from bot.settings import Settings
+    from bot.wiring import Services
+
+
+def doctor() -> None:
+    """Check tokens, scopes, models and stores, and say how to mend each."""
+    if not run(_report()):
+        raise typer.Exit(1)
+
+
+async def _report() -> bool:
+    from bot.cli.showing import plain
+    from bot.settings import load_settings
+
+    healthy = True
+    async for check in _checks(load_settings()):
+        verdict = plain("ok    ", "green") if check.ok else plain("FAIL  ", "red")
+        out.print(verdict + plain(f"{check.name}: {check.detail}", "default"), soft_wrap=True)
+        if check.remedy:
+            out.print(plain(f"      {check.remedy}"), soft_wrap=True)
+        healthy &= check.ok
+    return healthy
+
+
+async def _checks(settings: Settings) -> AsyncIterator[Check]:
+    from bot.slack.doctor import check_slack
+    from bot.wiring import open_services
+
+    try:
+        async with open_services(settings) as services:
+            yield await _tried("Embedder", _embedder(services))
+            yield await _tried("Cross-encoder", _cross_encoder(services))
+            yield await _tried("Catalog and index", _library(services))
+            yield await _tried("Cache", _cache(services))
+            yield await _tried("Language model", _model(services))
+    except PolicybotError as error:
+        yield Check("Stores", False, str(error))
+    for check in await check_slack(settings):
+        yield check
+
+
+async def _tried(name: str, probe: Awaitable[str]) -> Check:
+    """The product's own errors already say how to mend what they report."""
+    try:
+        return Check(name, True, await probe)
+    except PolicybotError as error:
+        return Check(name, False, str(error))
+
+
+async def _embedder(services: Services) -> str:
+    import asyncio
+
+    vectors = await asyncio.to_thread(services.embedder.embed_queries, ["leave"])
+    return f"{services.embedder.name}, {vectors.shape[1]} dimensions"
+
+
+async def _cross_encoder(services: Services) -> str:
+    import asyncio
+
+    await asyncio.to_thread(services.cross_encoder.score, "leave", ["leave"])
+    return services.cross_encoder.name
+
+
+async def _library(services: Services) -> str:
+    from rag.library.records import OPERATOR
+
+    settings = services.settings
+    await services.library.check()
+    count = len(await services.library.documents(OPERATOR, None))
+    catalog = "PostgreSQL" if settings.database_url else f"SQLite in {settings.data_dir}"
+    index = "a Qdrant server" if settings.qdrant_url else "the embedded index"
+    return f"{catalog} and {index}, with {count} document{'s' * (count != 1)}"
+
+
+async def _cache(services: Services) -> str:
+    from rag.cache import RedisCache
+
+    if not isinstance(services.cache, RedisCache):
+        return "in process; set REDIS_URL to share one between processes"
+    if not await services.cache.reachable():
+        raise PolicybotError("Redis does not answer. Start it, or correct REDIS_URL. Answers still come meanwhile.")
+    return "Redis"
+
+
+async def _model(services: Services) -> str:
+    if services.model is None:
+        return "none, so answers quote and compute; set GOOGLE_API_KEY to have Gemini word them"
+    await services.model.check()
+    return services.model.name

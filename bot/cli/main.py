@@ -1,0 +1,38 @@
+"""The `policybot` command. Commands import what they need when they run, so that `--help` is quick."""
+
+from __future__ import annotations
+
+import logging
+import sys
+
+import typer
+
+from bot.cli import ask, doctor, evaluate, ingest, read, serve
+from bot.cli.common import err, printable
+from rag.errors import PolicybotError
+
+app = typer.Typer(
+    help="Short, cited answers from policy documents, in Slack, Teams and the terminal.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    # Typer's tracebacks show local variables, and those hold tokens.
+    pretty_exceptions_enable=False,
+)
+app.command()(ingest.ingest)
+app.command()(ask.ask)
+app.command()(read.read)
+app.command()(serve.serve)
+app.command()(serve.worker)
+app.command()(doctor.doctor)
+app.command("eval")(evaluate.evaluate)
+
+
+def main() -> None:
+    # Libraries' warnings can quote a document, and are of no use at a prompt. `serve` sets up its own logs.
+    logging.getLogger().addHandler(logging.NullHandler())
+    try:
+        app()
+    except PolicybotError as error:
+        err.print(printable(str(error)))
+        sys.exit(1)

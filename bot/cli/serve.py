@@ -1,0 +1,38 @@
+"""`policybot serve` and `policybot worker`."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from bot.cli.common import run
+
+if TYPE_CHECKING:
+    from bot.settings import Settings
+
+
+def serve(
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on.")] = 3000,
+) -> None:
+    """Run the bot for Slack, Teams or both."""
+    from bot import server
+
+    run(server.serve(_settings_with_logs(), host, port))
+
+
+def worker() -> None:
+    """Take jobs from the shared catalog, beside one or more `serve` processes."""
+    from bot import server
+
+    run(server.work(_settings_with_logs()))
+
+
+def _settings_with_logs() -> Settings:
+    from bot.logs import configure_logging
+    from bot.settings import load_settings
+
+    settings = load_settings()
+    configure_logging(settings.log_level)
+    return settings
