@@ -28,7 +28,7 @@ MAX_ROW_GROUP_CHARS = 6000
 ROW_GROUPS_A_TABLE = 200
 """A table that would make more groups than this gets longer ones, since each costs time to embed."""
 MAX_REPEATED_CELL_CHARS = 80
-MAX_NAME_WORDS = 8
+MAX_NAME_WORDS = 12
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def chunk_document(document: Document) -> list[Chunk]:
                     type=piece.type,
                     text=piece.text,
                     title=title,
-                    path=blocks[indexes[0]].path,
+                    path=[heading for heading in blocks[indexes[0]].path if heading != document.title],
                     section=section,
                     page=piece.page,
                     blocks=piece.blocks,
@@ -66,10 +66,11 @@ def chunk_document(document: Document) -> list[Chunk]:
 
 def _title(document: Document) -> str:
     """People often call a document by its file's name, so words that only the name has are searched too."""
-    words = name_words(document.name).split()[:MAX_NAME_WORDS]
     known = document.title.casefold()
-    is_new = any(word.casefold() not in known for word in words)
-    return f"{document.title} ({' '.join(words)})" if is_new and document.title else document.title or " ".join(words)
+    words = " ".join(
+        word for word in name_words(document.name).split()[:MAX_NAME_WORDS] if word.casefold() not in known
+    )
+    return f"{document.title} ({words})" if words and document.title else document.title or words
 
 
 def _sections(blocks: Sequence[Block]) -> Iterator[list[int]]:

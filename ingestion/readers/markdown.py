@@ -1,4 +1,4 @@
-"""Markdown. Lists and tables go to the plain-text reader, since real files seldom follow CommonMark's rules for them."""
+"""Markdown. Lists and tables go to the plain-text reader, since real files seldom keep CommonMark's rules."""
 
 from __future__ import annotations
 
@@ -79,6 +79,8 @@ class _MarkdownReader:
             if block.table:
                 rows = [[self._plain(cell) for cell in row] for row in block.table.rows]
                 yield table_block(rows, block.table.header_rows)
+            elif block.type == "paragraph" and "\n" in block.text:
+                yield text_block("\n".join(map(self._plain, block.text.split("\n"))))
             elif block.type == "paragraph" or ALL_BOLD.fullmatch(block.text):
                 yield text_block(self._plain(block.text), bold=ALL_BOLD.fullmatch(block.text) is not None)
             else:

@@ -9,12 +9,14 @@ from ingestion.options import ReadingOptions
 from ingestion.readers.aligned import is_rule, table_at
 from ingestion.readers.blocks import CellBudget, Progress, could_be_heading, table_block
 from ingestion.readers.decoding import decode
+from ingestion.structure.contacts import has_detail, is_card_line
 from ingestion.structure.markers import BULLETS, CLAUSE, ITEM, indent_of
 from rag.documents import Block, Document
 
 WRAP_WIDTHS = range(50, 133)
 """How long the longest line is, in text that was wrapped by an editor or a mail program."""
 WRAP_SLACK = 8
+MAX_CARD_LINES = 9
 LABELLED = re.compile(r"[*_]*[A-Z][\w ./-]{0,24}[*_]*:[*_]*\s")
 DANGLING = re.compile(r"(?:,|\b(?:a|an|and|at|by|for|from|in|of|on|or|the|to|with))$")
 
@@ -45,6 +47,9 @@ def line_blocks(lines: Sequence[str], budget: CellBudget) -> Iterator[Block]:
 
 def _prose_blocks(lines: Sequence[str]) -> Iterator[Block]:
     units = _unwrap([line.expandtabs(4).rstrip() for line in lines])
+    if _is_contact_card(units):
+        yield Block(type="paragraph", text="\n".join(units))
+        return
     items: list[str] = []
     for unit, following in zip(units, [*units[1:], ""], strict=False):
         underlined = is_rule(following) and could_be_heading(unit.strip())
@@ -60,6 +65,12 @@ def _prose_blocks(lines: Sequence[str]) -> Iterator[Block]:
             yield Block(type="paragraph", text=unit.strip())
     if items:
         yield Block(type="list", text="\n".join(items))
+
+
+def _is_contact_card(lines: Sequence[str]) -> bool:
+    """Empty lines are the best sign of where one person's details end, and only the reader sees them."""
+    is_plain = 1 < len(lines) <= MAX_CARD_LINES and not any(ITEM.match(line) or is_rule(line) for line in lines)
+    return is_plain and all(map(is_card_line, lines)) and any(map(has_detail, lines))
 
 
 def _unwrap(lines: Sequence[str]) -> list[str]:
@@ -85,7 +96,8 @@ def _continues(unit: Sequence[str], line: str, width: int) -> bool:
         counted = item["marker"] not in BULLETS and item["marker"][:-1].isdigit() and item["marker"][:-1] != "1"
         return was_full and counted and not in_item and previous[-1].isalpha()
     if in_item and indent_of(line) > indent_of(unit[0]):
-        return True
+        is_heading = len(unit) == 1 and previous[0].isdigit() and could_be_heading(previous) and text[0].isupper()
+        return not is_heading or (was_full and not previous.isupper())
     if LABELLED.match(text) or "@" in text.split()[0]:
         return was_full and DANGLING.search(previous) is not None
     if previous.endswith((".", ":", "?", "!")):

@@ -68,7 +68,7 @@ class _Cells:
 
     def warnings(self) -> Iterator[str]:
         if self.uncalculated:
-            yield f"formulas with no saved result ({self.uncalculated:,}) were not read. Open the file, and save it again."
+            yield f"formulas with no saved result ({self.uncalculated:,}) were not read. Save it again in Excel."
         if any(not self.hidden_columns.isdisjoint(row) for row in self.text.values()):
             yield "hidden columns were not read."
 

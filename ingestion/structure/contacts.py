@@ -24,7 +24,7 @@ def group_contacts(blocks: Sequence[Block]) -> list[Block]:
     result: list[Block] = []
     for is_short, run in groupby(blocks, key=_is_short_lines):
         members = list(run)
-        if is_short and any(_has_detail(block.text) for block in members):
+        if is_short and any(has_detail(block.text) for block in members):
             members = list(_contacts(members))
             # A name in bold looks like a heading.
             if result and _is_name_of(result[-1], members[0]):
@@ -43,13 +43,15 @@ def _is_name_of(heading: Block, block: Block) -> bool:
 
 
 def _is_short_lines(block: Block) -> bool:
-    return block.type in ("paragraph", "contact") and all(
-        len(line) <= MAX_LINE_CHARS and not (line.endswith((".", ":", "?")) and len(line.split()) > MAX_SENTENCE_WORDS)
-        for line in block.text.split("\n")
-    )
+    return block.type in ("paragraph", "contact") and all(map(is_card_line, block.text.split("\n")))
 
 
-def _has_detail(text: str) -> bool:
+def is_card_line(line: str) -> bool:
+    is_sentence = line.endswith((".", ":", "?")) and len(line.split()) > MAX_SENTENCE_WORDS
+    return len(line) <= MAX_LINE_CHARS and not is_sentence
+
+
+def has_detail(text: str) -> bool:
     return COULD_HOLD_DETAIL.search(text) is not None and any(
         isinstance(found.value, Contact) and found.value.kind != "link" for found in find_values(text)
     )
@@ -68,13 +70,15 @@ def _contacts(run: Sequence[Block]) -> Iterator[Block]:
     entries: list[list[Block]] = [[]]
     reachable = False
     for block in run:
-        if reachable and not _is_detail(block.text.split("\n")[0]):
+        opening = block.text.split("\n")[:3]
+        is_whole_card = len(opening) == 3 and not any(map(_is_detail, opening[:2])) and has_detail(block.text)
+        if is_whole_card or (reachable and not _is_detail(opening[0])):
             entries.append([])
             reachable = False
         entries[-1].append(block)
-        reachable = reachable or _has_detail(block.text)
+        reachable = reachable or has_detail(block.text)
     for entry in entries:
-        first = next((index for index, block in enumerate(entry) if _has_detail(block.text)), None)
+        first = next((index for index, block in enumerate(entry) if has_detail(block.text)), None)
         start = len(entry) if first is None else max(first - MAX_LINES_BEFORE, 0)
         yield from entry[:start]
         if members := entry[start:]:

@@ -7,14 +7,22 @@ from ingestion.structure.cleaning import clean_blocks, clean_line
 from ingestion.structure.contacts import group_contacts
 from ingestion.structure.front_matter import find_effective, find_title, find_updated
 from ingestion.structure.headings import find_headings, with_paths
-from ingestion.structure.lists import join_lists
+from ingestion.structure.joining import join_broken_lines, join_lists
 from ingestion.structure.tables import shape_tables
 from rag.documents import Document
 
 
 def structure(document: Document) -> Document:
     blocks = list(clean_blocks(document.blocks))
-    for step in (shape_tables, group_contacts, find_headings, join_lists, with_paths, describe_tables):
+    for step in (
+        shape_tables,
+        join_broken_lines,
+        group_contacts,
+        find_headings,
+        join_lists,
+        with_paths,
+        describe_tables,
+    ):
         blocks = step(blocks)
     return document.model_copy(
         update={

@@ -16,14 +16,19 @@ from rag.tables.values import DateSpan, find_values
 
 FRONT_BLOCKS = 15
 TITLE_BLOCKS = 3
+SAMPLE_CHARS = 1000
 BACK_BLOCKS = 4
 MAX_CONTROL_ROWS = 15
 MAX_GAP_CHARS = 12
 _LABEL = r"(?:^|[(|,;–—-]\s*|\d\s+)"
-_ITSELF = r"\b(?:this|these|the) (?:[\w-]+ ){0,4}?(?:policy|handbook|agreement|document|guidelines?|procedures?|manual|rules|version)"
+_ITSELF = (
+    r"\b(?:this|these|the) (?:[\w-]+ ){0,4}?"
+    r"(?:policy|handbook|agreement|document|guidelines?|procedures?|manual|rules|version)"
+)
 EFFECTIVE = re.compile(
-    rf"{_LABEL}(?:effective(?: date| from| as of| on)?|date effective|with effect from|w\.e\.f\.?|valid from|in force from)"
-    rf"|{_ITSELF} (?:is|are|shall|will|becomes?|takes?|comes?|applies|apply)\b[a-z ]{{0,20}}?\b(?:effect(?:ive)?|force|from)\b(?: as of| from| on)?",
+    rf"{_LABEL}(?:effective(?: date| from| as of| on)?|date effective|w\.e\.f\.?|(?:with effect|valid|in force) from)"
+    rf"|{_ITSELF} (?:is|are|shall|will|becomes?|takes?|comes?|applies|apply)\b"
+    r"[a-z ]{0,20}?\b(?:effect(?:ive)?|force|from)\b(?: as of| from| on)?",
     re.IGNORECASE,
 )
 UPDATED = re.compile(
@@ -41,7 +46,7 @@ def find_title(blocks: Sequence[Block], name: str) -> str:
     headings = [block for block in blocks if block.type == "heading"]
     top = [block for block in headings if block.level == 1]
     opening = [block for block in blocks[:TITLE_BLOCKS] if block.type == "heading"]
-    candidates = top if len(top) == 1 and top[0] in headings[:FRONT_BLOCKS] else opening[:1]
+    candidates = top if len(top) == 1 and top[0] in headings[:FRONT_BLOCKS] else opening
     if (
         blocks
         and blocks[0].type == "paragraph"
@@ -51,9 +56,16 @@ def find_title(blocks: Sequence[Block], name: str) -> str:
         candidates = [*candidates, blocks[0]]
     for block in candidates:
         is_section = any(pattern.match(block.text) for pattern in (CLAUSE, NUMBERED, DIVISION))
-        if not is_section and not GENERIC_HEADING.fullmatch(block.text):
+        if is_section or GENERIC_HEADING.fullmatch(block.text):
+            break
+        # A letterhead may give the name in two scripts: the one that the body is written in is of more use.
+        if _is_latin(block.text) == _is_latin("".join(other.text[:SAMPLE_CHARS] for other in blocks[:FRONT_BLOCKS])):
             return block.text
     return name_words(name) or PurePath(name).stem
+
+
+def _is_latin(text: str) -> bool:
+    return 2 * len(text.encode("ascii", errors="ignore")) > len(text)
 
 
 def name_words(name: str) -> str:

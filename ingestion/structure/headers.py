@@ -63,12 +63,17 @@ def count_header_rows(table: Table) -> int:
     rows = table.rows[:SAMPLE_ROWS]
     if len(rows) < 2:
         return 0
-    kinds = column_kinds(rows[max(table.header_rows, len(rows) // 3, 1) :])
+    surely_data = (index for index, row in enumerate(rows[: MAX_HEADER_ROWS + 1]) if _is_mostly_figures(row))
+    kinds = column_kinds(rows[max(table.header_rows, next(surely_data, len(rows) // 3), 1) :])
     count = table.header_rows or int(_is_first_header(rows, kinds))
     filled = select(table, range(len(rows))).filled()
     while 0 < count < min(MAX_HEADER_ROWS, len(rows) - 1) and _extends_header(table, filled, count, kinds):
         count += 1
     return min(count, len(table.rows) - 1)
+
+
+def _is_mostly_figures(row: Row) -> bool:
+    return 2 * sum(kind_of(cell) is Kind.FIGURE for cell in row[1:]) > sum(map(bool, row[1:]))
 
 
 def _is_first_header(rows: Sequence[Row], kinds: Sequence[Kind]) -> bool:
@@ -189,19 +194,24 @@ def _reach_of_lone_label(table: Table, index: int, column: int) -> range:
 
 
 def _reaches_of_labels(table: Table, index: int, labels: Sequence[int]) -> dict[int, range]:
-    below = _labels_below(table, index)
+    row, below = table.rows[index], _labels_below(table, index)
     if all(below[column][:1].islower() for column in labels):
         return {}
-    # Labels that repeat underneath show the groups, wherever over them each upper label stands.
-    for size in range(2, (table.width - 1) // len(labels) + 1):
-        for first in range(1, table.width - size * len(labels) + 1):
+    if groups := _repeating_groups(below, labels):
+        return dict(zip(labels, groups, strict=True))
+    reaches = {column: range(column, end) for column, end in pairwise([*labels, table.width]) if any(below[column:end])}
+    if all(len(reach) > 1 for reach in reaches.values()):
+        return reaches
+    # The rest may be the first lines of wrapped labels, which stand over one column.
+    return {column: reach for column, reach in reaches.items() if _is_general(row[column])}
+
+
+def _repeating_groups(below: Row, labels: Sequence[int]) -> list[range]:
+    """Labels that repeat underneath show the groups, wherever over them each upper label stands."""
+    for size in range(2, min((len(below) - 1) // len(labels), MAX_GROUP_COLUMNS) + 1):
+        for first in range(1, len(below) - size * len(labels) + 1):
             groups = [range(first + n * size, first + (n + 1) * size) for n in range(len(labels))]
             alike = len({tuple(below[group.start : group.stop]) for group in groups}) == 1
             if alike and all(below[first : first + size]) and all(map(range.__contains__, groups, labels)):
-                return dict(zip(labels, groups, strict=True))
-        if size > MAX_GROUP_COLUMNS:
-            break
-    reaches = {column: range(column, end) for column, end in pairwise([*labels, table.width]) if below[column]}
-    if all(len(reach) > 1 for reach in reaches.values()):
-        return reaches
-    return {}
+                return groups
+    return []

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import zip_longest
 
 from ingestion.readers.blocks import UNRANKED, could_be_heading
 from ingestion.structure.markers import CLAUSE, ITEM
@@ -35,6 +36,8 @@ class _Open:
     declared: int
     """The level that the file gave it."""
     number: tuple[str, ...]
+    groups_clauses: bool
+    """Whether it has no number of its own, and stands over numbered clauses."""
 
 
 def find_headings(blocks: Sequence[Block]) -> list[Block]:
@@ -127,14 +130,15 @@ def with_paths(blocks: Sequence[Block]) -> list[Block]:
     stack: list[_Open] = []
     clause_levels: dict[tuple[str, ...], int] = {}
     result = []
-    for block in blocks:
+    for block, after in zip_longest(blocks, blocks[1:]):
         number = _number(block.text) if block.type == "heading" or CLAUSE.match(block.text) else ()
         level = clause_levels.get(number[:-1]) if len(number) > 1 else None
         if block.type == "heading":
             level = block.level or level or _rank(_style(block.text), stack)
             stack = [heading for heading in stack if heading.level < level]
             result.append(block.model_copy(update={"level": level, "path": [heading.text for heading in stack]}))
-            stack.append(_Open(block.text, level, _style(block.text), block.level, number))
+            groups_clauses = not number and after is not None and CLAUSE.match(after.text) is not None
+            stack.append(_Open(block.text, level, _style(block.text), block.level, number, groups_clauses))
             # Numbering starts again in each appendix.
             clause_levels = {parent: depth for parent, depth in clause_levels.items() if depth <= level}
             if len(number) > 1:
@@ -142,7 +146,7 @@ def with_paths(blocks: Sequence[Block]) -> list[Block]:
             continue
         if level and block.type == "paragraph" and not any(heading.number == number for heading in stack):
             # A clause without a title ends the titled clause before it.
-            stack = [heading for heading in stack if heading.level < level]
+            stack = [heading for heading in stack if heading.level < level or heading.groups_clauses]
         if block.table and stack and LEGEND.fullmatch(stack[-1].text):
             stack.pop()
         result.append(block.model_copy(update={"path": [heading.text for heading in stack]}))

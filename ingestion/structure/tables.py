@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, repeat
 
-from ingestion.readers.blocks import text_block
 from ingestion.structure.grid import (
     PERIODS,
     VALUES,
@@ -28,6 +27,7 @@ from ingestion.structure.headers import (
     starts_with_header,
     with_header,
 )
+from ingestion.structure.markers import CLAUSE
 from rag.documents import Block, Span, Table
 
 MAX_TITLE_ROWS = 8
@@ -52,18 +52,39 @@ def _finished(block: Block, table: Table) -> Block:
 def _parts(block: Block, table: Table) -> Iterator[Block]:
     """The titles, tables and notes that share one grid."""
     table = without_empty_lines(table)
+    if _holds_clauses(table):
+        yield from (
+            _line(block, row, page)
+            for row, page in zip(table.rows, table.row_pages or repeat(block.page), strict=False)
+        )
+        return
     cuts = _cuts(table)
     for start, end in pairwise([0, *cuts, len(table.rows)]):
         part = without_empty_lines(select(table, range(start, end))) if cuts else table
         page = part.row_pages[0] if part.row_pages else block.page
         first, last = _table_rows(part)
-        lines = [text_block(" ".join(filter(None, row)), page=page) for row in part.rows[:first] + part.rows[last:]]
-        lines = [line.model_copy(update={"ocr": block.ocr}) for line in lines]
+        lines = [_line(block, row, page) for row in part.rows[:first] + part.rows[last:]]
         yield from lines[:first]
         if first < last:
             body = without_empty_lines(select(part, range(first, last))) if lines else part
             yield block.model_copy(update={"table": _without_repeated_header(body), "page": page})
         yield from lines[first:]
+
+
+def _line(block: Block, row: Sequence[str], page: int | None) -> Block:
+    return Block(type="paragraph", text=" ".join(filter(None, row)), page=page, ocr=block.ocr)
+
+
+def _holds_clauses(table: Table) -> bool:
+    """Whether a grid only keeps clause numbers in the margin of their text."""
+    rows = table.rows
+    return (
+        table.width > 1
+        and all(not row[0] or CLAUSE.fullmatch(row[0]) for row in rows)
+        and bool(rows[0][0])
+        and any(len(row[1]) >= MIN_NOTE_CHARS for row in rows)
+        and 2 * sum(any(row[2:]) for row in rows) < len(rows)
+    )
 
 
 def _table_rows(table: Table) -> tuple[int, int]:
@@ -132,7 +153,8 @@ def _has_labels(row: Sequence[str], valued: Sequence[int], kinds: Sequence[Kind]
         plain_figure = len(cell) != len("2000") and cell.replace(",", "").replace(".", "").isdigit()
         if plain_figure or kind_of(cell) in (kind, Kind.NIL):
             return False
-    return len({cell for cell, _ in cells}) >= min(2, max(len(valued), 1))
+    are_amounts = all(cell[0].isdigit() and kind_of(cell) is Kind.TEXT for cell, _ in cells)
+    return not are_amounts and len({cell for cell, _ in cells}) >= min(2, len(valued))
 
 
 def _without_repeated_header(table: Table) -> Table:
