@@ -148,9 +148,10 @@ def _header_depth(lines: list[Line], rules: list[Rule], box: Box) -> int:
 def _header_cells(lines: list[Line], columns: list[Box], rules: list[Rule], page: int) -> list[Cell]:
     """Stack the header's phrases into cells, each in the row below the cells that are over it."""
     stacks: list[tuple[range, list[Word]]] = []
-    for line in lines:
-        phrases = [part for phrase in line.phrases for part in _parted(phrase, columns)]
-        for phrase, extent in zip(phrases, _header_extents(phrases, columns, rules, line is lines[-1]), strict=True):
+    parted = [[part for phrase in line.phrases for part in _parted_heading(phrase, line, columns)] for line in lines]
+    for index, phrases in enumerate(parted):
+        below = [phrase for line in parted[index + 1 :] for phrase in line]
+        for phrase, extent in zip(phrases, _header_extents(phrases, below, columns, rules), strict=True):
             above = next((stack for stack in reversed(stacks) if set(stack[0]) & set(extent)), None)
             if above and above[0] == extent and not _ruled_between(Box(*bounds(above[1])), phrase, rules):
                 above[1].extend(phrase.words)
@@ -168,21 +169,49 @@ def _header_cells(lines: list[Line], columns: list[Box], rules: list[Rule], page
     return cells
 
 
-def _header_extents(phrases: list[Phrase], columns: list[Box], rules: list[Rule], lowest: bool) -> list[range]:
+def _parted_heading(phrase: Phrase, line: Line, columns: list[Box]) -> list[Phrase]:
+    """Part the headings of neighbouring columns where they nearly touch."""
+    spaces = [b.left - a.right for it in line.phrases for a, b in pairwise(it.words)]
+    groups = [[phrase.words[0]]]
+    for before, word in pairwise(phrase.words):
+        wide = word.left - before.right > max(min(1.4 * min(spaces), 0.4 * phrase.size), 0.27 * phrase.size)
+        if wide and _main_column(before, columns) != _main_column(word, columns):
+            groups.append([])
+        groups[-1].append(word)
+    parts = [Phrase.of(words) for words in groups]
+    apart = all(_main_column(a, columns) < _main_column(b, columns) for a, b in pairwise(parts))
+    evenly_spaced = len(phrase.words) > 2 and len(parts) > 1 and max(spaces) < 1.2 * min(spaces) < 0.8 * phrase.size
+    return parts if apart and not (evenly_spaced or len(line.phrases) == 1) else _parted(phrase, columns)
+
+
+def _main_column(box: Box, columns: Sequence[Box]) -> int:
+    return max(range(len(columns)), key=lambda column: box.shared_width(columns[column]))
+
+
+def _header_extents(phrases: list[Phrase], below: list[Phrase], columns: list[Box], rules: list[Rule]) -> list[range]:
     """The columns that each phrase of a header line stands for: those of its underline, or those it is centred on."""
     own = [covered(phrase, columns) for phrase in phrases]
     extents = []
     for index, (phrase, over) in enumerate(zip(phrases, own, strict=True)):
         low = min(own[index - 1][-1] + 1, over[0]) if index else min(1, over[0])
         high = max(own[index + 1][0], over[-1] + 1) if index + 1 < len(own) else len(columns)
-        if len(phrases) >= len(columns) - 1 and len(over) > 1:
-            over = [max(over, key=lambda column: phrase.shared_width(columns[column]))]
+        under = [it for it in below if it.top < phrase.bottom + phrase.size / 2 and it.shared_width(phrase) > 0]
+        wraps = len(under) == 1 and _is_one_heading(phrase, under[0]) and not _ruled_between(phrase, under[0], rules)
+        if wraps and len(over) == 1:
+            pass
+        elif len(phrases) >= len(columns) - 1 and len(over) > 1:
+            over = [_main_column(phrase, columns)]
         elif underlined := _underlined(phrase, phrases, columns, rules):
             over = underlined
-        elif not lowest or 2 * len(phrases) <= len(columns):
+        elif below or 2 * len(phrases) <= len(columns):
             over = _centred_on(phrase, over, range(low, high), columns, len(phrases))
         extents.append(range(over[0], over[-1] + 1))
     return extents
+
+
+def _is_one_heading(upper: Phrase, lower: Phrase) -> bool:
+    flush = min(abs(upper.left - lower.left), abs(upper.right - lower.right)) < 1
+    return flush or lower.text[0].islower() or bool(UNFINISHED.search(upper.text))
 
 
 def _underlined(phrase: Phrase, line: list[Phrase], columns: list[Box], rules: list[Rule]) -> list[int]:
@@ -250,8 +279,10 @@ def _wraps(row: Placed, line: Placed, following: Placed, tight: bool) -> bool:
     continues = label[0].islower() or label[0] == "(" or bool(UNFINISHED.search(before))
     if before.endswith(":") or (line_has_values and row_has_values):
         return False
+    # A wrapped label keeps its type, and is never further left than its start.
+    tight &= line[0].words[0].style.bold == row[0].words[0].style.bold and line[0].left > row[0].left - 1
     if set(row) == {0}:
-        return continues or (tight and line[0].words[0].style == row[0].words[0].style)
+        return continues or tight
     if set(line) == {0}:
         starts_next = 0 in following and following[0].text[0].islower()
         return (continues and not (starts_next and before[0].islower())) or (tight and not starts_next)

@@ -10,7 +10,8 @@ from ingestion.readers.pdf.continuation import join_tables
 from ingestion.readers.pdf.grid import Grid
 from ingestion.readers.pdf.headings import mark_headings
 from ingestion.readers.pdf.layout import Sheet, TextLine
-from ingestion.readers.pdf.lines import BULLET, WRAP
+from ingestion.readers.pdf.lines import BULLET, NOTE_MARK, WRAP
+from ingestion.readers.pdf.lookalikes import settle_lookalikes
 from ingestion.readers.pdf.margins import drop_running_text
 from ingestion.readers.pdf.mending import Mender
 from ingestion.readers.pdf.paragraphs import Paragraph, gather
@@ -18,6 +19,7 @@ from rag.documents import Block
 
 SAME_INDENT = 6.0
 MIN_CONTENTS_LINES = 4
+CONTENTS_HEADING = re.compile(r"(?:table of )?contents", re.IGNORECASE)
 SENTENCE_BREAK = re.compile(r"(?<=[a-z)]{2}[.!?])\s(?=[A-Z])")
 
 
@@ -42,19 +44,25 @@ def _without_contents(sheet: Sheet) -> list[TextLine | Grid]:
     pages = [int(match[0]) for entry in entries if (match := re.search(r"\d+$", entry.text))]
     if len(pages) < MIN_CONTENTS_LINES or pages != sorted(pages):
         return sheet.items
-    return [item for item in sheet.items if not (isinstance(item, TextLine) and item.in_contents)]
+    return [
+        item
+        for item in sheet.items
+        if not (isinstance(item, TextLine) and (item.in_contents or CONTENTS_HEADING.fullmatch(item.text)))
+    ]
 
 
 def _blocks(items: Sequence[Paragraph | Grid], mend: Mender) -> Iterator[Block]:
     entries: list[Paragraph] = []
     for item in items:
-        if isinstance(item, Paragraph) and not item.level and (item.first.marker or _hangs_under(entries, item)):
+        if isinstance(item, Paragraph) and not item.level and (_is_item(item) or _hangs_under(entries, item)):
             entries.append(item)
             continue
         if entries:
             yield _list(entries, mend)
             entries = []
         if isinstance(item, Grid):
+            if item.ocr:
+                settle_lookalikes(item)
             table = item.to_table(mend)
             text = "\n".join(" | ".join(row) for row in table.rows)
             yield Block(type="table", text=text, page=item.page, table=table, ocr=item.ocr)
@@ -67,12 +75,20 @@ def _blocks(items: Sequence[Paragraph | Grid], mend: Mender) -> Iterator[Block]:
         yield _list(entries, mend)
 
 
+def _is_item(paragraph: Paragraph) -> bool:
+    return bool(paragraph.first.marker) and not NOTE_MARK.fullmatch(paragraph.first.marker)
+
+
 def _hangs_under(entries: list[Paragraph], paragraph: Paragraph) -> bool:
     """Whether a paragraph is more of a list's last item, set in line with its text."""
-    if not entries or not entries[-1].first.marker:
+    if not entries or not entries[-1].first.marker or paragraph.first.marker:
         return False
-    item = entries[-1].first
-    return item.indent - item.left > item.style.size and abs(paragraph.first.left - item.indent) < 2
+    item, left = entries[-1].first, paragraph.first.left
+    return (
+        item.indent - item.column.left > 1.5 * item.style.size
+        and left > item.indent - 2
+        and left < item.indent + 4 * item.style.size
+    )
 
 
 def _list(entries: list[Paragraph], mend: Mender) -> Block:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
@@ -35,7 +36,10 @@ class Box:
 
     def holds(self, other: Box) -> bool:
         """Whether the other's centre is inside."""
-        return self.top <= other.y <= self.bottom and self.left <= other.x <= self.right
+        return (
+            self.top <= (other.top + other.bottom) / 2 <= self.bottom
+            and self.left <= (other.left + other.right) / 2 <= self.right
+        )
 
     def covers(self, other: Box, slack: float = 0) -> bool:
         return (
@@ -95,8 +99,19 @@ class Page:
 
 
 def bounds(boxes: Iterable[Box]) -> tuple[float, float, float, float]:
-    lefts, tops, rights, bottoms = zip(*[(box.left, box.top, box.right, box.bottom) for box in boxes], strict=True)
-    return min(lefts), min(tops), max(rights), max(bottoms)
+    # Spelled out, as it runs for every word several times over.
+    left = top = math.inf
+    right = bottom = -math.inf
+    for box in boxes:
+        if box.left < left:
+            left = box.left
+        if box.top < top:
+            top = box.top
+        if box.right > right:
+            right = box.right
+        if box.bottom > bottom:
+            bottom = box.bottom
+    return left, top, right, bottom
 
 
 def clusters(values: Iterable[float], tolerance: float) -> list[float]:

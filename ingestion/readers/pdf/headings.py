@@ -15,6 +15,7 @@ from ingestion.readers.pdf.paragraphs import Paragraph
 MAX_HEADING_WORDS = 18
 MAX_HEADING_LINES = 3
 MAX_LEVEL = 6
+COVER_LENGTH, COVER_TITLE_SIZE = 600, 18
 LARGER = 1.12
 LARGER_BY_OCR = 1.35
 DECIMAL_NUMBER = re.compile(r"\d+(?:\.\d+)+")
@@ -40,13 +41,25 @@ def mark_headings(items: Sequence[Paragraph | Grid]) -> None:
         return
     body = _body_style(paragraphs)
     open_looks: list[Look] = []
+    cover = _cover(items)
     for item, following in zip(items, [*items[1:], None], strict=True):
         if isinstance(item, Paragraph) and _is_heading(item, following, body):
+            if item.first.page == cover and open_looks and _look(item, body) < open_looks[0]:
+                continue  # A subtitle heads nothing.
             look = _look(item, body)
             while open_looks and open_looks[-1] <= look:
                 open_looks.pop()
             open_looks.append(look)
             item.level = min(len(open_looks), MAX_LEVEL)
+
+
+def _cover(items: Sequence[Paragraph | Grid]) -> int | None:
+    """The first page's number, if it is a title page: one with a large title and little else."""
+    pages = [item.first.page if isinstance(item, Paragraph) else item.page for item in items]
+    first = [item for item, page in zip(items, pages, strict=True) if page == pages[0]]
+    sparse = all(isinstance(item, Paragraph) for item in first) and sum(len(item.text) for item in first) < COVER_LENGTH
+    large = any(isinstance(item, Paragraph) and item.first.style.size >= COVER_TITLE_SIZE for item in first)
+    return pages[0] if sparse and large and pages[-1] > pages[0] + 1 else None
 
 
 def _body_style(paragraphs: Sequence[Paragraph]) -> Style:

@@ -8,13 +8,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ingestion.readers.pdf.columns import Piece, in_reading_order
-from ingestion.readers.pdf.geometry import Box, Page, Style, Word, bounds
+from ingestion.readers.pdf.geometry import Box, Page, Rule, Style, Word, bounds
 from ingestion.readers.pdf.grid import Grid
 from ingestion.readers.pdf.lines import BULLETS, Line, Phrase, is_marker, level_with_each_other, lines_of
 from ingestion.readers.pdf.ruled import find_ruled_tables
 from ingestion.readers.pdf.unruled import CLAUSE_NUMBER, find_unruled_tables
 
-BULLET_WITHOUT_SPACE = re.compile(f"([{BULLETS}])(?<![§¾Ø\ufffd])([A-Z].*)")
+TYPED_RULE = re.compile(r"[-=─—]{6,}|_{50,}")
+BULLET_WITHOUT_SPACE = re.compile(f"([{BULLETS}])(?<![¾Ø\ufffd])([A-Z].*)")
 
 
 @dataclass(slots=True)
@@ -47,6 +48,7 @@ class Sheet:
 
 
 def lay_out(page: Page) -> Sheet:
+    _take_typed_rules(page)
     grids, words = find_ruled_tables(page)
     phrases = [phrase for line in lines_of(word for word in words if not word.turned) for phrase in line.phrases]
     leaders = [word for word in words if word.text == "." or "...." in word.text or "……" in word.text]
@@ -59,6 +61,14 @@ def lay_out(page: Page) -> Sheet:
         if word.turned:
             items.append(_summarise(Line.of([Phrase.of([word])]), Box(*bounds([word])), page, []))
     return Sheet(page.number, page.height, items)
+
+
+def _take_typed_rules(page: Page) -> None:
+    """A row of dashes is a rule, not text."""
+    typed = [word for word in page.words if word.text[0] in "-=_─—" and TYPED_RULE.fullmatch(word.text)]
+    if typed:
+        page.across += [Rule(word.y, word.left, word.right) for word in typed]
+        page.words = [word for word in page.words if not TYPED_RULE.fullmatch(word.text)]
 
 
 def _read_down(pieces: list[Piece], page: Page) -> Iterator[Line | Grid]:
@@ -80,13 +90,13 @@ def _summarise(line: Line, column: Box, page: Page, leaders: list[Word]) -> Text
         marker, indent, text = glued[1], line.left + first.style.size / 2, f"{glued[1]} {glued[2]}"
     styles = [word.style for word in words]
     style, uniform = styles[0], True
-    if any(other is not style for other in styles):
+    if len(set(map(id, styles))) > 1:
         style = Counter(styles).most_common(1)[0][0]
         lettered = [word.style for word in words if word.text[0].isalnum()]
         uniform = all(other.bold == style.bold and other.colour == style.colour for other in lettered)
     led = sum(len(word.text) for word in leaders if line.holds(word)) > 5
     in_contents = led and bool(re.search(r"[ .](?:\d{1,3}|[ivx]{1,5})$", text))
-    top, bottom = min(word.top for word in words), words[len(words) // 2].bottom
+    top, bottom = words[len(words) // 2].top, words[len(words) // 2].bottom
     return TextLine(
         line.left,
         top,

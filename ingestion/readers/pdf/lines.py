@@ -22,14 +22,16 @@ MAX_MARKER_GAP = 5.0
 WRAP = "\v"
 """Stands where text ran on to the next line, until the whole document can say how to mend the break."""
 
-BULLETS = "•●○◦▪■□▫◆◇❖►▶➢➤➔→✓✔☐☑☒·‣⁃∙§¾Ø\ufffd\ue000-\uf8ff"
-BULLET = re.compile(f"[{BULLETS}*o–—-]")
+BULLETS = "•●○◦▪■□▫◆◇❖►▶➢➤➔→✓✔☐☑☒·‣⁃∙¾Ø\ufffd\ue000-\uf8ff"
+BULLET = re.compile(f"[{BULLETS}o–—-]")
+NOTE_MARK = re.compile(r"[*†‡]{1,3}")
 NUMBERING = re.compile(
     r"\(?(?:\d{1,3}[A-Za-z]?|[A-Za-z]|[ivx]{2,5}|[IVX]{2,5})[.)]|\d{1,2}(?:\.\d{1,2})+\.|\d{1,2}(?:\.\d{1,2}){2,}"
 )
 FIGURE = re.compile(r"[-–−+(<>≤≥~±$€£₹¥ ]*[.,]?\d[\d.,/:–\- ]*[%)*†‡]*(?: ?\[.+\])?")
 PLACEHOLDER = re.compile(r"[-–—.…*†‡#xX]{1,3}|\(?[nN][./]?[aA]\.?\)?")
-LEADER = re.compile(r"(?:\.{4,}|…{2,}[.…]*|_{4,})$")
+LEADER = re.compile(r"(?:\.{4,}|…{2,}[.…]*)$")
+HAS_LEADER = re.compile(r"\.\.\.\.|\. \. \. |……")
 CURRENCY_SIGNS = frozenset("$€£₹¥")
 
 
@@ -74,7 +76,7 @@ class Line(Box):
 
     @property
     def size(self) -> float:
-        return max(phrase.size for phrase in self.phrases)
+        return max([phrase.size for phrase in self.phrases])
 
 
 def level_with_each_other(boxes: Iterable[T]) -> list[list[T]]:
@@ -83,7 +85,7 @@ def level_with_each_other(boxes: Iterable[T]) -> list[list[T]]:
     middle = height = 0.0
     for box in sorted(boxes, key=lambda box: box.top + box.bottom):
         y, own = (box.top + box.bottom) / 2, box.bottom - box.top
-        if rows and y - middle <= SAME_LINE * min(max(height, own), 1.5 * min(height, own)):
+        if rows and (y == middle or y - middle <= SAME_LINE * min(max(height, own), 1.5 * min(height, own))):
             rows[-1].append(box)
             if own > 1.15 * height:  # A line that starts with a superscript is where its full-size text is.
                 middle, height = y, own
@@ -106,14 +108,15 @@ def wrapped_text(words: Sequence[Word]) -> str:
 
 
 def is_marker(text: str) -> bool:
-    return bool(BULLET.fullmatch(text) or NUMBERING.fullmatch(text))
+    return bool(BULLET.fullmatch(text) or NOTE_MARK.fullmatch(text) or NUMBERING.fullmatch(text))
 
 
 def _phrases(row: list[Word]) -> list[Phrase]:
-    row = _without_leaders(row)
-    if not row:
+    if HAS_LEADER.search(" ".join([word.text for word in row])) and not (row := _without_leaders(row)):
         return []
-    gaps = [(b.left - a.right) / max(a.style.size, b.style.size) for a, b in pairwise(row)]
+    gaps = [(b.left - a.right) / b.style.size for a, b in pairwise(row)]
+    if not gaps or max(gaps) < FIGURE_GAP:
+        return [Phrase.of(row)]
     groups = [[row[0]]]
     for index, word in enumerate(row[1:]):
         if gaps[index] < FIGURE_GAP or _carries_on(groups[-1], word, gaps, index):
@@ -125,8 +128,6 @@ def _phrases(row: list[Word]) -> list[Phrase]:
 
 def _without_leaders(row: list[Word]) -> list[Word]:
     """Dots that lead the eye along a row are a gap, not text."""
-    if sum(word.text[-1] in ".…_" for word in row) == 0:
-        return row
     spaced_dots = sum(word.text == "." for word in row) > 3
     kept = []
     for word in row:

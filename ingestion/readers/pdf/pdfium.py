@@ -19,6 +19,8 @@ from rag.errors import Refusal
 
 Floats = NDArray[np.float64]
 
+TRUNCATED = "The PDF is truncated: its end is missing. Download or export it again."
+
 # PDFium is not thread-safe, even across documents.
 _LOCK = threading.RLock()
 
@@ -37,7 +39,7 @@ def open_pdf(data: bytes) -> Iterator[pypdfium2.PdfDocument]:
 
 
 def is_cut_short(data: bytes) -> bool:
-    return b"%%EOF" not in data.rstrip(b"\0 \r\n")[-4096:]
+    return b"endobj" in data[data.rfind(b"%%EOF") + 1 :] or b"%%EOF" not in data
 
 
 def _cause(code: int | None, data: bytes) -> str:
@@ -48,7 +50,7 @@ def _cause(code: int | None, data: bytes) -> str:
     if code == raw.FPDF_ERR_SUCCESS:
         return "The PDF is empty: it has no pages."
     if is_cut_short(data):
-        return "The PDF is truncated: its end is missing. Download or export it again."
+        return TRUNCATED
     return "The PDF is damaged and cannot be opened. Export it again."
 
 

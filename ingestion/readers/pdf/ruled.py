@@ -9,7 +9,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ingestion.readers.pdf.aligned import group_lines, tabulate
+from ingestion.readers.pdf.aligned import Placed, group_lines, tabulate
 from ingestion.readers.pdf.geometry import Box, Page, Rule, Word, clusters
 from ingestion.readers.pdf.grid import Cell, Grid
 from ingestion.readers.pdf.lines import Line, Phrase, level_with_each_other, lines_of
@@ -18,8 +18,9 @@ from ingestion.readers.pdf.lines import Line, Phrase, level_with_each_other, lin
 MEETING = 3.0
 SAME_EDGE = 3.5
 OPEN_SIDE = 12.0
+FRAMED_WORDS = 100
 MAX_RULES = 2000
-MIN_FILLED_SHARE = 0.2
+MIN_FILLED_SHARE = 0.3
 MAX_CRAMMED_SHARE = 0.25
 
 
@@ -71,9 +72,18 @@ def find_lattices(page: Page) -> Iterator[Lattice]:
             rows = reached
         unseen &= ~rows
         across, down = [page.across[i] for i in np.flatnonzero(rows)], [page.down[i] for i in np.flatnonzero(columns)]
+        across, down = _without_stray_shading(across, down), _without_stray_shading(down, across)
         xs, ys = _edges(down, across), _edges(across, down)
         if len(xs) > 2 and len(ys) > 1:
             yield Lattice(xs[0], ys[0], xs[-1], ys[-1], across, down, xs, ys)
+
+
+def _without_stray_shading(rules: list[Rule], crossing: list[Rule]) -> list[Rule]:
+    """Where a table has real rules, shading that stops short inside a cell parts nothing."""
+    if sum(not rule.shading for rule in rules) < 3 or sum(not rule.shading for rule in crossing) < 3:
+        return rules
+    longest = max(rule.end - rule.start for rule in rules)
+    return [rule for rule in rules if not rule.shading or rule.end - rule.start > longest / 2]
 
 
 def _edges(rules: list[Rule], crossing: list[Rule]) -> list[float]:
@@ -100,7 +110,7 @@ def _runs_on(lattice: Lattice, outside: list[Word]) -> bool:
 def _read(lattice: Lattice, words: list[Word], page: Page) -> Grid | None:
     rooms = _rooms(lattice, words)
     used = [room for room in rooms if room.words]
-    if len(used) < 2 or _is_chart(lattice, rooms, page):
+    if len(used) < 2 or _is_frame(used) or _is_chart(lattice, rooms, page):
         return None
     used = [part for room in used for part in _split_sideways(room, lattice)]
     if _is_crammed(used):
@@ -147,6 +157,12 @@ def _rooms(lattice: Lattice, words: list[Word]) -> list[Room]:
     for word in words:
         owner[bisect(ys, word.y, 1, height) - 1, bisect(xs, word.x, 1, width) - 1].words.append(word)
     return rooms
+
+
+def _is_frame(rooms: list[Room]) -> bool:
+    """Whether the rules only decorate a page of prose."""
+    counts = [len(room.words) for room in rooms]
+    return max(counts) > max(FRAMED_WORDS, 0.85 * sum(counts)) and len(rooms) < 5
 
 
 def _is_chart(lattice: Lattice, rooms: list[Room], page: Page) -> bool:
@@ -239,9 +255,25 @@ def _stacked_rows(band: list[Room]) -> list[set[int]]:
     columns = [[Phrase.of(row) for row in level_with_each_other(room.words)] for room in band]
     values = [sum(phrase.is_value for phrase in column) for column in columns]
     stacking = [count for count, column in zip(values, columns, strict=True) if count > 1 and count > len(column) / 2]
-    if not stacking or (len(columns[0]) < max(stacking) and max(stacking) < 3):
+    if len(columns[0]) < 2 and max(stacking, default=0) < 3:
         return []
     lines = [Line.of(row) for row in level_with_each_other(phrase for column in columns for phrase in column)]
     place = {id(phrase): number for number, column in enumerate(columns) for phrase in column}
     placed = [{place[id(phrase)]: phrase for phrase in line.phrases} for line in lines]
-    return [{id(word) for index in row for word in lines[index].words} for row in group_lines(lines, placed, [])]
+    if stacking and (len(columns[0]) >= max(stacking) or max(stacking) > 2):
+        rows = group_lines(lines, placed, [])
+    else:
+        rows = _parted_by_blank_lines(lines, placed)
+    return [{id(word) for index in row for word in lines[index].words} for row in rows] if len(rows) > 1 else []
+
+
+def _parted_by_blank_lines(lines: list[Line], placed: list[Placed]) -> list[list[int]]:
+    """A row starts where, after a gap right across, every column starts again."""
+    width = max(map(len, placed))
+    rows = [[0]]
+    for index, (above, line) in enumerate(pairwise(lines), 1):
+        afresh = len(placed[index]) == width > 1 and not any(it.text[0].islower() for it in line.phrases)
+        if line.top - above.bottom > 0.7 * line.size and 0 in placed[index] and afresh:
+            rows.append([])
+        rows[-1].append(index)
+    return rows

@@ -14,20 +14,25 @@ import numpy as np
 import pypdfium2
 from pypdfium2 import raw
 
-from ingestion.readers.pdf.geometry import Box, Style, Word, bounds
+from ingestion.readers.pdf.geometry import Style, Word, bounds
 from ingestion.readers.pdf.pdfium import Floats, Frame, address, by_address
 
 # Distances are in ems.
 ASCENT, DESCENT = 0.8, 0.2
 TOUCHING = 0.13
 TOUCHING_OVER_A_SPACE = 0.04
-OVERPRINT = 0.12
+OVERPRINT = 0.2
 MAX_SLANT_DEGREES = 12
 ORIENTATION_SAMPLES = 40
+# Bitmap fonts state a size of about 1 point and scale their glyphs instead.
+MIN_TYPE_SIZE = 2
 
 BOLD_NAME = re.compile(rb"bold|black|heavy|demi|-medi$|cmbx|[-.]bd?\b", re.IGNORECASE)
 PLAIN_NAME = re.compile(rb"regular|roman|light|book|arial|calibri|helvetica|times", re.IGNORECASE)
 ITALIC_NAME = re.compile(rb"ital|oblique", re.IGNORECASE)
+DINGBAT_NAME = re.compile(rb"wingdings|dingbats|webdings", re.IGNORECASE)
+# A tick or a cross in a table is an answer. Any other dingbat is a bullet.
+DINGBATS = {0xFB: "✗", 0xFC: "✓", 0xFD: "☒", 0xFE: "☑", 0xA8: "☐", 0x6F: "☐"}
 BOLD_WEIGHT = 680
 BLANKS = np.array([0, 9, 10, 13, 32, 0xA0, *range(0x2000, 0x200C), 0x202F, 0x3000, 0xFEFF])
 # PDFium marks a hyphen at a line's end with one of the first two.
@@ -62,6 +67,7 @@ class _Pen:
     turns: int | None
     """None for slanted text, which is a watermark or a stamp."""
     hidden: bool
+    dingbats: bool
 
 
 class _Pens:
@@ -102,7 +108,8 @@ class _Pens:
             colour=red * 16 + green * 4 + blue,
         )
         upright = abs(degrees - turns * 90) <= MAX_SLANT_DEGREES
-        return _Pen(style, turns % 4 if upright else None, mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE)
+        hidden = mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE
+        return _Pen(style, turns % 4 if upright else None, hidden, bool(DINGBAT_NAME.search(name.value)))
 
 
 def read_text_layer(page: pypdfium2.PdfPage) -> TextLayer:
@@ -153,32 +160,36 @@ def _words(handle: int, codes: np.ndarray, inked: np.ndarray, pens: _Pens, frame
     kept = ~_overprinted(codes[inked], boxes)
     inked, boxes, spaced = inked[kept], boxes[kept], spaced[kept]
     starts = np.flatnonzero(spaced | _jumps(boxes))
-    ends = [*starts[1:].tolist(), len(inked)]
+    ends = np.append(starts[1:], len(inked))
     extents = np.hstack([np.minimum.reduceat(boxes[:, :2], starts), np.maximum.reduceat(boxes[:, 2:], starts)])
+    on_page = (extents[:, 2:] >= 0).all(axis=1) & (extents[:, :2] <= frame.size).all(axis=1)
+    shown = on_page & ~_copies(np.add.reduceat(codes[inked], starts), extents)
+    starts, ends, extents = starts[shown], ends[shown], extents[shown]
     firsts = inked[starts].tolist()
-    text = "".join(map(chr, np.minimum(codes[inked], 0x10FFFF).tolist()))
-    page = Box(0, 0, *frame.size)
+    text = np.minimum(codes[inked], 0x10FFFF).astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
     words: list[Word] = []
-    pieces = starts.tolist(), ends, firsts, extents.tolist(), _baselines(handle, firsts, frame).tolist()
+    pieces = starts.tolist(), ends.tolist(), firsts, extents.tolist(), _baselines(handle, firsts, frame).tolist()
     for start, end, first, (left, top, right, bottom), baseline in zip(*pieces, strict=True):
         pen = pens.at(first)
-        if pen.turns is None or right < 0 or left > page.right or bottom < 0 or top > page.bottom:
+        if pen.turns is None:
             continue
-        style, turned = pen.style, pen.turns != frame.turns
-        if style.size < 2:
-            # Bitmap fonts state a size of about 1 and scale their glyphs instead.
+        style, turned, letters = pen.style, pen.turns != frame.turns, text[start:end]
+        if style.size < MIN_TYPE_SIZE:
             style = Style(max(round(right - left if turned else bottom - top), 1), style.bold)
         if not turned:
             top, bottom = baseline - ASCENT * style.size, baseline + DESCENT * style.size
-        word = Word(left, top, right, bottom, _spell(text[start:end]), style, turned)
-        if not words or not _absorb(words[-1], word, bool(spaced[start])):
+        if pen.dingbats or not (letters.isascii() and letters.isprintable()):
+            letters = _spell(letters, pen.dingbats)
+        word = Word(left, top, right, bottom, letters, style, turned)
+        near = words and (turned or left - words[-1].right < TOUCHING * style.size)
+        if not (near and _absorb(words[-1], word, bool(spaced[start]))):
             words.append(word)
-    return _without_copies(words)
+    return words
 
 
-def _spell(text: str) -> str:
-    if text.isascii() and text.isprintable():
-        return text
+def _spell(text: str, dingbats: bool) -> str:
+    if dingbats and len(text) == 1 and not "\u2000" <= text < "\u2c00":
+        return DINGBATS.get(ord(text) & 0xFF, "•")
     text = text.translate(SPELLINGS).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     return re.sub(r"[\x00-\x1f]", "\ufffd", text)
 
@@ -223,16 +234,11 @@ def _absorb(word: Word, piece: Word, spaced: bool) -> bool:
     return True
 
 
-def _without_copies(words: list[Word]) -> list[Word]:
-    """Drop words that are printed twice in one place, as a shadow or to look bold."""
-    seen: dict[tuple[str, int], list[Word]] = {}
-    kept = []
-    for word in words:
-        near, band = OVERPRINT * word.style.size, int(word.top // 4)
-        earlier = seen.get((word.text, band))
-        if earlier and any(abs(word.left - it.left) < near and abs(word.top - it.top) < near for it in earlier):
-            continue
-        kept.append(word)
-        for reach in {int((word.top - near) // 4), band, int((word.top + near) // 4)}:
-            seen.setdefault((word.text, reach), []).append(word)
-    return kept
+def _copies(checksums: np.ndarray, extents: Floats) -> np.ndarray:
+    """Words printed a second time in the same place, as a shadow or to look bold."""
+    order = np.lexsort((extents[:, 0] + math.pi * extents[:, 1], checksums))
+    near = OVERPRINT * (extents[order[1:], 2:] - extents[order[1:], :2]).min(axis=1)
+    same = (np.diff(checksums[order]) == 0) & (np.abs(np.diff(extents[order], axis=0)).max(axis=1) < near)
+    copies = np.zeros(len(order), bool)
+    copies[np.maximum(order[:-1], order[1:])[same]] = True
+    return copies

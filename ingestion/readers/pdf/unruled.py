@@ -53,7 +53,7 @@ def _last_row(lines: list[Line], first: int) -> int:
         line, above = lines[index], lines[index - 1]
         if line.top - above.bottom > MAX_ROW_GAP * line.size or index - last > MAX_LINES_BETWEEN_ROWS:
             break
-        if CAPTION.match(line.text):
+        if CAPTION.match(line.text) or _heads_another_table(line, above, lines[index + 1 : index + 2]):
             break
         if _is_row(line):
             if line.top - above.bottom > line.size and not _fits(line, lines[first : last + 1]):
@@ -62,6 +62,13 @@ def _last_row(lines: list[Line], first: int) -> int:
         elif _runs_across(line, lines[last], lines[index + 1 : index + 3]):
             break
     return last
+
+
+def _heads_another_table(line: Line, above: Line, following: list[Line]) -> bool:
+    """Whether, after figures and a gap, a lone phrase stands over the columns and over a line of headings."""
+    if len(line.phrases) > 1 or not has_data(above) or line.top - above.bottom < 0.8 * line.size or not following:
+        return False
+    return line.left > above.phrases[0].right and following[0].phrases[0].is_figure != above.phrases[0].is_figure
 
 
 def _fits(line: Line, rows: list[Line]) -> bool:
@@ -129,6 +136,8 @@ def _is_table(grid: Grid, lines: list[Line], page: Page) -> bool:
     later = [cell for row in full for cell in row[1:]]
     figures = sum(bool(FIGURE.fullmatch(cell.text)) for cell in later) / len(later)
     if len(full) == 2 and (grid.column_count < 3 or len(later) < 2 * (grid.column_count - 1) - 1):
+        return False
+    if len(full) == 2 and not figures and any(len(cell.text.split()) > 5 for cell in full[0]):
         return False
     if grid.column_count == 2 and figures < 0.5 and all(_only_numbers_a_clause(row[0].text) for row in full):
         return False
