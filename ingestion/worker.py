@@ -41,6 +41,7 @@ PACES: dict[Lane, Pace] = {
     "questions": Pace(concurrency=8, patience=15),
     "uploads": Pace(concurrency=2, patience=600),
     "background": Pace(concurrency=1, patience=3600),
+    "rebuilds": Pace(concurrency=1, patience=86400),
 }
 
 

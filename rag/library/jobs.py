@@ -19,7 +19,7 @@ from rag.library.records import now
 from rag.library.schema import jobs
 from rag.metrics import QUEUE_DEPTH
 
-Lane = Literal["questions", "uploads", "background"]
+Lane = Literal["questions", "uploads", "background", "rebuilds"]
 LANES: tuple[Lane, ...] = get_args(Lane)
 
 # Slack may deliver an event again for a day.
@@ -62,7 +62,7 @@ class Jobs:
             if not (await connection.execute(self._database.insert(jobs).on_conflict_do_nothing(), row)).rowcount:
                 return False
             # The bot's own work is not refused: nobody is there to be told to try again.
-            if lane != "background":
+            if lane in ("questions", "uploads"):
                 depth = await connection.scalar(select(func.count()).where(_OPEN, jobs.c.lane == lane))
                 if (depth or 0) > self._limit:
                     raise Busy(f"I have too many {lane} waiting just now. Please try again in a few minutes.")

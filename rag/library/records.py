@@ -9,7 +9,7 @@ from typing import Literal
 from rag.library.view import Version
 
 Visibility = Literal["public", "private", "direct"]
-State = Literal["staged", "pending", "accepted", "retired"]
+State = Literal["pending", "accepted", "retired"]
 """As stored. Which of the accepted versions is live depends on the day."""
 Status = Literal["pending", "live", "scheduled", "replaced", "retired"]
 """On a given day. A retired version was rolled back, or the file that replaced it was deleted."""
@@ -26,6 +26,10 @@ def place_key(platform: str, place_id: str) -> str:
     return f"{platform}:{place_id}"
 
 
+def platform_of(place: str) -> str:
+    return place.partition(":")[0]
+
+
 @dataclass(frozen=True)
 class Audience:
     """What all readers of a reply may see. The default is nothing."""
@@ -34,7 +38,17 @@ class Audience:
     """The documents of public places and of `ingest`, and those that an owner published."""
     places: frozenset[str] = frozenset()
     """The documents of these places too, by `place_key`."""
+    platform: str | None = None
+    """Where set, `public` leaves out the documents of other platforms."""
     everything: bool = False
+
+    def sees_public(self, place: str) -> bool:
+        """May see what is public in this place."""
+        return self.public and (self.platform is None or place == LOCAL or platform_of(place) == self.platform)
+
+    def sees_all(self, place: str, visibility: Visibility | None) -> bool:
+        """May see whatever is uploaded in this place."""
+        return self.everything or place in self.places or (visibility == "public" and self.sees_public(place))
 
 
 MEMBER = Audience(public=True)

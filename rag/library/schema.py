@@ -44,7 +44,8 @@ def _of_version() -> Column[str]:
 metadata = MetaData()
 
 # One row. Each change to the library sets a new token first, which also makes such changes take turns.
-revision = Table("revision", metadata, Column("id", Integer, primary_key=True), Column("token", Text, nullable=False))
+# The id goes into the index's name, so that two libraries never share an index.
+library = Table("library", metadata, Column("id", Text, primary_key=True), Column("token", Text, nullable=False))
 
 places = Table(
     "places",
@@ -82,7 +83,7 @@ versions = Table(
     Column("digest", Text, nullable=False),
     Column("pages", Integer),
     Column("chunks", Integer, nullable=False),
-    Column("parser", Text, nullable=False),
+    Column("parser", Integer, nullable=False),
 )
 
 # The platform's copies of a version: more than one where the same bytes were uploaded again.

@@ -48,14 +48,24 @@ class Hits:
 class LibraryView(Protocol):
     @property
     def key(self) -> str:
-        """The same for two views exactly when they hold the same versions."""
+        """The same for two views exactly when they hold the same versions and await the same changes."""
 
     @property
     def versions(self) -> Mapping[str, Version]:
         """By id."""
+
+    @property
+    def coming(self) -> Mapping[str, Version]:
+        """The versions that take effect on a later day, each by the id of the one that it will replace."""
+
+    def on(self, day: date) -> LibraryView:
+        """The same audience's view on another day."""
 
     async def search(self, query: str, limit: int, within: Collection[str] | None = None) -> Hits:
         """Dense and BM25 search, optionally `within` some of the view's versions."""
 
     async def content(self, version_id: str) -> Content:
         """Raises KeyError for a version outside the view."""
+
+    async def original(self, version_id: str) -> bytes:
+        """The file as it was uploaded. Raises KeyError for a version outside the view."""

@@ -1,5 +1,7 @@
 """Documents, their versions and contents, and jobs."""
 
+from secrets import token_hex
+
 import sqlalchemy as sa
 from alembic import op
 
@@ -20,9 +22,9 @@ def upgrade() -> None:
 
 def _documents() -> None:
     table = op.create_table(
-        "revision", sa.Column("id", sa.Integer, primary_key=True), sa.Column("token", sa.Text, nullable=False)
+        "library", sa.Column("id", sa.Text, primary_key=True), sa.Column("token", sa.Text, nullable=False)
     )
-    op.bulk_insert(table, [{"id": 1, "token": "empty"}])
+    op.bulk_insert(table, [{"id": token_hex(4), "token": "empty"}])
     op.create_table(
         "places",
         sa.Column("key", sa.Text, primary_key=True),
@@ -56,7 +58,7 @@ def _documents() -> None:
         sa.Column("digest", sa.Text, nullable=False),
         sa.Column("pages", sa.Integer),
         sa.Column("chunks", sa.Integer, nullable=False),
-        sa.Column("parser", sa.Text, nullable=False),
+        sa.Column("parser", sa.Integer, nullable=False),
     )
     op.create_table(
         "files",

@@ -1,0 +1,171 @@
+"""Picks each part's implementation from the settings, and joins the parts."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from bot.checks import Check
+from bot.settings import Settings
+from ingestion.pipeline import Pipeline
+from ingestion.upkeep import Upkeep
+from rag.cache import Cache, MemoryCache, RedisCache
+from rag.encoders.base import CrossEncoder, Embedder
+from rag.encoders.bert import BertCrossEncoder, BertEmbedder
+from rag.errors import PolicybotError, Unavailable
+from rag.library.catalog import Catalog
+from rag.library.conversations.purge import purge_versions
+from rag.library.database import Database, parse_url, sqlite_url
+from rag.library.index.base import Index, index_name
+from rag.library.jobs import Jobs
+from rag.library.library import Library
+from rag.library.migrations import migrate
+from rag.library.records import MEMBER
+
+if TYPE_CHECKING:
+    from rag.answering.models.base import LanguageModel
+    from rag.engine import Engine
+
+CATALOG_FILE = "catalog.db"
+# The catalog holds private channels' documents.
+OWNER_ONLY = 0o700
+
+
+@dataclass
+class Services:
+    """Opening these loads no model and no LlamaIndex: each slow part loads on first use, or in `warm_up`."""
+
+    settings: Settings
+    database: Database
+    library: Library
+    pipeline: Pipeline
+    upkeep: Upkeep
+    jobs: Jobs
+    cache: Cache
+    embedder: Embedder
+    cross_encoder: CrossEncoder
+    model: LanguageModel | None
+
+    @cached_property
+    def engine(self) -> Engine:
+        from rag.tables.answerer import TableAnswerer
+
+        from rag.engine import Engine
+
+        tables = TableAnswerer(self.settings)
+        writer = None
+        if self.model:
+            from rag.answering.generation import ModelWriter
+
+            writer = ModelWriter(self.model, tables)
+        return Engine(self.settings, tables, self.cross_encoder, self.cache, writer)
+
+    async def warm_up(self) -> None:
+        """Do now what would slow the first question."""
+        await asyncio.to_thread(self.embedder.embed_queries, ["policy"])
+        await asyncio.to_thread(self.cross_encoder.score, "policy", ["policy"])
+        await self.upkeep.catch_up()
+        await self.engine.warm(await self.library.view(MEMBER))
+        if self.model:
+            await self.model.warm()
+
+    async def checks(self) -> list[Check]:
+        """The catalog, the index and the cache, in that order. Answers come without the last."""
+        settings = self.settings
+        catalog = "SQLite" if self.database.is_sqlite else "PostgreSQL"
+        index = "Qdrant server" if settings.qdrant_url else "embedded Qdrant"
+        checks = []
+        for name, kind, setting, probe in (
+            ("catalog", catalog, settings.database_url and "DATABASE_URL", self.library.catalog.snapshot),
+            ("index", index, settings.qdrant_url and "QDRANT_URL", self.library.indexer.recount),
+        ):
+            try:
+                await probe()
+                checks.append(Check(name, True, kind))
+            except Unavailable as error:
+                remedy = f"Check that {kind} is running, and {setting}." if setting else "Check POLICYBOT_DATA_DIR."
+                checks.append(Check(name, False, str(error), remedy))
+        if not isinstance(self.cache, RedisCache):
+            return [*checks, Check("cache", True, "in process")]
+        if await self.cache.reachable():
+            return [*checks, Check("cache", True, "Redis")]
+        return [*checks, Check("cache", False, "Redis cannot be reached.", "Check that it is running, and REDIS_URL.")]
+
+
+@asynccontextmanager
+async def open_database(settings: Settings) -> AsyncIterator[Database]:
+    """The catalog alone, at this release's schema."""
+    try:
+        settings.data_dir.mkdir(OWNER_ONLY, parents=True, exist_ok=True)
+    except OSError as error:
+        raise PolicybotError(
+            f"The data folder {settings.data_dir} cannot be made: {error.strerror}. Check POLICYBOT_DATA_DIR."
+        ) from error
+    given = settings.database_url
+    database = Database(parse_url(given.get_secret_value()) if given else sqlite_url(settings.data_dir / CATALOG_FILE))
+    try:
+        try:
+            await migrate(database)
+        except Unavailable as error:
+            where = "DATABASE_URL" if given else f"POLICYBOT_DATA_DIR ({settings.data_dir})"
+            raise Unavailable(f"{error} Check {where}.") from error
+        yield database
+    finally:
+        await database.close()
+
+
+@asynccontextmanager
+async def open_services(
+    settings: Settings, embedder: Embedder | None = None, cross_encoder: CrossEncoder | None = None
+) -> AsyncIterator[Services]:
+    embedder = embedder or BertEmbedder(settings)
+    cross_encoder = cross_encoder or BertCrossEncoder(settings)
+    async with AsyncExitStack() as stack:
+        database = await stack.enter_async_context(open_database(settings))
+        cache = _cache(settings, stack)
+        index = _index(settings, await Catalog(database, embedder.name).identity(), embedder)
+        stack.push_async_callback(index.close)
+        library = Library(database, index, embedder, cache)
+        library.purge_hooks.append(purge_versions)
+        jobs = Jobs(database, settings)
+        stack.callback(jobs.close)
+        if model := _model(settings):
+            stack.push_async_callback(model.close)
+        pipeline = Pipeline(library, embedder, settings)
+        upkeep = Upkeep(library, pipeline, jobs, cache)
+        yield Services(settings, database, library, pipeline, upkeep, jobs, cache, embedder, cross_encoder, model)
+
+
+def _cache(settings: Settings, stack: AsyncExitStack) -> Cache:
+    if settings.redis_url is None:
+        return MemoryCache()
+    cache = RedisCache(settings.redis_url.get_secret_value())
+    stack.push_async_callback(cache.close)
+    return cache
+
+
+def _index(settings: Settings, library_id: str, embedder: Embedder) -> Index:
+    name = index_name(library_id, embedder.name)
+    if settings.qdrant_url:
+        from rag.library.index.server import ServerIndex, connect
+
+        return ServerIndex(connect(settings), name, lambda: embedder.dimensions, settings)
+    from rag.library.index.embedded import EmbeddedIndex
+
+    return EmbeddedIndex(settings.data_dir / "index", name, lambda: embedder.dimensions)
+
+
+def _model(settings: Settings) -> LanguageModel | None:
+    if settings.model_url:
+        from rag.answering.models.compatible import CompatibleModel
+
+        return CompatibleModel(settings)
+    if settings.google_api_key:
+        from rag.answering.models.gemini import GeminiModel
+
+        return GeminiModel(settings)
+    return None

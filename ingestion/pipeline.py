@@ -1,0 +1,197 @@
+"""File in, published version out: read, chunk, embed, index, then make it live in one transaction."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+from datetime import date
+from functools import partial
+from hashlib import sha256
+from pathlib import Path
+from typing import Literal
+
+from ingestion.chunking import chunk_document
+from ingestion.isolation import read_isolated
+from ingestion.options import ReadingOptions
+from ingestion.reading import PARSER_VERSION
+from rag.documents import Chunk, Document
+from rag.encoders.base import Embedder
+from rag.errors import Refusal
+from rag.library.catalog import new_id, storable
+from rag.library.contents import Packed
+from rag.library.embedding import Embeddings, embed_chunks
+from rag.library.intake import Draft, find_twin
+from rag.library.library import Library
+from rag.library.records import LOCAL, Status, Upload
+from rag.library.snapshot import Snapshot, Stored
+from rag.library.view import Version
+from rag.metrics import UPLOADS, timed
+
+Outcome = Literal["added", "replaced", "scheduled", "pending", "unchanged", "outdated", "cancelled"]
+Stage = Literal["reading", "embedding"]
+Progress = Callable[[Stage, int, int], None]
+
+_OUTCOMES: dict[Status, Outcome] = {
+    "live": "added",
+    "scheduled": "scheduled",
+    "pending": "pending",
+    "replaced": "outdated",
+    "retired": "outdated",
+}
+
+
+@dataclass(frozen=True)
+class Receipt:
+    outcome: Outcome
+    """`outdated`: a later upload of that name is already in use. `cancelled`: it was removed while being read."""
+    version: Version | None = None
+    """None only if cancelled."""
+    previous: Version | None = None
+    """The version that it replaces, or will replace."""
+    pages: int | None = None
+    tables: int = 0
+    chunks: int = 0
+    warnings: list[str] = field(default_factory=list)
+    changes: list[str] = field(default_factory=list)
+
+
+def quietly(stage: Stage, done: int, total: int) -> None:
+    """The progress report of a caller that wants none."""
+
+
+class Pipeline:
+    def __init__(self, library: Library, embedder: Embedder, options: ReadingOptions) -> None:
+        self._library = library
+        self._embedder = embedder
+        self._options = options
+
+    async def ingest(self, upload: Upload, progress: Progress | None = None) -> Receipt:
+        """Raises `Refusal` or `Unavailable`, and then nothing has changed. Safe to repeat after a crash."""
+        upload = replace(upload, name=storable(upload.name), path=upload.path and storable(upload.path))
+        try:
+            receipt = await self._ingest(upload, progress or quietly)
+        except Refusal as refusal:
+            UPLOADS.labels("refused").inc()
+            # At the command line the refusal is seen at once, and its path is nobody else's business.
+            if upload.place != LOCAL:
+                await self._library.record_refusal(upload, str(refusal))
+            raise
+        UPLOADS.labels(receipt.outcome).inc()
+        return receipt
+
+    async def ingest_path(self, path: Path, progress: Progress | None = None) -> Receipt:
+        return await self.ingest(await asyncio.to_thread(self._local_upload, path), progress)
+
+    async def read(self, data: bytes, name: str, progress: Progress) -> tuple[Document, list[Chunk]]:
+        with timed("read"):
+            document = await read_isolated(data, name, self._options, partial(progress, "reading"))
+        with timed("chunk"):
+            chunks = await asyncio.to_thread(chunk_document, document)
+        if not chunks:
+            raise Refusal("There is no text in it to answer from.")
+        return document, chunks
+
+    async def embed(self, chunks: list[Chunk], like: Stored | None, progress: Progress) -> Embeddings:
+        """Passages that the version `like` has too keep their vectors."""
+        known = await self._library.contents.embeddings(like.id) if like else {}
+        with timed("embed"):
+            return await embed_chunks(self._embedder, chunks, known, partial(progress, "embedding"))
+
+    async def draft(self, digest: str, document: Document, chunks: list[Chunk], vectors: Embeddings) -> Draft:
+        return Draft(
+            new_id(), digest, PARSER_VERSION, document, await asyncio.to_thread(Packed.of, document, chunks), vectors
+        )
+
+    def _local_upload(self, path: Path) -> Upload:
+        try:
+            if path.exists() and not path.is_file():
+                raise Refusal("It is not a regular file.")
+            with path.open("rb") as file:
+                # One byte over the limit is enough for the reader to refuse it.
+                data = file.read(min(path.stat().st_size, self._options.max_bytes) + 1)
+            return Upload(path.name, data, path=str(path.resolve()), by_owner=True)
+        except OSError as error:
+            raise Refusal(f"It cannot be opened: {error.strerror or type(error).__name__}.") from error
+
+    async def _ingest(self, upload: Upload, progress: Progress) -> Receipt:
+        library = self._library
+        digest = await asyncio.to_thread(lambda: sha256(upload.data).hexdigest())
+        snapshot = await library.catalog.snapshot()
+        lineage = snapshot.find(upload.place, upload.identity)
+        if await library.intake.is_cancelled(upload):
+            return Receipt("cancelled")
+        copies = [stored for stored in snapshot.stored.values() if stored.digest == digest]
+        if lineage is None and upload.place == LOCAL and (copy := _local_copy(snapshot, copies)):
+            return await self._receipt(copy.id, is_new=False)
+        if (twin := find_twin(lineage, upload, digest)) and (known := await library.intake.commit(upload, digest)):
+            # A job that is run again after a crash gives the receipt that it would have given.
+            is_retry = twin.file_ids == (upload.file_id,)
+            return await self._receipt(known, is_new=is_retry or twin.state == "pending")
+        document, chunks = await self.read(upload.data, upload.name, progress)
+        like = copies[-1] if copies else lineage.versions[-1] if lineage else None
+        draft = await self.draft(digest, document, chunks, await self.embed(chunks, like, progress))
+        async with library.indexer.ahead(draft.version_id, chunks, draft.vectors):
+            with timed("publish"):
+                version_id = await library.intake.commit(upload, digest, draft)
+        if version_id != draft.version_id:
+            await library.indexer.drop([draft.version_id])
+            return await self._receipt(version_id, is_new=False)
+        return await self._receipt(version_id, is_new=True, document=document)
+
+    async def _receipt(self, version_id: str | None, *, is_new: bool, document: Document | None = None) -> Receipt:
+        snapshot = await self._library.catalog.snapshot()
+        if (stored := snapshot.stored.get(version_id or "")) is None:
+            return Receipt("cancelled")
+        document = document or await self._document(stored)
+        if document is None:
+            return Receipt("cancelled")
+        tables = sum(block.type == "table" for block in document.blocks)
+        receipt = Receipt("unchanged", stored.version, None, document.pages, tables, stored.chunks)
+        if not is_new:
+            return receipt
+        receipt = replace(receipt, outcome=_OUTCOMES[snapshot.status(stored, date.today())], warnings=document.warnings)
+        return (
+            receipt if receipt.outcome == "outdated" else await self._with_changes(receipt, snapshot, stored, document)
+        )
+
+    async def _with_changes(self, receipt: Receipt, snapshot: Snapshot, stored: Stored, document: Document) -> Receipt:
+        lineage = snapshot.lineages[stored.version.document_id]
+        before = replace(lineage, versions=lineage.versions[: lineage.versions.index(stored)])
+        start = max(stored.starts, date.today())
+        previous = before.in_effect(start) or before.first_due()
+        if previous is None or (old := await self._document(previous)) is None:
+            return receipt
+        from ingestion.changes import describe_changes
+
+        warnings = list(receipt.warnings)
+        if (last := before.accepted[-1]) is not previous and last.starts > start:
+            warnings.append(
+                f"This also replaces the version that was to take effect on {last.starts.day} {last.starts:%B %Y}. "
+                "Upload that one again if it still should."
+            )
+        return replace(
+            receipt,
+            outcome="replaced" if receipt.outcome == "added" else receipt.outcome,
+            previous=previous.version,
+            warnings=warnings,
+            changes=await asyncio.to_thread(describe_changes, old, document),
+        )
+
+    async def _document(self, stored: Stored) -> Document | None:
+        """None if the version has just been removed."""
+        try:
+            return (await self._library.contents.reading(stored.id)).document
+        except KeyError:
+            return None
+
+
+def _local_copy(snapshot: Snapshot, copies: list[Stored]) -> Stored | None:
+    """The same bytes under a second path would only crowd the search results."""
+    for stored in copies:
+        if (
+            snapshot.lineages[stored.version.document_id].place == LOCAL
+            and snapshot.status(stored, date.today()) == "live"
+        ):
+            return stored
+    return None

@@ -1,0 +1,166 @@
+"""Work that nobody asks for: following other processes' changes, and redoing what an older release left."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from datetime import date
+
+from ingestion.pipeline import Pipeline, quietly
+from ingestion.reading import PARSER_VERSION
+from ingestion.worker import Worker
+from rag.cache import Cache
+from rag.errors import Refusal, Unavailable
+from rag.library.indexer import in_use
+from rag.library.jobs import Job, Jobs
+from rag.library.library import Library
+from rag.library.snapshot import Stored
+
+log = logging.getLogger(__name__)
+
+FOLLOW_SECONDS = 2.0
+RECOUNT_SECONDS = 60.0
+PRUNE_SECONDS = 3600.0
+
+Report = Callable[[str, int, int], None]
+"""Told the name of the document at hand, how many are done, and how many there are."""
+
+
+class Upkeep:
+    def __init__(self, library: Library, pipeline: Pipeline, jobs: Jobs, cache: Cache) -> None:
+        self._library = library
+        self._pipeline = pipeline
+        self._jobs = jobs
+        self._cache = cache
+        self._token = ""
+        self._version_ids: set[str] = set()
+
+    async def run(self, stop: asyncio.Event) -> None:
+        """Every long-running process runs this until `stop` is set."""
+        async with asyncio.TaskGroup() as group:
+            chores = [
+                group.create_task(_repeat(chore, seconds))
+                for chore, seconds in (
+                    (self._jobs.depths, FOLLOW_SECONDS),
+                    (self._follow, FOLLOW_SECONDS),
+                    (self._audit, RECOUNT_SECONDS),
+                    (self._prune, PRUNE_SECONDS),
+                )
+            ]
+            rebuilding = Worker(self._jobs, "rebuilds", self._rebuild_job, self._rebuild_failed)
+            # A rebuild can take hours and nobody waits for it, so it is cut short, not drained.
+            chores.append(group.create_task(rebuilding.run(asyncio.Event())))
+            await stop.wait()
+            for chore in chores:
+                chore.cancel()
+
+    async def catch_up(self) -> None:
+        """Bring the index in line with the catalog."""
+        indexer = self._library.indexer
+        await indexer.cover([])
+        entries = indexer.published_entries()
+        snapshot = await self._library.catalog.snapshot()
+        if self._version_ids - snapshot.stored.keys():
+            await self._cache.clear()
+            self._library.contents.forget_all_but(snapshot.stored)
+        self._version_ids = set(snapshot.stored)
+        await indexer.cover(in_use(snapshot, date.today()))
+        await indexer.sweep(entries, snapshot, date.today())
+        self._token = snapshot.token
+
+    async def stale(self) -> list[Stored]:
+        """The versions in use that an older parser read, or that lack this embedder's vectors."""
+        snapshot = await self._library.catalog.snapshot()
+        return [each for each in in_use(snapshot, date.today()) if each.parser < PARSER_VERSION or not each.embedded]
+
+    async def refresh(self, progress: Report | None = None) -> int:
+        """Rebuild the stale versions here and now, and say how many there were."""
+        stale = await self.stale()
+        await _each(stale, lambda stored: self._rebuild(stored, reread=stored.parser < PARSER_VERSION), progress)
+        return len(stale)
+
+    async def reindex(self, *, reread: bool, progress: Report | None = None) -> int:
+        """Write every version in use to the index again. Each stays searchable throughout."""
+        indexer = self._library.indexer
+
+        async def redo(stored: Stored) -> None:
+            if reread or stored.parser < PARSER_VERSION or not stored.embedded:
+                await self._rebuild(stored, reread=reread or stored.parser < PARSER_VERSION)
+            if current := (await self._library.catalog.snapshot()).stored.get(stored.id):
+                await indexer.refill(current)
+
+        versions = in_use(await self._library.catalog.snapshot(), date.today())
+        await _each(versions, redo, progress)
+        await self.catch_up()
+        await indexer.index.optimise()
+        await indexer.index.discard_unused()
+        return len(versions)
+
+    async def _rebuild(self, stored: Stored, *, reread: bool) -> None:
+        library, pipeline = self._library, self._pipeline
+        try:
+            reading = await library.contents.reading(stored.id)
+            original = await library.contents.original(stored.id)
+        except KeyError:
+            return
+        document, chunks = reading.document, reading.chunks
+        if reread:
+            try:
+                document, chunks = await pipeline.read(original, stored.version.name, quietly)
+            except Refusal:
+                log.warning("Version %s can no longer be read, so its earlier reading is kept", stored.id)
+        if document == reading.document and chunks == reading.chunks:
+            vectors = None if stored.embedded else await pipeline.embed(chunks, None, quietly)
+            await library.intake.confirm_reading(stored, PARSER_VERSION, vectors)
+            return
+        draft = await pipeline.draft(stored.digest, document, chunks, await pipeline.embed(chunks, stored, quietly))
+        async with library.indexer.ahead(draft.version_id, chunks, draft.vectors):
+            await library.intake.replace_reading(stored, original, draft)
+
+    async def _follow(self) -> None:
+        if (await self._library.catalog.snapshot()).token != self._token:
+            await self.catch_up()
+
+    async def _audit(self) -> None:
+        """Notice what no change to the catalog announces: a lost index, a new day, stale versions."""
+        await self._library.indexer.recount()
+        await self.catch_up()
+        for stored in await self.stale():
+            # As jobs, rebuilds are shared out among the processes, and each is done once.
+            key = f"rebuild:{stored.id}:{PARSER_VERSION}:{self._library.catalog.embedder}"
+            await self._jobs.add(key, "rebuilds", "rebuild", {"version_id": stored.id})
+        await self._library.indexer.index.optimise()
+
+    async def _prune(self) -> None:
+        await self._jobs.prune()
+        await self._library.prune()
+
+    async def _rebuild_job(self, job: Job) -> None:
+        for stored in await self.stale():
+            if stored.id == job.payload["version_id"]:
+                await self._rebuild(stored, reread=stored.parser < PARSER_VERSION)
+        # A process that still runs the old release finds nothing to do, and must not use up the key.
+        await self._jobs.forget(job.key)
+
+    async def _rebuild_failed(self, job: Job, reason: str) -> None:
+        log.error("Version %s could not be rebuilt; run `policybot reindex`. %s", job.payload["version_id"], reason)
+
+
+async def _each(versions: list[Stored], work: Callable[[Stored], Awaitable[None]], progress: Report | None) -> None:
+    for done, stored in enumerate(versions):
+        if progress:
+            progress(stored.version.name, done, len(versions))
+        await work(stored)
+
+
+async def _repeat(chore: Callable[[], Awaitable[object]], seconds: float) -> None:
+    while True:
+        try:
+            # Outages are logged by the workers and shown by the readiness check.
+            with suppress(Unavailable):
+                await chore()
+        except Exception:
+            log.exception("Upkeep failed")
+        await asyncio.sleep(seconds)

@@ -1,0 +1,178 @@
+"""Answers and rate limits. Everything here may be lost, so no call ever raises."""
+
+from __future__ import annotations
+
+import logging
+import time
+from collections import OrderedDict
+from collections.abc import Awaitable, Callable
+from typing import TYPE_CHECKING, Protocol, TypeVar
+
+from rag.errors import PolicybotError
+
+if TYPE_CHECKING:
+    from redis.asyncio import Redis
+
+log = logging.getLogger(__name__)
+Result = TypeVar("Result")
+
+MAX_CHARACTERS = 32 * 1024 * 1024
+MAX_COUNTERS = 100_000
+TIMEOUT_SECONDS = 0.5
+# After a failure Redis is left alone for this long, so that each question does not wait for a timeout.
+PAUSE_SECONDS = 2.0
+VALUES, COUNTERS = "policybot:value:", "policybot:count:"
+SCAN_BATCH = 1000
+
+
+class Cache(Protocol):
+    async def get(self, key: str) -> str | None: ...
+
+    async def set(self, key: str, value: str, seconds: float) -> None: ...
+
+    async def count(self, key: str, seconds: float) -> int:
+        """Add one and return the total, which starts again `seconds` after its first."""
+
+    async def clear(self) -> None:
+        """Forget all values. The counts stay."""
+
+
+class MemoryCache:
+    """For one process. When it is full, the least recently used values go."""
+
+    def __init__(self, max_characters: int = MAX_CHARACTERS) -> None:
+        self._max_characters = max_characters
+        self._characters = 0
+        self._values: OrderedDict[str, tuple[str, float]] = OrderedDict()
+        self._counts: OrderedDict[str, tuple[int, float]] = OrderedDict()
+
+    async def get(self, key: str) -> str | None:
+        if key not in self._values:
+            return None
+        value, ends = self._values[key]
+        if ends <= time.monotonic():
+            self._forget(key)
+            return None
+        self._values.move_to_end(key)
+        return value
+
+    async def set(self, key: str, value: str, seconds: float) -> None:
+        if key in self._values:
+            self._forget(key)
+        self._values[key] = (value, time.monotonic() + seconds)
+        self._characters += len(key) + len(value)
+        while self._characters > self._max_characters:
+            self._forget(next(iter(self._values)))
+
+    async def count(self, key: str, seconds: float) -> int:
+        total, ends = self._counts.pop(key, (0, 0.0))
+        if ends <= time.monotonic():
+            total, ends = 0, time.monotonic() + seconds
+        self._counts[key] = (total + 1, ends)
+        if len(self._counts) > MAX_COUNTERS:
+            self._counts.popitem(last=False)
+        return total + 1
+
+    async def clear(self) -> None:
+        self._values.clear()
+        self._characters = 0
+
+    def _forget(self, key: str) -> None:
+        self._characters -= len(key) + len(self._values.pop(key)[0])
+
+
+class RedisCache:
+    """Shared by all processes. While Redis is down, each process falls back on its own memory."""
+
+    def __init__(self, url: str) -> None:
+        from redis.asyncio import BlockingConnectionPool, Redis
+        from redis.asyncio.retry import Retry
+        from redis.backoff import NoBackoff
+
+        try:
+            pool = BlockingConnectionPool.from_url(
+                url,
+                timeout=TIMEOUT_SECONDS,
+                socket_timeout=TIMEOUT_SECONDS,
+                socket_connect_timeout=TIMEOUT_SECONDS,
+                # One retry replaces a connection that a restart of Redis has closed.
+                retry=Retry(NoBackoff(), 1),
+                decode_responses=True,
+                encoding_errors="replace",
+            )
+        except ValueError:
+            raise PolicybotError("REDIS_URL is not a Redis URL. Write it as redis://host:6379/0.") from None
+        self._redis = Redis.from_pool(pool)
+        self._fallback = MemoryCache()
+        self._paused_until = 0.0
+        self._down = False
+        self._clear_owed = False
+
+    async def get(self, key: str) -> str | None:
+        async def read(redis: Redis) -> str | None:
+            value = await redis.get(VALUES + key)
+            return None if value is None else str(value)
+
+        return await self._call(read, lambda: self._fallback.get(key))
+
+    async def set(self, key: str, value: str, seconds: float) -> None:
+        async def write(redis: Redis) -> None:
+            await redis.set(VALUES + key, value, px=_milliseconds(seconds))
+
+        await self._call(write, lambda: self._fallback.set(key, value, seconds))
+
+    async def count(self, key: str, seconds: float) -> int:
+        async def add_one(redis: Redis) -> int:
+            steps = redis.pipeline(transaction=True)
+            steps.set(COUNTERS + key, 0, px=_milliseconds(seconds), nx=True)
+            steps.incr(COUNTERS + key)
+            return int((await steps.execute())[1])
+
+        return await self._call(add_one, lambda: self._fallback.count(key, seconds))
+
+    async def clear(self) -> None:
+        """If Redis is down, it is cleared as soon as it is back."""
+        await self._fallback.clear()
+        self._clear_owed = True
+        await self.reachable()
+
+    async def reachable(self) -> bool:
+        async def ping(redis: Redis) -> bool:
+            return bool(await redis.ping())
+
+        async def no() -> bool:
+            return False
+
+        return await self._call(ping, no)
+
+    async def close(self) -> None:
+        await self._redis.aclose()
+
+    async def _call(
+        self, command: Callable[[Redis], Awaitable[Result]], instead: Callable[[], Awaitable[Result]]
+    ) -> Result:
+        from redis import RedisError
+
+        if time.monotonic() >= self._paused_until:
+            try:
+                if self._clear_owed:
+                    await self._delete_values()
+                result = await command(self._redis)
+            except (RedisError, OSError) as error:
+                if not self._down:
+                    log.warning("Redis is down (%s); caching in this process meanwhile", type(error).__name__)
+                self._down, self._paused_until = True, time.monotonic() + PAUSE_SECONDS
+            else:
+                self._down = False
+                return result
+        return await instead()
+
+    async def _delete_values(self) -> None:
+        keys = [key async for key in self._redis.scan_iter(VALUES + "*", count=SCAN_BATCH)]
+        for start in range(0, len(keys), SCAN_BATCH):
+            await self._redis.unlink(*keys[start : start + SCAN_BATCH])
+        self._clear_owed = False
+
+
+def _milliseconds(seconds: float) -> int:
+    return max(1, round(seconds * 1000))

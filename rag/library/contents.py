@@ -1,0 +1,144 @@
+"""What a version holds: the file, the parsed document, its chunks and their vectors."""
+
+from __future__ import annotations
+
+import asyncio
+import zlib
+from collections import OrderedDict, defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from sqlalchemy import and_, delete, insert, or_, select
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from rag.documents import Chunk, Document
+from rag.library.database import Database
+from rag.library.embedding import DIGEST_BYTES, Embeddings
+from rag.library.schema import chunks, contents, embeddings
+
+# Parsed, a document takes about five times this much memory.
+CACHED_JSON_BYTES = 40 * 1024 * 1024
+STORED_FLOAT = np.dtype("<f2")
+INSERT_BATCH = 500
+
+
+@dataclass(frozen=True)
+class Packed:
+    """A reading in its stored form. Packing is slow for a long table, so it is done before the transaction."""
+
+    document: bytes
+    chunks: list[str]
+
+    @classmethod
+    def of(cls, document: Document, passages: Sequence[Chunk]) -> Packed:
+        return cls(zlib.compress(document.model_dump_json().encode(), 1), [each.model_dump_json() for each in passages])
+
+
+@dataclass(frozen=True)
+class Reading:
+    document: Document
+    chunks: list[Chunk]
+    json_bytes: int
+
+
+class Contents:
+    """It authorises nothing: only the view and the pipeline call it. A missing version raises KeyError."""
+
+    def __init__(self, database: Database, embedder: str) -> None:
+        self._database = database
+        self._embedder = embedder
+        self._recent: OrderedDict[str, Reading] = OrderedDict()
+        self._recent_bytes = 0
+        self._loading: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+
+    async def reading(self, version_id: str) -> Reading:
+        async with self._loading[version_id]:
+            if version_id not in self._recent:
+                self._remember(version_id, await self._load(version_id))
+            self._recent.move_to_end(version_id)
+            return self._recent[version_id]
+
+    async def all_chunks(self, version_id: str) -> list[Chunk]:
+        bodies = await self._bodies(version_id)
+        return await asyncio.to_thread(lambda: [Chunk.model_validate_json(body) for body in bodies])
+
+    async def some_chunks(self, wanted: Collection[tuple[str, int]]) -> dict[tuple[str, int], Chunk]:
+        """By version and number. Those of a version that has just been removed are left out."""
+        found = {}
+        missing = defaultdict(list)
+        for version_id, number in wanted:
+            if version_id in self._recent:
+                found[version_id, number] = self._recent[version_id].chunks[number]
+            else:
+                missing[version_id].append(number)
+        if missing:
+            which = or_(*(and_(chunks.c.version_id == key, chunks.c.number.in_(ns)) for key, ns in missing.items()))
+            async with self._database.read() as connection:
+                for version_id, number, body in await connection.execute(select(chunks).where(which)):
+                    found[version_id, number] = Chunk.model_validate_json(body)
+        return found
+
+    async def original(self, version_id: str) -> bytes:
+        return await self._blob("original", version_id)
+
+    async def embeddings(self, version_id: str) -> Embeddings:
+        """Empty if the embedder now in use has not seen this version."""
+        query = select(embeddings).where(embeddings.c.version_id == version_id, embeddings.c.embedder == self._embedder)
+        async with self._database.read() as connection:
+            row = (await connection.execute(query)).first()
+        if row is None or not row.digests:
+            return {}
+        digests = [row.digests[start : start + DIGEST_BYTES] for start in range(0, len(row.digests), DIGEST_BYTES)]
+        vectors = np.frombuffer(row.vectors, STORED_FLOAT).reshape(len(digests), -1).astype(np.float32)
+        return dict(zip(digests, vectors, strict=True))
+
+    async def store(self, connection: AsyncConnection, version_id: str, original: bytes, packed: Packed) -> None:
+        for table in (contents, chunks):
+            await connection.execute(delete(table).where(table.c.version_id == version_id))
+        row = {"version_id": version_id, "original": original, "document": packed.document}
+        await connection.execute(insert(contents), row)
+        rows = [{"version_id": version_id, "number": n, "body": body} for n, body in enumerate(packed.chunks)]
+        for start in range(0, len(rows), INSERT_BATCH):
+            await connection.execute(insert(chunks), rows[start : start + INSERT_BATCH])
+
+    async def store_embeddings(self, connection: AsyncConnection, version_id: str, vectors: Embeddings) -> None:
+        key = {"version_id": version_id, "embedder": self._embedder}
+        values = {"digests": b"".join(vectors), "vectors": np.array(list(vectors.values()), STORED_FLOAT).tobytes()}
+        upsert = self._database.insert(embeddings).on_conflict_do_update(index_elements=list(key), set_=values)
+        await connection.execute(upsert.values(key | values))
+
+    def forget_all_but(self, version_ids: Collection[str]) -> None:
+        for version_id in [key for key in self._recent if key not in version_ids]:
+            self._recent_bytes -= self._recent.pop(version_id).json_bytes
+
+    async def _load(self, version_id: str) -> Reading:
+        bodies = await self._bodies(version_id)
+        # Read last: if the version goes between the two reads, this one says so.
+        packed = await self._blob("document", version_id)
+        return await asyncio.to_thread(_unpack, Packed(packed, bodies))
+
+    async def _bodies(self, version_id: str) -> list[str]:
+        query = select(chunks.c.body).where(chunks.c.version_id == version_id).order_by(chunks.c.number)
+        async with self._database.read() as connection:
+            return list(await connection.scalars(query))
+
+    async def _blob(self, column: str, version_id: str) -> bytes:
+        async with self._database.read() as connection:
+            blob = await connection.scalar(select(contents.c[column]).where(contents.c.version_id == version_id))
+        if blob is None:
+            raise KeyError(version_id)
+        return bytes(blob)
+
+    def _remember(self, version_id: str, reading: Reading) -> None:
+        self._recent[version_id] = reading
+        self._recent_bytes += reading.json_bytes
+        # The newest does not count, or one long table would push out everything else on each use.
+        while self._recent_bytes - reading.json_bytes > CACHED_JSON_BYTES:
+            self._recent_bytes -= self._recent.popitem(last=False)[1].json_bytes
+
+
+def _unpack(packed: Packed) -> Reading:
+    text = zlib.decompress(packed.document)
+    passages = [Chunk.model_validate_json(body) for body in packed.chunks]
+    return Reading(Document.model_validate_json(text), passages, len(text) + sum(map(len, packed.chunks)))

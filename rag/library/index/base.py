@@ -1,0 +1,82 @@
+"""What every index does. An entry is the points of one version, under one key."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+from uuid import UUID
+
+from rag.encoders.base import Vectors
+from rag.library.catalog import digest_of
+
+# Raise this when the vectors, the keyword tokens or the payload change: indexes are then refilled under a new name.
+INDEX_FORMAT = 1
+DENSE, KEYWORDS = "dense", "keywords"
+ENTRY, NUMBER = "entry", "number"
+MAX_ENTRIES = 1_000_000
+
+
+@dataclass(frozen=True)
+class Sparse:
+    indices: list[int]
+    values: list[float]
+
+
+@dataclass(frozen=True)
+class Point:
+    entry: str
+    number: int
+    keywords: Sparse
+    dense: Vectors | None
+
+    @property
+    def id(self) -> str:
+        """Always the same, so that adding a point again changes nothing."""
+        return str(UUID(digest_of(self.entry, str(self.number))))
+
+    @property
+    def payload(self) -> dict[str, str | int]:
+        return {ENTRY: self.entry, NUMBER: self.number}
+
+
+@dataclass(frozen=True)
+class Match:
+    entry: str
+    number: int
+    score: float
+
+
+class Index(Protocol):
+    """Each call raises `Unavailable` where the index cannot be used."""
+
+    @property
+    def shared(self) -> bool:
+        """Other processes write to it too."""
+
+    async def add(self, points: Sequence[Point]) -> None: ...
+
+    async def flush(self) -> None:
+        """Make what was added and dropped outlast the process."""
+
+    async def counts(self) -> dict[str, int]:
+        """The number of points in each entry."""
+
+    async def search(
+        self, dense: Vectors, keywords: Sparse, entries: Collection[str], limit: int
+    ) -> tuple[list[Match], list[Match]]:
+        """The dense and the keyword matches within `entries`, best first. Other entries do not affect the scores."""
+
+    async def drop(self, entries: Collection[str]) -> None: ...
+
+    async def optimise(self) -> None:
+        """Reorganise for speed, where the index does not do so by itself. Searches go on meanwhile."""
+
+    async def discard_unused(self) -> None:
+        """Delete what was built for another embedder or format, and copies that no process is using."""
+
+    async def close(self) -> None: ...
+
+
+def index_name(library_id: str, embedder: str) -> str:
+    return f"policybot-{library_id}-{digest_of(embedder, str(INDEX_FORMAT))[:8]}"

@@ -1,0 +1,189 @@
+"""Qdrant Edge, in process. Only one process may open a shard, so each takes the first copy that is free."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import shutil
+from collections.abc import Callable, Collection, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+from typing import Any, TypeVar
+
+import qdrant_edge as edge
+from filelock import BaseFileLock
+
+from rag.encoders.base import Vectors
+from rag.errors import Unavailable
+from rag.library.database import DISK_FULL
+from rag.library.index.base import DENSE, ENTRY, KEYWORDS, MAX_ENTRIES, NUMBER, Match, Point, Sparse
+from rag.library.presence import try_lock
+
+log = logging.getLogger(__name__)
+Result = TypeVar("Result")
+
+# Edge writes through memory maps, where a full disk kills the process instead of raising an error.
+MIN_FREE_BYTES = 64 * 1024 * 1024
+BROKEN = "The search index cannot be used just now and is being rebuilt. Please try again shortly."
+
+
+class EmbeddedIndex:
+    shared = False
+
+    def __init__(self, folder: Path, name: str, dimensions: Callable[[], int]) -> None:
+        self._folder = folder
+        self._name = name
+        self._dimensions = dimensions
+        self._thread = ThreadPoolExecutor(1, thread_name_prefix="index")
+        self._copy: tuple[Path, BaseFileLock] | None = None
+        self._shard: edge.EdgeShard | None = None
+
+    async def add(self, points: Sequence[Point]) -> None:
+        def upsert() -> None:
+            self._check_space()
+            shard = self._open() or self._create()
+            shard.update(edge.UpdateOperation.upsert_points([_edge_point(point) for point in points]))
+
+        await self._run(upsert)
+
+    async def flush(self) -> None:
+        await self._run(lambda: self._shard and self._shard.flush())
+
+    async def counts(self) -> dict[str, int]:
+        def facet() -> dict[str, int]:
+            shard = self._open()
+            hits = shard.facet(edge.FacetRequest(ENTRY, MAX_ENTRIES, exact=True)).hits if shard else []
+            return {str(hit.value): hit.count for hit in hits if hit.count}
+
+        return await self._run(facet)
+
+    async def search(
+        self, dense: Vectors, keywords: Sparse, entries: Collection[str], limit: int
+    ) -> tuple[list[Match], list[Match]]:
+        if not entries:
+            return [], []
+
+        def query() -> tuple[list[Match], list[Match]]:
+            if (shard := self._open()) is None:
+                raise Unavailable(BROKEN)
+            within = _within(entries)
+            by_meaning = edge.Query.Nearest(dense.tolist(), DENSE)
+            by_words = edge.Query.Nearest(edge.SparseVector(keywords.indices, keywords.values), KEYWORDS)
+            rarity = edge.SearchParams(idf=edge.IdfParams(within))
+            requests = [
+                edge.QueryRequest(limit, query=by_meaning, filter=within, with_payload=True),
+                edge.QueryRequest(limit, query=by_words, filter=within, with_payload=True, params=rarity),
+            ]
+            first, second = ([_match(point) for point in shard.query(request)] for request in requests)
+            return first, second
+
+        return await self._run(query)
+
+    async def drop(self, entries: Collection[str]) -> None:
+        def delete() -> None:
+            if entries and (shard := self._open()):
+                shard.update(edge.UpdateOperation.delete_points_by_filter(_within(entries)))
+
+        await self._run(delete)
+
+    async def optimise(self) -> None:
+        return
+
+    async def discard_unused(self) -> None:
+        def discard() -> None:
+            self._claim()
+            for path in self._folder.iterdir():
+                if path.is_dir() and (lock := try_lock(_lock_file(path))):
+                    shutil.rmtree(path, ignore_errors=True)
+                    lock.release()
+
+        await self._run(discard)
+
+    async def close(self) -> None:
+        await asyncio.get_running_loop().run_in_executor(self._thread, self._close_shard)
+        if self._copy:
+            self._copy[1].release()
+        self._thread.shutdown()
+
+    async def _run(self, work: Callable[[], Result]) -> Result:
+        def guarded() -> Result:
+            try:
+                return work()
+            except Unavailable:
+                raise
+            # A panic in Edge is no Exception.
+            except BaseException as error:
+                log.exception("The embedded index failed, and will be refilled from the catalog")
+                self._wipe()
+                raise Unavailable(BROKEN) from error
+
+        return await asyncio.get_running_loop().run_in_executor(self._thread, guarded)
+
+    def _claim(self) -> Path:
+        if self._copy is None:
+            self._folder.mkdir(parents=True, exist_ok=True)
+            paths = (self._folder / f"{self._name}-{number}" for number in count())
+            self._copy = next((path, lock) for path in paths if (lock := try_lock(_lock_file(path))))
+        return self._copy[0]
+
+    def _open(self) -> edge.EdgeShard | None:
+        """None until something has been added."""
+        if self._shard is None and (path := self._claim()).exists():
+            self._check_space()
+            try:
+                self._shard = edge.EdgeShard.load(str(path))
+                if ENTRY not in self._shard.info().payload_schema:
+                    self._wipe()
+            except BaseException:
+                log.warning("The embedded index cannot be opened, and will be refilled from the catalog")
+                self._wipe()
+        return self._shard
+
+    def _create(self) -> edge.EdgeShard:
+        config = edge.EdgeConfig(
+            vectors={DENSE: edge.EdgeVectorParams(self._dimensions(), edge.Distance.Dot)},
+            sparse_vectors={KEYWORDS: edge.EdgeSparseVectorParams(modifier=edge.Modifier.Idf)},
+            # The catalog is the log: whatever a crash loses is added again from there.
+            wal_enabled=False,
+        )
+        self._claim().mkdir(exist_ok=True)
+        self._shard = edge.EdgeShard.create(str(self._claim()), config)
+        self._shard.update(edge.UpdateOperation.create_field_index(ENTRY, edge.PayloadSchemaType.Keyword))
+        return self._shard
+
+    def _check_space(self) -> None:
+        if shutil.disk_usage(self._claim().parent).free < MIN_FREE_BYTES:
+            raise Unavailable(DISK_FULL)
+
+    def _close_shard(self) -> None:
+        shard, self._shard = self._shard, None
+        if shard is not None:
+            with suppress(BaseException):
+                shard.close()
+
+    def _wipe(self) -> None:
+        self._close_shard()
+        if self._copy:
+            shutil.rmtree(self._copy[0], ignore_errors=True)
+
+
+def _lock_file(copy: Path) -> Path:
+    return copy.with_name(f"{copy.name}.lock")
+
+
+def _within(entries: Collection[str]) -> edge.Filter:
+    return edge.Filter(must=[edge.FieldCondition(ENTRY, match=edge.MatchAny(list(entries)))])
+
+
+def _edge_point(point: Point) -> edge.Point:
+    vectors: dict[str, Any] = {KEYWORDS: edge.SparseVector(point.keywords.indices, point.keywords.values)}
+    if point.dense is not None:
+        vectors[DENSE] = point.dense.tolist()
+    return edge.Point(point.id, vectors, point.payload)
+
+
+def _match(point: edge.ScoredPoint) -> Match:
+    payload = point.payload or {}
+    return Match(payload[ENTRY], payload[NUMBER], point.score)

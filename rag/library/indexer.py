@@ -1,0 +1,161 @@
+"""Keeps the index in step with the catalog, and searches it."""
+
+from __future__ import annotations
+
+import asyncio
+import time
+from collections import defaultdict
+from collections.abc import AsyncIterator, Collection, Iterable, Sequence
+from contextlib import asynccontextmanager
+from datetime import date, timedelta
+from functools import lru_cache
+
+from rag.documents import Chunk
+from rag.encoders.base import Embedder, Vectors
+from rag.errors import Unavailable
+from rag.library.contents import Contents
+from rag.library.embedding import Embeddings, text_digest
+from rag.library.index.base import Index, Match, Point
+from rag.library.index.keywords import passage_keywords, query_keywords
+from rag.library.records import now
+from rag.library.snapshot import Snapshot, Stored
+from rag.library.view import Hit, Hits
+from rag.metrics import timed
+
+# Edge holds the GIL while it writes.
+UPSERT_BATCH = 64
+CACHED_QUERIES = 256
+# How long vectors that nobody should need are kept, for questions and uploads still under way.
+GRACE = timedelta(minutes=10)
+KEYWORDS_ONLY = "-keywords"
+
+
+def entry_of(stored: Stored) -> str:
+    """A version that awaits a new embedder's vectors can still be found by keyword, under a key of its own."""
+    return stored.id if stored.embedded else stored.id + KEYWORDS_ONLY
+
+
+def version_of(entry: str) -> str:
+    return entry.removesuffix(KEYWORDS_ONLY)
+
+
+class Indexer:
+    """A search first adds whatever its view lacks, so an index that is new, lost or behind mends itself."""
+
+    def __init__(self, index: Index, contents: Contents, embedder: Embedder) -> None:
+        self.index = index
+        self._contents = contents
+        self._embed_query = lru_cache(CACHED_QUERIES)(lambda query: embedder.embed_queries([query])[0])
+        self._counts: dict[str, int] | None = None
+        self._filling: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        self._unpublished: set[str] = set()
+        self._strays: dict[str, float] = {}
+
+    async def search(self, versions: Collection[Stored], query: str, limit: int) -> Hits:
+        await self.cover(versions)
+        with timed("embed_question"):
+            dense: Vectors = await asyncio.to_thread(self._embed_query, query)
+        with timed("search"):
+            async with self._recounting_on_failure():
+                found = await self.index.search(dense, query_keywords(query), [entry_of(v) for v in versions], limit)
+            chunks = await self._contents.some_chunks({_address(match) for matches in found for match in matches})
+        by_meaning, by_words = (
+            [Hit(version_of(m.entry), chunks[_address(m)], m.score) for m in matches if _address(m) in chunks]
+            for matches in found
+        )
+        return Hits(by_meaning, by_words)
+
+    async def cover(self, versions: Iterable[Stored]) -> None:
+        """Add those of the versions that the index does not hold in full."""
+        counts = await self.recount() if self._counts is None else self._counts
+        missing = [stored for stored in versions if counts.get(entry_of(stored)) != stored.chunks]
+        if missing and self.index.shared:
+            await self.recount()
+        for stored in missing:
+            async with self._filling[stored.id]:
+                if (self._counts or {}).get(entry_of(stored)) != stored.chunks:
+                    await self.refill(stored)
+        if missing:
+            await self._flush()
+
+    async def refill(self, stored: Stored) -> None:
+        vectors = await self._contents.embeddings(stored.id) if stored.embedded else {}
+        await self._add(entry_of(stored), await self._contents.all_chunks(stored.id), vectors)
+
+    @asynccontextmanager
+    async def ahead(self, version_id: str, chunks: Sequence[Chunk], vectors: Embeddings) -> AsyncIterator[None]:
+        """Index a version that the catalog is given within this block, so that it is ready the moment it is live."""
+        self._unpublished.add(version_id)
+        try:
+            await self._add(version_id, chunks, vectors)
+            await self._flush()
+            yield
+        finally:
+            self._unpublished.discard(version_id)
+
+    async def recount(self) -> dict[str, int]:
+        async with self._recounting_on_failure():
+            self._counts = await self.index.counts()
+        return self._counts
+
+    def published_entries(self) -> set[str]:
+        """Take these before the snapshot that `sweep` is given, or a version published in between would be dropped."""
+        return set(self._counts or {}) - self._unpublished
+
+    async def sweep(self, entries: Collection[str], snapshot: Snapshot, today: date) -> None:
+        """Drop those of the entries that are removed, long replaced, or left by an upload that failed."""
+        wanted = {entry_of(stored) for stored in in_use(snapshot, today)}
+        strays = [entry for entry in entries if version_of(entry) not in snapshot.stored]
+        self._strays = {entry: self._strays.get(entry, time.monotonic()) for entry in strays}
+        # On a shared index, a stray may be another process's upload, about to be published.
+        wait = GRACE.total_seconds() if self.index.shared else 0
+        unwanted = [entry for entry in strays if time.monotonic() - self._strays[entry] >= wait]
+        for entry in set(entries) - wanted - set(strays):
+            lineage = snapshot.lineages[snapshot.stored[version_of(entry)].version.document_id]
+            if now() - lineage.changed_at > GRACE:
+                unwanted.append(entry)
+        await self.drop(unwanted)
+
+    async def drop(self, entries: Collection[str]) -> None:
+        if entries:
+            for entry in entries:
+                (self._counts or {}).pop(entry, None)
+            async with self._recounting_on_failure():
+                await self.index.drop(entries)
+            await self._flush()
+
+    async def _add(self, entry: str, chunks: Sequence[Chunk], vectors: Embeddings) -> None:
+        with timed("index"):
+            async with self._recounting_on_failure():
+                for start in range(0, len(chunks), UPSERT_BATCH):
+                    await self.index.add(
+                        [_point(entry, each, vectors) for each in chunks[start : start + UPSERT_BATCH]]
+                    )
+        if self._counts is not None:
+            self._counts[entry] = len(chunks)
+
+    async def _flush(self) -> None:
+        async with self._recounting_on_failure():
+            await self.index.flush()
+
+    @asynccontextmanager
+    async def _recounting_on_failure(self) -> AsyncIterator[None]:
+        try:
+            yield
+        except Unavailable:
+            self._counts = None
+            raise
+
+
+def in_use(snapshot: Snapshot, today: date) -> list[Stored]:
+    """The versions that are live or soon will be, anywhere in the world."""
+    yesterday = today - timedelta(days=1)
+    return [each for each in snapshot.stored.values() if snapshot.status(each, yesterday) in ("live", "scheduled")]
+
+
+def _point(entry: str, chunk: Chunk, vectors: Embeddings) -> Point:
+    return Point(entry, chunk.number, passage_keywords(chunk.search_text), vectors.get(text_digest(chunk)))
+
+
+def _address(match: Match) -> tuple[str, int]:
+    return version_of(match.entry), match.number

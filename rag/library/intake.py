@@ -1,0 +1,177 @@
+"""How an upload becomes a version. The checks run once before the slow work, and again in the transaction."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import and_, delete, exists, insert, select, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+from rag.documents import Document
+from rag.errors import Refusal
+from rag.library.catalog import Catalog, digest_of, new_id, storable
+from rag.library.contents import Contents, Packed
+from rag.library.embedding import Embeddings
+from rag.library.records import Upload, Visibility, now, platform_of
+from rag.library.schema import documents, embeddings, failures, files, places, removals, versions
+from rag.library.snapshot import Lineage, Stored
+
+
+@dataclass(frozen=True)
+class Draft:
+    """A file that has been read and embedded."""
+
+    version_id: str
+    digest: str
+    parser: int
+    document: Document
+    packed: Packed
+    vectors: Embeddings
+
+    @property
+    def columns(self) -> dict[str, Any]:
+        return {
+            "id": self.version_id,
+            "title": storable(self.document.title),
+            "effective": self.document.effective,
+            "pages": self.document.pages,
+            "chunks": len(self.packed.chunks),
+            "parser": self.parser,
+        }
+
+
+def document_removal(place: str, identity: str) -> str:
+    return digest_of("document", place, identity)
+
+
+def file_removal(scope: str, file_id: str) -> str:
+    """`scope` is a place, or a whole platform."""
+    return digest_of("file", scope, file_id)
+
+
+def find_twin(lineage: Lineage | None, upload: Upload, digest: str) -> Stored | None:
+    """The version that this upload would only repeat. Raises `Refusal` if its uploader may not replace the document."""
+    if lineage is None:
+        return None
+    delivered_before = [stored for stored in lineage.versions if upload.file_id in stored.file_ids]
+    pending = [stored for stored in lineage.versions[-1:] if stored.state == "pending" and upload.needs_approval]
+    for stored in (*delivered_before, *lineage.accepted[-1:], *pending):
+        if stored.digest == digest:
+            return stored
+    if not upload.by_owner and upload.uploader != lineage.uploader:
+        raise Refusal(
+            "Someone else uploaded a document of this name here, and only they or an owner can replace it. "
+            "If yours is another document, give it another name."
+        )
+    return None
+
+
+async def note_place(
+    catalog: Catalog, connection: AsyncConnection, place: str, visibility: Visibility, known_at: datetime
+) -> None:
+    """Older news does not overwrite newer."""
+    values = {"visibility": visibility, "known_at": known_at}
+    statement = catalog.database.insert(places).values(key=place, **values)
+    await connection.execute(
+        statement.on_conflict_do_update(index_elements=["key"], set_=values, where=places.c.known_at <= known_at)
+    )
+
+
+class Intake:
+    def __init__(self, catalog: Catalog, contents: Contents) -> None:
+        self._catalog = catalog
+        self._contents = contents
+
+    async def is_cancelled(self, upload: Upload) -> bool:
+        async with self._catalog.database.read() as connection:
+            return await _is_cancelled(connection, upload)
+
+    async def commit(self, upload: Upload, digest: str, draft: Draft | None = None) -> str | None:
+        """The id of the upload's version: the draft's, or that of its twin.
+
+        None if the upload was cancelled, or if it came without a draft and its twin has gone.
+        """
+        async with self._catalog.change() as connection:
+            if await _is_cancelled(connection, upload):
+                return None
+            named = and_(documents.c.place == upload.place, documents.c.identity == upload.identity)
+            lineage = (await self._catalog.within(connection, named)).find(upload.place, upload.identity)
+            await note_place(self._catalog, connection, upload.place, upload.visibility, upload.received_at)
+            if lineage and (twin := find_twin(lineage, upload, digest)):
+                version_id = twin.id
+                if upload.by_owner or upload.uploader == lineage.uploader:
+                    await _move_up(connection, twin, upload)
+            elif draft:
+                version_id = draft.version_id
+                await self._add(connection, lineage, upload, draft)
+            else:
+                return None
+            if upload.file_id:
+                copy = {"version_id": version_id, "file_id": upload.file_id, "link": upload.link}
+                await connection.execute(self._catalog.database.insert(files).on_conflict_do_nothing(), copy)
+            await connection.execute(
+                delete(failures).where(failures.c.place == upload.place, failures.c.name == upload.name)
+            )
+            return version_id
+
+    async def replace_reading(self, stored: Stored, original: bytes, draft: Draft) -> None:
+        """Swap in a newer parser's reading. The version takes the draft's id, since caches go by id."""
+        async with self._catalog.change() as connection:
+            if (await connection.execute(update(versions).filter_by(id=stored.id).values(draft.columns))).rowcount:
+                await connection.execute(delete(embeddings).filter_by(version_id=draft.version_id))
+                await self._contents.store(connection, draft.version_id, original, draft.packed)
+                await self._contents.store_embeddings(connection, draft.version_id, draft.vectors)
+
+    async def confirm_reading(self, stored: Stored, parser: int, vectors: Embeddings | None) -> None:
+        """Keep a version's reading under this parser's name, and with new vectors if there are any."""
+        async with self._catalog.change() as connection:
+            found = (await connection.execute(update(versions).filter_by(id=stored.id).values(parser=parser))).rowcount
+            if found and vectors is not None:
+                await self._contents.store_embeddings(connection, stored.id, vectors)
+                await connection.execute(
+                    update(documents).filter_by(id=stored.version.document_id).values(changed_at=now())
+                )
+
+    async def _add(self, connection: AsyncConnection, lineage: Lineage | None, upload: Upload, draft: Draft) -> None:
+        document_id = lineage.id if lineage else new_id()
+        if lineage is None:
+            row = {"id": document_id, "place": upload.place, "identity": upload.identity, "uploader": upload.uploader}
+            await connection.execute(insert(documents).values(**row, published=False, changed_at=now()))
+        elif not upload.needs_approval:
+            await mark_renewed(connection, document_id)
+        await connection.execute(
+            insert(versions).values(
+                **draft.columns,
+                document_id=document_id,
+                state="pending" if upload.needs_approval else "accepted",
+                name=upload.name,
+                uploader=upload.uploader,
+                uploaded_at=upload.uploaded_at,
+                received_at=upload.received_at,
+                digest=draft.digest,
+            )
+        )
+        await self._contents.store(connection, draft.version_id, upload.data, draft.packed)
+        await self._contents.store_embeddings(connection, draft.version_id, draft.vectors)
+
+
+async def mark_renewed(connection: AsyncConnection, document_id: str) -> None:
+    """A document that gets a new live version is in use again, even if another had superseded it."""
+    await connection.execute(update(documents).filter_by(id=document_id).values(superseded_by=None, changed_at=now()))
+
+
+async def _move_up(connection: AsyncConnection, twin: Stored, upload: Upload) -> None:
+    """The same bytes again outrank a different upload from in between that is still being read."""
+    if upload.uploaded_at > twin.version.uploaded_at and upload.file_id not in twin.file_ids:
+        times = {"uploaded_at": upload.uploaded_at, "received_at": upload.received_at}
+        await connection.execute(update(versions).filter_by(id=twin.id).values(times))
+
+
+async def _is_cancelled(connection: AsyncConnection, upload: Upload) -> bool:
+    keys = [document_removal(upload.place, upload.identity)]
+    if upload.file_id:
+        keys += [file_removal(scope, upload.file_id) for scope in (upload.place, platform_of(upload.place))]
+    removed = exists().where(removals.c.key.in_(keys), removals.c.removed_at >= upload.received_at)
+    return bool(await connection.scalar(select(removed)))

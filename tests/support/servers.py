@@ -1,0 +1,135 @@
+"""Real Redis and PostgreSQL on free loopback ports. Both can be stopped and started again with their data."""
+
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import tempfile
+import time
+from contextlib import contextmanager
+from pathlib import Path
+from uuid import uuid4
+
+import pytest
+
+START_SECONDS = 60
+# PostgreSQL refuses to run as root.
+UNPRIVILEGED = {"user": "nobody", "group": 65534, "extra_groups": []} if os.geteuid() == 0 else {}
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def program(name):
+    found = shutil.which(name) or next(iter(sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"))[::-1]), None)
+    if found is None:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{name} is not installed")
+    return str(found)
+
+
+class Server:
+    stop_signal = signal.SIGKILL
+
+    def __init__(self, folder):
+        self.folder = folder
+        self.port = free_port()
+        self.process = None
+
+    def start(self):
+        if self.process is not None:
+            return
+        log = self.folder / "log"
+        with log.open("ab") as output:
+            self.process = self.spawn(stdout=output, stderr=output, cwd=self.folder)
+        deadline = time.monotonic() + START_SECONDS
+        while not self.is_ready():
+            assert self.process.poll() is None and time.monotonic() < deadline, log.read_text()
+            time.sleep(0.05)
+
+    def stop(self):
+        """Abruptly, as in a crash."""
+        if self.process is not None:
+            self.process.send_signal(self.stop_signal)
+            self.process.wait()
+            self.process = None
+
+
+class Redis(Server):
+    @property
+    def url(self):
+        return f"redis://127.0.0.1:{self.port}/0"
+
+    def spawn(self, **how):
+        options = ["--bind", "127.0.0.1", "--port", str(self.port), "--save", ""]
+        return subprocess.Popen([program("redis-server"), *options], **how)
+
+    def is_ready(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
+
+
+class Postgres(Server):
+    stop_signal = signal.SIGQUIT
+
+    def __init__(self, folder):
+        super().__init__(folder)
+        self.bin = Path(program("initdb")).resolve().parent
+        if UNPRIVILEGED:
+            shutil.chown(folder, UNPRIVILEGED["user"])
+        self.run("initdb", "-D", "data", "-U", "policybot", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync")
+
+    def run(self, name, *arguments, check=True):
+        command = [self.bin / name, *arguments]
+        return subprocess.run(command, cwd=self.folder, capture_output=True, check=check, **UNPRIVILEGED)
+
+    def spawn(self, **how):
+        options = ["-D", "data", "-h", "127.0.0.1", "-p", str(self.port), "-k", "", "-F", "-c", "shared_buffers=16MB"]
+        return subprocess.Popen([self.bin / "postgres", *options], **how, **UNPRIVILEGED)
+
+    @property
+    def address(self):
+        return ["-h", "127.0.0.1", "-p", str(self.port), "-U", "policybot"]
+
+    def is_ready(self):
+        return self.run("pg_isready", *self.address, "-d", "postgres", check=False).returncode == 0
+
+    def new_database(self):
+        """The URL of an empty database."""
+        name = f"test_{uuid4().hex}"
+        self.run("createdb", *self.address, name)
+        return f"postgresql://policybot@127.0.0.1:{self.port}/{name}"
+
+
+@contextmanager
+def running(kind):
+    # Not under pytest's own folder, which another user may not enter.
+    with tempfile.TemporaryDirectory(prefix="policybot-") as folder:
+        server = kind(Path(folder))
+        try:
+            server.start()
+            yield server
+        finally:
+            server.stop()
+
+
+@pytest.fixture
+def redis():
+    with running(Redis) as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def postgres_cluster():
+    with running(Postgres) as server:
+        yield server
+
+
+@pytest.fixture
+def postgres(postgres_cluster):
+    """Running, even if the last test stopped it."""
+    postgres_cluster.start()
+    return postgres_cluster
