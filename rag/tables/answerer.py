@@ -1,0 +1,111 @@
+"""Proposes an answer from the whole tables of the documents that a search found."""
+
+from __future__ import annotations
+
+import asyncio
+import threading
+from collections.abc import Sequence
+
+from cachetools import LRUCache
+
+from rag.answers import Answer, Passage, Proposal, Question
+from rag.library.view import Content, LibraryView
+from rag.tables.calendar.answerer import propose_from_calendars
+from rag.tables.candidates import Search, Source
+from rag.tables.check import NotCovered, check
+from rag.tables.executor import execute
+from rag.tables.options import TableOptions
+from rag.tables.planner import Draft, Planner
+from rag.tables.plans import Refused
+from rag.tables.query import Query
+from rag.tables.rates import propose_from_prose
+from rag.tables.shortfall import choices, not_covered
+from rag.tables.strength import strength
+from rag.tables.workbook import Workbook
+
+DECISIVE = 0.8
+MOST_DOCUMENTS, MOST_SOURCES = 8, 80
+CACHED_CELLS = 3_000_000
+CELLS_A_DOCUMENT = 5_000
+"""What a workbook costs to keep even with no tables, since it holds its document."""
+TOP_PRIOR, PRIOR_DECAY, DOCUMENT_SHARE = 0.8, 0.7, 0.6
+REFUSAL_MARGIN = 0.3
+"""How far a plan that passes the check may trail one that names what its table lacks, and still be taken."""
+
+
+class TableAnswerer:
+    def __init__(self, options: TableOptions) -> None:
+        self._options = options
+        self._workbooks: LRUCache[str, Workbook] = LRUCache(
+            CACHED_CELLS, lambda workbook: min(CACHED_CELLS, workbook.cells + CELLS_A_DOCUMENT)
+        )
+        self._lock = threading.Lock()
+
+    async def propose(self, question: Question, passages: Sequence[Passage], view: LibraryView) -> Proposal | None:
+        """`passages` are the reranked candidates, best first."""
+        contents = [await view.content(id_) for id_ in dict.fromkeys(passage.version_id for passage in passages)]
+        return await asyncio.to_thread(self._propose, question, passages, contents)
+
+    async def search(self, question: Question, passages: Sequence[Passage], view: LibraryView) -> Search:
+        """The question bound to the passages' tables, for another planner to select from and be checked against."""
+        ids = list(dict.fromkeys(passage.version_id for passage in passages))[:MOST_DOCUMENTS]
+        return await asyncio.to_thread(self._search, question, passages, [await view.content(id_) for id_ in ids])
+
+    def _propose(self, question: Question, passages: Sequence[Passage], contents: Sequence[Content]) -> Proposal | None:
+        dated = propose_from_calendars(question, passages, contents, self._options)
+        if dated and dated.strength >= DECISIVE:
+            return dated
+        search = self._search(question, passages, contents)
+        proposals = [dated, _propose_from_tables(search, passages), propose_from_prose(search.query, passages)]
+        return max(filter(None, proposals), key=lambda proposal: proposal.strength, default=None)
+
+    def _search(self, question: Question, passages: Sequence[Passage], contents: Sequence[Content]) -> Search:
+        sources = [source for content in contents[:MOST_DOCUMENTS] for source in _sources(self._read(content), passages)]
+        return Search(Query(question), sorted(sources, key=lambda source: -source.prior)[:MOST_SOURCES])
+
+    def _read(self, content: Content) -> Workbook:
+        with self._lock:
+            workbook = self._workbooks.get(content.version.id)
+        if workbook is None:
+            workbook = Workbook(content)
+            with self._lock:
+                self._workbooks[content.version.id] = workbook
+        return workbook
+
+
+def _sources(workbook: Workbook, passages: Sequence[Passage]) -> list[Source]:
+    """A table is as likely as the best passage from its family, and somewhat likely for any from its document."""
+    found = [
+        (TOP_PRIOR * PRIOR_DECAY**rank, range(*passage.chunk.blocks))
+        for rank, passage in enumerate(passages)
+        if passage.version_id == workbook.content.version.id
+    ]
+    families: dict[tuple[str, ...], float] = {}
+    for sheet in workbook.sheets:
+        priors = [prior * (1.0 if sheet.number in blocks else DOCUMENT_SHARE) for prior, blocks in found]
+        families[sheet.schema] = max([*priors, families.get(sheet.schema, 0.0)])
+    return [Source(workbook, sheet, families[sheet.schema]) for sheet in workbook.sheets]
+
+
+def _propose_from_tables(search: Search, passages: Sequence[Passage]) -> Proposal | None:
+    refused: tuple[Draft, Refused] | None = None
+    for draft in Planner(search).drafts():
+        if refused and draft.score < refused[0].score - REFUSAL_MARGIN:
+            break
+        try:
+            check(draft.plan, search)
+            answer = choices(draft.plan, search.query.text) or execute(draft.plan)
+        except Refused as refusal:
+            refused = refused or (draft, refusal)
+        else:
+            return _proposal(answer, strength(draft, search, passages))
+    if refused and isinstance(gap := refused[1], NotCovered):
+        draft = refused[0]
+        draft.used += [index for index in search.query.asked if search.query.terms[index].text in gap.asked]
+        return _proposal(not_covered(gap, search), strength(draft, search, passages))
+    return None
+
+
+def _proposal(answer: Answer, strength: float) -> Proposal:
+    confidence = strength if answer.status == "answered" else 0.0
+    return Proposal(answer=answer.model_copy(update={"confidence": round(confidence, 2)}), strength=strength)

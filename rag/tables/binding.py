@@ -1,0 +1,212 @@
+"""Which terms of a question each label of a table explains."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from rag.retrieval.words import stem, stems
+from rag.tables.english import PERSON
+from rag.tables.matching import EXACT, LIKELY, WEAK, aims_at, match_value
+from rag.tables.query import ALIKE, Query
+from rag.tables.sheets import Column, Fact, Kind, Label, Sheet
+from rag.tables.terms import Term
+from rag.tables.values import Interval
+
+PARTIAL = 0.5
+"""The credit for a word in a label of which nothing else is said. A label said in full earns 1."""
+PHRASE_BONUS = 0.08
+DESCRIBING_SHARE = 0.9
+"""A cell that only describes its row counts for less than one that names it."""
+HEADING_CREDIT, SCOPE_CREDIT, NEARBY_CREDIT, KIND_CREDIT = 0.6, 0.5, 0.3, 0.7
+LONG_LABEL_TERMS = 25
+
+_KIND_WORDS: dict[Kind, str] = {
+    "phone": "phone telephone call ring contact reach line",
+    "email": "email mail contact reach",
+    "link": "website link url",
+    "date": "when date day",
+}
+
+Credit = dict[int, float]
+"""How well each of a question's terms is explained, by its index."""
+
+
+@dataclass(eq=False)
+class Match:
+    label: Label
+    hits: Credit
+    """How well each term is matched by the label's own terms."""
+    complete: float
+    """How much of the label the question says."""
+    credit: Credit = field(default_factory=dict)
+
+
+def merge(credits: Iterable[Credit]) -> Credit:
+    merged: Credit = {}
+    for credit in credits:
+        for index, share in credit.items():
+            if share > merged.get(index, 0.0):
+                merged[index] = share
+    return merged
+
+
+class Binding:
+    """One question against one sheet."""
+
+    def __init__(self, query: Query, sheet: Sheet, nearby: frozenset[str]) -> None:
+        self.query, self.sheet = query, sheet
+        dated = any(query.terms[index].kind in ("year", "season") for index in query.values)
+        labels = [*sheet.column_labels, *sheet.row_labels_with(query.words, dated), *sheet.scope]
+        self._passed = self._passed_bands(labels)
+        self.matches = {label: match for label in labels if (match := self._match(label))}
+        self.scope = merge([self._nearby(nearby), *(self._scope_credit(label) for label in sheet.scope)])
+        """What every cell of the sheet explains."""
+        self.columns = [
+            merge([self._kind_credit(column), *(match.credit for match in self.of(column.labels))])
+            for column in sheet.columns
+        ]
+        self._strays: dict[Label, bool] = {}
+
+    def of(self, labels: Iterable[Label]) -> list[Match]:
+        return [self.matches[label] for label in labels if label in self.matches]
+
+    def hits(self, label: Label) -> Credit:
+        return self.matches[label].hits if label in self.matches else {}
+
+    def own(self, fact: Fact) -> Credit:
+        """What a cell's row and column explain."""
+        row = [match.credit for match in self.of(self.sheet.labels_of(fact.row)) if match.label.axis != fact.column]
+        return merge([*row, self.columns[fact.column]])
+
+    def is_stray(self, label: Label) -> bool:
+        """Whether the question names a place on the label's axis, and it is not this one."""
+        if label not in self._strays:
+            hits = self.hits(label)
+            aimed = [index for index in self.query.values if aims_at(self.query.terms[index], label)]
+            asked = [index for index in aimed if index in self.query.asked]
+            self._strays[label] = bool(asked) and not any(index in hits for index in aimed)
+        return self._strays[label]
+
+    def placing(self, fact: Fact) -> list[Label]:
+        """A cell's labels, and those of its table that say something that they do not."""
+        labels = fact.labels
+        kinds = {kind for label in labels for kind in label.kinds} - {"number"}
+        for label in self.sheet.scope:
+            telling = label.kinds - kinds - {"season"}
+            if telling and label.origin != "prose":
+                labels.append(label)
+                kinds |= label.kinds - {"number"}
+        return labels
+
+    def _passed_bands(self, labels: Sequence[Label]) -> set[tuple[Label, int]]:
+        """Nine years is over 2, over 6 and over 8; only the tightest band on an axis is meant."""
+        ladders: dict[tuple[str, int, int], list[tuple[tuple[bool, bool, Decimal], Label]]] = defaultdict(list)
+        for label in labels if any(self.query.terms[index].kind == "number" for index in self.query.values) else ():
+            for term in label.terms:
+                for index in self.query.values if isinstance(band := term.value, Interval) else ():
+                    if quality := self._match_value(index, term, label):
+                        assert isinstance(band, Interval)
+                        closed = band.high is not None
+                        bound = Decimal(0) if closed and band.low is not None else band.low or -(band.high or Decimal(0))
+                        ladders[label.origin, label.axis, index].append(((quality == EXACT, closed, bound), label))
+        passed = set()
+        for (_, _, index), ladder in ladders.items():
+            best = max(rank for rank, _ in ladder)
+            passed |= {(label, index) for rank, label in ladder if rank < best}
+        return passed
+
+    def _match_value(self, index: int, term: Term, label: Label) -> float:
+        return match_value(self.query.terms[index], term, label, self.sheet, self.query.today)
+
+    def _match(self, label: Label) -> Match | None:
+        found = [self._hits(term, label) for term in label.terms]
+        self._add_short_forms(label, found)
+        if label.effective and sum(bool(hits) for term, hits in zip(label.terms, found, strict=True) if term.key) < 2:
+            # One stray word must not bring back a rate that has been replaced.
+            scoped = label.origin not in ("row", "column")
+            found = [hits if term.value or scoped else {} for term, hits in zip(label.terms, found, strict=True)]
+        if not (hits := merge(found)):
+            return None
+        said = sum(term.weight * min(1.0, max(hit.values()) / ALIKE) for term, hit in zip(label.terms, found, strict=True) if hit)
+        match = Match(label, hits, said / (sum(term.weight for term in label.terms) or 1.0))
+        share = (PARTIAL + (1 - PARTIAL) * match.complete) * (1.0 if label.names else DESCRIBING_SHARE)
+        share *= min(1.0, LONG_LABEL_TERMS / len(label.terms)) ** 0.3
+        phrased = _in_phrases(found)
+        for index, quality in hits.items():
+            dated = label.effective and self.query.terms[index].whole
+            bonus = PHRASE_BONUS * (index in phrased and match.complete < 1)
+            match.credit[index] = quality * (1.0 if dated else min(share + bonus, max(share, 0.97)))
+        if label.origin == "row" and match.complete >= PARTIAL:
+            heading = merge(self.query.meaning(word) for word in label.heading_words)
+            match.credit = merge([match.credit, {index: HEADING_CREDIT * share for index, share in heading.items()}])
+        return match
+
+    def _hits(self, term: Term, label: Label) -> Credit:
+        if term.value:
+            return {
+                index: quality
+                for index in (*self.query.values, *self.query.letters)
+                if (label, index) not in self._passed and (quality := self._match_value(index, term, label))
+            }
+        if len(term.key) == 1:
+            return {
+                index: EXACT
+                for index in self.query.letters
+                if self.query.terms[index].key == term.key and term.text.isupper()
+            }
+        return self.query.meaning(term.key) if term.weight else {}
+
+    def _add_short_forms(self, label: Label, found: list[Credit]) -> None:
+        for index, word in self.query.abbreviations.items():
+            for place in label.short_forms.get(word, ()):
+                found[place] = merge([found[place], {index: LIKELY}])
+        for place, term in enumerate(label.terms):
+            word = term.text.removesuffix("s")
+            run = self.query.short_forms.get(word.lower() if word.isupper() else term.key, ())
+            if run and (len(run) == 2 or word.isupper()):
+                found[place] = merge([found[place], dict.fromkeys(run, LIKELY)])
+
+    def _scope_credit(self, label: Label) -> Credit:
+        credit: Credit = {}
+        for index, quality in self.hits(label).items():
+            term = self.query.terms[index]
+            placed = term.value or (term.whole and label.effective)
+            if placed and label.origin != "prose" and not any(aims_at(term, own) for own in self.sheet.axis_labels):
+                credit[index] = quality
+            elif term.value:
+                credit[index] = quality * NEARBY_CREDIT
+            else:
+                credit[index] = quality * SCOPE_CREDIT
+        return credit
+
+    def _nearby(self, words: frozenset[str]) -> Credit:
+        """Words of the prose around the table, and the names of the axis that its rows are on."""
+        axis = {word for column in self.sheet.columns if column.names for word in stems(column.name)}
+        return {
+            index: NEARBY_CREDIT
+            for index, term in enumerate(self.query.terms)
+            if term.key in words or term.key in axis
+        }
+
+    def _kind_credit(self, column: Column) -> Credit:
+        """A column answers to what it holds, whatever its header says."""
+        words = dict.fromkeys(stems(_KIND_WORDS.get(column.kind, "")), KIND_CREDIT)
+        if column.kind == "phone":
+            words = {} if re.search(r"(?i)\bfax", column.name) else words | {stem("number"): EXACT}
+        if column.kind == "text" and PERSON.search(column.name):
+            words |= {"who": KIND_CREDIT, "name": KIND_CREDIT}
+        elif column.kind == "text" and column.names:
+            words["who"] = WEAK
+        return {index: words[term.key] for index, term in enumerate(self.query.terms) if term.key in words}
+
+
+def _in_phrases(found: Sequence[Credit]) -> set[int]:
+    """The question's terms that follow one another as they do in the label."""
+    phrased: set[int] = set()
+    for one, two in zip(found, found[1:], strict=False):
+        phrased |= {at for index in one if index + 1 in two for at in (index, index + 1)}
+    return phrased

@@ -1,0 +1,155 @@
+"""The cells that a question may mean, best first."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import date
+from functools import cached_property
+
+from rag.tables.binding import Binding, Credit, Match, merge
+from rag.tables.english import Cue
+from rag.tables.query import Query
+from rag.tables.sheets import Column, Fact, Sheet
+from rag.tables.workbook import Workbook
+
+OPEN_ROW_COST, OPEN_COLUMN_COST, STRAY_COST = 0.4, 0.25, 0.2
+AMOUNT_BONUS = 0.2
+"""For a column of amounts, unless the question asks for a date, a person or a name."""
+MOST_ROW_GROUPS, MOST_SHEETS = 40, 16
+TIE = 0.04
+
+
+@dataclass(frozen=True)
+class Source:
+    """A sheet that a question may be about, and how likely the search makes that, from 0 to 1."""
+
+    workbook: Workbook
+    sheet: Sheet
+    prior: float = 0.0
+
+
+@dataclass(eq=False)
+class Candidate:
+    """The cells of one column in rows that the question cannot tell apart."""
+
+    source: Source
+    binding: Binding
+    rows: Sequence[int]
+    column: Column
+    row_matches: list[Match]
+    own: Credit
+    """What its row and column explain."""
+    credit: Credit
+    """And with them, its table."""
+    open_row: bool
+    open_column: bool
+    bias: float
+    """What counts for or against it apart from the terms."""
+    score: float
+
+    @property
+    def sheet(self) -> Sheet:
+        return self.source.sheet
+
+    @property
+    def facts(self) -> list[Fact]:
+        return [Fact(self.sheet, row, self.column.index) for row in self.rows]
+
+    @cached_property
+    def first(self) -> Fact:
+        return Fact(self.sheet, self.rows[0], self.column.index)
+
+    @cached_property
+    def stray(self) -> bool:
+        return any(map(self.binding.is_stray, self.binding.placing(self.first)))
+
+
+def weigh(query: Query, credit: Credit) -> float:
+    return sum(query.terms[index].weight * share for index, share in credit.items())
+
+
+class Search:
+    """A question bound to every sheet that it may be about."""
+
+    def __init__(self, query: Query, sources: Sequence[Source]) -> None:
+        self.query = query
+        self.sources = {source.sheet: source for source in sources}
+        self.bindings = {
+            source.sheet: Binding(query, source.sheet, source.workbook.nearby(source.sheet)) for source in sources
+        }
+
+    @cached_property
+    def candidates(self) -> list[Candidate]:
+        hopeful = sorted(self.sources.values(), key=self._promise, reverse=True)[:MOST_SHEETS]
+        found = [candidate for source in hopeful for candidate in self.within(source)]
+        return sorted(found, key=lambda candidate: -round(candidate.score, 6))
+
+    def _promise(self, source: Source) -> float:
+        binding = self.bindings[source.sheet]
+        own = (match.credit for match in binding.matches.values() if match.label not in source.sheet.scope)
+        return weigh(self.query, merge([binding.scope, *own])) + source.prior
+
+    def within(self, source: Source) -> Iterator[Candidate]:
+        query, sheet, binding = self.query, source.sheet, self.bindings[source.sheet]
+        groups = self._row_groups(binding)
+        titled = {index for label in sheet.scope if label.origin == "title" for index in binding.hits(label)}
+        in_all_rows = titled | _common([merge(match.hits for match in matches) for matches, _ in groups])
+        targets = [column for column in sheet.columns if not column.names] or sheet.columns
+        in_all_columns = titled | (_common([binding.columns[column.index] for column in targets]))
+        wants_amount = not query.says(r"\b(?:when|who|whom|where)\b") or Cue.COUNT in query.cues
+        for matches, rows in groups[:MOST_ROW_GROUPS]:
+            whole_row = merge(match.credit for match in matches)
+            for column in sheet.columns:
+                others = [match for match in matches if match.label.axis != column.index]
+                row = whole_row if len(others) == len(matches) else merge(match.credit for match in others)
+                in_column = binding.columns[column.index]
+                if column.names and not in_column and len(sheet.columns) > 1:
+                    continue
+                own = merge([row, in_column])
+                credit = merge([own, binding.scope])
+                open_row = len(sheet.rows) > 1 and all(match.hits.keys() <= in_all_rows for match in others)
+                open_column = len(targets) > 1 and in_column.keys() <= in_all_columns
+                bias = source.prior - OPEN_ROW_COST * open_row - OPEN_COLUMN_COST * open_column
+                bias += AMOUNT_BONUS * (wants_amount and column in sheet.amounts)
+                score = weigh(query, credit) + bias
+                yield Candidate(source, binding, rows, column, others, own, credit, open_row, open_column, bias, score)
+
+    def _row_groups(self, binding: Binding) -> list[tuple[list[Match], list[int]]]:
+        """Rows with the same matching labels, the most promising and then the latest first."""
+        profiles: dict[int, tuple[Match, ...]] = {}
+        for match in binding.matches.values():
+            for row in match.label.places if match.label.origin in ("row", "section") else ():
+                profiles[row] = (*profiles.get(row, ()), match)
+        groups: dict[tuple[Match, ...], list[int]] = defaultdict(list)
+        for row in binding.sheet.rows:
+            groups[profiles.get(row, ())].append(row)
+
+        def promise(matches: tuple[Match, ...]) -> tuple[float, date]:
+            dates = [match.label.effective.first for match in matches if match.label.effective]
+            return round(weigh(self.query, merge(match.credit for match in matches)), 6), max(dates, default=date.min)
+
+        return [(list(matches), groups[matches]) for matches in sorted(groups, key=promise, reverse=True)]
+
+    def ties(self, lead: Candidate, *, loosely: bool = False) -> list[Candidate]:
+        """The candidates that the question fits as it fits this one, in its table or its family.
+
+        `loosely` also takes longer labels with the same words, as a list of all "Managers" must.
+        """
+        return [
+            other
+            for other in self.candidates
+            if other.credit.keys() == lead.credit.keys()
+            and other.own.keys() == lead.own.keys()
+            and (other.sheet is lead.sheet or other.sheet.schema == lead.sheet.schema)
+            and (other.column in other.sheet.amounts) == (lead.column in lead.sheet.amounts)
+            and (self._level(other, lead) or (loosely and other.column is lead.column))
+        ]
+
+    def _level(self, one: Candidate, two: Candidate) -> bool:
+        return all(abs(share - two.credit[index]) * self.query.terms[index].weight <= TIE for index, share in one.credit.items())
+
+
+def _common(credits: Sequence[Credit]) -> set[int]:
+    return set(credits[0]).intersection(*credits[1:]) if len(credits) > 1 else set()

@@ -1,0 +1,168 @@
+"""The binding check: a plan's cells must be the ones that the question names, whoever made the plan."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from rag.retrieval.thesaurus import everyday
+from rag.tables.binding import Binding, Credit, merge
+from rag.tables.candidates import Search, weigh
+from rag.tables.defaults import over_time, start
+from rag.tables.english import PERSON, Cue
+from rag.tables.matching import aims_at
+from rag.tables.plans import PAIRED, Operation, Plan, Refused
+from rag.tables.sheets import Fact, Label
+from rag.tables.terms import Term
+from rag.tables.values import Code, DateSpan
+
+CHECKED_FACTS = 24
+"""A long list is checked at its start and its end."""
+NEIGHBOUR_MARGIN = 0.15
+_TITLES = frozenset(("mr", "mrs", "ms", "dr", "prof", "miss", "sir"))
+
+
+class NotCovered(Refused):
+    """The question names a grade, a date or a person that the table does not have."""
+
+    def __init__(self, asked: str, term: Term | None, fact: Fact) -> None:
+        super().__init__(f"The table has nothing for {asked}.")
+        self.asked, self.term, self.fact = asked, term, fact
+
+
+def check(plan: Plan, search: Search) -> None:
+    """Raises Refused."""
+    if not plan.facts:
+        raise Refused("The plan names no cells.")
+    facts = list(dict.fromkeys([*plan.facts[:CHECKED_FACTS], *plan.facts[-CHECKED_FACTS:]]))
+    inputs = [value for value in (plan.quantity, plan.where) if value]
+    if any(value not in [term.value for term in search.query.terms] for value in inputs):
+        raise Refused("The plan uses a number that the question does not give.")
+    for index in search.query.values:
+        if index in search.query.asked and search.query.terms[index].value not in (None, *inputs):
+            _check_value(index, facts, search)
+    _check_names(facts[0], search)
+    _check_strays(plan, facts, search)
+    if plan.operation in PAIRED or plan.operation in (Operation.LOOKUP, Operation.PRODUCT):
+        for fact in facts:
+            _check_neighbours(fact, facts, search)
+        _check_date(plan, facts, search)
+
+
+def _check_value(index: int, facts: Sequence[Fact], search: Search) -> None:
+    term = search.query.terms[index]
+    if any(_binds(index, fact, search.bindings[fact.sheet]) for fact in facts):
+        return
+    fact = facts[0]
+    binding = search.bindings[fact.sheet]
+    in_table = any(index in match.hits for match in binding.matches.values())
+    rivals = binding.placing(fact) if in_table else [*binding.placing(fact), *fact.sheet.axis_labels]
+    if term.kind == "season":
+        # "31 December" over every column says when the year ends, and rules out no month.
+        rivals = [label for label in rivals if label.effective or label.dates[:1] != [_common_season(fact)]]
+    aimed = any(aims_at(term, label) for label in rivals)
+    if term.whole and isinstance(fact.value, DateSpan) and not search.query.says(r"\bas (?:of|at)\b"):
+        aimed = aimed or term.kind == "season" or bool(fact.value.year)
+    if aimed or (isinstance(term.value, Code) and any(kind.startswith("code") for l in rivals for kind in l.kinds)):
+        before = search.query.terms[index - 1] if index else term
+        spoken = term.anchor and before.key == term.anchor
+        raise NotCovered(search.query.text[before.start if spoken else term.start : term.end], term, fact)
+    if isinstance(term.value, Code) and not in_table and not search.sources[fact.sheet].workbook.mentions(term.text):
+        raise Refused(f"The table does not mention {term.text}.")
+
+
+def _common_season(fact: Fact) -> DateSpan | None:
+    dates = {span for label in fact.sheet.axis_labels for span in label.dates if not span.year}
+    return dates.pop() if len(dates) == 1 else None
+
+
+def _binds(index: int, fact: Fact, binding: Binding) -> bool:
+    labels = [*fact.sheet.labels_of(fact.row), *binding.placing(fact)]
+    return any(index in binding.hits(label) for label in labels)
+
+
+def _check_names(fact: Fact, search: Search) -> None:
+    """Half a name is somebody else."""
+    query, binding, sheet = search.query, search.bindings[fact.sheet], fact.sheet
+    if not any(column.kind in ("phone", "email") for column in sheet.columns):
+        return
+    people = [label for label in sheet.labels_of(fact.row) if PERSON.search(label.heading)]
+    named = {index for label in people for index, share in binding.hits(label).items() if share == 1}
+    whole = all(label in binding.matches and binding.matches[label].complete == 1 for label in people)
+    explained = merge([binding.own(fact), binding.scope, *map(binding.hits, people)])
+    workbook = search.sources[sheet].workbook
+    unknown = [
+        index
+        for index in query.asked
+        if (term := query.terms[index]).weight >= 1
+        and term.key
+        and index not in explained
+        and term.key not in _TITLES
+        and term.key not in workbook.vocabulary
+        and term.key not in everyday()
+    ]
+    for index in unknown:
+        for other in (index - 1, index + 1):
+            both_new = other in unknown and query.terms[index].text.istitle() and query.terms[other].text[0].isupper()
+            if (other in named and not whole) or (both_new and not named):
+                first, last = query.terms[min(index, other)], query.terms[max(index, other)]
+                if not query.text[first.end : last.start].strip():
+                    raise NotCovered(query.text[first.start : last.end].removesuffix("'s"), None, fact)
+
+
+def _check_strays(plan: Plan, facts: Sequence[Fact], search: Search) -> None:
+    strays = [fact for fact in facts if _strays(fact, search)]
+    # A change "in 2024" is measured from the date before, which the question need not name.
+    if plan.operation in (Operation.DIFFERENCE, Operation.PERCENT_CHANGE) and strays == facts[:1]:
+        strays = [] if facts[0] in over_time(facts[-1], facts) and all(label.dates for label in _strays(facts[0], search)) else strays
+    if strays:
+        label = _strays(strays[0], search)[0]
+        if label.effective and label.effective.first > search.query.today:
+            raise Refused("The plan reads a rate that is not in force.")
+        raise Refused("The plan reads a cell that the question does not name.")
+
+
+def _strays(fact: Fact, search: Search) -> list[Label]:
+    binding = search.bindings[fact.sheet]
+    return [label for label in binding.placing(fact) if binding.is_stray(label)]
+
+
+def _check_neighbours(fact: Fact, facts: Sequence[Fact], search: Search) -> None:
+    """No other cell of the table may explain all that this one does and, with a label said in full, more."""
+    binding = search.bindings[fact.sheet]
+    own = merge([binding.own(fact), binding.scope])
+    cues = {index for indexes in search.query.cues.values() for index in indexes}
+    covered = _explained(facts, search)
+    for other in search.candidates:
+        if other.sheet is not fact.sheet or (fact.row not in other.rows and other.column.index != fact.column):
+            continue
+        if other.column.names or any(other.credit.get(index, 0) < share - 0.01 for index, share in own.items() if index not in cues):
+            continue
+        whole = [match for match in (*other.row_matches, *binding.of(other.column.labels)) if match.complete >= 1]
+        gains = {
+            index: share - covered.get(index, 0.0)
+            for index, share in merge(match.credit for match in whole).items()
+            if index not in cues and share > max(covered.get(index, 0.0), 0.85)
+        }
+        if weigh(search.query, gains) > NEIGHBOUR_MARGIN:
+            raise Refused("A neighbouring cell fits the question better than the plan's.")
+
+
+def _explained(facts: Iterable[Fact], search: Search) -> Credit:
+    bindings = search.bindings
+    return merge(credit for fact in facts for credit in (bindings[fact.sheet].own(fact), bindings[fact.sheet].scope))
+
+
+def _check_date(plan: Plan, facts: Sequence[Fact], search: Search) -> None:
+    """A rate must not have been replaced by the date that is asked about."""
+    if Cue.HISTORY in search.query.cues:
+        return
+    for fact in facts if plan.operation not in PAIRED else facts[-1:]:
+        if not fact.effective:
+            continue
+        own = _explained([fact], search)
+        family = [other.first for other in search.candidates if other.column.name == fact.sheet.columns[fact.column].name]
+        for later in over_time(fact, family):
+            theirs = _explained([later], search)
+            newer = (start(later), later.row) > (start(fact), fact.row) and later not in facts
+            if newer and not _strays(later, search) and all(theirs.get(index, 0) >= share for index, share in own.items()):
+                raise Refused("The plan reads a rate that has been replaced.")

@@ -1,0 +1,82 @@
+"""What is meant where a question leaves an axis open."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from datetime import date
+
+from rag.tables.english import CUES, TOTAL, Cue
+from rag.tables.sheets import Fact, Label
+from rag.tables.values import Blank
+
+
+def prefer(facts: Sequence[Fact], test: Callable[[Fact], object]) -> list[Fact]:
+    """Those that pass, or all where none does."""
+    return [fact for fact in facts if test(fact)] or list(facts)
+
+
+def is_filled(fact: Fact) -> bool:
+    return not isinstance(fact.value, Blank)
+
+
+def is_total(fact: Fact) -> bool:
+    return fact.sheet.is_total(fact.row) or is_total_column(fact)
+
+
+def is_total_column(fact: Fact) -> bool:
+    return any(TOTAL.fullmatch(label.text) for label in fact.column_name)
+
+
+def is_derived(fact: Fact) -> bool:
+    """Whether its column is worked out from the others, as "% change" is."""
+    name = fact.sheet.columns[fact.column].name
+    return bool(CUES[Cue.CHANGE].search(name) or CUES[Cue.PERCENT].search(name))
+
+
+def in_force(facts: Sequence[Fact]) -> list[Fact]:
+    """Of cells that differ only in their effective date, the latest; the last in the document wins a tie."""
+    latest: dict[object, Fact] = {}
+    for fact in facts:
+        key = undated(fact) if fact.effective else fact
+        if key not in latest or _recency(fact) > _recency(latest[key]):
+            latest[key] = fact
+    return list(latest.values())
+
+
+def _recency(fact: Fact) -> tuple[object, ...]:
+    return start(fact), fact.sheet.version.uploaded_at, fact.sheet.number, fact.row, fact.column
+
+
+def latest(facts: Sequence[Fact], today: date) -> list[Fact]:
+    """Those for the latest year that has begun."""
+    years = {fact: period.year for fact in facts if (period := fact.period) and period.year and not fact.effective}
+    if not years:
+        return list(facts)
+    year = max((year for year in years.values() if year <= today.year), default=min(years.values()))
+    return [fact for fact in facts if years.get(fact, year if fact.effective else None) == year]
+
+
+def start(fact: Fact) -> date:
+    return period.first if (period := fact.period) else date.min
+
+
+def undated(fact: Fact) -> tuple[str, ...]:
+    """What a cell is, whenever it is for."""
+    caption = [label for label in fact.sheet.scope if label.origin in ("caption", "heading")][:1]
+    return tuple(text for label in (*caption, *fact.labels) if (text := _undated(label)))
+
+
+def _undated(label: Label) -> str:
+    if label.effective and label.origin in ("row", "column"):
+        return ""
+    return " ".join(term.key or term.text for term in label.terms if term.kind not in ("year", "season") and term.weight >= 1)
+
+
+def over_time(fact: Fact, family: Sequence[Fact]) -> list[Fact]:
+    """The same cell at each of its dates, earliest first."""
+    sheet = fact.sheet
+    across = (Fact(sheet, fact.row, column.index) for column in sheet.columns)
+    down = (Fact(sheet, row, fact.column) for row in sheet.rows if sheet.dated_rows)
+    key = undated(fact)
+    twins = {other for other in (*across, *down, *family) if other.number and other.period and undated(other) == key}
+    return sorted(twins, key=_recency)

@@ -1,0 +1,115 @@
+"""A stated rate times the asker's quantity."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from rag.answers import Answer, Citation, Passage, Proposal
+from rag.retrieval.words import stem, stems
+from rag.tables.english import RATE_WORDS, Cue
+from rag.tables.query import Query
+from rag.tables.sheets import Fact
+from rag.tables.values import Found, Number, find_values, unit_named
+from rag.tables.wording import amount, clip
+
+SEARCHED_PASSAGES = 5
+RANK_COST = 0.04
+LEAST_COVERAGE = 0.4
+LONGEST_QUOTE = 380
+
+_PER = r"(?:\b(?:per|for (?:each|every)|each|every|an?)\s+|/\s?)(?:(?:full|completed?|calendar|working|business) )?([a-z]+)"
+_RATE = re.compile(rf"{_PER}|\b({'|'.join(RATE_WORDS)})\b", re.IGNORECASE)
+_RATE_AFTER = re.compile(rf"\)?\s?(?:[a-z]+ ){{0,2}}?{_PER}", re.IGNORECASE)
+_SENTENCE = re.compile(r"(?<=[a-z)][.;])(?<!Rs\.)\s+(?=[A-Z])|\n")
+_CAP = re.compile(r"\b(?:up to|max(?:imum)?|cap(?:ped)?|exceed|first|thereafter)\b", re.IGNORECASE)
+
+
+def rate_unit(word: str) -> str:
+    """The stem of what a rate is paid for: "hour" for both "hourly" and "hrs"."""
+    return stem(RATE_WORDS.get(word.lower()) or unit_named(word) or word)
+
+
+def rate_units(fact: Fact) -> set[str]:
+    """What a cell is a rate for, going by the nearest text that says."""
+    own = " ; ".join([fact.raw, *(label.text for label in fact.labels)])
+    for text in (own, *(label.text for label in fact.sheet.scope)):
+        if units := {rate_unit(match[1] or match[2]) for match in _RATE.finditer(text)}:
+            return units
+    return set()
+
+
+@dataclass(frozen=True)
+class _Stated:
+    passage: Passage
+    sentence: str
+    rate: Found
+    per: str
+    quantity: Number
+    coverage: float
+
+
+def propose_from_prose(query: Query, passages: Sequence[Passage]) -> Proposal | None:
+    """For a rate in a sentence, such as "45p per mile"."""
+    if not query.says(r"\bhow (?:much|many)\b|\btotal\b|\bwhat (?:can|do|will|would|am) (?:i|we)\b|\bwhat(?:'?s| is) (?:that|my)"):
+        return None
+    stated = [
+        (found.coverage - RANK_COST * rank, found)
+        for rank, passage in enumerate(passages[:SEARCHED_PASSAGES])
+        if passage.chunk.type != "table"
+        for found in _stated_rates(query, passage)
+    ]
+    if not stated:
+        return None
+    score, best = max(stated, key=lambda pair: pair[0])
+    if score < LEAST_COVERAGE:
+        return None
+    rate = best.rate.value
+    assert isinstance(rate, Number)
+    result = amount(rate.total * best.quantity.total, rate)
+    step = f"{amount(best.quantity.total, best.quantity)} × {amount(rate.total, rate)} per {best.per}"
+    chunk, quote = best.passage.chunk, clip(best.sentence, LONGEST_QUOTE)
+    citation = Citation(
+        document=best.passage.document,
+        version_id=best.passage.version_id,
+        page=chunk.page,
+        section=" > ".join(chunk.path),
+        quote=quote,
+        ocr=chunk.ocr,
+    )
+    answer = Answer(
+        status="answered",
+        text=f"{result} ({step}). “{quote}”",
+        working=[f"{step} = {result}"],
+        notes=["The quoted rule has a limit or tiers, which this figure does not apply."] if _CAP.search(quote) else [],
+        citations=[citation],
+        confidence=min(0.85, 0.4 + score / 2),
+    )
+    return Proposal(answer=answer, strength=min(0.95, 0.62 + score / 2))
+
+
+def _stated_rates(query: Query, passage: Passage) -> Iterator[_Stated]:
+    quantities = {unit: (index, number) for index, number, unit in query.quantities() if number.amount != 1}
+    for sentence in _SENTENCE.split(passage.text) if quantities else ():
+        values = find_values(sentence, intervals=False)
+        for found in values:
+            per = _RATE_AFTER.match(sentence, found.end)
+            if not per or not isinstance(found.value, Number) or not (found.value.currency or found.value.unit):
+                continue
+            index, quantity = quantities.get(rate_unit(per[1]), (None, None))
+            # A sentence that has the asker's own quantity answers it as it stands.
+            if quantity and found.value.unit != "%" and quantity not in [other.value for other in values]:
+                coverage = _coverage(query, index, sentence, passage)
+                yield _Stated(passage, sentence.strip(), found, per[1], quantity, coverage)
+
+
+def _coverage(query: Query, quantity: int | None, sentence: str, passage: Passage) -> float:
+    credit: dict[int, float] = {}
+    for share, text in ((0.6, passage.text), (0.9, passage.chunk.heading), (1.0, sentence)):
+        for word in set(stems(text)):
+            for index, quality in query.meaning(word).items():
+                credit[index] = max(credit.get(index, 0.0), share * quality)
+    credit |= dict.fromkeys([quantity or 0, *query.cues.get(Cue.SUM, ())], 1.0)
+    weights = {index: query.terms[index].weight for index in query.asked}
+    return sum(weight * credit.get(index, 0.0) for index, weight in weights.items()) / (sum(weights.values()) or 1.0)

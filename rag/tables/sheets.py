@@ -1,0 +1,330 @@
+"""A table as facts: each cell under the labels that give it its meaning."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Literal
+
+from rag.documents import Block
+from rag.library.view import Version
+from rag.retrieval.words import WORD, stem, stems
+from rag.tables.english import EFFECTIVE, TOTAL
+from rag.tables.layout import LONGEST_PRINTED, SAMPLE_ROWS, Part, Row, figure
+from rag.tables.terms import Term, join_date_range, read_terms, short_forms
+from rag.tables.values import (
+    Blank,
+    Contact,
+    DateSpan,
+    Interval,
+    Number,
+    Value,
+    as_number,
+    infer_day_first,
+    parse_value,
+)
+
+Origin = Literal["title", "heading", "caption", "context", "prose", "section", "row", "column"]
+Kind = Literal["number", "date", "band", "phone", "email", "link", "text"]
+
+SECTION_AXIS = -1
+LONGEST_LABEL = 400
+MOST_NAMING_COLUMNS = 3
+SCANNED_LABELS = 400
+"""A table with more row labels is searched through an index."""
+COMMON_WORD_LABELS = 300
+"""In an index, a word in more labels than this picks out none of them."""
+
+_SERIAL = re.compile(r"(?:s[lr]?\.? ?no\.?|no\.?|#|serial.*|item)", re.IGNORECASE)
+_THRESHOLD = re.compile(r"\b(?:beginning|starting|from|upon|completed?|minimum|at least)\b", re.IGNORECASE)
+
+
+@dataclass(eq=False)
+class Label:
+    text: str
+    origin: Origin
+    axis: int = 0
+    """A row label's column, or a column label's depth."""
+    heading: str = ""
+    """What its axis is called: "Grade" for the label "7"."""
+    names: bool = True
+    """False for a cell that only describes its row, as a phone number does."""
+    day_first: bool | None = None
+    places: list[int] = field(default_factory=list)
+    """The rows or columns that it stands over."""
+
+    @cached_property
+    def terms(self) -> list[Term]:
+        terms = join_date_range(self.text, read_terms(self.text[:LONGEST_LABEL], day_first=self.day_first, asides=True))
+        if self.origin in ("row", "column") and _THRESHOLD.search(f"{self.heading} {self.text}"):
+            for term in terms:
+                if isinstance(term.value, Number) and self.names:
+                    term.value = Interval(term.value.total, unit=term.value.unit)
+        return terms
+
+    @cached_property
+    def short_forms(self) -> dict[str, tuple[int, ...]]:
+        return short_forms(self.terms)
+
+    @cached_property
+    def heading_words(self) -> frozenset[str]:
+        return frozenset(stems(self.heading))
+
+    @cached_property
+    def dates(self) -> list[DateSpan]:
+        return [term.value for term in self.terms if isinstance(term.value, DateSpan)]
+
+    @cached_property
+    def effective(self) -> DateSpan | None:
+        """The date from which its cells apply, until a later one replaces it."""
+        if self.dates and self.dates[0].year and EFFECTIVE.search(f"{self.heading} {self.text}"):
+            return self.dates[0]
+        return None
+
+    @cached_property
+    def kinds(self) -> frozenset[str]:
+        seasons = ["season" for span in self.dates if span.month or span.quarter]
+        return frozenset([*(term.kind for term in self.terms if term.weight >= 1), *seasons]) - {""}
+
+
+@dataclass(eq=False)
+class Column:
+    index: int
+    labels: list[Label]
+    kind: Kind
+    day_first: bool | None
+    names: bool = False
+    """Whether its cells are, or are part of, their rows' names."""
+    cells: dict[str, Label] = field(default_factory=dict)
+    """Its cells as row labels, by text. Empty for a column of amounts."""
+
+    @cached_property
+    def name(self) -> str:
+        return " ".join(label.text for label in self.labels)
+
+
+class Sheet:
+    """Data rows under one header. Rows and columns keep their numbers in the document's grid."""
+
+    def __init__(
+        self, name: str, version: Version, number: int, block: Block, grid: Sequence[Row], part: Part, scope: list[Label]
+    ) -> None:
+        self.name, self.version, self.number, self.block, self.grid = name, version, number, block, grid
+        self.rows = part.rows
+        self.scope = list(scope)
+        """The labels of all its cells."""
+        self.columns = self._read_columns(part.header)
+        self._choose_names()
+        self._sections = self._read_rows(part)
+
+    def _read_columns(self, header: list[list[str]]) -> list[Column]:
+        labels: dict[tuple[int, str], Label] = {}
+        columns = []
+        for index in range(len(self.grid[0])):
+            texts = list(dict.fromkeys(row[index] for row in header if row[index]))
+            cells = [self.grid[row][index] for row in self.rows[:: len(self.rows) // (4 * SAMPLE_ROWS) + 1]]
+            day_first = infer_day_first(cells)
+            column = Column(index, [], _kind(cells, day_first), day_first)
+            for depth, text in enumerate(texts):
+                # A header with nothing above it may be named by the corner cell: "Step | 1 | 2 | 3".
+                heading = " ".join(texts[:depth]) or (columns[0].name if columns else "")
+                label = labels.setdefault((depth, text), Label(text, "column", depth, heading))
+                label.places.append(index)
+                column.labels.append(label)
+            columns.append(column)
+        return columns
+
+    def _choose_names(self) -> None:
+        """The leading columns name a row, as many as it takes to tell rows apart."""
+        serial = len(self.columns) > 2 and bool(_SERIAL.fullmatch(self.columns[0].name))
+        naming: list[int] = []
+        for column in self.columns[serial : serial + MOST_NAMING_COLUMNS]:
+            last = column is self.columns[-1]
+            if naming and (last or column.kind in ("phone", "email", "link") or not self._may_name(column)):
+                break
+            column.names = True
+            naming.append(column.index)
+            if len({tuple(self.grid[row][index] for index in naming) for row in self.rows}) == len(self.rows):
+                break
+
+    def _may_name(self, column: Column) -> bool:
+        """Of numbers, only small whole ones can: "Step | 3"."""
+        cells = [self.grid[row][column.index] for row in self.rows[:SAMPLE_ROWS]]
+        ranks = all(cell.isdigit() and len(cell) < 3 for cell in cells) and len(set(cells)) < len(cells)
+        return column.kind != "number" or ranks
+
+    def _read_rows(self, part: Part) -> dict[int, list[Label]]:
+        for column in self.columns:
+            if column.names or column.kind != "number":
+                for row in self.rows:
+                    text = self.grid[row][column.index]
+                    if text and text not in column.cells:
+                        column.cells[text] = Label(text, "row", column.index, column.name, column.names, column.day_first)
+                    if text:
+                        column.cells[text].places.append(row)
+        labels: dict[str, Label] = {}
+        sections: dict[int, list[Label]] = defaultdict(list)
+        for row, texts in part.sections.items():
+            for text in dict.fromkeys([*texts, *(["Total"] if self._is_unnamed_total(row) else [])]):
+                label = labels.setdefault(text, Label(text, "section", SECTION_AXIS))
+                label.places.append(row)
+                sections[row].append(label)
+        self.row_labels = [*labels.values(), *(label for column in self.columns for label in column.cells.values())]
+        return dict(sections)
+
+    def _is_unnamed_total(self, row: int) -> bool:
+        unnamed = not any(self.grid[row][column.index] for column in self.columns if column.cells)
+        return unnamed and row != self.rows[0] and bool(self.amounts)
+
+    @cached_property
+    def amounts(self) -> list[Column]:
+        return [column for column in self.columns if column.kind in ("number", "band") and not column.names]
+
+    @cached_property
+    def column_labels(self) -> list[Label]:
+        return list(dict.fromkeys(label for column in self.columns for label in column.labels))
+
+    def labels_of(self, row: int) -> list[Label]:
+        cells = (column.cells.get(self.grid[row][column.index]) for column in self.columns)
+        return [*self._sections.get(row, ()), *filter(None, cells)]
+
+    def row_name(self, row: int) -> list[Label]:
+        return [label for label in self.labels_of(row) if label.names]
+
+    def is_total(self, row: int) -> bool:
+        return any(TOTAL.match(label.text) for label in self.row_name(row)[-1:])
+
+    @cached_property
+    def has_total(self) -> bool:
+        return any(map(self.is_total, self.rows[-LONGEST_PRINTED:]))
+
+    @property
+    def is_export(self) -> bool:
+        """Whether its rows are records to be counted rather than lines of a statement."""
+        return len(self.rows) > LONGEST_PRINTED or any(column.cells and not column.names for column in self.columns)
+
+    @cached_property
+    def dated_rows(self) -> bool:
+        return len(self.rows) <= LONGEST_PRINTED and any(label.dates for label in self.row_labels if label.names)
+
+    @cached_property
+    def scope_words(self) -> frozenset[str]:
+        return frozenset(word for label in self.scope for word in stems(label.text))
+
+    @cached_property
+    def caption(self) -> str:
+        return next((label.text for label in self.scope if label.origin == "caption"), "")
+
+    @cached_property
+    def schema(self) -> tuple[str, ...]:
+        """The same for a family of tables, which their captions or dates tell apart."""
+        return tuple(column.name for column in self.columns[:3])
+
+    @cached_property
+    def axis_labels(self) -> list[Label]:
+        """The labels that say where a cell is: all of the columns', and the names of some of the rows."""
+        return [*self.column_labels, *[label for label in self.row_labels if label.names][:SCANNED_LABELS]]
+
+    @cached_property
+    def anchors(self) -> frozenset[str]:
+        """The words that its numbered labels count, such as "step"."""
+        words: set[str] = set()
+        for label in self.axis_labels:
+            for term in label.terms:
+                if term.kind == "number":
+                    words |= {term.anchor} if term.anchor else label.heading_words
+        return frozenset(words)
+
+    def row_labels_with(self, words: set[str], dated: bool) -> list[Label]:
+        """The row labels worth comparing with a question that has these stems."""
+        if len(self.row_labels) <= SCANNED_LABELS:
+            return self.row_labels
+        found = [labels for word in words if len(labels := self._index.get(word, [])) <= COMMON_WORD_LABELS]
+        for column in self.columns:
+            if column.kind == "band" or (dated and column.kind == "date"):
+                found.append(list(column.cells.values()))
+        return list(dict.fromkeys(label for labels in found for label in labels))
+
+    @cached_property
+    def _index(self) -> dict[str, list[Label]]:
+        index: dict[str, list[Label]] = defaultdict(list)
+        for label in self.row_labels:
+            for word in set(WORD.findall(label.text[:LONGEST_LABEL])):
+                index[stem(word)].append(label)
+        return dict(index)
+
+
+def _kind(cells: Sequence[str], day_first: bool | None) -> Kind:
+    kinds: Counter[Kind] = Counter()
+    for cell in [cell for cell in cells if cell][:SAMPLE_ROWS]:
+        value = parse_value(cell, day_first=day_first)
+        if isinstance(value, Contact):
+            kinds[value.kind] += 1
+        elif isinstance(value, DateSpan):
+            kinds["date"] += 1
+        elif isinstance(value, Interval):
+            kinds["band"] += 1
+        elif not isinstance(value, Blank):
+            kinds["number" if figure(cell) else "email" if "@" in cell else "text"] += 1
+    if kinds["number"] and 2 * kinds["number"] >= kinds.total() - kinds["date"] * all(map(str.isdigit, cells)):
+        return "number"
+    return kinds.most_common(1)[0][0] if kinds.total() else "number"
+
+
+@dataclass(frozen=True, slots=True)
+class Fact:
+    sheet: Sheet
+    row: int
+    column: int
+
+    @property
+    def raw(self) -> str:
+        """As the document spells it."""
+        return self.sheet.grid[self.row][self.column]
+
+    @property
+    def value(self) -> Value:
+        column = self.sheet.columns[self.column]
+        value = parse_value(self.raw, day_first=column.day_first)
+        return as_number(value) or value if column.kind == "number" else value
+
+    @property
+    def number(self) -> Number | None:
+        value = self.value
+        return value if isinstance(value, Number) else figure(self.raw)
+
+    @property
+    def row_name(self) -> list[Label]:
+        return [label for label in self.sheet.row_name(self.row) if label.axis != self.column]
+
+    @property
+    def column_name(self) -> list[Label]:
+        return self.sheet.columns[self.column].labels
+
+    @property
+    def labels(self) -> list[Label]:
+        """Those that place it in its table."""
+        return [*self.row_name, *self.column_name]
+
+    @property
+    def effective(self) -> Label | None:
+        return next((label for label in (*self.labels, *self.sheet.scope) if label.effective), None)
+
+    @property
+    def period(self) -> DateSpan | None:
+        """The time that it is for, put together from its labels: a year here, a quarter there."""
+        if label := self.effective:
+            return label.effective
+        dates = list(_latest_dates(self.labels)) or list(_latest_dates(self.sheet.scope))[:1]
+        year = next((span.year for span in dates if span.year), None)
+        season = next((span for span in dates if span.month or span.quarter), DateSpan())
+        return replace(season, year=year) if dates else None
+
+
+def _latest_dates(labels: Sequence[Label]) -> Iterator[DateSpan]:
+    for label in labels:
+        if label.dates and label.origin != "prose":
+            yield max(label.dates, key=lambda span: span.first)

@@ -1,0 +1,61 @@
+"""What is said in place of a figure: what the table does cover, or the choices that the question leaves open."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from rag.answers import Answer, Choice
+from rag.tables import wording
+from rag.tables.candidates import Search
+from rag.tables.check import NotCovered
+from rag.tables.matching import aims_at
+from rag.tables.plans import Operation, Plan
+from rag.tables.sheets import Fact
+from rag.tables.terms import Term
+from rag.tables.values import DateSpan
+
+MOST_NAMED = 6
+MOST_CHOICES = 8
+MOST_TABLES_SHOWN = 2
+
+
+def not_covered(gap: NotCovered, search: Search) -> Answer:
+    sheet = gap.fact.sheet
+    covered = _covered(gap.term, gap.fact, search) if gap.term else []
+    if len(covered) > MOST_NAMED:
+        covered = [f"{covered[0]} to {covered[-1]}"]
+    among = len({other.caption for other in search.sources if other.version == sheet.version}) > 1
+    own_axis = gap.term and any(aims_at(gap.term, label) for label in gap.fact.labels)
+    name = sheet.version.name if among and not own_axis else f"The table “{wording.title(sheet)}”"
+    text = f"{name} has nothing for {gap.asked}." + (f" It covers {', '.join(covered)}." if covered else "")
+    citation = wording.cite([gap.fact])[0].model_copy(update={"quote": "", "row": None, "column": None})
+    return Answer(status="not_found", text=text, citations=[citation])
+
+
+def _covered(asked: Term, fact: Fact, search: Search) -> list[str]:
+    """The labels on the axis that lacks the term, in the table or else across its family."""
+    sheet = fact.sheet
+    family = [other for other in search.sources if other.version == sheet.version and other.schema == sheet.schema]
+    for labels in (sheet.axis_labels, [label for other in family for label in other.scope if label.origin != "prose"]):
+        rivals = [label for label in labels if aims_at(asked, label)]
+        if asked.whole:
+            dates = {term.value: term.text for label in rivals for term in label.terms if isinstance(term.value, DateSpan)}
+            names = [dates[span] for span in sorted(dates, key=lambda span: span.first) if span.year or asked.kind != "year"]
+        elif asked.kind == "number":
+            names = [wording.spell(label) for label in rivals]
+        else:
+            names = [term.text for label in rivals or labels for term in label.terms if term.kind.startswith("code")]
+        if names:
+            return list(dict.fromkeys(names))
+    if asked.whole and isinstance(fact.value, DateSpan):
+        return [sheet.grid[row][fact.column] for row in sheet.rows]
+    return []
+
+
+def choices(plan: Plan, question: str) -> Answer | None:
+    """Where a look-up fits many tables of a family alike, one question to settle which."""
+    tables: Sequence[str] = list(dict.fromkeys(wording.title(fact.sheet) for fact in plan.facts))
+    if plan.operation != Operation.LOOKUP or len(tables) <= MOST_TABLES_SHOWN:
+        return None
+    options = [Choice(label=table, question=f"{question.rstrip('? ')}, for {table}?") for table in tables[:MOST_CHOICES]]
+    return Answer(status="clarify", text="Which of these do you mean?", choices=options)

@@ -1,0 +1,140 @@
+"""Cells in words: the value as the document spells it, with its unit, row, column and date."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from decimal import ROUND_HALF_UP, Decimal
+
+from rag.answers import Citation
+from rag.tables.english import EFFECTIVE
+from rag.tables.sheets import Fact, Label, Sheet
+from rag.tables.values import Number, Text, parse_value
+
+LONGEST_NAME, LONGEST_CAPTION, LONGEST_CELL = 110, 80, 420
+MOST_CITATIONS = 6
+MOST_DECIMALS = 4
+
+_SCALE = re.compile(
+    r"(?:[$£€₹] ?|\b(?:US|U\.S\.) ?\$ ?)?\bin (?:thousands|millions|billions|lakhs|crores|dollars|euros|pounds|rupees)\b",
+    re.IGNORECASE,
+)
+_MARKER = re.compile(r"^(?:\W?\w{0,2}\) |[•*-] )+")
+_FOOTNOTE = re.compile(r"(?:\s*\((?:\d|[a-z])\)|\*+)+$|:$")
+
+
+def clip(text: str, length: int) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= length else text[: length - 1].rsplit(" ", 1)[0] + "…"
+
+
+def spell(label: Label) -> str:
+    """With the name of its axis where it says little alone: "Grade 7" for "7"."""
+    text = clip(_FOOTNOTE.sub("", label.text), LONGEST_NAME)
+    bare = len(text) <= 2 or (isinstance(parse_value(text), Number) and text.isdigit())
+    return f"{label.heading} {text}" if bare and label.heading and label.heading != text else text
+
+
+def join(labels: Iterable[Label]) -> str:
+    return ", ".join(dict.fromkeys(filter(None, map(spell, labels))))
+
+
+def value(fact: Fact) -> str:
+    return clip(fact.raw.removeprefix("mailto:"), LONGEST_CELL) or "not listed"
+
+
+def place(fact: Fact) -> list[Label]:
+    """All that tells a cell from the others, its effective date aside."""
+    caption = [label for label in fact.sheet.scope if label.origin == "caption" and len(label.text) <= LONGEST_CAPTION]
+    return [*caption, *(label for label in fact.labels if not label.effective)]
+
+
+def shared_and_own(facts: Sequence[Fact]) -> tuple[str, list[str]]:
+    """What the cells have in common, and then the name of each."""
+    places = [[spell(label) for label in place(fact)] for fact in facts]
+    if len({effective(fact) for fact in facts}) > 1:
+        places = [[*names, effective(fact)] for names, fact in zip(places, facts, strict=True)]
+    common = set(places[0]).intersection(*places[1:]) if len(facts) > 1 else set()
+    shared = ", ".join(dict.fromkeys(name for name in places[0] if name in common and name))
+    return shared, [", ".join(dict.fromkeys(name for name in names if name and name not in common)) for names in places]
+
+
+def effective(fact: Fact) -> str:
+    if not (label := fact.effective):
+        return ""
+    date = next(term for term in label.terms if term.value == label.effective)
+    rest = label.text[date.start :] if label.origin in ("row", "column") else date.text
+    return f"effective {clip(rest, LONGEST_NAME)}" if EFFECTIVE.search(f"{label.heading} {label.text}") else rest
+
+
+def footing(facts: Sequence[Fact]) -> str:
+    """The scale and the effective date, where the cells share them and their names have not said them."""
+    dates = {effective(fact) for fact in facts}
+    parts = [_scale(facts[0]), dates.pop() if len(dates) == 1 else ""]
+    return f" ({'; '.join(filter(None, parts))})" if any(parts) else ""
+
+
+def _scale(fact: Fact) -> str:
+    number = fact.number
+    if not number or number.unit or any(_SCALE.search(label.text) for label in place(fact)):
+        return ""
+    if re.search(r"(?i)%|percent|\bper\b|\bratio\b|\bnumber of\b", join(fact.labels)):
+        return ""
+    texts = [fact.sheet.columns[0].name, *(label.text for label in fact.sheet.scope)]
+    return next((match[0].lower() for text in texts if (match := _SCALE.search(text))), "")
+
+
+def amount(total: Decimal, like: Number, *, decimals: int | None = None) -> str:
+    """A computed figure, in the currency and unit of those that it came from."""
+    figure = total / like.scale
+    if decimals is None:
+        decimals = min(MOST_DECIMALS, max(_decimals(like.amount), _decimals(figure.normalize())))
+        decimals = 2 if like.currency and decimals == 1 and _decimals(like.amount) != 1 else decimals
+    digits = f"{abs(figure).quantize(Decimal(1).scaleb(-decimals), ROUND_HALF_UP):,f}"
+    currency = like.currency + " " * like.currency.isalpha()
+    scale = {10**3: " thousand", 10**5: " lakh", 10**6: " million", 10**7: " crore", 10**9: " billion"}.get(like.scale, "")
+    unit = like.unit if like.unit in ("", "%") else f" {like.unit}" + "s" * (abs(figure) != 1 and like.unit not in ("km", "kg", "pence"))
+    return f"{'-' * (figure < 0)}{currency}{digits}{scale}{unit}"
+
+
+def _decimals(number: Decimal) -> int:
+    exponent = number.as_tuple().exponent
+    return max(0, -exponent) if isinstance(exponent, int) else 0
+
+
+def title(sheet: Sheet) -> str:
+    names = [label.text for label in sheet.scope if label.origin in ("caption", "heading", "title")]
+    return clip(names[0], LONGEST_CAPTION) if names else sheet.version.name
+
+
+def cite(facts: Sequence[Fact]) -> list[Citation]:
+    """A citation a cell, or for many cells one a table."""
+    if len(facts) <= MOST_CITATIONS:
+        return [_citation(fact, join(fact.row_name), join(fact.column_name)) for fact in facts]
+    citations = []
+    for sheet in dict.fromkeys(fact.sheet for fact in facts):
+        own = [fact for fact in facts if fact.sheet is sheet]
+        row = join(own[0].row_name) if len({fact.row for fact in own}) == 1 else ""
+        column = join(own[0].column_name) if len({fact.column for fact in own}) == 1 else ""
+        citations.append(_citation(own[0], row, column))
+    return citations[:MOST_CITATIONS]
+
+
+def _citation(fact: Fact, row: str, column: str) -> Citation:
+    sheet, block = fact.sheet, fact.sheet.block
+    pages = block.table.row_pages if block.table else []
+    whole_row = " | ".join(cell for cell in sheet.grid[fact.row] if cell)
+    return Citation(
+        document=sheet.version.name,
+        version_id=sheet.version.id,
+        page=pages[fact.row] if fact.row < len(pages) else block.page,
+        section=" > ".join(dict.fromkeys(filter(None, [*block.path, clip(sheet.caption, LONGEST_CAPTION)]))),
+        quote=clip(fact.raw if row and column and fact.raw else whole_row, LONGEST_CELL),
+        row=row or None,
+        column=column or None,
+        ocr=block.ocr,
+    )
+
+
+def is_prose(fact: Fact) -> bool:
+    return isinstance(fact.value, Text) and len(fact.raw) > LONGEST_NAME
