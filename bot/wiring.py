@@ -52,16 +52,15 @@ class Services:
 
     @cached_property
     def engine(self) -> Engine:
-        from rag.tables.answerer import TableAnswerer
-
         from rag.engine import Engine
+        from rag.tables.answerer import TableAnswerer
 
         tables = TableAnswerer(self.settings)
         writer = None
         if self.model:
             from rag.answering.generation import ModelWriter
 
-            writer = ModelWriter(self.model, tables)
+            writer = ModelWriter(self.model, tables, self.settings.help_contact)
         return Engine(self.settings, tables, self.cross_encoder, self.cache, writer)
 
     async def warm_up(self) -> None:

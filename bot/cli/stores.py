@@ -1,0 +1,66 @@
+"""`policybot backup`, `restore` and `reindex`. All three work while the bot is running."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from bot.cli.common import err, out, printable, run
+
+
+def backup(file: Annotated[Path, typer.Argument(help="The file to write. It must not exist yet.")]) -> None:
+    """Copy the whole library into one file."""
+    out.print(printable(f"Backed up {_documents(run(_backup(file)))} to {file}."), soft_wrap=True)
+
+
+def restore(
+    file: Annotated[Path, typer.Argument(help="A file written by `backup`.")],
+    replace: Annotated[bool, typer.Option("--replace", help="Discard what the library holds now.")] = False,
+) -> None:
+    """Load a backup into this library, on SQLite or PostgreSQL."""
+    out.print(f"Restored {_documents(run(_restore(file, replace)))}.")
+
+
+def reindex(
+    reread: Annotated[bool, typer.Option("--reread", help="Also read every file again, from its bytes.")] = False,
+) -> None:
+    """Rebuild the search index from the catalog. The bot keeps answering meanwhile."""
+    out.print(f"Indexed {_documents(run(_reindex(reread)))}.")
+
+
+def report_rebuild(name: str, done: int, total: int) -> None:
+    err.print(printable(f"Indexing {done + 1} of {total}: {name}"))
+
+
+async def _backup(file: Path) -> int:
+    from bot.settings import load_settings
+    from bot.wiring import open_database
+    from rag.library.backup import back_up
+
+    async with open_database(load_settings()) as database:
+        return await back_up(database, file)
+
+
+async def _restore(file: Path, replace: bool) -> int:
+    from bot.settings import load_settings
+    from bot.wiring import open_services
+    from rag.library import backup
+
+    async with open_services(load_settings()) as services:
+        count = await backup.restore(file, services.database, services.settings.data_dir, replace=replace)
+        await services.cache.clear()
+        return count
+
+
+async def _reindex(reread: bool) -> int:
+    from bot.settings import load_settings
+    from bot.wiring import open_services
+
+    async with open_services(load_settings()) as services:
+        return await services.upkeep.reindex(reread=reread, progress=report_rebuild)
+
+
+def _documents(count: int) -> str:
+    return f"{count} document{'s' * (count != 1)}"

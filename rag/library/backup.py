@@ -1,0 +1,120 @@
+"""A backup is a SQLite catalog in one file, whichever database it came from. The index is refilled from it."""
+
+from __future__ import annotations
+
+import asyncio
+import shutil
+import tempfile
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from sqlalchemy import ColumnElement, LargeBinary, Table, delete, func, insert, select, true, update
+from sqlalchemy.ext.asyncio import AsyncConnection
+
+import rag.library.conversations.schema  # noqa: F401 (it adds its tables to the metadata)
+from rag.errors import PolicybotError, Unavailable
+from rag.library.catalog import new_id
+from rag.library.database import Database, sqlite_url
+from rag.library.migrations import migrate, stored_revision
+from rag.library.schema import documents, jobs, library, metadata
+
+ROWS_AT_ONCE = 1000
+OWNER_ONLY = 0o600
+
+
+async def back_up(source: Database, path: Path) -> int:
+    """Copy the catalog as of one moment, while it is in use, and say how many documents it holds."""
+    if await asyncio.to_thread(path.exists):
+        raise PolicybotError(f"{path} already exists. Choose a new name for the backup.")
+    async with _scratch_file(path.parent) as scratch:
+        async with _opened(scratch) as target:
+            await migrate(target)
+            async with source.frozen() as reader, target.write() as writer:
+                count = await _copy(reader, writer)
+            await target.scrub()
+        scratch.chmod(OWNER_ONLY)
+        scratch.replace(path)
+    return count
+
+
+async def restore(path: Path, target: Database, scratch_folder: Path, *, replace: bool) -> int:
+    """All or nothing, and says how many documents there now are. The backup itself is not changed."""
+    async with _scratch_file(scratch_folder) as scratch:
+        await asyncio.to_thread(_copy_file, path, scratch)
+        async with _opened(scratch) as source:
+            await _check(source, path)
+            await migrate(source)
+            async with source.frozen() as reader, target.write() as writer:
+                await writer.execute(update(library).values(token=new_id()))
+                if not replace and (held := await _documents(writer)):
+                    raise PolicybotError(
+                        f"The library already holds {held} document{'s' * (held != 1)}. "
+                        "Add --replace to discard all that is in it."
+                    )
+                count = await _copy(reader, writer)
+    await target.scrub()
+    return count
+
+
+async def _copy(reader: AsyncConnection, writer: AsyncConnection) -> int:
+    # The target keeps its own identity, so that it never shares an index with the library that was backed up.
+    tables = [table for table in metadata.sorted_tables if table is not library]
+    for table in reversed(tables):
+        await writer.execute(delete(table))
+    for table in tables:
+        has_files = any(isinstance(column.type, LargeBinary) for column in table.columns)
+        query = select(table).where(_worth_copying(table)).execution_options(yield_per=1 if has_files else ROWS_AT_ONCE)
+        async with reader.stream(query) as rows:
+            async for batch in rows.mappings().partitions():
+                await writer.execute(insert(table), [dict(row) for row in batch])
+    return await _documents(writer)
+
+
+def _worth_copying(table: Table) -> ColumnElement[bool]:
+    """A job that was open at the backup has long been done by the time of a restore."""
+    return jobs.c.done == true() if table is jobs else true()
+
+
+async def _documents(connection: AsyncConnection) -> int:
+    return await connection.scalar(select(func.count()).select_from(documents)) or 0
+
+
+async def _check(source: Database, path: Path) -> None:
+    try:
+        async with source.read() as connection:
+            is_sound = (await connection.exec_driver_sql("PRAGMA quick_check")).scalar() == "ok"
+            is_ours = await connection.run_sync(stored_revision) is not None
+    except Unavailable:
+        is_sound = is_ours = False
+    if not (is_sound and is_ours):
+        raise PolicybotError(f"{path} is not a policybot backup, or is damaged.")
+
+
+def _copy_file(path: Path, scratch: Path) -> None:
+    try:
+        shutil.copyfile(path, scratch)
+        # A catalog that was not closed cleanly has its last changes in a log beside it.
+        if (log := Path(f"{path}-wal")).exists():
+            shutil.copyfile(log, f"{scratch}-wal")
+    except OSError as error:
+        raise PolicybotError(f"{path} cannot be copied: {error.strerror}.") from error
+
+
+@asynccontextmanager
+async def _scratch_file(folder: Path) -> AsyncIterator[Path]:
+    try:
+        scratch = tempfile.TemporaryDirectory(prefix=".policybot-", dir=folder)
+    except OSError as error:
+        raise PolicybotError(f"The folder {folder} cannot be written: {error.strerror}.") from error
+    with scratch as name:
+        yield Path(name, "catalog.db")
+
+
+@asynccontextmanager
+async def _opened(path: Path) -> AsyncIterator[Database]:
+    database = Database(sqlite_url(path))
+    try:
+        yield database
+    finally:
+        await database.close()
