@@ -58,9 +58,6 @@ class _ReadingProcess:
             return report
         return None
 
-    def kill(self) -> None:
-        self._process.kill()
-
     def close(self) -> None:
         self._process.kill()
         self._process.wait()
@@ -93,8 +90,7 @@ async def read_isolated(data: bytes, name: str, options: ReadingOptions, progres
     try:
         report = await _watch(exchange, process, options)
     except BaseException:
-        process.kill()
-        exchange.add_done_callback(lambda _: process.close())
+        process.close()
         raise
     if report and not report.fault and process.memory() < options.max_reading_memory / 2:
         _idle.append(process)

@@ -1,0 +1,68 @@
+"""A change as a short line: where it is, and the few words that differ."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from difflib import SequenceMatcher
+
+from ingestion.structure.markers import CLAUSE, without_marker
+from rag.tables.values import find_values
+
+MAX_QUOTE_CHARS = 160
+MAX_LABEL_CHARS = 70
+MAX_EDITS = 3
+CONTEXT_WORDS = 2
+WORD = re.compile(r"\S+")
+TYPOGRAPHY = str.maketrans("‘’“”–—", "''\"\"--")
+
+
+def comparable(text: str) -> str:
+    return " ".join(text.translate(TYPOGRAPHY).casefold().split()).rstrip(".,;:")
+
+
+def unnumbered(text: str) -> str:
+    text = without_marker(text)
+    return text[found.end() :] if (found := CLAUSE.match(text)) else text
+
+
+def short(text: str, limit: int = MAX_QUOTE_CHARS) -> str:
+    return text if len(text) <= limit else f"{text[:limit].rsplit(' ', 1)[0]}…"
+
+
+def located(labels: Sequence[str], change: str) -> str:
+    where = ", ".join(short(label.rstrip(":"), MAX_LABEL_CHARS) for label in dict.fromkeys(labels) if label)
+    return f"{where}: {change}" if where else change
+
+
+def difference(old: str, new: str) -> str:
+    """As "3 days → 5 days". A changed word comes with its neighbours, and a rewritten sentence whole."""
+    before, after = _terms(old), _terms(new)
+    matcher = SequenceMatcher(
+        None, [comparable(t) for t, _ in before], [comparable(t) for t, _ in after], autojunk=False
+    )
+    edits = []
+    for group in matcher.get_grouped_opcodes(CONTEXT_WORDS):
+        changed = [step for step in group if step[0] != "equal"]
+        sides = [(before[i:j], after[k:m]) for _, i, j, k, m in changed]
+        if not all(len(gone) == len(come) == 1 and gone[0][1] and come[0][1] for gone, come in sides):
+            sides = [(before[group[0][1] : group[-1][2]], after[group[0][3] : group[-1][4]])]
+        edits += [" → ".join(short(" ".join(t for t, _ in side).rstrip(".,;:")) for side in pair) for pair in sides]
+    if not edits or len(edits) > MAX_EDITS:
+        return f"“{short(old)}” → “{short(new)}”"
+    return "; ".join(edits)
+
+
+def _terms(text: str) -> list[tuple[str, bool]]:
+    """Words, and whether each is a value. A value such as "3 days" or "1 May 2026" is one term."""
+    terms: list[tuple[str, bool]] = []
+    values = [(found.start, found.end) for found in find_values(text, intervals=False)]
+    previous = None
+    for word in WORD.finditer(text):
+        value = next((span for span in values if span[0] < word.end() and word.start() < span[1]), None)
+        if value and value == previous:
+            terms[-1] = (f"{terms[-1][0]} {word[0]}", True)
+        else:
+            terms.append((word[0], value is not None))
+        previous = value
+    return terms
