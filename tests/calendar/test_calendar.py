@@ -198,7 +198,7 @@ def test_an_academic_year_runs_on_into_its_second_year():
 
 
 def test_the_observed_date_is_the_day_off():
-    rows = "Holiday,Date,Observed\nA Day,1 Jan 2031,1 Jan 2031\nLantern Day,15 Mar 2031,17 Mar 2031\nKite Day,4 Jun 2031,\n"
+    rows = "Holiday,Date,Observed\nOne Day,1 Jan 2031,\nLantern Day,15 Mar 2031,17 Mar 2031\nKite Day,4 Jun 2031,\n"
     assert ask("working days from 17 to 21 March", content(rows, "h.csv")).text.startswith("4 working days")
 
 
@@ -223,3 +223,20 @@ def test_working_days_agree_with_numpy(holidays, optional, first, length, spelli
     expected = np.busday_count(first, last + timedelta(1), weekmask=weekend[1], holidays=closed)
     answer = ask(f"how many working days from {first:{spelling}} to {last:{spelling}}?", calendar, weekend=weekend[0])
     assert answer.text.startswith(f"{expected} working day")
+
+
+@pytest.mark.parametrize(
+    ("line", "shown"),
+    [
+        ("Sat 15 Mar - Lantern Day (observed Mon 17 Mar)", "Lantern Day (Sat 15 Mar, observed Mon 17 Mar)"),
+        ("Lantern Day: 15 March (observed 17 March)", "Lantern Day (15 March (observed 17 March))"),
+        ("Lantern Monday, 17 March", "Lantern Monday (17 March)"),
+        ("Lantern Day on Monday, March 17", "Lantern Day (Monday, March 17)"),
+        ("Lantern Day (third Monday in March)", "Lantern Day (third Monday in March: 17 March)"),
+    ],
+)
+def test_a_listed_holiday_is_read_however_it_is_written(line, shown):
+    calendar = content(f"# Holidays 2031\n\n- New Year: 1 January\n- {line}\n- Winter Day: 25 December\n")
+    answer = ask("working days from 17 to 21 March", calendar)
+    assert answer.text.startswith("4 working days")
+    assert shown in answer.text

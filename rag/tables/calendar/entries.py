@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from rag.documents import Table
 from rag.tables.calendar.holidays import Rule
-from rag.tables.calendar.words import HOLIDAY, MANDATORY, OPTIONAL, says_optional, words_of
+from rag.tables.calendar.words import HOLIDAY, MANDATORY, OPTIONAL, says_optional, telling_words, words_of
 from rag.tables.values import (
     MONTHS,
     WEEKDAYS,
@@ -23,7 +23,7 @@ from rag.tables.values import (
 
 DATED_SHARE = 0.4
 MARKED_SHARE = 0.8
-LONGEST_LINE = 160
+LONGEST_NAME = 100
 
 _NTH = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4, "4th": 4, "last": -1}
 _ANY_NTH, _ANY_DAY = "|".join(_NTH), "|".join(WEEKDAYS)
@@ -41,6 +41,9 @@ _END_HEADER = re.compile(r"\b(?:to|end|until|last)\b", re.IGNORECASE)
 _TICK = re.compile(r"[✓✔☑√●•x]\ufe0f?|y(?:es)?|h|m|(?:public )?holiday|closed|off", re.IGNORECASE)
 _CROSS = re.compile(r"[✗✘×]|no?|open|work(?:ing)?(?: day)?", re.IGNORECASE)
 _EVERYWHERE = re.compile(r"\b(?:all|national|nationwide|everywhere|pan)\b", re.IGNORECASE)
+_NAME_RUNS_ON = re.compile(r"[^\W\d](?<!\bon)(?<!\bfrom)(?<!\bis)(?<!\bDay) $")
+_MOVED_TO = re.compile(r"\W*(?:observ|substitut|in lieu).*", re.IGNORECASE)
+_AROUND_A_NAME = re.compile(r"^[\s\-–—:,;|.)]+|(?:[\s\-–—:,;|.(]|\b(?:on|from|the)\b)+$")
 _MARKER = re.compile(r"^\s*(?:[-*•–]|\d{1,2}[.)](?=\s))\s*")
 
 
@@ -102,30 +105,32 @@ def _read_rule(text: str) -> Rule | None:
 
 
 def list_entries(text: str) -> list[Entry]:
-    """Lines such as "Labour Day: 1 May"; none unless most of the lines are so."""
+    """Lines such as "Labour Day: 1 May"; none unless many of the lines are so. No line is dropped."""
     lines = [_MARKER.sub("", line) for line in text.splitlines() if line.strip() and not line.rstrip().endswith(":")]
     day_first = infer_day_first(lines)
-    entries = [_line_entry(line, day_first) for line in lines if len(line) <= LONGEST_LINE]
-    entries = [entry for entry in entries if entry.name]
-    return entries if sum(entry.dated for entry in entries) >= DATED_SHARE * len(lines) else []
+    entries = [_line_entry(line, day_first) for line in lines]
+    typical = sum(entry.dated and len(entry.name) <= LONGEST_NAME for entry in entries)
+    return entries if typical >= DATED_SHARE * len(lines) else []
 
 
 def _line_entry(line: str, day_first: bool | None) -> Entry:
     entry = replace(_read_when(line, line, day_first), optional=says_optional(line))
-    if days := _days_in(line, day_first):
-        start, end = days[0].start, days[-1].end
-        # In "Good Friday, 3 April" the weekday belongs to the name.
-        if re.search(r"[^\W\d] $", line[:start]) and (named := re.match(rf"(?:{_ANY_DAY})\W*", line[start:end])):
-            start += named.end() if not re.search(r"\b(?:on|from|is|Day) $", line[:start]) else 0
-    elif rule := _RULE.search(line):
-        start, end = rule.span()
-    else:
+    cuts = [(day.start, day.end) for day in _days_in(line, day_first)] or [m.span() for m in _RULE.finditer(line)]
+    if not cuts:
         name, *rest = re.split(r":| [-–—] | \(", line, maxsplit=1)
         return replace(entry, name=name.strip(), when="".join(rest).strip(" )"))
-    sides = (
-        re.sub(r"^[\s\-–—:,;|.)]+|(?:[\s\-–—:,;|.(]|\b(?:on|from|the)\b)+$", "", s) for s in (line[:start], line[end:])
-    )
-    return replace(entry, name=" ".join(side for side in sides if side), when=line[start:end])
+    start, end = cuts[0][0], cuts[-1][1]
+    # In "Good Friday, 3 April" the weekday belongs to the name.
+    if _NAME_RUNS_ON.search(line[:start]) and (weekday := re.match(rf"(?:{_ANY_DAY})\W*", line[start:end])):
+        start += weekday.end()
+    pieces, when = [line[:start], line[end:]], line[start:end]
+    between = _MOVED_TO.sub("", line[cuts[0][1] : cuts[-1][0]])
+    if telling_words(between):
+        pieces.insert(1, between)
+        link = ", observed " if _OBSERVED.search(when) else ", "
+        when = link.join(line[max(first, start) : last] for first, last in cuts)
+    name = " ".join(filter(None, (_AROUND_A_NAME.sub("", piece) for piece in pieces)))
+    return replace(entry, name=name or "Holiday", when=when + ")" * (when.count("(") - when.count(")")))
 
 
 @dataclass(frozen=True)
