@@ -11,7 +11,7 @@ from rag.postprocessors.evidence import is_wanted
 from rag.postprocessors.rerank import relevance
 from rag.postprocessors.windows import glossed, heading_of
 from rag.retrieval.asks import Ask
-from rag.retrieval.clauses import Clause, clauses_of, items_under, leads_in
+from rag.retrieval.clauses import Clause, clauses_in, items_under, leads_in
 
 PASSAGES = 4
 READ = 6
@@ -35,6 +35,21 @@ class Candidate:
     @property
     def clause(self) -> Clause:
         return self.clauses[self.position]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What the prose has to offer for one part of a question."""
+
+    ask: Ask
+    ranked: Sequence[Candidate]
+    confidence: float
+    lacking: str | None
+    """Why it is no answer, worded to follow "I found"."""
+
+    @property
+    def best(self) -> Candidate:
+        return self.ranked[0]
 
 
 def rank_clauses(ask: Ask, passages: Sequence[Passage], cross_encoder: CrossEncoder) -> list[Candidate]:
@@ -74,7 +89,7 @@ def _statement(clauses: tuple[Clause, ...], position: int) -> str:
 
 
 def _candidates(ask: Ask, passage: Passage, text: str) -> Iterator[Candidate]:
-    clauses = clauses_of(text)
+    clauses = clauses_in(passage.chunk, text)
     own = " ".join(passage.chunk.text.split())
     for position, clause in enumerate(clauses):
         if clause.text.endswith("?"):
@@ -85,7 +100,12 @@ def _candidates(ask: Ask, passage: Passage, text: str) -> Iterator[Candidate]:
         wanted = is_wanted(replace(clause, text=said), ask)
         score = passage.score + COVERAGE_WEIGHT * coverage + WANTED_WEIGHT * wanted
         yield Candidate(
-            passage, clauses, position, coverage, wanted, score - NEIGHBOUR_PENALTY * (clause.text not in own)
+            passage,
+            clauses,
+            position,
+            coverage,
+            wanted,
+            score - NEIGHBOUR_PENALTY * (" ".join(clause.text.split()) not in own),
         )
 
 

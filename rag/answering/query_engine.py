@@ -73,11 +73,10 @@ class PolicyQueryEngine(BaseQueryEngine):
         view = query_bundle.view
         timings: dict[str, float] = {}
         with timed("analyse", timings):
-            analyst = Analyst(await self.vocabularies.of(view), self._glossary, self._cross_encoder.word_rank)
-            question = await asyncio.to_thread(analyst.mended, query_bundle.question)
-            asks = await asyncio.to_thread(analyst.asks, question)
+            analyst = Analyst(await self.vocabularies.of(view), self._glossary, self._cross_encoder)
+            question, asks = await asyncio.to_thread(analyst.analyse, query_bundle.question)
         findings = [await self._find(ask, view, timings) for ask in asks]
-        synthesis = await self._synthesizer.answer(question, findings, view, analyst.vocabulary, timings)
+        synthesis = await self._synthesizer.answer(question, findings, view, timings)
         return PydanticResponse(synthesis, source_nodes=to_nodes(synthesis.answer.context))
 
     async def _find(self, ask: Ask, view: LibraryView, timings: dict[str, float]) -> Findings:

@@ -3,52 +3,51 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
 
-from rag.answering.candidates import Candidate
-from rag.answers import Passage
-from rag.retrieval.asks import Ask
-from rag.retrieval.clauses import Clause, items_under, leads_in
+from rag.answering.candidates import Candidate, Reading
+from rag.answering.draft import Draft
+from rag.retrieval.clauses import items_under, leads_in
 
 SHORT_ANSWER, LONG_ANSWER = 600, 1450
 """In characters; the second is for a list."""
-RIVAL_MARGIN = 0.08
+RIVALS = 3
+RIVAL_MARGIN = 0.12
 """A clause that scores this near the best is quoted too, where there is room."""
-OMISSION = "…"
-_DEPENDS = re.compile(r"(?i)(?:this|that|these|those|such|it|they|however|otherwise|if so|in (?:this|that|such))\b")
-_QUALIFIES = re.compile(r"(?i)(?:however|but|except|unless|otherwise|note|this|these|such|if|only|in addition|after)\b")
+OTHER_DOCUMENT_MARGIN = 0.08
+SINGLED_OUT = 0.1
+"""An item that covers this much more of the question than the other items answers without them."""
+_DEPENDS = re.compile(
+    r"(?i)(?:this|that|these|those|such|it|they|however|otherwise|thereafter|if so|in (?:this|such))\b"
+)
+_QUALIFIES = re.compile(
+    r"(?i)(?:however|but|except|unless|otherwise|note|this|these|such|it|only|in addition|after|thereafter)\b"
+)
+
+Labeller = Callable[[str], str]
+"""From a version's id to its name and date."""
 
 
-@dataclass(frozen=True)
-class Quotation:
-    passage: Passage
-    text: str
-    core: str
-    """The clause that answers."""
-
-
-def quote(ask: Ask, ranked: Sequence[Candidate], room: int = SHORT_ANSWER) -> list[Quotation]:
-    """The best clause made whole, then its close rivals and its neighbours as far as there is room."""
-    best = ranked[0]
-    draft = _Draft(room)
-    if _lists(best) and (ask.kind in ("list", "process") or (not ask.shapes and leads_in(best.clause))):
-        draft.room = max(room, LONG_ANSWER)
-    draft.add(best, [best.position], force=True)
-    _complete(draft, best, ranked)
+def quote(readings: Sequence[Reading], room: int, label: Labeller) -> Draft:
+    """Each part's best clause, made whole; then, as far as there is room, its close rivals and its neighbours."""
+    draft = Draft(room)
+    for reading in readings:
+        draft.add(reading.best, [reading.best.position], force=True)
+    for reading in readings:
+        draft.room = max(room, LONG_ANSWER) if _wants_list(reading) else room
+        _complete(draft, reading)
     draft.room = room
-    if ask.kind == "contact":
-        return draft.quotations()
-    for rival in ranked[1:3]:
-        near = rival.score >= best.score - RIVAL_MARGIN and rival.wanted >= best.wanted
-        if near and draft.add(rival, [*_leads(rival), rival.position, *_items(rival)]):
-            continue
-    _add_neighbours(draft, best, ranked)
-    return draft.quotations()
+    open_ended = [reading for reading in readings if reading.ask.kind != "contact"]
+    for reading in open_ended:
+        _add_rivals(draft, reading, label)
+    for reading in open_ended:
+        _add_neighbours(draft, reading.best)
+    return draft
 
 
-def _lists(candidate: Candidate) -> bool:
-    return candidate.clause.lead is not None or bool(items_under(candidate.clauses, candidate.position))
+def _wants_list(reading: Reading) -> bool:
+    ask, best = reading.ask, reading.best
+    return ask.kind in ("list", "process") or (ask.kind == "general" and bool(_items(best)))
 
 
 def _leads(candidate: Candidate) -> list[int]:
@@ -60,21 +59,55 @@ def _items(candidate: Candidate) -> list[int]:
     return items_under(candidate.clauses, candidate.position) if leads_in(candidate.clause) else []
 
 
-def _complete(draft: _Draft, best: Candidate, ranked: Sequence[Candidate]) -> None:
+def _complete(draft: Draft, reading: Reading) -> None:
+    ask, best = reading.ask, reading.best
     clauses, position = best.clauses, best.position
     draft.add(best, _leads(best))
-    if position and _DEPENDS.match(best.clause.text):
+    unnamed = ask.kind == "contact" and ask.coverage(best.clause.text) < SINGLED_OUT and not _leads(best)
+    if position and (_DEPENDS.match(best.clause.text) or unnamed):
         draft.add(best, [position - 1])
-    if not draft.add(best, _items(best)):
-        for item in _by_score(best, _items(best), ranked):
-            draft.add(best, [item])
-    for lead in _leads(best):
-        draft.add(best, items_under(clauses, lead))
-    if position + 1 < len(clauses) and _QUALIFIES.match(clauses[position + 1].text):
+    _add_items(draft, reading, _items(best))
+    if (lead := best.clause.lead) is not None and (_leads(best) or ask.kind in ("list", "process")):
+        _add_items(draft, reading, items_under(clauses, lead))
+    following = clauses[position + 1 : position + 2]
+    if following and _QUALIFIES.match(following[0].text) and ask.kind != "contact":
         draft.add(best, [position + 1])
 
 
-def _add_neighbours(draft: _Draft, best: Candidate, ranked: Sequence[Candidate]) -> None:
+def _add_items(draft: Draft, reading: Reading, items: list[int]) -> None:
+    """The item that the question singles out, or else all of them, or else the best that fit."""
+    ask, best = reading.ask, reading.best
+    if not items:
+        return
+    lead = best.clauses[items[0]].lead or 0
+    coverage = {item: ask.coverage(best.clauses[item].text, best.clauses[lead].text) for item in items}
+    first, *others = sorted(items, key=lambda item: -coverage[item])
+    if ask.kind == "factual" and others and coverage[first] >= coverage[others[0]] + SINGLED_OUT:
+        draft.add(best, [first, *items_under(best.clauses, first)])
+    elif not draft.add(best, items):
+        # Every item without its details is a better list than a few items with theirs.
+        draft.add(best, [item for item in items if best.clauses[item].marker and best.clauses[item].lead == lead])
+        for item in (first, *others):
+            draft.add(best, [item])
+
+
+def _add_rivals(draft: Draft, reading: Reading, label: Labeller) -> None:
+    best = reading.best
+    for rival in reading.ranked[1 : 1 + RIVALS]:
+        versions = {best.passage.version_id, rival.passage.version_id}
+        margin = RIVAL_MARGIN if len(versions) == 1 else OTHER_DOCUMENT_MARGIN
+        is_sibling = (
+            rival.clauses == best.clauses and _leads(rival) and _leads(rival) in (_leads(best), [best.position])
+        )
+        quoted = {quotation.core.passage.version_id for quotation in draft.quotations}
+        if rival.score < best.score - margin or rival.wanted < best.wanted or is_sibling:
+            continue
+        if len(versions) == 1 or len(quoted | versions) <= 2:
+            labels = {version: label(version) for version in versions} if len(versions) > 1 else {}
+            draft.add(rival, [*_leads(rival), rival.position, *_items(rival)], labels=labels)
+
+
+def _add_neighbours(draft: Draft, best: Candidate) -> None:
     """The rest of its paragraph, nearest first."""
     clauses = best.clauses
     for step in (1, -1):
@@ -84,54 +117,3 @@ def _add_neighbours(draft: _Draft, best: Candidate, ranked: Sequence[Candidate])
             if not draft.add(best, [position, *items]):
                 break
             position += step
-
-
-def _by_score(best: Candidate, positions: Iterable[int], ranked: Sequence[Candidate]) -> list[int]:
-    scores = {other.clause.text: other.score for other in ranked}
-    return sorted(positions, key=lambda position: -scores.get(best.clauses[position].text, 0.0))
-
-
-class _Draft:
-    """The clauses chosen so far, by passage."""
-
-    def __init__(self, room: int) -> None:
-        self.room = room
-        self._chosen: list[tuple[Candidate, frozenset[int]]] = []
-
-    def add(self, candidate: Candidate, positions: Iterable[int], *, force: bool = False) -> bool:
-        """Add all of them or, if they do not fit, none."""
-        chosen = list(self._chosen)
-        slot = next((n for n, (other, _) in enumerate(chosen) if other.clauses == candidate.clauses), len(chosen))
-        elsewhere = {other.clauses[p].text for n, (other, held) in enumerate(chosen) if n != slot for p in held}
-        new = frozenset(position for position in positions if candidate.clauses[position].text not in elsewhere)
-        if slot < len(chosen):
-            chosen[slot] = (chosen[slot][0], chosen[slot][1] | new)
-        elif candidate.position in new:
-            chosen.append((candidate, new))
-        if not force and len(joined(_quotations(chosen))) > self.room:
-            return False
-        self._chosen = chosen
-        return True
-
-    def quotations(self) -> list[Quotation]:
-        return _quotations(self._chosen)
-
-
-def _quotations(chosen: Iterable[tuple[Candidate, frozenset[int]]]) -> list[Quotation]:
-    return [Quotation(each.passage, _written(each.clauses, sorted(held)), each.clause.text) for each, held in chosen]
-
-
-def _written(clauses: Sequence[Clause], positions: Sequence[int]) -> str:
-    text = ""
-    for previous, position in zip((None, *positions), positions, strict=False):
-        clause = clauses[position]
-        if previous is not None:
-            text += f" {OMISSION}" if position > previous + 1 else ""
-            text += " " if clauses[previous].line == clause.line else "\n"
-        alone = clauses[positions[0]].line == clauses[positions[-1]].line
-        text += f"{clause.marker} {clause.text}" if clause.marker and not alone else clause.text
-    return text
-
-
-def joined(quotations: Sequence[Quotation]) -> str:
-    return "\n\n".join(quotation.text for quotation in quotations)

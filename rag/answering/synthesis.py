@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import chain, zip_longest
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
-from rag.answering.prose import Reading, quoted_answer, read_prose
+from rag.answering.candidates import Reading
+from rag.answering.joining import join_answers
+from rag.answering.prose import quoted_answer, read_prose
 from rag.answering.quoting import SHORT_ANSWER
 from rag.answers import Answer, Passage, Proposal, Question
 from rag.documents import Record
@@ -18,14 +20,12 @@ from rag.metrics import timed
 from rag.postprocessors.diversity import CHOSEN
 from rag.retrieval.asks import Ask
 from rag.retrieval.options import RetrievalOptions
-from rag.retrieval.vocabulary import Vocabulary
 
 if TYPE_CHECKING:
     from rag.answering.generation import ModelWriter
     from rag.tables.answerer import TableAnswerer
 
 STANDS_ALONE, BEATS_PROSE = 0.5, 0.8
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -53,63 +53,64 @@ class AnswerSynthesizer:
         self._writer = writer
 
     async def answer(
-        self,
-        question: Question,
-        findings: Sequence[Findings],
-        view: LibraryView,
-        vocabulary: Vocabulary,
-        timings: dict[str, float],
+        self, question: Question, findings: Sequence[Findings], view: LibraryView, timings: dict[str, float]
     ) -> Synthesis:
         outcomes = [await self._weigh(found, view, timings) for found in findings]
-        with timed("quote", timings):
-            answer = await self._joined(outcomes, view)
         context = _context(findings)
+        unsettled = [n for n, outcome in enumerate(outcomes) if not _is_settled(outcome)]
         fallback = False
-        if self._writer:
+        if self._writer and unsettled:
+            keyless = await self._keyless([outcomes[n] for n in unsettled], view)
+            if len(unsettled) < len(findings):
+                question = _together([findings[n].ask.question for n in unsettled])
             with timed("model", timings):
-                written = await self._writer.write(question, context, answer, view, _hints(findings, context))
-            answer, fallback = written.answer, written.fallback
+                written = await self._writer.write(question, context, keyless, view, _hints(findings, context))
+            parts = [
+                self._with_help(each.answer) for each in outcomes if isinstance(each, Proposal) and _is_settled(each)
+            ]
+            parts.insert(unsettled[0], written.answer)
+            answer, fallback = join_answers(parts), written.fallback
+        else:
+            with timed("quote", timings):
+                answer = await self._keyless(outcomes, view)
         return Synthesis(answer=answer.model_copy(update={"context": context, "timings": timings}), fallback=fallback)
 
-    async def _weigh(self, found: Findings, view: LibraryView, timings: dict[str, float]) -> Answer | Reading:
+    async def _weigh(self, found: Findings, view: LibraryView, timings: dict[str, float]) -> Proposal | Reading:
         with timed("tables", timings):
             proposal = await self._tables.propose(found.ask.question, found.ranked, view)
-        if proposal and proposal.strength >= BEATS_PROSE:
-            return proposal.answer
+        if proposal and _is_settled(proposal):
+            return proposal
         with timed("quote", timings):
             reading = await asyncio.to_thread(read_prose, found.ask, found.chosen, self._cross_encoder)
-        return proposal.answer if proposal and _prefers(proposal, reading) else reading
+        return proposal if proposal and _prefers(proposal, reading) else reading
 
-    async def _joined(self, outcomes: Sequence[Answer | Reading], view: LibraryView) -> Answer:
-        sources = {
-            outcome.ranked[0].passage.version_id if isinstance(outcome, Reading) and outcome.ranked else None
-            for outcome in outcomes
-        }
-        room = SHORT_ANSWER // len(outcomes) - 1 if len(outcomes) > 1 and len(sources) == 1 else SHORT_ANSWER - 1
-        parts = [each if isinstance(each, Answer) else await self._from_prose(each, view, room) for each in outcomes]
-        if len(parts) == 1:
-            return parts[0]
-        answered = [part for part in parts if part.status == "answered"]
-        if not answered:
-            return next((part for part in parts if part.status == "clarify"), parts[0])
-        texts = _distinct(part.text for part in parts)
-        return Answer(
-            status="answered",
-            text="\n\n".join(text for text in texts if not any(text != other and text in other for other in texts)),
-            table=next((part.table for part in parts if part.table), None),
-            working=_distinct(step for part in parts for step in part.working),
-            notes=_distinct(note for part in parts for note in part.notes),
-            confidence=min(part.confidence for part in answered) * len(answered) / len(parts),
-            citations=_distinct(citation for part in answered for citation in part.citations),
-            choices=[choice for part in parts for choice in part.choices],
-        )
+    async def _keyless(self, outcomes: Sequence[Proposal | Reading], view: LibraryView) -> Answer:
+        """The quoted parts share one draft, so that a clause that answers two of them is given once."""
+        readings = [outcome for outcome in outcomes if isinstance(outcome, Reading) and not outcome.lacking]
+        parts = []
+        for outcome in outcomes:
+            if isinstance(outcome, Proposal):
+                parts.append(self._with_help(outcome.answer))
+            elif outcome.lacking:
+                parts.append(self._with_help(Answer(status="not_found", text=f"I found {outcome.lacking}.")))
+            elif outcome is readings[0]:
+                documents = len({reading.best.passage.version_id for reading in readings})
+                parts.append(await quoted_answer(readings, view, SHORT_ANSWER * documents))
+        return join_answers(parts)
 
-    async def _from_prose(self, reading: Reading, view: LibraryView, room: int) -> Answer:
-        if reading.lacking:
-            return Answer(
-                status="not_found", text=f"I found {reading.lacking} in the documents. Ask {self._help_contact}."
-            )
-        return await quoted_answer(reading, view, room)
+    def _with_help(self, answer: Answer) -> Answer:
+        if answer.status != "not_found":
+            return answer
+        return answer.model_copy(update={"text": f"{answer.text} Ask {self._help_contact}."})
+
+
+def _is_settled(outcome: Proposal | Reading) -> bool:
+    """A sure table plan needs neither prose nor a model."""
+    return isinstance(outcome, Proposal) and outcome.strength >= BEATS_PROSE
+
+
+def _together(parts: Sequence[Question]) -> Question:
+    return parts[0].model_copy(update={"text": " ".join(part.text for part in parts)})
 
 
 def _prefers(proposal: Proposal, reading: Reading) -> bool:
@@ -139,7 +140,3 @@ def _hints(findings: Sequence[Findings], context: Sequence[Passage]) -> list[str
                     f"The part “{ask.question.text}” has only one passage from its document; do not overlook it."
                 )
     return hints
-
-
-def _distinct(items: Iterable[T]) -> list[T]:
-    return list(dict.fromkeys(items))

@@ -15,6 +15,9 @@ from rag.errors import Unavailable
 
 CHECKPOINT_FILES = ("config.json", "tokenizer.json", "model.safetensors")
 CLASSIFIER_FILE = "classifier.npz"
+WORDS_FILE, WORD_VECTORS_FILE = "words.json", "words.npy"
+# Raise this when a converted folder gains or changes a file: models are then converted again.
+FOLDER_FORMAT = 2
 
 
 def converted_folder(model: str, model_dir: Path) -> Path:
@@ -23,7 +26,7 @@ def converted_folder(model: str, model_dir: Path) -> Path:
     identity = model
     if (weights := source / "model.safetensors").is_file():
         identity = f"{source.resolve()}:{weights.stat().st_size}:{weights.stat().st_mtime_ns}"
-    return model_dir / f"{source.name}-{hashlib.sha256(identity.encode()).hexdigest()[:10]}"
+    return model_dir / f"{source.name}-{hashlib.sha256(identity.encode()).hexdigest()[:10]}-{FOLDER_FORMAT}"
 
 
 def prepare(model: str, model_dir: Path, setting: str) -> Path:
@@ -87,6 +90,17 @@ def _convert(source: Path, target: Path, model: str) -> None:
     shutil.copyfile(source / "tokenizer.json", target / "tokenizer.json")
     if classifies:
         np.savez(target / CLASSIFIER_FILE, weight=weights["classifier.weight"], bias=weights["classifier.bias"])
+        tokens = [tokenizer.id_to_token(n) or "" for n in range(config["vocab_size"])]
+        _save_words(tokens, weights["embeddings.word_embeddings.weight"], target)
+
+
+def _save_words(tokens: list[str], embeddings: Any, target: Path) -> None:
+    """The input vectors of whole words, centred, so that the cosine of two says how alike they are."""
+    rows = [row for row, token in enumerate(tokens) if token.isalpha() and len(token) > 1]
+    vectors = embeddings[rows].astype(np.float32)
+    vectors -= vectors.mean(axis=0) if rows else 0
+    np.save(target / WORD_VECTORS_FILE, vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9))
+    (target / WORDS_FILE).write_text(json.dumps([tokens[row] for row in rows]), encoding="utf-8")
 
 
 def _bert_spec(config: dict[str, Any], weights: dict[str, Any], *, pooled: bool) -> Any:

@@ -11,7 +11,7 @@ from rag.documents import Chunk
 from rag.library.view import LibraryView
 from rag.postprocessors.base import Stage, best_first, rescored
 from rag.retrieval.asks import Ask
-from rag.retrieval.clauses import Clause, clauses_of
+from rag.retrieval.clauses import Clause, clauses_in
 from rag.retrieval.kinds import CONTACT_SHAPES, shapes_in
 
 NEARBY_CREDIT = 0.7
@@ -38,7 +38,7 @@ def evidence(chunk: Chunk, ask: Ask) -> float:
     """The most of the question that is covered beside a value of the wanted kind."""
     if chunk.type == "table":
         return _in_table(chunk, ask)
-    clauses = clauses_of(chunk.text)
+    clauses = clauses_in(chunk)
     coverages = []
     for position, clause in enumerate(clauses):
         before = clauses[position - 1 if clause.lead is None else clause.lead].text if position else ""

@@ -45,7 +45,8 @@ def _reach(chunk: Chunk, chunks: Sequence[Chunk], longest: int) -> Sequence[Chun
         other = chunks[number]
         if "table" in (chunk.type, other.type):
             return other.type == chunk.type and other.blocks == chunk.blocks
-        return other.section == chunk.section
+        # The next contact block is another person's.
+        return other.section == chunk.section and not chunk.type == other.type == "contact"
 
     while True:
         before = (first, last)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Literal
 
 from rag.answers import Question
 from rag.retrieval.kinds import Kind, Shape
@@ -12,6 +13,10 @@ from rag.retrieval.words import searchable
 SYNONYM_CREDIT = 0.85
 PIECE_CREDIT = 0.5
 """For holding the words of a phrase, but apart."""
+
+Role = Literal["subject", "action", "frame", "story", "background"]
+"""In "I fell ill, how many days of sick pay can I claim?": "sick pay", "claim", "days" and "fell ill".
+Background words come from outside this part of the message."""
 
 
 @dataclass(frozen=True)
@@ -22,15 +27,20 @@ class Term:
     key: str
     """Stemmed."""
     weight: float
+    role: Role
     synonyms: Mapping[str, str]
     """Those that the documents use, from stemmed to spelled."""
+    kin: Mapping[str, float]
+    """Stems of the documents' words that are only like it, with the credit for each."""
     pieces: tuple[str, ...]
     """The telling stems of a phrase."""
     known: bool
-    """Whether any document has it, in any of its forms."""
-    name: bool = False
-    asked: bool = True
-    """False for a word of the story around the question."""
+    """Whether any document has it or a synonym."""
+    name: bool
+
+    @property
+    def asked(self) -> bool:
+        return self.role != "background"
 
     def credit(self, stemmed: str) -> float:
         """How fully a `searchable` text holds the term, from 0 to 1."""
@@ -38,7 +48,8 @@ class Term:
             return 1.0
         if any(f" {synonym} " in stemmed for synonym in self.synonyms):
             return SYNONYM_CREDIT
-        return PIECE_CREDIT * sum(f" {piece} " in stemmed for piece in self.pieces) / max(len(self.pieces), 1)
+        apart = PIECE_CREDIT * sum(f" {piece} " in stemmed for piece in self.pieces) / max(len(self.pieces), 1)
+        return max([apart, *(credit for key, credit in self.kin.items() if f" {key} " in stemmed)])
 
 
 @dataclass(frozen=True)
@@ -54,6 +65,8 @@ class Ask:
     """Those words."""
     scope: Mapping[str, float]
     """By version, how well it fits those words, up to 1. Empty where the question has none."""
+    scope_is_own: bool
+    """False where the names come from the rest of the message, and so may not be meant for this part."""
 
     def coverage(self, text: str, around: str = "", around_credit: float = 1.0) -> float:
         """The weighted share of the terms that `text` holds, with less credit for those only `around` it."""

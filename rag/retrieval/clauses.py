@@ -6,6 +6,9 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
+from rag.documents import Chunk
+
+LONGEST_CONTACT_BLOCK = 350
 MARKER = re.compile(r"\s*(?:[-*•●○◦▪■–☐□✓]|\(?(?:\d{1,2}|[a-zA-Z]|[ivx]{1,4})[.)])\s+")
 _SENTENCE_END = re.compile(r"(?:(?<=[.!?])|(?<=[.!?][\"”’)]))\s+(?=[\"“(]?[A-Z])")
 _ABBREVIATION = re.compile(
@@ -53,6 +56,13 @@ def clauses_of(text: str) -> tuple[Clause, ...]:
         if body:
             leads.append((depth, len(clauses) - 1))
     return tuple(clauses)
+
+
+def clauses_in(chunk: Chunk, text: str | None = None) -> tuple[Clause, ...]:
+    """The lines of a contact block mean nothing apart, so it is one clause."""
+    if chunk.type == "contact" and len(chunk.text) <= LONGEST_CONTACT_BLOCK:
+        return (Clause(chunk.text, 0, "", None),)
+    return clauses_of(chunk.text if text is None else text)
 
 
 def _is_bare_item(line: str) -> bool:

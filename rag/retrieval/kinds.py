@@ -9,9 +9,11 @@ from typing import Literal
 from rag.tables.values import Contact, DateSpan, Number, Value, find_values
 
 Kind = Literal["contact", "definition", "process", "list", "comparison", "factual", "general"]
-Shape = Literal["phone", "email", "link", "person", "money", "percent", "duration", "number", "date", "time", "period"]
+Shape = Literal[
+    "phone", "fax", "email", "link", "person", "money", "percent", "duration", "number", "date", "time", "period"
+]
 
-CONTACT_SHAPES: frozenset[Shape] = frozenset(("phone", "email", "link"))
+CONTACT_SHAPES: frozenset[Shape] = frozenset(("phone", "fax", "email", "link"))
 TIME_UNITS = frozenset(
     ("minute", "hour", "day", "working day", "calendar day", "night", "shift", "week", "month", "year")
 )
@@ -22,14 +24,16 @@ def _pattern(source: str) -> re.Pattern[str]:
 
 
 _PHONE = (
-    r"\b(?:(?:tele)?phone|contact|mobile|cell|emergency|fax|helpline|hotline) (?:number|no\b|#)|\bfax\b|\bhelp ?line\b"
-    r"|\bhot ?line\b|\bwho (?:\w+ ){0,3}(?:call|ring|phone)\b|\b(?:what|which) number\b|\bnumber (?:for|to|do|should)\b"
-    r"|(?:'s|s'|\btheir|\bhis|\bher|\band|\+) (?:phone|number|extension)\b(?! (?:bill|allowance|of))"
-    r"|(?<!order )(?<!policy )(?<!account )\bnumber\W*$|^(?:phone|extension) (?:for|of)\b"
+    r"\b(?:(?:tele)?phone|contact|mobile|cell|emergency) (?:number|no\b|#)|\b(?:help|hot) ?line\b"
+    r"|\bwho (?:\w+ ){0,3}(?:call|ring|phone)\b|\b(?:what|which) number\b(?! of)|(?<!fax )\bnumber (?:for|to|do)\b"
+    r"|(?:'s|s'|\btheir|\bhis|\bher|\band|\+) (?:phone|number|extension)\b(?! (?:bill|allowance))"
+    r"|(?<!order )(?<!policy )(?<!account )(?<!fax )\bnumber\W*$|^(?:phone|extension) (?:for|of)\b"
+    r"|^(?!can|do|is|how|wh)(?:\S+ ){1,4}(?:phone|tel|extension)\W*$|(?<!bottom )(?<!pay )\bline\W*$"
 )
 _EMAIL = (
-    r"\be-?mail (?:address|id|for|of)\b|\bwho (?:\w+ ){0,3}e-?mail\b|\b(?:what|which) e-?mail\b"
-    r"|\bwhere (?:\w+ ){0,3}e-?mail\b|(?:'s|s'|\btheir|\bhis|\bher|\band|\+) e-?mail\b|^(?:\S+ ){1,4}(?<!my )e-?mail\W*$"
+    r"\be-?mail (?:address|id|of)\b|(?:^|\bthe )e-?mail for\b|\b(?:who|where) (?:\w+ ){0,3}e-?mail\b"
+    r"|\b(?:what|which) e-?mail\b|(?:'s|s'|\btheir|\bhis|\bher|\band|\+) e-?mail\b"
+    r"|^(?!can|do|is|how)(?:\S+ ){1,6}(?<!my )e-?mail\W*$"
 )
 _REACH = (
     r"\b(?:how|where|who) (?:\w+ ){0,3}(?:contact|reach|get in touch|get hold)\b"
@@ -67,8 +71,9 @@ _KINDS: tuple[tuple[re.Pattern[str], Kind], ...] = (
     (
         _pattern(
             r"^(?:please )?(?:list|name|show)\b|\blist (?:of|all|the)\b|\bwhat are (?:all|the)\b|\ball (?:of )?the\b"
-            r"|\b(?:what|which) (?:\w+ ){0,2}(?:kinds|types|sorts|things|stuff|items)\b"
-            r"|\b(?:what|which) (?!is|was|does|has|happens)(?:[\w-]+ ){0,2}?\w+[^su\W]s (?:are|do|can|count|must|should|\w+ed)\b"
+            r"|\b(?:what|which) (?:\w+ ){0,2}(?:kinds|types|sorts|things|stuff|items|reasons)\b"
+            r"|\b(?:what|which) (?!is|was|does|has|happens)(?:[\w-]+ ){0,2}?\w+[^su\W]s "
+            r"(?:are|do|can|count|must|should|\w+ed)\b|\bwhat (?:can't|cannot|counts as|do i need|must i)\b"
             r"|\bwho (?:all|counts)\b"
         ),
         "list",
@@ -82,7 +87,8 @@ _KINDS: tuple[tuple[re.Pattern[str], Kind], ...] = (
     ),
     (
         _pattern(
-            r"\bhow (?:do|can|should|would) (?:i|we|you)\b|\bhow to\b|\b(?:steps|procedure|process)\b|\bwhat (?:do|should) i do\b"
+            r"\bhow (?:do|can|should|would) (?:i|we|you)\b|\bhow to\b|\b(?:steps|procedure|process)\b"
+            r"|\bwhat (?:do|should) i do\b"
         ),
         "process",
     ),
@@ -117,7 +123,11 @@ def classify(text: str) -> tuple[Kind, frozenset[Shape]]:
     return ("factual" if shapes or _YES_OR_NO.search(text) else "general"), shapes
 
 
-_CONTACT_CUES: tuple[tuple[Shape, re.Pattern[str]], ...] = (("phone", _pattern(_PHONE)), ("email", _pattern(_EMAIL)))
+_CONTACT_CUES: tuple[tuple[Shape, re.Pattern[str]], ...] = (
+    ("phone", _pattern(_PHONE)),
+    ("fax", _pattern(r"\bfax\b")),
+    ("email", _pattern(_EMAIL)),
+)
 
 
 @lru_cache(maxsize=8192)
@@ -135,7 +145,7 @@ def shapes_in(text: str) -> frozenset[Shape]:
 
 def _shape(value: Value, before: str, after: str) -> Shape | None:
     if isinstance(value, Contact):
-        return value.kind
+        return "fax" if re.search(r"(?i)\bfax\b\D{0,12}$", before) else value.kind
     if isinstance(value, DateSpan):
         return "date"
     if not isinstance(value, Number) or value.ordinal:

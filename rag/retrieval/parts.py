@@ -12,7 +12,10 @@ _AUXILIARY = r"is|are|am|was|were|do|does|did|can|could|will|would|should|shall|
 _SUBJECT = r"i|we|you|they|it|he|she|there|the|my|our|a|an|that|this|these|those|any"
 _OPENING = rf"(?:(?:by|from|to|in|on|at|for|until) )?(?:{_WH})\b|(?:{_AUXILIARY}) (?:{_SUBJECT})\b"
 _SENTENCE_END = re.compile(r"(?<=[?!])\s+|(?<=[\w)]{2}\.)(?<!\bvs\.)(?<!\b[DM]r\.)(?<!\bNo\.)\s+(?=\D)|\n+")
-_JOINT = re.compile(rf"(?:[,;]?\s+(?:and also|and|also|plus|&|\+),?|;)\s+(?={_OPENING})", re.IGNORECASE)
+_JOINT = re.compile(
+    rf"(?:[,;]?\s+(?:and also|and|also|plus|&|\+),?|;)\s+(?={_OPENING})|(?:, and|,? and also)\s+(?=the |my )",
+    re.IGNORECASE,
+)
 _FILLER = re.compile(r"^(?:(?:and|also|plus|oh|btw|separately|secondly|then)\b[,:]?\s*|\d[.)]\s+)+", re.IGNORECASE)
 _ASKS = re.compile(
     rf"\b(?:what|whats|how|which)\b|(?:^|[,:;–—-]\s*)(?:{_WH}|{_AUXILIARY}|list|tell|show)\b|\b(?:{_OPENING})(?<!when)(?<!who)",
@@ -20,9 +23,16 @@ _ASKS = re.compile(
 )
 _PREFACE = re.compile(rf"^(?!{_OPENING})(.+?)(?:[:,]|\s[-–—])\s+(?={_OPENING})", re.IGNORECASE)
 # "How much?" or "If so, how many?" only sharpens the question before it.
+_THEIR_DETAILS = re.compile(r"(?i)(?:what is|how do i \w+) (?:their|his|her|them|him)\b.{0,20}")
 _BARE = re.compile(
     r"(?:if so,? )?(?:for |by )?(?:how (?:much|many|long|often)|when|which|why|who)(?: \w+)?\W*", re.IGNORECASE
 )
+
+
+def question_start(text: str) -> int:
+    """Where the asking begins, after any story that leads up to it."""
+    match = re.search(rf"(?i)(?:^|[.,:;!–—-] )(?:(?:so|and|but) )?({_OPENING}|(?:{_AUXILIARY}|any)\b)", text)
+    return match.start(1) if match else 0
 
 
 def split_question(question: Question) -> list[Question]:
@@ -38,8 +48,8 @@ def split_question(question: Question) -> list[Question]:
         if len(pieces) > 1 and not _ASKS.search(pieces[0]) and re.match(r"(?i)(?:i|i'm|im|my|we)\b", pieces[0]):
             stated.append(pieces.pop(0))
         for piece in pieces:
-            if asked and _BARE.fullmatch(piece):
-                asked[-1] += f" {piece}"
+            if asked and (_BARE.fullmatch(piece) or _THEIR_DETAILS.fullmatch(piece)):
+                asked[-1] += f" {piece}" if asked[-1].endswith("?") else f" and {piece}"
             elif any(map(str.isalnum, piece)):
                 asked.append(piece)
     if len(asked) < 2:

@@ -15,6 +15,7 @@ HITS_A_SEARCH = 30
 RANK_DAMPING = 10
 """Reciprocal rank fusion's constant: the smaller, the more a first place counts."""
 SYNONYMS_A_TERM = 3
+CLOSE_KIN = 0.4
 NAMED_FIT = 0.7
 WIDE_KINDS = ("list", "comparison")
 
@@ -38,6 +39,7 @@ def _searches(ask: Ask) -> list[tuple[str, frozenset[str] | None]]:
     """The question as asked, then its topic in the documents' own words, within the documents that it names."""
     as_asked = f"{ask.question.background} {ask.question.text}".strip()
     synonyms = [word for term in ask.terms if term.asked for word in list(term.synonyms.values())[:SYNONYMS_A_TERM]]
+    synonyms += [key for term in ask.terms if not term.known for key, credit in term.kin.items() if credit > CLOSE_KIN]
     reworded = " ".join((ask.topic, *dict.fromkeys(synonyms)))
     named = frozenset(version for version, fit in ask.scope.items() if fit >= NAMED_FIT)
     return list(dict.fromkeys([(as_asked, None), (reworded, named or None)]))

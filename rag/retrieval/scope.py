@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from rag.retrieval.vocabulary import Profile, Vocabulary
 from rag.retrieval.words import WORD, is_stop, stem, word_set
-from rag.tables.values import MONTHS, WEEKDAYS
 
 PERVASIVE_SHARE, PERVASIVE_CHUNKS = 0.2, 4
 """A name in this much of a document says whose document it is."""
@@ -19,45 +19,55 @@ _SETTINGS = word_set(
 )
 _LEADING = re.compile(r"(?i)(?:\b(?:at|in|for|under|from|per|on|of|by|with|according to) )?(?:\b(?:the|an?|our) )?$")
 _EMPTY = re.compile(r"\(\W*\)|^\W+|(?i:\bI(?:'m| am| work)\s*(?:and\b|[,.]))")
-_CALENDAR = frozenset(name.lower()[:3] for name in (*MONTHS, *WEEKDAYS))
+_PLACED = re.compile(r"(?i)(?:\b(?:in|at) |\()$")
+_CONTINUES = re.compile(r" [A-Z][a-z]")
 
 
 @dataclass(frozen=True)
 class Scope:
     names: tuple[str, ...]
+    places: tuple[str, ...]
+    """Those of the names that only some passages mention, and which may pick a passage as well as a document."""
     fits: dict[str, float]
     topic: str
+    start: int
+    """Where the first name's phrase begins in the text."""
+
+    @property
+    def home(self) -> frozenset[str]:
+        """The versions that fit best."""
+        return frozenset(version for version, fit in self.fits.items() if fit == 1.0)
 
 
-def find_scope(text: str, vocabulary: Vocabulary) -> Scope:
+def find_scope(text: str, vocabulary: Vocabulary, is_name: Callable[[str], bool]) -> Scope:
     """Take out the names that pick a document: left in, they favour whichever passage happens to repeat them."""
     words = list(WORD.finditer(text))
     names: dict[str, dict[str, float]] = {}
     spans: list[tuple[int, int]] = []
     for position, word in enumerate(words):
-        key = stem(word[0])
-        if is_stop(word[0]) or not _is_name(word[0], vocabulary) or re.match(r"-?\d", text[word.end() :]):
+        if not is_name(word[0]) or re.match(r"-?\d", text[word.end() :]):
             continue
-        last = position
-        while last + 1 < len(words) and words[last + 1][0].lower() in _SETTINGS:
-            if text[words[last].end() : words[last + 1].start()] != " ":
-                break
-            last += 1
-        fits = {
-            version: _fit(key, profile) for version, profile in vocabulary.profiles.items() if key in profile.counts
-        }
-        if last > position or max(fits.values()) > FIT_MENTIONED:
+        key, end = stem(word[0]), _phrase_end(text, words[position:])
+        fits = {version: _fit(key, each) for version, each in vocabulary.profiles.items() if key in each.counts}
+        is_setting = end > word.end() or (_PLACED.search(text, 0, word.start()) and not _CONTINUES.match(text, end))
+        if is_setting or max(fits.values()) > FIT_MENTIONED:
             names[word[0]] = fits
             leading = _LEADING.search(text, 0, word.start())
-            spans.append((leading.start() if leading else word.start(), words[last].end()))
-    return Scope(tuple(names), _together(list(names.values())), _without(text, spans))
+            spans.append((leading.start() if leading else word.start(), end))
+    places = tuple(name for name, fits in names.items() if max(fits.values()) <= FIT_MENTIONED)
+    return Scope(
+        tuple(names), places, _together(list(names.values())), _without(text, spans), spans[0][0] if spans else 0
+    )
 
 
-def _is_name(word: str, vocabulary: Vocabulary) -> bool:
-    key = stem(word)
-    if word.lower()[:3] in _CALENDAR and any(name.lower().startswith(word.lower()) for name in (*MONTHS, *WEEKDAYS)):
-        return False
-    return len(word) > 1 and vocabulary.is_name(key)
+def _phrase_end(text: str, words: list[re.Match[str]]) -> int:
+    """The end of a name together with words such as "office" or "staff" after it."""
+    end = words[0].end()
+    for word in words[1:]:
+        if word[0].lower() not in _SETTINGS or text[end : word.start()] != " ":
+            break
+        end = word.end()
+    return end
 
 
 def _fit(key: str, profile: Profile) -> float:

@@ -6,23 +6,21 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from importlib.resources import files
 
-from rag.retrieval.words import phrase
+from rag.retrieval.words import phrase, word_pairs
 
 Thesaurus = Mapping[str, tuple[str, ...]]
 """From a stemmed phrase to the spelled phrases that may stand for it."""
 
-SHORTHAND = dict(
-    pair.split(":")
-    for pair in """pls:please|plz:please|thx:thanks|bc:because|cuz:because|abt:about|u:you|ur:your|im:I'm|ive:I've|
-    dont:don't|doesnt:doesn't|didnt:didn't|cant:can't|wont:won't|isnt:isn't|whats:what is|what's:what is|whos:who is|
-    who's:who is|whens:when is|when's:when is|wheres:where is|where's:where is|hows:how is|how's:how is|wat:what|
-    thats:that is|theres:there is|yr:year|yrs:years|hrs:hours|mins:minutes|wk:week|wks:weeks|mth:month|mths:months|
-    mos:months|thru:through|til:until|incl:including|excl:excluding|approx:about|info:information|dept:department|
-    mgr:manager|mgmt:management|appt:appointment|amt:amount|acct:account|govt:government|intl:international|
-    ot:overtime|hols:holidays|vacay:vacation|xmas:Christmas|ppl:people|uni:university|biz:business|tix:tickets|
-    gonna:going to|wanna:want to|gotta:have to|tmrw:tomorrow|rn:right now|ft:full-time|pt:part-time""".replace(
-        "\n    ", ""
-    ).split("|")
+SHORTHAND = word_pairs(
+    """pls:please, plz:please, thx:thanks, bc:because, cuz:because, abt:about, u:you, ur:your, im:I'm, ive:I've,
+    dont:don't, doesnt:doesn't, didnt:didn't, cant:can't, wont:won't, isnt:isn't, havent:haven't, whats:what is,
+    what's:what is, whos:who is, who's:who is, whens:when is, when's:when is, wheres:where is, where's:where is,
+    hows:how is, how's:how is, wat:what, thats:that is, theres:there is, yr:year, yrs:years, hrs:hours, mins:minutes,
+    wk:week, wks:weeks, mth:month, mths:months, mos:months, thru:through, til:until, incl:including, excl:excluding,
+    approx:about, info:information, dept:department, mgr:manager, mgmt:management, appt:appointment, amt:amount,
+    acct:account, govt:government, intl:international, ot:overtime, hols:holidays, vacay:vacation, xmas:Christmas,
+    ppl:people, uni:university, biz:business, tix:tickets, gonna:going to, wanna:want to, gotta:have to,
+    tmrw:tomorrow, rn:right now"""
 )
 
 

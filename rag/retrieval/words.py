@@ -17,19 +17,24 @@ def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
+def word_pairs(pairs: str) -> dict[str, str]:
+    return {word: other for word, _, other in (pair.strip().partition(":") for pair in pairs.split(","))}
+
+
 STOP_WORDS = word_set(
     """a about above actually after again against all allowed already also am an and another any anybody anyone
-    anything anyway are aren't around as at back be because been before being below between both but by came can can't
-    cannot come comes could couldn't did didn't do does doesn't doing don't done down during each either else etc even
-    ever every exactly few for from get gets getting give given go goes going gone got had hadn't has hasn't have
-    haven't having he hello her here hers hey hi him his how however i i'd i'll i'm i've if in into is isn't it its
-    itself just kind know let let's like long many may me might mine more most much must my myself need needed needs
-    no nor not now of off often ok okay on once one ones only onto or other our ours out over own per please put quick
-    quite really right said same say says shall she should shouldn't show so some somebody someone something soon still
-    stuff such supposed sure tell than thank thanks that the their theirs them then there these they they're thing
-    things think this those through to too under until up upon us very via vs want wanted wants was wasn't we we'll
-    we're we've well went were weren't what whatever when where whether which while who whom whose why will with within
-    without won't wondering would wouldn't yes yet you you're your yours"""
+    anything anyway are aren't around as at back be because been before being below between both but by came can
+    can't cannot come comes could couldn't did didn't do does doesn't doing don't done down during each either
+    else etc even ever every exactly few for from gave get gets getting give given gives go goes going gone got
+    had hadn't has hasn't have haven't having he hello her here hers hey hi him his how however i i'd i'll i'm
+    i've if in into is isn't it its itself just kind know let let's like long many may me might mine more most
+    much must my myself need needed needs no nor not now of off often ok okay on once one ones only onto or
+    other our ours out over own per please put quick quite really right said same say says shall she should
+    shouldn't show so some somebody someone something soon still stuff such supposed sure tell than thank thanks
+    that the their theirs them then there these they they're thing things think this those through to too under
+    until up upon us very via vs want wanted wants was wasn't we we'll we're we've well went were weren't what
+    whatever when where whether which while who whom whose why will with within without won't wondering would
+    wouldn't yes yet you you're your yours"""
 )
 
 _stemmer = snowballstemmer.stemmer("english")
@@ -43,13 +48,19 @@ _SPELLINGS = (
     (re.compile(r"(?<=\w{2})tre(?=s?$)"), "ter"),
     (re.compile(r"(?<=gram)me(?=s?$)"), ""),
 )
-_IRREGULAR = dict(
-    pair.split(":")
-    for pair in """paid:pay payable:pay children:child people:person bought:buy brought:bring took:take taken:take
-    left:leave lost:lose stolen:steal stole:steal spent:spend kept:keep held:hold made:make sent:send told:tell
-    worn:wear wore:wear drove:drive driven:drive flew:fly flown:fly broke:break broken:break written:write wrote:write
-    chosen:choose began:begin begun:begin built:build sold:sell women:woman men:man wives:wife accrual:accrue
-    probationary:probation pregnancy:pregnant died:die dies:die forgot:forget forgotten:forget""".split()  # noqa: SIM905
+_IRREGULAR = word_pairs(
+    """paid:pay, payable:pay, children:child, people:person, bought:buy, brought:bring, took:take, taken:take,
+    lost:lose, stolen:steal, stole:steal, spent:spend, kept:keep, held:hold, made:make, sent:send, told:tell,
+    worn:wear, wore:wear, drove:drive, driven:drive, flew:fly, flown:fly, broke:break, broken:break, written:write,
+    wrote:write, chosen:choose, began:begin, begun:begin, built:build, sold:sell, women:woman, men:man, wives:wife,
+    accrual:accrue, probationary:probation, pregnancy:pregnant, died:die, dies:die, forgot:forget, forgotten:forget,
+    jan:january, feb:february, mar:march, apr:april, jun:june, jul:july, aug:august, sep:september, sept:september,
+    oct:october, nov:november, dec:december"""
+)
+# The stemmer would confuse these with "parent", "intern", "train" and so on.
+_UNSTEMMED = word_set(
+    """business customs department dependent executive hearing housing internal international leaving meeting
+    organization parental parking personal secondment training"""
 )
 
 
@@ -71,6 +82,8 @@ def stem(word: str) -> str:
     word = _IRREGULAR.get(word, word)
     for pattern, replacement in _SPELLINGS:
         word = pattern.sub(replacement, word)
+    if kept := _UNSTEMMED & {word, word.removesuffix("s"), word.removesuffix("ly")}:
+        return min(kept)
     with _stemmer_lock:
         return sys.intern(_stemmer.stemWord(word))
 
