@@ -1,0 +1,76 @@
+"""Binds a value to a sentence: no other figure of its kind may stand nearer to what the statement is about."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+
+from rag.answering.verification.evidence import Sentence, Source, cell_figures
+from rag.answering.verification.figures import Figure, is_idiom
+from rag.answering.verification.wording import is_in, subjects
+from rag.retrieval.words import stems
+from rag.tables.values import Contact
+
+SYNONYM = 0.5
+SAME_PASSAGE_LEAD, OTHER_PASSAGE_LEAD = 1.0, 2.5
+"""How many more of the statement's words must stand by another figure for that one to be the figure meant."""
+CLAUSE_LEAD = 0.2
+"""The same within one sentence, as a share of each clause's own words."""
+
+
+@dataclass(frozen=True)
+class _Rival:
+    figure: Figure
+    context: str
+    source: Source
+    sentence: Sentence | None = None
+
+
+def is_misplaced(
+    figure: Figure, sentence: Sentence, about: str, sources: Sequence[Source], stated: Collection[Figure]
+) -> bool:
+    """`about` is the statement's clause and the question; `stated` are the sources' figures in the statement."""
+    for rival in _rivals(figure, sources):
+        if rival.sentence is sentence:
+            if _fits_clause_better(rival.figure, figure, about):
+                return True
+        elif rival.figure not in stated and _fits_better(rival, figure, sentence, about):
+            return True
+    return False
+
+
+def _rivals(figure: Figure, sources: Sequence[Source]) -> Iterator[_Rival]:
+    def competes(other: Figure) -> bool:
+        return other.kind == figure.kind and other.value != figure.value and not is_idiom(other)
+
+    for source in sources:
+        for sentence in source.sentences:
+            for other in filter(competes, sentence.figures):
+                yield _Rival(other, sentence.context, source, sentence)
+        for cell in source.cells:
+            for other in filter(competes, cell_figures(cell)):
+                labels = [*cell.sheet.labels_of(cell.row), *cell.column_name, *cell.sheet.scope[:1]]
+                yield _Rival(other, "\n".join(label.text for label in labels), source)
+
+
+def _credit(words: Collection[str], about: str) -> float:
+    exact = set(stems(about))
+    return sum(1 if word in exact else SYNONYM * is_in(word, about) for word in words)
+
+
+def _fits_clause_better(rival: Figure, figure: Figure, about: str) -> bool:
+    """By shares, since the first clause also holds the sentence's subject, which is true of both."""
+    mine, theirs = subjects(figure.clause), subjects(rival.clause)
+    mine, theirs = mine - theirs, theirs - mine
+    if not theirs or (not mine and rival.start < figure.start):
+        return False
+    return _credit(theirs, about) / len(theirs) - _credit(mine, about) / max(len(mine), 1) >= CLAUSE_LEAD
+
+
+def _fits_better(rival: _Rival, figure: Figure, sentence: Sentence, about: str) -> bool:
+    mine, theirs = subjects(sentence.context), subjects(rival.context)
+    if rival.source is not sentence.source:
+        mine, theirs = mine | subjects(sentence.source.heading), theirs | subjects(rival.source.heading)
+    is_near = rival.source is sentence.source or isinstance(figure.value, Contact)
+    lead = _credit(theirs - mine, about) - _credit(mine - theirs, about)
+    return lead >= (SAME_PASSAGE_LEAD if is_near else OTHER_PASSAGE_LEAD)
