@@ -66,7 +66,7 @@ def propose_from_calendars(
         sites = [other.site for other in source.calendars if other.site]
         covered = f" {calendar.content.version.name} has {wording.joined(sites)}." if sites else ""
         text = f"I found no holiday calendar that names “{name}”.{covered}"
-        return _proposal(Answer(status="not_found", text=text), SURE if sites or plan.stretches else LIKELY)
+        return _proposal(Answer(status="not_found", text=text), SURE if sites or plan.stretches else DOUBTFUL)
     try:
         answer = _answer(plan, readings, question)
     except ValueError:
