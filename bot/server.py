@@ -1,0 +1,105 @@
+"""The long-running processes: `serve` takes events and does their jobs, `work` only does jobs."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import signal
+import socket
+from collections.abc import AsyncIterator, Iterator, Sequence
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+
+from bot.conversation.service import Conversation
+from bot.gateway import Gateway
+from bot.health import Health
+from bot.settings import Settings
+from bot.web_server import WebServer
+from bot.wiring import Services, open_services
+from rag.errors import PolicybotError
+
+logger = logging.getLogger(__name__)
+STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
+
+
+async def serve(settings: Settings, host: str, port: int) -> None:
+    with _bind(host, port) as listener, _stop_on_signal() as stop:
+        async with open_services(settings) as services:
+            await serve_until(stop, services, listener)
+
+
+async def work(settings: Settings) -> None:
+    with _stop_on_signal() as stop:
+        async with open_services(settings) as services, _open_gateways(settings) as gateways:
+            conversation = Conversation(services, [gateway.surface for gateway in gateways])
+            await _work_until(stop, services, conversation, gateways, Health(services, gateways, stop))
+
+
+async def serve_until(stop: asyncio.Event, services: Services, listener: socket.socket) -> None:
+    """Events are stored from the first moment, while the models still load, and probes are answered to the last."""
+    async with _open_gateways(services.settings) as gateways:
+        conversation = Conversation(services, [gateway.surface for gateway in gateways])
+        health = Health(services, gateways, stop)
+        web = health.web_app()
+        for gateway in gateways:
+            await gateway.listen(web, conversation.accept)
+        server = WebServer(web)
+        async with asyncio.TaskGroup() as tasks:
+            tasks.create_task(server.serve([listener]))
+            logger.info("Listening on %s port %d", *listener.getsockname()[:2])
+            await _work_until(stop, services, conversation, gateways, health)
+            server.should_exit = True
+
+
+@asynccontextmanager
+async def _open_gateways(settings: Settings) -> AsyncIterator[list[Gateway]]:
+    gateways: list[Gateway] = []
+    if settings.slack_bot_token or settings.slack_app_token or settings.slack_signing_secret:
+        from bot.slack.gateway import SlackGateway
+
+        gateways.append(SlackGateway(settings))
+    if not gateways:
+        logger.warning("No chat platform is set up, so no question can arrive. See docs/slack.md or docs/teams.md.")
+    async with AsyncExitStack() as stack:
+        for gateway in gateways:
+            stack.push_async_callback(gateway.close)
+        yield gateways
+
+
+async def _work_until(
+    stop: asyncio.Event, services: Services, conversation: Conversation, gateways: Sequence[Gateway], health: Health
+) -> None:
+    async with asyncio.TaskGroup() as tasks:
+        warming = tasks.create_task(health.warm_up())
+        tasks.create_task(services.upkeep.run(stop))
+        # With no platform to reply on, waiting jobs are left for a process that has one.
+        if gateways:
+            tasks.create_task(conversation.run(stop))
+        await stop.wait()
+        logger.info("Stopping: finishing the jobs in hand")
+        warming.cancel()
+        for gateway in gateways:
+            await gateway.stop_listening()
+
+
+def _bind(host: str, port: int) -> socket.socket:
+    try:
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, OverflowError) as error:
+        raise PolicybotError(f"Cannot listen on {host} port {port}: {error}. Try another --host or --port.") from None
+
+
+@contextmanager
+def _stop_on_signal() -> Iterator[asyncio.Event]:
+    """The first signal drains. A second ends the process at once, which loses nothing either."""
+    stop, loop = asyncio.Event(), asyncio.get_running_loop()
+
+    def drain(number: int, _frame: object) -> None:
+        signal.signal(number, signal.SIG_DFL)
+        loop.call_soon_threadsafe(stop.set)
+
+    before = {number: signal.signal(number, drain) for number in STOP_SIGNALS}
+    try:
+        yield stop
+    finally:
+        for number, handler in before.items():
+            signal.signal(number, handler)

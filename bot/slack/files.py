@@ -1,0 +1,152 @@
+"""Files: fetching people's, and uploading the bot's own pictures."""
+
+from __future__ import annotations
+
+import asyncio
+import re
+from http import HTTPStatus
+
+import aiohttp
+from yarl import URL
+
+from bot.conversation.messages import Address, Attachment
+from bot.conversation.surface import Download
+from bot.slack.api import MISSING_FILE, Json, SlackApi, SlackRefusal, SlackUnavailable, checked
+from bot.slack.route import Route, reply_address
+from rag.errors import Refusal
+
+DOWNLOAD_TIMEOUT = aiohttp.ClientTimeout(total=300, sock_connect=20, sock_read=60)
+MAX_REDIRECTS = 4
+PICTURE_WAITS_SECONDS = (0, 0.5, 1, 1.5, 2)
+# Slack keeps an uploaded text, Markdown or CSV file as a snippet.
+STORED_MODES = ("hosted", "snippet")
+SLACK_DOMAINS = (".slack.com", ".slack-edge.com", ".slack-files.com", ".slack-gov.com")
+MAY_HOLD_HTML = (".html", ".htm", ".xhtml", ".md", ".txt")
+NOT_THE_FILE = (
+    "Slack sent a sign-in page in place of the file. The app probably lacks the files:read scope: "
+    "an admin can add it and reinstall the app."
+)
+_WEB_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html)", re.IGNORECASE)
+
+
+async def locate(api: SlackApi, file: Attachment, address: Address) -> Address | None:
+    try:
+        info = await _describe(api, file.id)
+    except SlackRefusal as refusal:
+        if refusal.code in MISSING_FILE:
+            return None
+        raise
+    if info.get("mode") == "tombstone":
+        return None
+    place = address.place
+    shares = [share for by_place in (info.get("shares") or {}).values() for share in by_place.get(place, [])]
+    if shares and address.thread is None:
+        share = max(shares, key=lambda share: float(share["ts"]))
+        direct, shared = place.startswith("D"), Route.of(address).shared
+        return reply_address(place, share["ts"], share.get("thread_ts"), direct=direct, shared=shared)
+    listed = any(place in (info.get(kind) or []) for kind in ("channels", "groups", "ims"))
+    cannot_tell = "shares" not in info or info.get("has_more_shares")
+    return address if shares or listed or cannot_tell else None
+
+
+async def download(api: SlackApi, file: Attachment, max_bytes: int) -> Download:
+    """An event may hold only a stub of its file, so Slack is always asked."""
+    try:
+        info = await _describe(api, file.id)
+    except SlackRefusal as refusal:
+        raise Refusal(f"Slack no longer lets me see the file ({refusal.code}).") from None
+    except SlackUnavailable as error:
+        if error.code == "missing_scope":
+            raise Refusal("The app lacks the files:read scope: an admin can add it and reinstall the app.") from None
+        raise
+    url = _download_url(api, info)
+    if (info.get("size") or 0) > max_bytes:
+        raise _too_large(max_bytes)
+    name = info.get("name") or file.name or file.id
+    try:
+        data = await _fetch(api, url, max_bytes)
+    except (aiohttp.ClientError, TimeoutError) as error:
+        raise SlackUnavailable(f"download broken off: {type(error).__name__}") from None
+    if _is_another_page(data, name, info.get("size")):
+        raise Refusal(NOT_THE_FILE)
+    return Download(name=name, data=data, link=info.get("permalink"))
+
+
+async def upload_picture(api: SlackApi, png: bytes) -> str:
+    """The file is shared nowhere, so only the readers of the message that shows it can see it."""
+    upload = await checked(api.client.files_upload_v2(file=png, filename="source.png", title="Source"))
+    file_id: str = upload["files"][0]["id"]
+    # Slack rejects a block that shows a file which it has not yet processed.
+    for seconds in PICTURE_WAITS_SECONDS:
+        await asyncio.sleep(seconds)
+        if (await _describe(api, file_id)).get("mimetype"):
+            break
+    return file_id
+
+
+async def _describe(api: SlackApi, file_id: str) -> Json:
+    return dict((await checked(api.client.files_info(file=file_id)))["file"])
+
+
+def _download_url(api: SlackApi, info: Json) -> URL:
+    if info.get("mode") == "hidden_by_limit":
+        raise Refusal("Slack hides this file because of the workspace's plan. Upload it again.")
+    if info.get("is_external") or info.get("mode", "hosted") not in STORED_MODES:
+        raise Refusal("It is a link or a canvas, not an uploaded file. Export it as PDF or DOCX, and upload that.")
+    url = _parse(info.get("url_private_download") or info.get("url_private") or "")
+    if not api.is_own_host(url, "files"):
+        raise Refusal("Slack gave no address on its own file host for it.")
+    return url
+
+
+async def _fetch(api: SlackApi, url: URL, max_bytes: int) -> bytes:
+    for _ in range(MAX_REDIRECTS + 1):
+        headers = {"Authorization": f"Bearer {api.client.token}"} if api.is_own_host(url, "files") else {}
+        async with api.session.get(
+            url, headers=headers, allow_redirects=False, timeout=DOWNLOAD_TIMEOUT, proxy=api.client.proxy
+        ) as response:
+            if response.status == HTTPStatus.OK:
+                return await _read(response, max_bytes)
+            url = url.join(_redirect(response))
+        on_slack = url.scheme == "https" and (url.host or "").endswith(SLACK_DOMAINS)
+        if not on_slack and not api.is_own_host(url, "files"):
+            break
+    raise Refusal(NOT_THE_FILE)
+
+
+def _redirect(response: aiohttp.ClientResponse) -> URL:
+    if response.status >= HTTPStatus.INTERNAL_SERVER_ERROR or response.status == HTTPStatus.TOO_MANY_REQUESTS:
+        raise SlackUnavailable(f"file host status {response.status}")
+    if response.status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
+        raise Refusal("Slack no longer has the file.")
+    if "Location" not in response.headers:
+        raise Refusal(NOT_THE_FILE)
+    return _parse(response.headers["Location"])
+
+
+async def _read(response: aiohttp.ClientResponse, max_bytes: int) -> bytes:
+    data = bytearray()
+    async for part in response.content.iter_any():
+        data += part
+        if len(data) > max_bytes:
+            raise _too_large(max_bytes)
+    return bytes(data)
+
+
+def _is_another_page(data: bytes, name: str, size: int | None) -> bool:
+    """A failed sign-in has status 200."""
+    as_described = len(data) == size
+    if _WEB_PAGE.match(data):
+        return not (as_described and name.lower().endswith(MAY_HOLD_HTML))
+    return name.lower().endswith(".pdf") and b"%PDF-" not in data[:1024] and not as_described
+
+
+def _parse(url: str) -> URL:
+    try:
+        return URL(url)
+    except ValueError:
+        raise Refusal("Slack gave a malformed address for the file.") from None
+
+
+def _too_large(max_bytes: int) -> Refusal:
+    return Refusal(f"It is over the limit of {max_bytes / 2**20:.3g} MB.")

@@ -1,0 +1,120 @@
+"""Slack as the conversation layer sees it. Nothing that decides access is cached, so a change holds at once."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+import re
+from collections.abc import Awaitable, Callable
+
+from slack_sdk.web.async_slack_response import AsyncSlackResponse
+
+from bot.conversation.messages import Address, Attachment, Home, Person, Place, Platform, Reply
+from bot.conversation.surface import Download, Traits
+from bot.slack import files
+from bot.slack.api import HIDDEN_CHANNEL, SlackApi, SlackRefusal, checked
+from bot.slack.home import render_home
+from bot.slack.posting import Poster
+from bot.slack.route import Route
+from rag.errors import PolicybotError
+
+logger = logging.getLogger(__name__)
+WORKING_REACTION = "eyes"
+REACTION_SECONDS = 2
+NOT_A_MEMBER = ("is_restricted", "is_ultra_restricted", "is_stranger", "is_bot", "deleted")
+_PLACE_ID = re.compile(r"[CDGUW][A-Z0-9_]+")
+
+
+class SlackSurface:
+    platform: Platform = "slack"
+    traits = Traits(hidden_replies=True, channel_files=True, private_command="/policy")
+
+    def __init__(self, api: SlackApi) -> None:
+        self._api = api
+        self._poster = Poster(api)
+
+    def address_of(self, place_id: str) -> Address | None:
+        """A person's id stands for their direct chat."""
+        return Route().to(place_id) if _PLACE_ID.fullmatch(place_id) else None
+
+    async def direct(self, person_id: str, address: Address) -> Address:
+        return Route().to((await checked(self._api.client.conversations_open(users=person_id)))["channel"]["id"])
+
+    async def person(self, person_id: str, address: Address) -> Person:
+        bot = await self._api.identity()
+        user = (await checked(self._api.client.users_info(user=person_id)))["user"]
+        profile = user.get("profile") or {}
+        in_workspace = user.get("team_id") == bot.team_id
+        in_grid = (
+            bool(bot.enterprise_id) and (user.get("enterprise_user") or {}).get("enterprise_id") == bot.enterprise_id
+        )
+        member = (in_workspace or in_grid) and not any(user.get(flag) for flag in NOT_A_MEMBER)
+        return Person(
+            id=person_id,
+            name=profile.get("real_name") or profile.get("display_name") or user.get("name") or person_id,
+            member=member,
+            admin=member and in_workspace and bool(user.get("is_admin") or user.get("is_owner")),
+            timezone=user.get("tz"),
+        )
+
+    async def place(self, address: Address) -> Place:
+        if address.place.startswith(("U", "W")):
+            return Place(id=address.place, kind="direct")
+        route = Route.of(address)
+        try:
+            channel = (await checked(self._api.client.conversations_info(channel=address.place)))["channel"]
+        except SlackRefusal as refusal:
+            if route.response_url and refusal.code in HIDDEN_CHANNEL:
+                # A command also works where the bot is not. Take the place for the strictest kind.
+                return Place(id=address.place, kind="private", shared=True)
+            raise
+        if channel.get("is_im"):
+            return Place(id=address.place, kind="direct")
+        return Place(
+            id=address.place,
+            kind="private" if channel.get("is_private") or channel.get("is_mpim") else "public",
+            name="" if channel.get("is_mpim") else channel.get("name") or "",
+            shared=route.shared or bool(channel.get("is_ext_shared") or channel.get("is_pending_ext_shared")),
+        )
+
+    async def is_member(self, person_id: str, place_id: str) -> bool:
+        try:
+            members = self._api.items("conversations.members", "members", channel=place_id)
+            return person_id in [member async for member in members]
+        except SlackRefusal:
+            return False
+
+    async def locate(self, file: Attachment, address: Address) -> Address | None:
+        return await files.locate(self._api, file, address)
+
+    async def download(self, file: Attachment, max_bytes: int) -> Download:
+        return await files.download(self._api, file, max_bytes)
+
+    async def begin(self, address: Address, message_id: str) -> None:
+        await _react(self._api.impatient_client.reactions_add, address, message_id)
+
+    async def end(self, address: Address, message_id: str) -> None:
+        await _react(self._api.impatient_client.reactions_remove, address, message_id)
+
+    async def send(self, address: Address, reply: Reply, *, key: str, only_for: str | None = None) -> str:
+        return await self._poster.send(address, reply, key, only_for)
+
+    async def find(self, address: Address, key: str) -> str | None:
+        return await self._poster.find(address, key)
+
+    async def update(self, address: Address, message_id: str, reply: Reply) -> None:
+        await self._poster.update(address, message_id, reply)
+
+    async def show_home(self, person_id: str, address: Address, home: Home) -> None:
+        await checked(self._api.client.views_publish(user_id=person_id, view=render_home(home, address.place)))
+
+
+async def _react(call: Callable[..., Awaitable[AsyncSlackResponse]], address: Address, message_id: str) -> None:
+    """An answer must not wait for a reaction, or fail with one."""
+    if Route.of(address).response_url:
+        return  # A command leaves no message to react to.
+    try:
+        async with asyncio.timeout(REACTION_SECONDS):
+            await checked(call(channel=address.place, timestamp=message_id, name=WORKING_REACTION))
+    except (PolicybotError, TimeoutError) as error:
+        logger.debug("Left a reaction out", extra={"cause": str(error)})
