@@ -24,7 +24,7 @@ from rag.tables.strength import strength
 from rag.tables.workbook import Workbook
 
 DECISIVE = 0.8
-MOST_DOCUMENTS, MOST_SOURCES = 8, 80
+MOST_DOCUMENTS, MOST_SOURCES = 12, 80
 CACHED_CELLS = 3_000_000
 CELLS_A_DOCUMENT = 5_000
 """What a workbook costs to keep even with no tables, since it holds its document."""
@@ -60,10 +60,11 @@ class TableAnswerer:
         return max(filter(None, proposals), key=lambda proposal: proposal.strength, default=None)
 
     def _search(self, question: Question, passages: Sequence[Passage], contents: Sequence[Content]) -> Search:
-        sources = [source for content in contents[:MOST_DOCUMENTS] for source in _sources(self._read(content), passages)]
+        sources = [source for content in contents[:MOST_DOCUMENTS] for source in _sources(self.workbook(content), passages)]
         return Search(Query(question), sorted(sources, key=lambda source: -source.prior)[:MOST_SOURCES])
 
-    def _read(self, content: Content) -> Workbook:
+    def workbook(self, content: Content) -> Workbook:
+        """Cached by version."""
         with self._lock:
             workbook = self._workbooks.get(content.version.id)
         if workbook is None:
@@ -88,22 +89,24 @@ def _sources(workbook: Workbook, passages: Sequence[Passage]) -> list[Source]:
 
 
 def _propose_from_tables(search: Search, passages: Sequence[Passage]) -> Proposal | None:
-    refused: tuple[Draft, Refused] | None = None
+    gap: tuple[Draft, NotCovered] | None = None
     for draft in Planner(search).drafts():
-        if refused and draft.score < refused[0].score - REFUSAL_MARGIN:
+        if gap and draft.score < gap[0].score - REFUSAL_MARGIN:
             break
         try:
             check(draft.plan, search)
             answer = choices(draft.plan, search.query.text) or execute(draft.plan)
-        except Refused as refusal:
-            refused = refused or (draft, refusal)
+        except NotCovered as missing:
+            gap = gap or (draft, missing)
+        except Refused:
+            continue
         else:
             return _proposal(answer, strength(draft, search, passages))
-    if refused and isinstance(gap := refused[1], NotCovered):
-        draft = refused[0]
-        draft.used += [index for index in search.query.asked if search.query.terms[index].text in gap.asked]
-        return _proposal(not_covered(gap, search), strength(draft, search, passages))
-    return None
+    if not gap:
+        return None
+    draft, lacking = gap
+    draft.used += [index for index in search.query.asked if search.query.terms[index].text in lacking.asked]
+    return _proposal(not_covered(lacking, search), strength(draft, search, passages))
 
 
 def _proposal(answer: Answer, strength: float) -> Proposal:

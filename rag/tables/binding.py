@@ -11,16 +11,22 @@ from decimal import Decimal
 from rag.retrieval.words import stem, stems
 from rag.tables.english import PERSON
 from rag.tables.matching import EXACT, LIKELY, WEAK, aims_at, match_value
-from rag.tables.query import ALIKE, Query
+from rag.tables.query import Query
 from rag.tables.sheets import Column, Fact, Kind, Label, Sheet
 from rag.tables.terms import Term
 from rag.tables.values import Interval
 
 PARTIAL = 0.5
 """The credit for a word in a label of which nothing else is said. A label said in full earns 1."""
+ALIAS = 0.6
+"""How much of a label is said by saying what it has in brackets."""
 PHRASE_BONUS = 0.08
-DESCRIBING_SHARE = 0.9
-"""A cell that only describes its row counts for less than one that names it."""
+DESCRIBING_SHARE, SECTION_SHARE = 0.9, 0.78
+"""A cell that only describes its row, or a sub-heading above it, counts for less than its name."""
+ECHO_SHARE = 0.6
+"""For a word said twice, the saying that is further from the rest of the label."""
+OTHER_DATE = 0.05
+"""A rate is for the first of a question's dates by which it had come, and hardly for a later one."""
 HEADING_CREDIT, SCOPE_CREDIT, NEARBY_CREDIT, KIND_CREDIT = 0.6, 0.5, 0.3, 0.7
 LONG_LABEL_TERMS = 25
 
@@ -131,27 +137,41 @@ class Binding:
             found = [hits if term.value or scoped else {} for term, hits in zip(label.terms, found, strict=True)]
         if not (hits := merge(found)):
             return None
-        said = sum(term.weight * min(1.0, max(hit.values()) / ALIKE) for term, hit in zip(label.terms, found, strict=True) if hit)
+        said = sum(
+            term.weight * _saying(term, hit) for term, hit in zip(label.terms, found, strict=True) if hit
+        )
         match = Match(label, hits, said / (sum(term.weight for term in label.terms) or 1.0))
-        share = (PARTIAL + (1 - PARTIAL) * match.complete) * (1.0 if label.names else DESCRIBING_SHARE)
-        share *= min(1.0, LONG_LABEL_TERMS / len(label.terms)) ** 0.3
+        asides = [hit for term, hit in zip(label.terms, found, strict=True) if term.aside and term.weight]
+        if asides and all(asides):
+            match.complete = max(match.complete, ALIAS)
+        share = PARTIAL + (1 - PARTIAL) * match.complete
         phrased = _in_phrases(found)
+        echoes = _echoes(found, phrased)
+        standing = SECTION_SHARE if label.origin == "section" else 1.0 if label.names else DESCRIBING_SHARE
+        standing *= min(1.0, LONG_LABEL_TERMS / len(label.terms)) ** 0.3
         for index, quality in hits.items():
-            dated = label.effective and self.query.terms[index].whole
-            bonus = PHRASE_BONUS * (index in phrased and match.complete < 1)
-            match.credit[index] = quality * (1.0 if dated else min(share + bonus, max(share, 0.97)))
+            term = self.query.terms[index]
+            if term.whole and (label.effective or label.origin == "section"):
+                match.credit[index] = quality
+            else:
+                bonus = PHRASE_BONUS * (index in phrased) * (1 - match.complete)
+                match.credit[index] = quality * (share + bonus) * standing * (ECHO_SHARE if index in echoes else 1.0)
         if label.origin == "row" and match.complete >= PARTIAL:
-            heading = merge(self.query.meaning(word) for word in label.heading_words)
+            heading = merge(self.query.meaning(word) for word in self.sheet.columns[label.axis].words)
             match.credit = merge([match.credit, {index: HEADING_CREDIT * share for index, share in heading.items()}])
         return match
 
     def _hits(self, term: Term, label: Label) -> Credit:
         if term.value:
-            return {
+            hits = {
                 index: quality
                 for index in (*self.query.values, *self.query.letters)
                 if (label, index) not in self._passed and (quality := self._match_value(index, term, label))
             }
+            ends = {index: whole.last for index in hits if (whole := self.query.terms[index].whole) and whole.year}
+            if label.effective and ends:
+                hits |= {index: OTHER_DATE for index, end in ends.items() if end > min(ends.values())}
+            return hits
         if len(term.key) == 1:
             return {
                 index: EXACT
@@ -185,11 +205,11 @@ class Binding:
 
     def _nearby(self, words: frozenset[str]) -> Credit:
         """Words of the prose around the table, and the names of the axis that its rows are on."""
-        axis = {word for column in self.sheet.columns if column.names for word in stems(column.name)}
+        axis = {word for column in self.sheet.columns if column.names for word in column.words}
         return {
             index: NEARBY_CREDIT
             for index, term in enumerate(self.query.terms)
-            if term.key in words or term.key in axis
+            if term.weight and (term.key in words or term.key in axis)
         }
 
     def _kind_credit(self, column: Column) -> Credit:
@@ -204,9 +224,25 @@ class Binding:
         return {index: words[term.key] for index, term in enumerate(self.query.terms) if term.key in words}
 
 
+def _saying(term: Term, hits: Credit) -> float:
+    return 1.0 if term.value else max(hits.values())
+
+
 def _in_phrases(found: Sequence[Credit]) -> set[int]:
     """The question's terms that follow one another as they do in the label."""
     phrased: set[int] = set()
     for one, two in zip(found, found[1:], strict=False):
         phrased |= {at for index in one if index + 1 in two for at in (index, index + 1)}
     return phrased
+
+
+def _echoes(found: Sequence[Credit], phrased: set[int]) -> set[int]:
+    """In "the 2022 award and the 2024 award", the label "2024 award" is not the first "award"."""
+    exact = [[index for index, quality in hits.items() if quality == EXACT] for hits in found]
+    settled = [indexes[0] for indexes in exact if len(indexes) == 1] or sorted(phrased)
+    settled += [index for hits in found if len(hits) == 2 and abs(max(hits) - min(hits)) == 1 for index in hits]
+    echoes: set[int] = set()
+    for indexes in exact if settled else ():
+        distances = {index: min(abs(index - other - 0.1) for other in settled) for index in indexes}
+        echoes |= {index for index, distance in distances.items() if distance > min(distances.values()) + 1}
+    return echoes

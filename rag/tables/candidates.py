@@ -14,7 +14,13 @@ from rag.tables.query import Query
 from rag.tables.sheets import Column, Fact, Sheet
 from rag.tables.workbook import Workbook
 
-OPEN_ROW_COST, OPEN_COLUMN_COST, STRAY_COST = 0.4, 0.25, 0.2
+OPEN_ROW_COST, OPEN_COLUMN_COST = 0.45, 0.25
+UNSAID_COST = 0.35
+"""For a row whose name the question hardly says."""
+DERIVED_COST = 0.15
+"""For a column of changes or percentages, where neither is asked for."""
+FOREIGN_COST = 1.0
+"""For a document that never mentions a name which is in another's title."""
 AMOUNT_BONUS = 0.2
 """For a column of amounts, unless the question asks for a date, a person or a name."""
 MOST_ROW_GROUPS, MOST_SHEETS = 40, 16
@@ -99,6 +105,8 @@ class Search:
         targets = [column for column in sheet.columns if not column.names] or sheet.columns
         in_all_columns = titled | (_common([binding.columns[column.index] for column in targets]))
         wants_amount = not query.says(r"\b(?:when|who|whom|where)\b") or Cue.COUNT in query.cues
+        worked = Cue.CHANGE in query.cues or Cue.PERCENT in query.cues
+        foreign = FOREIGN_COST * bool(self.foreign_names(source))
         for matches, rows in groups[:MOST_ROW_GROUPS]:
             whole_row = merge(match.credit for match in matches)
             for column in sheet.columns:
@@ -109,12 +117,28 @@ class Search:
                     continue
                 own = merge([row, in_column])
                 credit = merge([own, binding.scope])
-                open_row = len(sheet.rows) > 1 and all(match.hits.keys() <= in_all_rows for match in others)
-                open_column = len(targets) > 1 and in_column.keys() <= in_all_columns
+                telling = [match for match in others if match.label.effective or match.hits.keys() - in_all_rows]
+                open_row = len(sheet.rows) > 1 and not telling
+                dated = any(match.label.effective for match in binding.of(column.labels))
+                open_column = len(targets) > 1 and in_column.keys() <= in_all_columns and not dated
                 bias = source.prior - OPEN_ROW_COST * open_row - OPEN_COLUMN_COST * open_column
+                bias -= foreign + UNSAID_COST * _unsaid(telling) + DERIVED_COST * (column.derived and not worked)
                 bias += AMOUNT_BONUS * (wants_amount and column in sheet.amounts)
                 score = weigh(query, credit) + bias
                 yield Candidate(source, binding, rows, column, others, own, credit, open_row, open_column, bias, score)
+
+    def foreign_names(self, source: Source) -> set[int]:
+        binding = self.bindings[source.sheet]
+        unknown = {index for index in self._names if self.query.terms[index].key not in source.workbook.vocabulary}
+        return unknown.difference(*(match.hits for match in binding.matches.values()))
+
+    @cached_property
+    def _names(self) -> set[int]:
+        """The question's capitalised words that are in some document's title."""
+        titles = (label for sheet in self.sources for label in sheet.scope if label.origin == "title")
+        words = {term.key for label in titles for term in label.terms if term.key}
+        terms = enumerate(self.query.terms)
+        return {index for index, term in terms if term.start and term.text[:1].isupper() and term.weight and term.key in words}
 
     def _row_groups(self, binding: Binding) -> list[tuple[list[Match], list[int]]]:
         """Rows with the same matching labels, the most promising and then the latest first."""
@@ -153,3 +177,8 @@ class Search:
 
 def _common(credits: Sequence[Credit]) -> set[int]:
     return set(credits[0]).intersection(*credits[1:]) if len(credits) > 1 else set()
+
+
+def _unsaid(matches: Sequence[Match]) -> float:
+    said = [1.0 if match.label.effective else match.complete for match in matches if match.label.origin == "row"]
+    return 1 - max(said, default=0.0) if matches else 0.0

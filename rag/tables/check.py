@@ -135,7 +135,7 @@ def _check_neighbours(fact: Fact, facts: Sequence[Fact], search: Search) -> None
     for other in search.candidates:
         if other.sheet is not fact.sheet or (fact.row not in other.rows and other.column.index != fact.column):
             continue
-        if other.column.names or any(other.credit.get(index, 0) < share - 0.01 for index, share in own.items() if index not in cues):
+        if other.column.names or any(other.credit.get(index, 0) < share - 0.01 for index, share in own.items()):
             continue
         whole = [match for match in (*other.row_matches, *binding.of(other.column.labels)) if match.complete >= 1]
         gains = {

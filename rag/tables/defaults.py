@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from datetime import date
 
-from rag.tables.english import CUES, TOTAL, Cue
-from rag.tables.sheets import Fact, Label
+from rag.tables.english import TOTAL
+from rag.tables.sheets import Fact
 from rag.tables.values import Blank
 
 
@@ -28,9 +28,7 @@ def is_total_column(fact: Fact) -> bool:
 
 
 def is_derived(fact: Fact) -> bool:
-    """Whether its column is worked out from the others, as "% change" is."""
-    name = fact.sheet.columns[fact.column].name
-    return bool(CUES[Cue.CHANGE].search(name) or CUES[Cue.PERCENT].search(name))
+    return fact.sheet.columns[fact.column].derived
 
 
 def in_force(facts: Sequence[Fact]) -> list[Fact]:
@@ -63,13 +61,7 @@ def start(fact: Fact) -> date:
 def undated(fact: Fact) -> tuple[str, ...]:
     """What a cell is, whenever it is for."""
     caption = [label for label in fact.sheet.scope if label.origin in ("caption", "heading")][:1]
-    return tuple(text for label in (*caption, *fact.labels) if (text := _undated(label)))
-
-
-def _undated(label: Label) -> str:
-    if label.effective and label.origin in ("row", "column"):
-        return ""
-    return " ".join(term.key or term.text for term in label.terms if term.kind not in ("year", "season") and term.weight >= 1)
+    return tuple(label.undated for label in (*caption, *fact.labels) if label.undated)
 
 
 def over_time(fact: Fact, family: Sequence[Fact]) -> list[Fact]:

@@ -167,8 +167,9 @@ def _aggregate(plan: Plan) -> Answer:
         working.append(f"{amount(total, like)} ÷ {len(facts):,} = {result}")
     if len(facts) < len(plan.facts):
         working.append(f"Left out as blank: {len(plan.facts) - len(facts):,}.")
-    over = "; ".join(names) if few and len("".join(names)) < LONGEST_TEXT // 2 else f"{len(facts):,} values"
-    return _answered(_lead(shared, f"the {word} is {result}{footing(shown)}, over {over}."), working)
+    over = "; ".join(f"{name}: {value(fact)}" for name, fact in zip(names, shown, strict=True))
+    over = over if few and len(over) < LONGEST_TEXT // 2 else f"{len(facts):,} values"
+    return _answered(_lead(shared, f"the {word} is {result}{footing(shown)}, from {over}."), working)
 
 
 def _rounded(total: Decimal, like: Number) -> str:

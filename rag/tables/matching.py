@@ -79,7 +79,7 @@ def _match_effective(asked: Term, effective: DateSpan, today: date) -> float:
     """Any date that had come by then matches; the planner takes the latest."""
     assert asked.whole
     if not asked.whole.year and asked.whole.overlaps(effective):
-        return EXACT
+        return EXACT if asked.whole.in_year(today.year).last >= effective.first else 0.0
     first, last = _bounds(asked.whole, asked.until, today.year)
     if effective.first > last:
         return 0.0
@@ -106,6 +106,9 @@ def _match_number(asked: Term, term: Term, label: Label, sheet: Sheet) -> float:
         return _match_band(theirs, mine, stray=bool(asked.anchor) and not agreed) if label.names else 0.0
     if not isinstance(theirs, Number) or theirs.total != mine.total or len({theirs.unit, mine.unit} - {""}) > 1:
         return 0.0
+    spelled = not any(map(str.isdigit, asked.text))
+    if not agreed and (theirs.unit != mine.unit or (spelled and not mine.ordinal and any(map(str.isdigit, term.text)))):
+        return 0.0 if theirs.unit or spelled else WEAK
     return EXACT if agreed else LIKELY if label.names else WEAK
 
 

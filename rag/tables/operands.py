@@ -31,7 +31,7 @@ def find_operands(search: Search, lead: Candidate, ignoring: Collection[int], *,
     pool = [
         other
         for other in search.candidates
-        if other.sheet is lead.sheet or (other.sheet.schema == lead.sheet.schema and other.sheet.amounts)
+        if other.sheet.block is lead.sheet.block or (other.sheet.schema == lead.sheet.schema and other.sheet.amounts)
         if not pair or other.column in other.sheet.amounts
     ][:PARTNERS]
     credits = {other: {at: share for at, share in other.credit.items() if at not in ignoring} for other in pool}

@@ -27,9 +27,10 @@ from rag.tables.sheets import Fact
 from rag.tables.values import DateSpan, Interval
 
 LEADS = 4
-"""How many sheets get a plan of their own."""
+"""How many families of tables get a plan of their own."""
 CUE_CREDIT = 0.8
 """For a word that an operation explains. A label that says it earns more, so a stated figure beats a computed one."""
+STATED_BONUS = 0.4
 LONG_SELECTION = 2000
 """More cells than this are one column of an export, with no dates or totals to choose among."""
 
@@ -55,11 +56,10 @@ class Planner:
 
     def drafts(self) -> list[Draft]:
         """Best first."""
-        leads = list({candidate.sheet: None for candidate in self.search.candidates})[:LEADS]
-        drafts = []
-        for sheet in leads:
-            lead = next(candidate for candidate in self.search.candidates if candidate.sheet is sheet)
-            drafts += [self._from_one(lead), *self._from_several(lead)]
+        leads: dict[object, Candidate] = {}
+        for candidate in self.search.candidates:
+            leads.setdefault((candidate.sheet.version.id, candidate.sheet.schema), candidate)
+        drafts = [draft for lead in list(leads.values())[:LEADS] for draft in (self._from_one(lead), *self._from_several(lead))]
         for draft in drafts:
             bias = sum(operand.bias for operand in draft.operands) / len(draft.operands)
             draft.score += weigh(self.query, draft.credit) + bias
@@ -116,7 +116,9 @@ class Planner:
             draft = Draft(Plan(Operation.LIST, tuple(facts)), [lead], self._cued(Cue.LIST, Cue.HISTORY))
             if len(facts) > 1:
                 return draft
-        return Draft(Plan(Operation.LOOKUP, tuple(self._settled(lead))), [lead])
+        worked = [cue for cue in (Cue.CHANGE, Cue.PERCENT, Cue.RATIO) if cue in self.query.cues]
+        stated = bool(worked) and not any(self._live(cue, lead) for cue in worked)
+        return Draft(Plan(Operation.LOOKUP, tuple(self._settled(lead))), [lead], score=STATED_BONUS * stated)
 
     def _across(self, operation: Operation, facts: Sequence[Fact], lead: Candidate, *cues: Cue) -> Draft:
         """An operation that runs along an open axis is not the worse for it."""
@@ -124,7 +126,7 @@ class Planner:
         return Draft(Plan(operation, tuple(facts)), [lead], self._cued(*cues), refund / 2)
 
     def _filtered(self, lead: Candidate) -> Draft | None:
-        if not self.query.says(r"\b(?:which|who|how many|list|any|all|what \w+s)\b") or not lead.first.number:
+        if not self.query.says(r"\b(?:which|who|how many|list|any|all|what (?!was|is|does)\w+s)\b") or not lead.first.number:
             return None
         for index in self.query.values:
             band = self.query.terms[index].value
@@ -236,10 +238,9 @@ class Planner:
         facts = tuple(dict.fromkeys(fact for operand in operands for fact in self._settled(operand)))
         operation, used = Operation.LOOKUP, self._cued(Cue.LIST)
         if all(fact.number for fact in facts) and not self.query.says(r"\brespective"):
-            joined = self.query.says(r"\b(?:sum|altogether|combined|together|in total)\b")
             if self._live(Cue.AVERAGE, *operands):
                 operation, used = Operation.AVERAGE, cues[Cue.AVERAGE]
-            elif self._live(Cue.SUM, *operands) or joined:
+            elif Cue.SUM in cues:
                 operation, used = Operation.SUM, self._cued(Cue.SUM)
             for cue, extreme in _EXTREMES.items():
                 if self._live(cue, *operands):

@@ -12,22 +12,24 @@ from functools import cached_property
 from rag.answers import Question
 from rag.retrieval.thesaurus import everyday
 from rag.retrieval.words import fold, stem, stems
-from rag.tables.english import CUES, NOW, RELATIVE, Cue, alike
+from rag.tables.english import CUES, NOW, PHRASES, RELATIVE, Cue, alike
 from rag.tables.terms import LIGHT_WEIGHT, VALUE_WEIGHT, Term, join_date_range, read_terms, short_forms
 from rag.tables.values import DateSpan, Interval, Number, unit_named
 
-ALIKE, LOOSE = 0.8, 0.6
+ALIKE, LOOSE = 0.75, 0.6
 """How well a word is matched by a close synonym, and by a loose one or an abbreviation."""
 SHORTEST_ABBREVIATION = 4
 BACKGROUND_SHARE = 0.3
 """The weight of a word from another part of the message."""
+DATE_WEIGHT = 0.8
+"""Most tables have dates, so one says less than a word about which table is meant."""
 FAINT_WEIGHT = 0.1
 """Of "I", which picks "Employee pays" over "Employer pays" and nothing more."""
 LONGEST_QUESTION = 500
 LONGEST_PHRASE = 3
 
 _ASKING_WORDS = ("when", "who")
-_ONESELF = ("i",)
+_ONESELF = ("i", "we")
 
 
 
@@ -61,6 +63,8 @@ class Query:
         for before, term in zip([None, *terms], terms, strict=False):
             if term.key in _ASKING_WORDS or (term.key == stem("number") and not self.says(r"\b(?:the|total) number of")):
                 term.weight = 2 * LIGHT_WEIGHT
+            elif before and before.key == "all" and isinstance(term.value, Number):
+                term.value, term.weight = None, 0.0  # "all 8 steps" names no step
             elif term.key in _ONESELF:
                 term.weight = FAINT_WEIGHT
             elif before and before.key in ("per", "a", "an", "each") and unit_named(term.text):
@@ -107,13 +111,13 @@ class Query:
                 for other in everyday().get(phrase, ()):
                     for word in stems(other):
                         meanings[word].update(dict.fromkeys(range(index, index + length), LOOSE / len(stems(other))))
+                for word in stems(PHRASES.get(phrase, "")):
+                    meanings[word].update(dict.fromkeys(range(index, index + length), ALIKE))
         for index, term in enumerate(self.terms):
             if isinstance(term.value, Number | Interval) or not term.key:
                 continue
             for word in alike().get(term.key, ()) if term.weight else ():
                 meanings[word][index] = ALIKE
-            if term.key in _ONESELF:
-                meanings[stem("employee")][index] = LOOSE
             meanings[term.key][index] = 1.0
         return dict(meanings)
 
@@ -170,7 +174,7 @@ def _split_date(term: Term) -> list[Term]:
     span = term.value
     if not isinstance(span, DateSpan):
         return [term]
-    term = replace(term, whole=span)
+    term = replace(term, whole=span, weight=DATE_WEIGHT)
     if term.until or not span.year or not (span.month or span.quarter):
         return [term]
-    return [replace(term, value=replace(span, year=None), weight=1.0), replace(term, value=DateSpan(span.year))]
+    return [replace(term, value=replace(span, year=None)), replace(term, value=DateSpan(span.year))]

@@ -12,7 +12,7 @@ from typing import Literal
 from rag.documents import Block
 from rag.library.view import Version
 from rag.retrieval.words import WORD, stem, stems
-from rag.tables.english import EFFECTIVE, TOTAL
+from rag.tables.english import CUES, EFFECTIVE, TOTAL, Cue
 from rag.tables.layout import LONGEST_PRINTED, SAMPLE_ROWS, Part, Row, figure
 from rag.tables.terms import Term, join_date_range, read_terms, short_forms
 from rag.tables.values import (
@@ -38,7 +38,7 @@ SCANNED_LABELS = 400
 COMMON_WORD_LABELS = 300
 """In an index, a word in more labels than this picks out none of them."""
 
-_SERIAL = re.compile(r"(?:s[lr]?\.? ?no\.?|no\.?|#|serial.*|item)", re.IGNORECASE)
+_SERIAL = re.compile(r"(?:s[lri]?\.? ?no\.?|no\.?|#|serial.*|item)", re.IGNORECASE)
 _THRESHOLD = re.compile(r"\b(?:beginning|starting|from|upon|completed?|minimum|at least)\b", re.IGNORECASE)
 
 
@@ -85,6 +85,14 @@ class Label:
         return None
 
     @cached_property
+    def undated(self) -> str:
+        """What it says, whenever that is for."""
+        if self.effective and self.origin in ("row", "column", "section"):
+            return ""
+        words = (term for term in self.terms if not isinstance(term.value, DateSpan) and term.weight >= 1)
+        return " ".join(term.text.casefold() for term in words)
+
+    @cached_property
     def kinds(self) -> frozenset[str]:
         seasons = ["season" for span in self.dates if span.month or span.quarter]
         return frozenset([*(term.kind for term in self.terms if term.weight >= 1), *seasons]) - {""}
@@ -104,6 +112,16 @@ class Column:
     @cached_property
     def name(self) -> str:
         return " ".join(label.text for label in self.labels)
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset(term.key for label in self.labels for term in label.terms if term.weight and not term.aside)
+
+    @cached_property
+    def derived(self) -> bool:
+        """Whether it is worked out from other columns, as "% change" is."""
+        name = " ".join(label.text for label in self.labels if "except" not in label.text)
+        return self.kind == "number" and bool(CUES[Cue.CHANGE].search(name) or CUES[Cue.PERCENT].search(name))
 
 
 class Sheet:
@@ -158,7 +176,7 @@ class Sheet:
 
     def _read_rows(self, part: Part) -> dict[int, list[Label]]:
         for column in self.columns:
-            if column.names or column.kind != "number":
+            if column.names or (column.kind != "number" and not _SERIAL.fullmatch(column.name)):
                 for row in self.rows:
                     text = self.grid[row][column.index]
                     if text and text not in column.cells:
@@ -192,7 +210,7 @@ class Sheet:
         return [*self._sections.get(row, ()), *filter(None, cells)]
 
     def row_name(self, row: int) -> list[Label]:
-        return [label for label in self.labels_of(row) if label.names]
+        return list({label.text: label for label in self.labels_of(row) if label.names}.values())
 
     def is_total(self, row: int) -> bool:
         return any(TOTAL.match(label.text) for label in self.row_name(row)[-1:])
@@ -221,7 +239,9 @@ class Sheet:
     @cached_property
     def schema(self) -> tuple[str, ...]:
         """The same for a family of tables, which their captions or dates tell apart."""
-        return tuple(column.name for column in self.columns[:3])
+        return tuple(" ".join(label.undated for label in column.labels) for column in self.columns[:3]) + (
+            (self.version.id,) if not self.columns[0].name else ()
+        )
 
     @cached_property
     def axis_labels(self) -> list[Label]:

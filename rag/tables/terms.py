@@ -9,7 +9,7 @@ from decimal import Decimal
 
 from rag.retrieval.words import fold, is_stop, stem
 from rag.tables.english import TELLING_STOP_WORDS, light_words
-from rag.tables.values import Code, DateSpan, Found, Interval, Number, Value, find_values
+from rag.tables.values import Code, DateSpan, Found, Interval, Number, Value, find_values, unit_named
 
 VALUE_WEIGHT, LIGHT_WEIGHT = 1.3, 0.3
 ASIDE_SHARE = 0.25
@@ -43,6 +43,7 @@ class Term:
     """How much it says: 0 for "the"."""
     anchor: str = ""
     """The word that says what a number counts: "step" in "step 5" and "5th step"."""
+    aside: bool = False
     until: DateSpan | None = None
     """The far end of a range of dates."""
     whole: DateSpan | None = None
@@ -84,10 +85,12 @@ def read_terms(text: str, *, day_first: bool | None = None, asides: bool = False
     for index, term in enumerate(terms):
         if isinstance(term.value, Number | Interval) or len(term.key) == 1:
             term.anchor = _anchor(text, terms, index)
+        if asides and term.weight == LIGHT_WEIGHT:
+            term.weight *= 2
     for aside in _ASIDE.finditer(text) if asides else ():
         for term in terms:
             if aside.start() <= term.start < aside.end():
-                term.weight *= ASIDE_SHARE
+                term.weight, term.aside = term.weight * ASIDE_SHARE, True
     return terms
 
 
@@ -101,8 +104,9 @@ def _value(found: Found) -> Term:
 
 
 def _word(match: re.Match[str], shouted: bool) -> Term:
-    word = "percent" if match[0] == "%" else match[0]
-    key = stem(word)
+    word = "percent" if match[0].lower() in ("%", "percentage") else match[0]
+    word = word[:-1] if len(word) > 2 and word[:-1].isupper() and word[-1] == "s" else word
+    key = stem(unit if len(word) > 1 and (unit := unit_named(word)) not in ("", "%", "minute") else word)
     capitals = word.isupper() and not shouted and word != "I" and (len(word) > 1 or match.start() > 0)
     weight = 0.0 if is_stop(word) and not capitals else LIGHT_WEIGHT if key in light_words() else 1.0
     if word.lower() in TELLING_STOP_WORDS:

@@ -37,6 +37,7 @@ UNITS = {
     **dict.fromkeys(("working day", "business day", "work day", "workday"), "working day"),
     **{unit: unit for unit in ("day", "calendar day", "night", "shift", "mile", "kg", "cent")},
     **dict.fromkeys(("pence", "p"), "pence"),
+    "¢": "cent",
 }
 _CURRENCY_NAMES = {"dollar": "$", "buck": "$", "euro": "€", "pound": "£", "rupee": "₹", "rs": "₹", "inr": "₹"}
 _CURRENCY_NAMES |= {"eur": "€", "gbp": "£", "usd": "$", "us$": "$"}
@@ -72,12 +73,12 @@ _NUMBER = re.compile(
     (?:\s\((?:\d[\d,.]*|[½¼¾]|\d\ \d/\d)\)(?(words)|(?(part)|(?!))))?
     (?:\s?(?P<scale>thousand|lakh|lac|million|crore|billion|bn|mn|cr)s?\b|(?P<short>k|m(?(before)|(?!)))\b)?
     (?:\s?(?P<after>[€£₹](?!\s?\d)|(?:(?-i:{_ISO})|dollars?|bucks|euros?|pounds|rupees?)\b(?!\ ?\d))|/-)?
-    (?:[\s-]?(?P<unit>%|(?:{_either([unit for unit in UNITS if unit not in "%p"])})s?\b|(?<=\d)p\b))?""",
+    (?:[\s-]?(?P<unit>[%¢]|(?:{_either([unit for unit in UNITS if len(unit) > 1])})s?\b|(?<=\d)p\b))?""",
     re.IGNORECASE | re.VERBOSE,
 )
 
-_ABOVE = r"over|above|more than|greater than|exceeding|after|beyond|>"
-_BELOW = r"under|below|less than|fewer than|<"
+_ABOVE = r"over|above|more than|greater than|exceed(?:s|ed|ing)?|in excess of|higher than|after|beyond|>"
+_BELOW = r"under|below|less than|fewer than|lower than|<"
 _BEFORE = re.compile(
     rf"(?<![a-z])(?:(?P<most>up ?to(?: and including)?|at most|no[t]? (?:more than|exceeding|over)|<=|≤)"
     rf"|(?P<least>at least|no[t]? less than|>=|≥)|(?P<above>{_ABOVE})|(?P<below>{_BELOW}))\s*$",
