@@ -52,7 +52,7 @@ class Health:
         """Redis and the language model are left out, as answers come without them."""
         checks = [self._models, await self._check_stores(), *[await gateway.check() for gateway in self._gateways]]
         if not self._gateways:
-            checks.append(Check("chat", True, "No chat platform is set up."))
+            checks.append(Check("chat", True, "This process takes no events from a chat platform."))
         if self._stop.is_set():
             checks.append(Check("process", False, "Stopping."))
         ready = all(check.ok for check in checks)

@@ -6,14 +6,14 @@ import asyncio
 import logging
 import signal
 import socket
-from collections.abc import AsyncIterator, Iterator, Sequence
-from contextlib import AsyncExitStack, asynccontextmanager, contextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, nullcontext
 
 from bot.conversation.service import Conversation
 from bot.gateway import Gateway
 from bot.health import Health
 from bot.settings import Settings
-from bot.web_server import WebServer
+from bot.web_server import serving
 from bot.wiring import Services, open_services
 from rag.errors import PolicybotError
 
@@ -24,30 +24,38 @@ STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 async def serve(settings: Settings, host: str, port: int) -> None:
     with _bind(host, port) as listener, _stop_on_signal() as stop:
         async with open_services(settings) as services:
-            await serve_until(stop, services, listener)
+            await run_until(stop, services, listener, take_events=True)
 
 
-async def work(settings: Settings) -> None:
-    with _stop_on_signal() as stop:
-        async with open_services(settings) as services, _open_gateways(settings) as gateways:
-            conversation = Conversation(services, [gateway.surface for gateway in gateways])
-            await _work_until(stop, services, conversation, gateways, Health(services, gateways, stop))
+async def work(settings: Settings, host: str = "127.0.0.1", port: int | None = None) -> None:
+    """With a port, a worker too answers probes and gives its metrics."""
+    with nullcontext() if port is None else _bind(host, port) as listener, _stop_on_signal() as stop:
+        async with open_services(settings) as services:
+            await run_until(stop, services, listener, take_events=False)
 
 
-async def serve_until(stop: asyncio.Event, services: Services, listener: socket.socket) -> None:
+async def run_until(
+    stop: asyncio.Event, services: Services, listener: socket.socket | None, *, take_events: bool
+) -> None:
     """Events are stored from the first moment, while the models still load, and probes are answered to the last."""
     async with _open_gateways(services.settings) as gateways:
         conversation = Conversation(services, [gateway.surface for gateway in gateways])
-        health = Health(services, gateways, stop)
+        listening = gateways if take_events else []
+        health = Health(services, listening, stop)
         web = health.web_app()
-        for gateway in gateways:
+        for gateway in listening:
             await gateway.listen(web, conversation.accept)
-        server = WebServer(web)
-        async with asyncio.TaskGroup() as tasks:
-            tasks.create_task(server.serve([listener]))
-            logger.info("Listening on %s port %d", *listener.getsockname()[:2])
-            await _work_until(stop, services, conversation, gateways, health)
-            server.should_exit = True
+        async with serving(web, listener) if listener else nullcontext(), asyncio.TaskGroup() as tasks:
+            warming = tasks.create_task(health.warm_up())
+            tasks.create_task(services.upkeep.run(stop))
+            # With no platform to reply on, waiting jobs are left for a process that has one.
+            if gateways:
+                tasks.create_task(conversation.run(stop))
+            await stop.wait()
+            logger.info("Stopping: finishing the jobs in hand")
+            warming.cancel()
+            for gateway in listening:
+                await gateway.stop_listening()
 
 
 @asynccontextmanager
@@ -63,22 +71,6 @@ async def _open_gateways(settings: Settings) -> AsyncIterator[list[Gateway]]:
         for gateway in gateways:
             stack.push_async_callback(gateway.close)
         yield gateways
-
-
-async def _work_until(
-    stop: asyncio.Event, services: Services, conversation: Conversation, gateways: Sequence[Gateway], health: Health
-) -> None:
-    async with asyncio.TaskGroup() as tasks:
-        warming = tasks.create_task(health.warm_up())
-        tasks.create_task(services.upkeep.run(stop))
-        # With no platform to reply on, waiting jobs are left for a process that has one.
-        if gateways:
-            tasks.create_task(conversation.run(stop))
-        await stop.wait()
-        logger.info("Stopping: finishing the jobs in hand")
-        warming.cancel()
-        for gateway in gateways:
-            await gateway.stop_listening()
 
 
 def _bind(host: str, port: int) -> socket.socket:

@@ -2,29 +2,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+import asyncio
+import logging
+import socket
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, contextmanager
 
 import uvicorn
 from fastapi import FastAPI
 
+logger = logging.getLogger(__name__)
 REQUEST_DRAIN_SECONDS = 3
 
 
-class WebServer(uvicorn.Server):
-    """Leaves logging and signals to the process."""
-
-    def __init__(self, web: FastAPI) -> None:
-        config = uvicorn.Config(
-            web,
-            lifespan="off",
-            ws="none",
-            log_config=None,
-            access_log=False,
-            timeout_graceful_shutdown=REQUEST_DRAIN_SECONDS,
-        )
-        super().__init__(config)
-
+class _Server(uvicorn.Server):
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
+        """Signals are left to the process, which has jobs to drain too."""
         yield
+
+
+@asynccontextmanager
+async def serving(web: FastAPI, listener: socket.socket) -> AsyncIterator[None]:
+    config = uvicorn.Config(
+        web,
+        lifespan="off",
+        ws="none",
+        log_config=None,
+        access_log=False,
+        timeout_graceful_shutdown=REQUEST_DRAIN_SECONDS,
+    )
+    server = _Server(config)
+    task = asyncio.create_task(server.serve([listener]))
+    logger.info("Listening on %s port %d", *listener.getsockname()[:2])
+    try:
+        yield
+    finally:
+        server.should_exit = True
+        await task

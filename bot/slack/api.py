@@ -138,11 +138,15 @@ class SlackApi:
     async def socket_url(self, app_token: str) -> str:
         return str((await checked(self.client.apps_connections_open(app_token=app_token)))["url"])
 
+    async def call(self, method: str, **arguments: str | int) -> AsyncSlackResponse:
+        """A method with flat arguments. They go as a form, where the SDK would put them in the URL."""
+        return await checked(self.client.api_call(method, data=arguments))
+
     async def items(self, method: str, field: str, **arguments: str) -> AsyncIterator[Any]:
         """Each item of a list that comes in pages."""
         page_arguments: Json = {**arguments, "limit": PAGE_SIZE}
         while True:
-            page = await checked(self.client.api_call(method, http_verb="GET", params=page_arguments))
+            page = await self.call(method, **page_arguments)
             for item in page[field] or []:
                 yield item
             if not (cursor := (page["response_metadata"] or {}).get("next_cursor")):

@@ -85,7 +85,7 @@ async def upload_picture(api: SlackApi, png: bytes) -> str:
 
 
 async def _describe(api: SlackApi, file_id: str) -> Json:
-    return dict((await checked(api.client.files_info(file=file_id)))["file"])
+    return dict((await api.call("files.info", file=file_id))["file"])
 
 
 def _download_url(api: SlackApi, info: Json) -> URL:

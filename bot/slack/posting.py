@@ -45,8 +45,8 @@ class Poster:
                 thread = self._api.items("conversations.replies", "messages", channel=address.place, ts=address.thread)
                 messages = [message async for message in thread]
             else:
-                history = self._api.client.conversations_history(channel=address.place, limit=RECENT_MESSAGES)
-                messages = (await checked(history))["messages"]
+                history = await self._api.call("conversations.history", channel=address.place, limit=RECENT_MESSAGES)
+                messages = history["messages"]
         except SlackRefusal:
             return None
         except SlackUnavailable as error:

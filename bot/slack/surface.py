@@ -5,9 +5,6 @@ from __future__ import annotations
 import asyncio
 import logging
 import re
-from collections.abc import Awaitable, Callable
-
-from slack_sdk.web.async_slack_response import AsyncSlackResponse
 
 from bot.conversation.messages import Address, Attachment, Home, Person, Place, Platform, Reply
 from bot.conversation.surface import Download, Traits
@@ -38,11 +35,11 @@ class SlackSurface:
         return Route().to(place_id) if _PLACE_ID.fullmatch(place_id) else None
 
     async def direct(self, person_id: str, address: Address) -> Address:
-        return Route().to((await checked(self._api.client.conversations_open(users=person_id)))["channel"]["id"])
+        return Route().to((await self._api.call("conversations.open", users=person_id))["channel"]["id"])
 
     async def person(self, person_id: str, address: Address) -> Person:
         bot = await self._api.identity()
-        user = (await checked(self._api.client.users_info(user=person_id)))["user"]
+        user = (await self._api.call("users.info", user=person_id))["user"]
         profile = user.get("profile") or {}
         in_workspace = user.get("team_id") == bot.team_id
         in_grid = (
@@ -62,7 +59,7 @@ class SlackSurface:
             return Place(id=address.place, kind="direct")
         route = Route.of(address)
         try:
-            channel = (await checked(self._api.client.conversations_info(channel=address.place)))["channel"]
+            channel = (await self._api.call("conversations.info", channel=address.place))["channel"]
         except SlackRefusal as refusal:
             if route.response_url and refusal.code in HIDDEN_CHANNEL:
                 # A command also works where the bot is not. Take the place for the strictest kind.
@@ -91,10 +88,10 @@ class SlackSurface:
         return await files.download(self._api, file, max_bytes)
 
     async def begin(self, address: Address, message_id: str) -> None:
-        await _react(self._api.impatient_client.reactions_add, address, message_id)
+        await self._react("reactions.add", address, message_id)
 
     async def end(self, address: Address, message_id: str) -> None:
-        await _react(self._api.impatient_client.reactions_remove, address, message_id)
+        await self._react("reactions.remove", address, message_id)
 
     async def send(self, address: Address, reply: Reply, *, key: str, only_for: str | None = None) -> str:
         return await self._poster.send(address, reply, key, only_for)
@@ -108,13 +105,13 @@ class SlackSurface:
     async def show_home(self, person_id: str, address: Address, home: Home) -> None:
         await checked(self._api.client.views_publish(user_id=person_id, view=render_home(home, address.place)))
 
-
-async def _react(call: Callable[..., Awaitable[AsyncSlackResponse]], address: Address, message_id: str) -> None:
-    """An answer must not wait for a reaction, or fail with one."""
-    if Route.of(address).response_url:
-        return  # A command leaves no message to react to.
-    try:
-        async with asyncio.timeout(REACTION_SECONDS):
-            await checked(call(channel=address.place, timestamp=message_id, name=WORKING_REACTION))
-    except (PolicybotError, TimeoutError) as error:
-        logger.debug("Left a reaction out", extra={"cause": str(error)})
+    async def _react(self, method: str, address: Address, message_id: str) -> None:
+        """An answer must not wait for a reaction, or fail with one."""
+        if Route.of(address).response_url:
+            return  # A command leaves no message to react to.
+        reaction = {"channel": address.place, "timestamp": message_id, "name": WORKING_REACTION}
+        try:
+            async with asyncio.timeout(REACTION_SECONDS):
+                await checked(self._api.impatient_client.api_call(method, data=reaction))
+        except (PolicybotError, TimeoutError) as error:
+            logger.debug("Left a reaction out", extra={"cause": str(error)})

@@ -1,6 +1,5 @@
-import asyncio
 import socket
-from contextlib import aclosing
+from contextlib import aclosing, nullcontext
 
 import pytest
 from fastapi import FastAPI
@@ -9,7 +8,7 @@ from bot.slack.api import SlackApi
 from bot.slack.gateway import SlackGateway
 from bot.slack.options import SlackOptions
 from bot.slack.surface import SlackSurface
-from bot.web_server import WebServer
+from bot.web_server import serving
 from tests.support.slack_workspace import LoopbackSlack
 
 
@@ -69,10 +68,6 @@ async def inbox(slack, transport, listener):
     inbox, web = Inbox(), FastAPI()
     inbox.gateway = SlackGateway(SlackOptions(**slack.environment(transport)))
     await inbox.gateway.listen(web, inbox.accept)
-    server = WebServer(web)
-    serving = asyncio.create_task(server.serve([listener])) if transport == "http" else None
-    yield inbox
+    async with serving(web, listener) if transport == "http" else nullcontext():
+        yield inbox
     await inbox.gateway.close()
-    if serving:
-        server.should_exit = True
-        await serving

@@ -113,7 +113,7 @@ class SlackServer:
         self.reactions = set()
         self.enterprise = None
         self.acks, self.response_urls = {}, {}
-        self._faults = defaultdict(deque)
+        self._faults, self._holds = defaultdict(deque), {}
         self._numbers = itertools.count(1)
         self._last_ts = 0
         self._changed = asyncio.Event()
@@ -142,6 +142,10 @@ class SlackServer:
     def fail(self, method, error, times=1):
         """Fail the next calls, or "download"s. "ratelimited" is a 429; "hang_up" loses only the response."""
         self._faults[method].extend([error] * times)
+
+    def hold(self, method):
+        """Calls wait until the event that this returns is set."""
+        return self._holds.setdefault(method, asyncio.Event())
 
     def mend(self):
         self._faults.clear()
@@ -193,6 +197,8 @@ class SlackServer:
         arguments = {**request.query, **body}
         self.calls.append((method, arguments))
         self._changed.set()
+        if method in self._holds:
+            await self._holds[method].wait()
         fault = self._faults[method].popleft() if self._faults[method] else None
         if fault == "ratelimited":
             return web.json_response({"ok": False, "error": fault}, status=429, headers={"Retry-After": "0"})
@@ -207,6 +213,7 @@ class SlackServer:
         except Rejected as rejection:
             self.rejections.append((method, str(rejection)))
             result = {"ok": False, "error": str(rejection)}
+        self._changed.set()
         if fault == "hang_up":
             request.transport.close()
         return web.json_response(result, headers={"x-oauth-scopes": ",".join(sorted(self.scopes))})
