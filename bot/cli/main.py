@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from bot.cli import ask, doctor, evaluate, ingest, read, serve
+from bot.cli import ask, docs, doctor, evaluate, ingest, read, report, serve
 from bot.cli.common import err, printable
 from rag.errors import PolicybotError
 
@@ -22,6 +22,8 @@ app = typer.Typer(
 app.command()(ingest.ingest)
 app.command()(ask.ask)
 app.command()(read.read)
+app.add_typer(docs.app, name="docs")
+app.command()(report.report)
 app.command()(serve.serve)
 app.command()(serve.worker)
 app.command()(doctor.doctor)

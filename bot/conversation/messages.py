@@ -25,6 +25,7 @@ class Person(Record):
     member: bool
     """False for guests, people of other organisations and closed accounts."""
     admin: bool = False
+    bot: bool = False
     timezone: str | None = None
 
 

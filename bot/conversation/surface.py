@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Protocol
 
 from bot.conversation.messages import Address, Attachment, Home, Person, Place, Platform, Reply
@@ -44,7 +43,7 @@ class Surface(Protocol):
     async def person(self, person_id: str, address: Address) -> Person: ...
 
     async def place(self, address: Address) -> Place:
-        """Raises `Refusal` for a place that is gone or hidden from the bot. What is cached goes on `PlaceChanged`."""
+        """Raises `Refusal` for a place that is gone or hidden from the bot. `address.route` may be empty."""
 
     async def is_member(self, person_id: str, place_id: str) -> bool:
         """Someone who has left must not count, so what is cached goes when they leave."""

@@ -30,6 +30,11 @@ class Ledger:
             row = (await connection.execute(select(replies.c.message_id).where(replies.c.key == key))).first()
         return Attempt(row.message_id) if row else None
 
+    async def was_sent_before(self, key: str, moment: datetime) -> bool:
+        sent = (replies.c.key == key, replies.c.message_id.is_not(None), replies.c.created_at < moment)
+        async with self._database.read() as connection:
+            return await connection.scalar(select(replies.c.key).where(*sent)) is not None
+
     async def begin_reply(self, key: str) -> None:
         entry = self._database.insert(replies).values(key=key, created_at=now())
         async with self._database.write() as connection:

@@ -1,0 +1,135 @@
+"""A person's home page: the documents that they may see and, for an owner, what needs their attention."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from datetime import timedelta
+
+from bot.conversation.actions import Action, button
+from bot.conversation.corrections import WINDOW
+from bot.conversation.desk import Exchange
+from bot.conversation.documents import HOW_TO_MANAGE, seen_by
+from bot.conversation.greeting import example_questions, how_to_add, tips
+from bot.conversation.messages import Home, HomeItem, HomeSection
+from bot.conversation.naming import current, summary
+from bot.conversation.phrases import counted, shortened, spelled
+from bot.conversation.presenting import NOTHING_FOR_GUESTS
+from bot.conversation.receipts import approval_buttons
+from bot.conversation.verifying import standing_answers
+from rag.library.conversations.gaps import Kind, misses, most_asked
+from rag.library.records import LOCAL, OPERATOR, DocumentInfo, now
+
+MOST_ITEMS = 40
+MOST_IN_SECTION = 5
+LONGEST_ITEM = 200
+_GAP_TITLES: dict[Kind, str] = {"unanswered": "Most asked without an answer", "down-voted": "Answers voted down"}
+
+
+async def show_home(exchange: Exchange) -> None:
+    desk, reader = exchange.desk, exchange.reader
+    documents = await desk.access.documents(reader)
+    examples = await example_questions(await desk.library.view(reader.audience, reader.today))
+    welcome = HomeSection(
+        title="Ask me about a policy",
+        text=" ".join(tips(reader)) if reader.person.member else NOTHING_FOR_GUESTS,
+        items=[HomeItem(text=example) for example in examples],
+    )
+    duties = await _for_owners(exchange, documents) if reader.is_owner else []
+    room = MOST_ITEMS - sum(len(section.items) for section in (welcome, *duties))
+    shelf = _shelf(exchange, documents, room)
+    await reader.surface.show_home(reader.person.id, reader.address, Home(sections=[welcome, *duties, shelf]))
+
+
+def _shelf(exchange: Exchange, documents: Sequence[DocumentInfo], room: int) -> HomeSection:
+    items = []
+    for document in documents:
+        version = current(document).version
+        detail = f"Uploaded {spelled(version.uploaded_at)}; seen by {seen_by(document)}; {summary(document)}"
+        items.append(HomeItem(text=document.name, detail=detail, link=version.link))
+    text = HOW_TO_MANAGE if items else f"None yet. {how_to_add(exchange.reader)}".strip()
+    return _section("Documents you can ask about", items, room, text)
+
+
+async def _for_owners(exchange: Exchange, documents: Sequence[DocumentInfo]) -> list[HomeSection]:
+    sections = [
+        _section("Waiting for approval", _approvals(documents)),
+        _section("Failed uploads", await _failures(exchange)),
+        *await _gaps(exchange, documents),
+        _section("Verified answers", await _verified(exchange)),
+    ]
+    return [*(section for section in sections if section.items), await _corrections(exchange)]
+
+
+def _approvals(documents: Sequence[DocumentInfo]) -> list[HomeItem]:
+    pending = [entry.version for document in documents for entry in document.history if entry.status == "pending"]
+    return [
+        HomeItem(
+            text=each.name, detail=f"Posted {spelled(each.uploaded_at)}", link=each.link, buttons=approval_buttons(each)
+        )
+        for each in sorted(pending, key=lambda version: version.uploaded_at)
+    ]
+
+
+async def _failures(exchange: Exchange) -> list[HomeItem]:
+    failures = await exchange.desk.library.failures(OPERATOR)
+    readable = await _readable(exchange, (failure.place for failure in failures))
+    return [
+        HomeItem(text=failure.name, detail=f"{spelled(failure.failed_at)}: {failure.reason}")
+        for failure in failures
+        if failure.place in readable
+    ]
+
+
+async def _gaps(exchange: Exchange, documents: Sequence[DocumentInfo]) -> list[HomeSection]:
+    """Left out: what was asked in a private channel that the owner is not in, or of a document they cannot see."""
+    desk, reader = exchange.desk, exchange.reader
+    found = await misses(desk.services.database, now() - timedelta(days=desk.settings.retention_days))
+    readable = await _readable(exchange, (miss.place for miss in found if miss.visibility != "direct"))
+    visible = {document.id for document in documents}
+    gaps = most_asked(
+        miss
+        for miss in found
+        if miss.documents <= visible
+        and (miss.place in readable or (miss.visibility == "direct" and desk.access.is_in_reach(reader, miss.place)))
+    )
+    return [
+        _section(
+            title,
+            [
+                HomeItem(text=shortened(gap.question, LONGEST_ITEM), detail=f"Asked {counted(gap.times, 'time')}")
+                for gap in gaps
+                if gap.kind == kind
+            ],
+        )
+        for kind, title in _GAP_TITLES.items()
+    ]
+
+
+async def _verified(exchange: Exchange) -> list[HomeItem]:
+    return [
+        HomeItem(
+            text=shortened(each.question, LONGEST_ITEM),
+            detail=f"{shortened(each.text, LONGEST_ITEM)} ({each.verifier})",
+            buttons=[button("Withdraw", Action.UNVERIFY, each.id)],
+        )
+        for each in await standing_answers(exchange)
+    ]
+
+
+async def _corrections(exchange: Exchange) -> HomeSection:
+    is_on = await exchange.desk.ledger.corrections_on()
+    item = HomeItem(
+        text=f"Corrections are {'on' if is_on else 'off'}",
+        detail=f"When a new version changes an answer of the last {WINDOW.days} days, I can say so in its thread.",
+        buttons=[button("Turn off", Action.CORRECTIONS_OFF) if is_on else button("Turn on", Action.CORRECTIONS_ON)],
+    )
+    return HomeSection(title="Settings", items=[item])
+
+
+async def _readable(exchange: Exchange, places: Iterable[str]) -> set[str]:
+    return {place for place in set(places) - {LOCAL} if await exchange.desk.access.may_read(exchange.reader, place)}
+
+
+def _section(title: str, items: Sequence[HomeItem], room: int = MOST_IN_SECTION, text: str = "") -> HomeSection:
+    more = f"Showing {room} of {len(items):,}." if len(items) > room else ""
+    return HomeSection(title=title, text=f"{more} {text}".strip(), items=list(items[:room]))

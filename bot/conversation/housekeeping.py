@@ -1,0 +1,58 @@
+"""Work that no event asks for: finding outdated answers, forgetting old questions, catching missed events."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from datetime import timedelta
+
+from bot.conversation import corrections, removals
+from bot.conversation.desk import Desk
+from rag.errors import Unavailable
+from rag.library.conversations.purge import purge_old
+
+log = logging.getLogger(__name__)
+
+# The command line and the calendar also change what is live, and neither tells this process.
+LOOK_SECONDS = 15
+FORGET_SECONDS = 3600
+RECONCILE_SECONDS = 3600
+# Not at once: after a restart the platform's rate limit is needed for the questions that have piled up.
+FIRST_RECONCILE_SECONDS = 600
+
+
+async def keep_house(desk: Desk, stop: asyncio.Event) -> None:
+    chores = [
+        asyncio.create_task(_repeat(LOOK_SECONDS, 0, lambda: corrections.look_for_outdated(desk))),
+        asyncio.create_task(_repeat(FORGET_SECONDS, 0, lambda: forget_old(desk))),
+        asyncio.create_task(_repeat(RECONCILE_SECONDS, FIRST_RECONCILE_SECONDS, lambda: _reconcile_once(desk))),
+    ]
+    try:
+        await stop.wait()
+    finally:
+        for chore in chores:
+            chore.cancel()
+        await asyncio.gather(*chores, return_exceptions=True)
+
+
+async def forget_old(desk: Desk) -> None:
+    await purge_old(desk.services.database, timedelta(days=desk.settings.retention_days))
+
+
+async def _reconcile_once(desk: Desk) -> None:
+    """Of processes that share a cache, the first in each period does it."""
+    if await desk.services.cache.count("reconciled", RECONCILE_SECONDS - FIRST_RECONCILE_SECONDS) <= 1:
+        await removals.reconcile(desk)
+
+
+async def _repeat(seconds: float, first: float, chore: Callable[[], Awaitable[None]]) -> None:
+    await asyncio.sleep(first)
+    while True:
+        try:
+            await chore()
+        except Unavailable as error:
+            log.debug("Housekeeping is held up: %s", error)
+        except Exception:
+            log.exception("Housekeeping failed")
+        await asyncio.sleep(seconds)

@@ -1,0 +1,83 @@
+"""An event becomes a job in the catalog before it is acknowledged. Chatter is dropped here, and never stored."""
+
+from __future__ import annotations
+
+from bot.conversation import intents
+from bot.conversation.desk import Desk
+from bot.conversation.messages import Address, Event, FileRemoved, FileShared, Message, PlaceChanged
+from rag.library.conversations.threads import Thread
+from rag.library.jobs import Lane
+from rag.library.records import place_key
+
+REMOVAL_PREFIX = "removal:"
+
+
+def upload_prefix(place: str) -> str:
+    return f"upload:{place}:"
+
+
+def upload_key(address: Address, file_id: str) -> str:
+    return upload_prefix(place_of(address)) + file_id
+
+
+def place_of(address: Address) -> str:
+    return place_key(address.platform, address.place)
+
+
+async def take_in(desk: Desk, event: Event) -> None:
+    if isinstance(event, Message):
+        await _take_message(desk, event)
+    elif isinstance(event, FileShared):
+        await _store(desk, upload_key(event.address, event.file.id), "uploads", event)
+    elif isinstance(event, FileRemoved):
+        await _store(desk, f"{REMOVAL_PREFIX}{event.platform}:{event.id}", "background", event)
+    else:
+        # The background lane is never full, and news that narrows an audience must not be turned away.
+        lane: Lane = "background" if isinstance(event, PlaceChanged) else "questions"
+        await _store(desk, _key(event.kind, event.address, event.id), lane, event)
+
+
+async def _take_message(desk: Desk, message: Message) -> None:
+    # The files go first, so that a question which came with them finds them under way.
+    for file in message.files:
+        await take_in(
+            desk, FileShared(address=message.address, author=message.author, sent_at=message.sent_at, file=file)
+        )
+    if message.files and not intents.asks_beside_file(message.text):
+        return
+    if not message.addressed and not await _may_be_for_the_bot(desk, message):
+        return
+    # The catalog can store neither a NUL nor half of a surrogate pair.
+    text = message.text.replace("\0", "").strip()
+    kept = message.model_copy(update={"text": text.encode(errors="replace").decode()})
+    is_new = await _store(desk, _key(message.kind, message.address, message.id), "questions", kept)
+    if is_new and message.addressed and message.address.thread and not message.private:
+        await desk.threads.put(place_of(message.address), message.address.thread, Thread(message.author, "alone"))
+
+
+async def _may_be_for_the_bot(desk: Desk, message: Message) -> bool:
+    """Whether a message that does not name the bot is an owner's reply or could be a follow-up."""
+    place, thread_id = place_of(message.address), message.address.thread
+    if thread_id is None or thread_id == message.id:
+        return False
+    if await desk.referrals.in_thread(place, thread_id):
+        return not message.mentions_others
+    thread = await desk.threads.get(place, thread_id)
+    if thread is None or thread.attention == "away":
+        return False
+    if message.mentions_others:
+        await desk.threads.put(place, thread_id, Thread(thread.asker, "away"))
+        return False
+    if message.author != thread.asker and thread.attention == "alone":
+        await desk.threads.put(place, thread_id, Thread(thread.asker, "company"))
+    if intents.is_for_people(message.text) or intents.is_thanks(message.text):
+        return False
+    return intents.is_question(message.text) or intents.carries_on(message.text)
+
+
+def _key(kind: str, address: Address, event_id: str) -> str:
+    return f"{kind}:{place_of(address)}:{event_id}"
+
+
+async def _store(desk: Desk, key: str, lane: Lane, event: Event) -> bool:
+    return await desk.services.jobs.add(key, lane, event.kind, event.model_dump(mode="json"))

@@ -1,0 +1,66 @@
+"""An answer as a reply: the answer, its table and working, its sources, and the buttons."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from bot.conversation.actions import Action, button
+from bot.conversation.finding import Finding
+from bot.conversation.messages import Button, Reply, Source
+from bot.conversation.phrases import shortened
+from rag.answers import Answer, Citation
+from rag.library.view import LibraryView
+
+MOST_CHOICES = 10
+LONGEST_LABEL = 70
+NOTHING_FOR_GUESTS = "As a guest, you can ask me in a channel about the documents posted there. I have none here."
+ONLY_FOR_YOU = "Only you can see this, since people from another organisation are in this channel."
+
+
+def present(finding: Finding, turn_id: str, *, can_refer: bool, notes: Sequence[str] = ()) -> Reply:
+    answer, reader = finding.answer, finding.reader
+    is_shut_out = answer.status == "not_found" and not finding.view.versions and not reader.person.member
+    return Reply(
+        text=NOTHING_FOR_GUESTS if is_shut_out else answer.text,
+        table=answer.table,
+        details=answer.working,
+        notes=[*answer.notes, *finding.coming, *notes],
+        sources=[source_of(group, finding.view) for group in by_passage(answer.citations)],
+        buttons=_buttons(answer, turn_id, can_refer),
+    )
+
+
+def by_passage(citations: Sequence[Citation]) -> list[list[Citation]]:
+    """A list or a sum cites many cells of one table, which is one source to its reader."""
+    groups = defaultdict(list)
+    for citation in citations:
+        groups[citation.version_id, citation.page, citation.section].append(citation)
+    return list(groups.values())
+
+
+def source_of(group: Sequence[Citation], view: LibraryView) -> Source:
+    first = group[0]
+    rows, columns = {citation.row for citation in group}, {citation.column for citation in group}
+    parts = [
+        f"page {first.page}" if first.page else "",
+        first.section,
+        f"row “{first.row}”" if first.row and len(rows) == 1 else "",
+        f"column “{first.column}”" if first.column and len(columns) == 1 else "",
+    ]
+    link = view.versions[first.version_id].link
+    return Source(document=first.document, detail=", ".join(filter(None, parts)), link=link)
+
+
+def _buttons(answer: Answer, turn_id: str, can_refer: bool) -> list[Button]:
+    buttons = [
+        button(shortened(choice.label, LONGEST_LABEL), Action.CHOOSE, turn_id, str(number))
+        for number, choice in enumerate(answer.choices[:MOST_CHOICES])
+    ]
+    if any(citation.quote for citation in answer.citations):
+        buttons.append(button("Show source", Action.SHOW_SOURCE, turn_id))
+    if can_refer and answer.status != "clarify":
+        buttons.append(button("Ask a person", Action.ASK_PERSON, turn_id))
+    if answer.status == "answered":
+        buttons += [button("Helpful", Action.HELPFUL, turn_id), button("Not helpful", Action.UNHELPFUL, turn_id)]
+    return buttons

@@ -1,0 +1,133 @@
+"""The conversation layer as a server sees it: events go in, and workers turn them into replies."""
+
+from __future__ import annotations
+
+import asyncio
+import logging
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from pydantic import TypeAdapter
+
+from bot import logs
+from bot.conversation import corrections, hearing, presses, removals, uploads
+from bot.conversation.actions import opaque_id
+from bot.conversation.desk import Desk, reply_key
+from bot.conversation.housekeeping import keep_house
+from bot.conversation.intake import place_of, take_in
+from bot.conversation.messages import Event, FileRemoved, FileShared, HomeOpened, Message, PlaceChanged, Press, Reply
+from bot.conversation.surface import Surface
+from ingestion.worker import Later, Worker
+from rag.errors import PolicybotError, Unavailable
+from rag.library.jobs import Busy, Job, Lane
+from rag.library.records import now
+
+if TYPE_CHECKING:
+    from bot.wiring import Services
+
+log = logging.getLogger(__name__)
+
+LANES: tuple[Lane, ...] = ("questions", "uploads", "background")
+APOLOGY_SECONDS = 3600
+OTHER_PLATFORM_SECONDS = 2.0
+_EVENTS: TypeAdapter[Event] = TypeAdapter(Event)
+
+
+class Conversation:
+    def __init__(self, services: Services, surfaces: Iterable[Surface]) -> None:
+        self.desk = Desk(services, surfaces)
+        self._apologies: set[asyncio.Task[None]] = set()
+
+    async def accept(self, event: Event) -> None:
+        """Store an event, unless it is a repeat or chatter. Acknowledge it only after this returns.
+
+        If it cannot be stored, its author is told so. Where the queue is full that is the end of it; otherwise this
+        raises `Unavailable`, so that the platform delivers the event again.
+        """
+        try:
+            await take_in(self.desk, event)
+        except Unavailable as error:
+            apology = asyncio.create_task(self._apologise(event, str(error)))
+            self._apologies.add(apology)
+            apology.add_done_callback(self._apologies.discard)
+            if not isinstance(error, Busy):
+                raise
+
+    async def run(self, stop: asyncio.Event) -> None:
+        """Work until `stop` is set, then drain."""
+        async with asyncio.TaskGroup() as group:
+            for lane in LANES:
+                group.create_task(self.worker(lane).run(stop))
+            group.create_task(keep_house(self.desk, stop))
+        await asyncio.gather(*self._apologies)
+
+    async def run_until_idle(self) -> None:
+        """Work until no job is left, not even a delayed one."""
+        while lanes := await self._lanes_with_work():
+            await asyncio.gather(*(self.worker(lane).run_until_idle() for lane in lanes))
+        await asyncio.gather(*self._apologies)
+
+    def worker(self, lane: Lane) -> Worker:
+        return Worker(self.desk.services.jobs, lane, self._handle, self._give_up)
+
+    async def _lanes_with_work(self) -> list[Lane]:
+        depths = await self.desk.services.jobs.depths()
+        return [lane for lane in LANES if depths[lane]]
+
+    async def _handle(self, job: Job) -> None:
+        with logs.request(reply_key(job)):
+            await self._dispatch(job)
+            seconds = round((now() - job.created_at).total_seconds(), 3)
+            log.info("Handled an event", extra={"kind": job.kind, "job": job.key, "seconds": seconds})
+
+    async def _dispatch(self, job: Job) -> None:
+        desk = self.desk
+        if job.kind == corrections.KIND:
+            return await corrections.correct(desk, job)
+        event = _EVENTS.validate_python(job.payload)
+        if _platform(event) not in desk.surfaces:
+            raise Later(OTHER_PLATFORM_SECONDS)  # For a process that serves that platform.
+        match event:
+            case Message():
+                await hearing.hear(desk, job, event)
+            case FileShared():
+                await uploads.take_upload(desk, job, event)
+            case Press():
+                await presses.take_press(desk, job, event)
+            case HomeOpened():
+                await presses.open_home(desk, job, event)
+            case FileRemoved():
+                await removals.withdraw(desk, event)
+            case PlaceChanged():
+                await desk.access.refresh(place_of(event.address), even_if_empty=True)
+        return None
+
+    async def _give_up(self, job: Job, reason: str) -> None:
+        desk = self.desk
+        if job.kind == corrections.KIND:
+            return await corrections.give_up_correction(desk, job)
+        event = _EVENTS.validate_python(job.payload)
+        if isinstance(event, FileShared):
+            await uploads.give_up_upload(desk, job, event, reason)
+        elif isinstance(event, Press) or (isinstance(event, Message) and not await hearing.is_doubtful(desk, event)):
+            # With the key of the reply that it stands in for, so that nobody gets both.
+            await desk.outbox.send(event.address, Reply(text=reason), reply_key(job), self._only_for(event))
+        return None
+
+    async def _apologise(self, event: Event, reason: str) -> None:
+        """Straight to the platform, since the catalog takes nothing. The cache keeps repeats quiet."""
+        if isinstance(event, Press) or (isinstance(event, Message) and (event.addressed or event.files)):
+            key = opaque_id("apology", place_of(event.address), event.id)
+            if await self.desk.services.cache.count(f"apology:{key}", APOLOGY_SECONDS) <= 1:
+                with suppress(PolicybotError):
+                    surface = self.desk.surfaces[event.address.platform]
+                    await surface.send(event.address, Reply(text=reason), key=key, only_for=self._only_for(event))
+
+    def _only_for(self, event: Message | Press) -> str | None:
+        can_hide = self.desk.surfaces[event.address.platform].traits.hidden_replies
+        return event.author if event.private or (isinstance(event, Press) and can_hide and not event.home) else None
+
+
+def _platform(event: Event) -> str:
+    return event.platform if isinstance(event, FileRemoved) else event.address.platform
