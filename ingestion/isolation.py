@@ -90,6 +90,7 @@ async def read_isolated(data: bytes, name: str, options: ReadingOptions, progres
     try:
         report = await _watch(exchange, process, options)
     except BaseException:
+        exchange.cancel()
         process.close()
         raise
     if report and not report.fault and process.memory() < options.max_reading_memory / 2:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import json
+from itertools import zip_longest
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -89,7 +90,9 @@ def _draw(document: Document, full: bool) -> None:
     }
     out.print(Text(printable("   ".join(f"{name}: {value}" for name, value in facts.items() if value)), "dim"))
     page = None
-    for block in document.blocks:
+    for block, after in zip_longest(document.blocks, document.blocks[1:]):
+        if block.type == "paragraph" and after and after.table and after.table.caption == block.text:
+            continue
         if block.page not in (None, page):
             page = block.page
             out.print(Text(f"page {page}" + (", read by OCR" if block.ocr else ""), "dim"), justify="right")
@@ -108,36 +111,27 @@ def _text(block: Block, full: bool) -> Text:
 
 
 def _table_parts(table: Table, full: bool) -> list[RenderableType]:
+    end = len(table.rows) if full else min(table.header_rows + PREVIEW_ROWS, len(table.rows))
+    size = f"{len(table.rows) - table.header_rows:,} × {table.width}" + ("" if table.header_rows else ", no header")
+    above = [("Table", f"{table.caption} ({size})".strip()), *(("Context", line) for line in table.context)]
+    below = [("Note", note) for note in table.notes]
+    if end < len(table.rows):
+        below.insert(0, ("Not shown", f"{len(table.rows) - end:,} more (--full shows them)"))
+    return [*map(_labelled, above), _grid(table, end), *map(_labelled, below)]
+
+
+def _grid(table: Table, end: int) -> RenderableType:
+    """A merged cell's text is dim in the positions that it only covers."""
     from rich import box
     from rich.table import Table as Drawing
 
     drawing = Drawing(box=box.SQUARE, show_header=bool(table.header_rows))
     for labels in table.column_labels():
         drawing.add_column(Text("\n".join(map(printable, labels))), overflow="fold")
-    end = len(table.rows) if full else min(table.header_rows + PREVIEW_ROWS, len(table.rows))
-    inherited = {
-        (row, span.column): table.rows[span.row][span.column]
-        for span in table.spans
-        for row in range(span.row + 1, span.row + span.rows)
-    }
-    for top in range(table.header_rows, end):
-        cells = enumerate(table.rows[top])
-        drawing.add_row(
-            *(
-                Text(printable(cell)) if cell else Text(printable(inherited.get((top, left), "")), "dim")
-                for left, cell in cells
-            )
-        )
-    size = f"{len(table.rows) - table.header_rows:,} rows, {table.width} columns" + (
-        "" if table.header_rows else ", no header"
-    )
-    above = [
-        ("Table", f"{table.caption} ({size})" if table.caption else size),
-        *(("Context", line) for line in table.context),
-    ]
-    below = [("Not shown", f"{len(table.rows) - end:,} rows (--full shows them)")] * (end < len(table.rows))
-    below += [("Note", note) for note in table.notes]
-    return [*map(_labelled, above), drawing, *map(_labelled, below)]
+    for printed, filled in list(zip(table.rows[:end], table.filled(), strict=False))[table.header_rows :]:
+        cells = zip(printed, filled, strict=True)
+        drawing.add_row(*(Text(printable(text), "" if own else "dim") for own, text in cells))
+    return drawing
 
 
 def _labelled(line: tuple[str, str]) -> Text:

@@ -68,7 +68,7 @@ def _rows(text: str, separator: str, budget: CellBudget, progress: Progress) -> 
         if row and row[-1].endswith("\x00"):
             raise Refusal(f'A quote (") on line {line} is never closed, so the file is cut short or damaged.')
         budget.spend(len(row))
-        rows.append([_shown(cell.strip()) for cell in row])
+        rows.append([_shown(cell) if cell.startswith("=") else cell.strip() for cell in row])
         line = reader.line_num + 1
         if len(rows) % ROWS_A_REPORT == 0:
             progress(reader.line_num, total)
@@ -77,7 +77,7 @@ def _rows(text: str, separator: str, budget: CellBudget, progress: Progress) -> 
 
 def _shown(cell: str) -> str:
     """Exports write ="00042" so that a spreadsheet keeps the zeros."""
-    return found[1] if cell.startswith("=") and (found := KEPT_AS_TEXT.fullmatch(cell)) else cell
+    return found[1] if (found := KEPT_AS_TEXT.fullmatch(cell)) else cell
 
 
 def _overlong_rows(rows: list[list[str]], separator: str) -> list[str]:

@@ -16,7 +16,7 @@ from ingestion.options import ReadingOptions
 from ingestion.readers.blocks import CellBudget, Progress
 from ingestion.readers.number_formats import displayed
 from ingestion.readers.sheets import sheet_blocks
-from ingestion.structure.front_matter import GENERIC_HEADING
+from ingestion.structure.front_matter import GENERIC_HEADING, name_words
 from rag.documents import Block, Document, Span, Table
 
 ROWS_A_REPORT = 5000
@@ -39,7 +39,8 @@ def read_workbook(data: bytes, name: str, options: ReadingOptions, progress: Pro
         if own and (is_named or len(book.worksheets) > 1):
             blocks.append(Block(type="heading", text=sheet.title, level=2))
         blocks += own
-    return Document(name=name, blocks=blocks, warnings=warnings)
+    # Otherwise the first sheet's name would be taken for the title of them all.
+    return Document(name=name, title=name_words(name), blocks=blocks, warnings=warnings)
 
 
 class _Parser(WorkSheetParser):  # type: ignore[misc]

@@ -8,13 +8,14 @@ from collections.abc import Iterable, Iterator
 from ingestion.structure.markers import indent_of
 from rag.documents import Block
 
-REPLACEMENTS = str.maketrans(
+REPLACEMENTS = (
     {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st", "\u2010": "-", "\u2011": "-"}
     # Word's Symbol and Wingdings bullets are in the private use area.
     | dict.fromkeys("\uf0b7\uf0a7\uf0d8\uf0fc\uf076\uf0a8", "•")
     | dict.fromkeys("\x0b\x0c\x85\u2028\u2029", "\n")
 )
-INVISIBLE = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u2060\ufeff\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+INVISIBLE = "\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u2060\ufeff\u202a-\u202e\u2066-\u2069\ud800-\udfff"
+ODD = re.compile(f"[{INVISIBLE}{''.join(REPLACEMENTS)}]")
 _AT = r" ?(?:[\[({] ?at ?[\])}]|@) ?"
 _DOT = r"(?: ?[\[({] ?dot ?[\])}] ?|\.)"
 DISGUISE = re.compile(r"[\[({] ?(?:at|dot) ?[\])}]", re.IGNORECASE)
@@ -22,9 +23,7 @@ DISGUISED_ADDRESS = re.compile(rf"\b[\w+-]{{1,64}}(?:{_DOT}[\w+-]+){{0,5}}{_AT}[
 
 
 def clean_line(text: str) -> str:
-    if not (text.isascii() and text.isprintable()):
-        text = INVISIBLE.sub("", text.translate(REPLACEMENTS))
-    text = " ".join(text.split())
+    text = " ".join(_visible(text).split())
     if DISGUISE.search(text):
         text = DISGUISED_ADDRESS.sub(_plain_address, text)
     return text.replace("mailto:", "")
@@ -34,16 +33,27 @@ def clean_blocks(blocks: Iterable[Block]) -> Iterator[Block]:
     """Blocks with clean text. Those that are left with no letter or digit are dropped."""
     for block in blocks:
         if block.table:
-            rows = [[cell and clean_line(cell) for cell in row] for row in block.table.rows]
+            rows = list(map(_clean_row, block.table.rows))
             yield block.model_copy(update={"table": block.table.model_copy(update={"rows": rows})})
         elif any(map(str.isalnum, text := _clean_text(block))):
             yield block.model_copy(update={"text": text})
 
 
+def _clean_row(row: list[str]) -> list[str]:
+    """Most rows need nothing, and one look at the whole row is far cheaper than one at each cell."""
+    joined = "|".join(row)
+    is_trim = not ("| " in joined or " |" in joined)
+    return row if is_trim and clean_line(joined) == joined else list(map(clean_line, row))
+
+
+def _visible(text: str) -> str:
+    return ODD.sub(lambda found: REPLACEMENTS.get(found[0], ""), text)
+
+
 def _clean_text(block: Block) -> str:
     if block.type == "heading":
         return clean_line(block.text)
-    text = INVISIBLE.sub("", block.text.translate(REPLACEMENTS))
+    text = _visible(block.text)
     if block.type == "code":
         return text.strip("\n")
     lines = [(indent_of(line) if block.type == "list" else 0, clean_line(line)) for line in text.split("\n")]

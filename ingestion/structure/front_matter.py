@@ -21,10 +21,8 @@ BACK_BLOCKS = 4
 MAX_CONTROL_ROWS = 15
 MAX_GAP_CHARS = 12
 _LABEL = r"(?:^|[(|,;–—-]\s*|\d\s+)"
-_ITSELF = (
-    r"\b(?:this|these|the) (?:[\w-]+ ){0,4}?"
-    r"(?:policy|handbook|agreement|document|guidelines?|procedures?|manual|rules|version)"
-)
+_KINDS = r"(?:policy|policies|handbook|agreement|document|guide(?:lines?)?|procedures?|manual|rules|version)"
+_ITSELF = rf"\b(?:this|these|the) (?:[\w-]+ ){{0,4}}?{_KINDS}"
 EFFECTIVE = re.compile(
     rf"{_LABEL}(?:effective(?: date| from| as of| on)?|date effective|w\.e\.f\.?|(?:with effect|valid|in force) from)"
     rf"|{_ITSELF} (?:is|are|shall|will|becomes?|takes?|comes?|applies|apply)\b"
@@ -56,12 +54,23 @@ def find_title(blocks: Sequence[Block], name: str) -> str:
         candidates = [*candidates, blocks[0]]
     for block in candidates:
         is_section = any(pattern.match(block.text) for pattern in (CLAUSE, NUMBERED, DIVISION))
-        if is_section or GENERIC_HEADING.fullmatch(block.text):
+        if is_section or GENERIC_HEADING.fullmatch(block.text) or _is_one_section_of_several(block, blocks):
             break
         # A letterhead may give the name in two scripts: the one that the body is written in is of more use.
         if _is_latin(block.text) == _is_latin("".join(other.text[:SAMPLE_CHARS] for other in blocks[:FRONT_BLOCKS])):
             return block.text
     return name_words(name) or PurePath(name).stem
+
+
+def _is_one_section_of_several(heading: Block, blocks: Sequence[Block]) -> bool:
+    """As the title, "Full-time staff" would also stand over the section on part-time staff."""
+    if heading.type != "heading" or re.search(_KINDS, heading.text, re.IGNORECASE):
+        return False
+    later = blocks[blocks.index(heading) + 1 :]
+    body = [block for block in later[:1] if heading.text in block.path]
+    # What stands under a letterhead is an address, not a sentence.
+    has_body = any(block.type not in ("paragraph", "contact") or block.text.endswith((".", ":")) for block in body)
+    return has_body and any(other.level == heading.level and other.text != heading.text for other in later)
 
 
 def _is_latin(text: str) -> bool:

@@ -12,7 +12,7 @@ from rag.documents import Span, Table
 from rag.tables.values import Blank, Contact, DateSpan, Number, Unreadable, parse_value
 
 MAX_VALUE_CHARS = 80
-THOUSANDS = re.compile(r"\D+000s?\)?")
+UNIT_ALONE = re.compile(r"\D+000(?:['’]?s)?\)?|\(?[%$£€]\)?")
 BARE_FIGURE = re.compile(r"[^\w]*\d[\d\W]*")
 
 
@@ -35,7 +35,7 @@ ABSENT = frozenset({Kind.EMPTY, Kind.NIL})
 def kind_of(cell: str) -> Kind:
     if not cell:
         return Kind.EMPTY
-    if len(cell) > MAX_VALUE_CHARS or THOUSANDS.fullmatch(cell):
+    if len(cell) > MAX_VALUE_CHARS or UNIT_ALONE.fullmatch(cell):
         return Kind.TEXT
     match parse_value(cell):
         case Blank() | Unreadable():

@@ -91,32 +91,29 @@ def _is_first_header(rows: Sequence[Row], kinds: Sequence[Kind]) -> bool:
 
 
 def _extends_header(table: Table, filled: Sequence[Row], index: int, kinds: Sequence[Kind]) -> bool:
-    row = table.rows[index]
+    row, header = table.rows[index], filled[:index]
     data = holds_data(row, kinds)
+    wide = [span for span in table.spans if span.row + span.rows == index and span.columns > 1 and span.column]
+    divides_a_label = any(len({*row[span.column : span.column + span.columns]} - {""}) > 1 for span in wide)
+    if divides_a_label and (not row[0] or (data is None and index == 1 and not header[0][0])):
+        return True
     if any(span.row < index < span.row + span.rows for span in table.spans):
         return not data
-    if data:
-        return False
     if is_section_row(row):
-        after = table.rows[index + 1]
-        labels_follow = _is_unfinished(filled[:index]) and holds_data(after, kinds) is False
+        labels_follow = _is_unfinished(header) and holds_data(table.rows[index + 1], kinds) is False
         return labels_follow or (UNITS.search(row[0]) is not None and row[0].startswith("("))
-    if data is None:
-        return any(span.row == index - 1 and span.columns > 1 for span in table.spans) and _has_twins(filled[:index])
+    if data is not False:
+        return False
     periods = [kind_of(cell) in PERIODS for cell in row[1:] if cell]
     if not row[0] or UNITS.search(row[0]) or (len(periods) > 1 and all(periods)):
         return True
-    return _is_unfinished(filled[:index]) or (not any(line[0] for line in filled[:index]) and _is_wrapped(row))
+    return _is_unfinished(header) or (not any(line[0] for line in header) and _is_wrapped(row))
 
 
 def _is_unfinished(header: Sequence[Row]) -> bool:
     """Whether some column of values has no label yet, or the same labels as another."""
-    return _has_twins(header) or not all(any(column) for column in list(zip(*header, strict=True))[1:])
-
-
-def _has_twins(header: Sequence[Row]) -> bool:
     columns = list(zip(*header, strict=True))
-    return len(set(columns)) < len(columns)
+    return len(set(columns)) < len(columns) or not all(map(any, columns[1:]))
 
 
 def _is_wrapped(row: Row) -> bool:

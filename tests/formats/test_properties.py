@@ -17,7 +17,8 @@ SAMPLES = {
     + markdown_table("|Hotel|", "Band|City|Town", "A|90|70", "|80|60", "Note: x||")
     + "\n```\ncode\n```\n<table><tr><td>a<td>1</table>\n",
     "a.html": "<html><h1>Pay</h1><table><caption>Caps</caption><tr><th rowspan=2>Band<th colspan=2>Hotel<tr><th>City"
-    "<th>Town<tr><td rowspan=0>A<td>90<td>70<tr><td>8<td>6</table><ol start=3><li>a<ul><li>b</ul></ol><pre>a  1\nb  2</pre>",
+    "<th>Town<tr><td rowspan=0>A<td>90<td>70<tr><td>8<td>6</table>"
+    "<ol start=3><li>a<ul><li>b</ul></ol><pre>a  1\nb  2</pre>",
     "a.csv": 'Title,,\n\nZone,City,Cap\nNorth,Oban,"1,200"\n,Wick,80\n\nMore\nZone,Low,High,,A,B\nSouth,1,2,,c,3\n',
     "a.txt": "PAY\n===\n\n1.1 Rates\nBand   City   Town\nA        90     70\nB               60\n\na\tb\n1\t2\n\n"
     "Mira Osei\nTel: 020 7946 0101\nmira [at] example [dot] org\n",

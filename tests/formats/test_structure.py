@@ -150,7 +150,7 @@ def test_a_legend_goes_to_the_tables_that_use_it():
 
 
 def test_a_lead_in_is_the_caption_and_footnotes_are_kept():
-    (table,) = tables(read(f"{BODY} The rates are as follows:\n\n{RATES}\n(1) Before tax.\n\n{BODY}"))
+    (table,) = tables(read(f"{BODY} {BODY} The rates are as follows:\n\n{RATES}\n(1) Before tax.\n\n{BODY}"))
     assert (table.caption, table.notes) == ("The rates are as follows:", ["(1) Before tax."])
 
 
@@ -226,6 +226,16 @@ def test_text_is_cleaned_and_mended():
 )
 def test_the_day_that_the_whole_document_takes_effect(line, expected):
     assert read(f"# Travel\n\n{line}\n\n{BODY}").effective == expected
+
+
+def test_figures_under_a_merged_label_are_header():
+    spans = [Span(row=0, column=1, columns=2)]
+    (table,) = tables(from_grid("Band|Hours a week|", "|20|37.5", "A|900|1,700", "B|950|1,800", spans=spans))
+    assert labels(table) == ["Band", "Hours a week/20", "Hours a week/37.5"]
+
+
+def test_the_first_of_several_sections_is_not_the_title():
+    assert read(f"## Full-time staff\n\n{BODY}\n\n## Part-time staff\n\n{BODY}", "leave.md").title == "leave"
 
 
 def test_title_and_last_update():

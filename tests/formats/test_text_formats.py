@@ -44,7 +44,8 @@ def test_the_same_table_however_it_was_saved(content, name):
 
 
 def test_tables_stacked_and_side_by_side_in_one_sheet():
-    sheet = "Meals,,,Hotels,\nMeal,Cap,,City,Cap\nLunch,15,,Oban,90\nDinner,30,,Rye,95\n\nMileage\nVehicle,Rate\nCar,0.45\nBike,0.20"
+    sheet = "Meals,,,Hotels,\nMeal,Cap,,City,Cap\nLunch,15,,Oban,90\nDinner,30,,Rye,95\n"
+    sheet += "\nMileage\nVehicle,Rate\nCar,0.45\nBike,0.20"
     found = [(table.caption, table.rows[1]) for table in tables(read(sheet, "caps.csv"))]
     assert found == [("Meals", ["Lunch", "15"]), ("Hotels", ["Oban", "90"]), ("Mileage", ["Car", "0.45"])]
 
@@ -107,7 +108,8 @@ def test_html_keeps_spans_and_folded_parts_and_drops_what_is_not_shown():
         <figure><table><caption>Monthly pay</caption>
         <thead><tr><th rowspan=2>Band<th colspan=2>Salary<tr><th>Min<th>Max</thead>
         <tr><td>A<td>500<sup>1</sup><td><del>550</del> 600</table></figure>
-        <details><summary>Who approves?</summary><ol type=a><li>Your manager<ul><li>in writing</ul><li>Finance</ol></details>
+        <details><summary>Who approves?</summary>
+        <ol type=a><li>Your manager<ul><li>in writing</ul><li>Finance</ol></details>
         """,
         "page.txt",
     )
