@@ -52,6 +52,7 @@ class SlackSurface:
             member=member,
             admin=member and in_workspace and bool(user.get("is_admin") or user.get("is_owner")),
             timezone=user.get("tz"),
+            bot=bool(user.get("is_bot")),
         )
 
     async def place(self, address: Address) -> Place:
