@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 
 from rag.retrieval.words import stem, stems
-from rag.tables.english import PERSON
+from rag.tables.english import PERSON, Cue
 from rag.tables.matching import EXACT, LIKELY, WEAK, aims_at, match_value
 from rag.tables.query import Query
 from rag.tables.sheets import Column, Fact, Kind, Label, Sheet
@@ -86,9 +86,25 @@ class Binding:
     def own(self, fact: Fact) -> Credit:
         """What a cell's row and column explain."""
         row = [match.credit for match in self.of(self.sheet.labels_of(fact.row)) if match.label.axis != fact.column]
-        return merge([*row, self.columns[fact.column]])
+        return merge([*row, self.columns[fact.column], self.ends(fact.row).get(fact.column, {})])
 
-    def is_stray(self, label: Label) -> bool:
+    def ends(self, row: int) -> dict[int, Credit]:
+        """By column: "top step" and "starting salary" name the ends of a row of numbered steps."""
+        cues = self.query.cues
+        if not self.sheet.steps or (Cue.LOWEST not in cues and Cue.HIGHEST not in cues):
+            return {}
+        facts = (Fact(self.sheet, row, column.index) for column in self.sheet.steps)
+        ranked = sorted((number.total, fact.column) for fact in facts if (number := fact.number))
+        places = {Cue.LOWEST: ranked[:1], Cue.HIGHEST: ranked[-1:]}
+        return {column: dict.fromkeys(cues[cue], LIKELY) for cue in places if cue in cues for _, column in places[cue]}
+
+    def strays(self, fact: Fact) -> list[Label]:
+        """Its labels that are not the ones that the question names on their axes."""
+        at_an_end = fact.column in self.ends(fact.row)
+        labels = [label for label in self.placing(fact) if not (at_an_end and label.origin == "column")]
+        return [label for label in labels if self._is_stray(label) and not (label.effective and Cue.NEXT in self.query.cues)]
+
+    def _is_stray(self, label: Label) -> bool:
         """Whether the question names a place on the label's axis, and it is not this one."""
         if label not in self._strays:
             hits = self.hits(label)
@@ -140,7 +156,9 @@ class Binding:
         said = sum(
             term.weight * _saying(term, hit) for term, hit in zip(label.terms, found, strict=True) if hit
         )
-        match = Match(label, hits, said / (sum(term.weight for term in label.terms) or 1.0))
+        # A date that the question leaves out is not a qualifier that it failed to say.
+        whole = sum(term.weight for term, hit in zip(label.terms, found, strict=True) if hit or term.kind != "year")
+        match = Match(label, hits, said / (whole or 1.0))
         asides = [hit for term, hit in zip(label.terms, found, strict=True) if term.aside and term.weight]
         if asides and all(asides):
             match.complete = max(match.complete, ALIAS)
@@ -156,6 +174,8 @@ class Binding:
             else:
                 bonus = PHRASE_BONUS * (index in phrased) * (1 - match.complete)
                 match.credit[index] = quality * (share + bonus) * standing * (ECHO_SHARE if index in echoes else 1.0)
+            if term.value and term.anchor in label.heading_words and self.query.terms[index - 1].key == term.anchor:
+                match.credit[index - 1] = match.credit[index]
         if label.origin == "row" and match.complete >= PARTIAL:
             heading = merge(self.query.meaning(word) for word in self.sheet.columns[label.axis].words)
             match.credit = merge([match.credit, {index: HEADING_CREDIT * share for index, share in heading.items()}])
@@ -176,12 +196,12 @@ class Binding:
             return {
                 index: EXACT
                 for index in self.query.letters
-                if self.query.terms[index].key == term.key and term.text.isupper()
+                if self.query.terms[index].key == term.key and term.weight
             }
         return self.query.meaning(term.key) if term.weight else {}
 
     def _add_short_forms(self, label: Label, found: list[Credit]) -> None:
-        for index, word in self.query.abbreviations.items():
+        for index, word in self.query.abbreviations:
             for place in label.short_forms.get(word, ()):
                 found[place] = merge([found[place], {index: LIKELY}])
         for place, term in enumerate(label.terms):

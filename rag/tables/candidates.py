@@ -69,7 +69,7 @@ class Candidate:
 
     @cached_property
     def stray(self) -> bool:
-        return any(map(self.binding.is_stray, self.binding.placing(self.first)))
+        return bool(self.binding.strays(self.first))
 
 
 def weigh(query: Query, credit: Credit) -> float:
@@ -103,16 +103,19 @@ class Search:
         titled = {index for label in sheet.scope if label.origin == "title" for index in binding.hits(label)}
         in_all_rows = titled | _common([merge(match.hits for match in matches) for matches, _ in groups])
         targets = [column for column in sheet.columns if not column.names] or sheet.columns
-        in_all_columns = titled | (_common([binding.columns[column.index] for column in targets]))
+        in_all_columns = titled | (_common([binding.columns[column.index] for column in sheet.steps or targets]))
         wants_amount = not query.says(r"\b(?:when|who|whom|where)\b") or Cue.COUNT in query.cues
         worked = Cue.CHANGE in query.cues or Cue.PERCENT in query.cues
         foreign = FOREIGN_COST * bool(self.foreign_names(source))
         for matches, rows in groups[:MOST_ROW_GROUPS]:
             whole_row = merge(match.credit for match in matches)
+            ends = binding.ends(rows[0]) if len(rows) == 1 else {}
             for column in sheet.columns:
                 others = [match for match in matches if match.label.axis != column.index]
                 row = whole_row if len(others) == len(matches) else merge(match.credit for match in others)
                 in_column = binding.columns[column.index]
+                if column.index in ends:
+                    in_column = merge([in_column, ends[column.index]])
                 if column.names and not in_column and len(sheet.columns) > 1:
                     continue
                 own = merge([row, in_column])
@@ -170,6 +173,12 @@ class Search:
             and (other.column in other.sheet.amounts) == (lead.column in lead.sheet.amounts)
             and (self._level(other, lead) or (loosely and other.column is lead.column))
         ]
+
+    def family(self, fact: Fact) -> list[Fact]:
+        """Cells in its column's place in the other tables of its family."""
+        sheet, name = fact.sheet, fact.sheet.columns[fact.column].name
+        others = (other for other in self.candidates if other.sheet is not sheet and other.sheet.schema == sheet.schema)
+        return [other.first for other in others if other.column.name == name]
 
     def _level(self, one: Candidate, two: Candidate) -> bool:
         return all(abs(share - two.credit[index]) * self.query.terms[index].weight <= TIE for index, share in one.credit.items())

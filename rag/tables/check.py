@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 
 from rag.retrieval.thesaurus import everyday
-from rag.tables.binding import Binding, Credit, merge
+from rag.tables.binding import SCOPE_CREDIT, Binding, Credit, merge
 from rag.tables.candidates import Search, weigh
 from rag.tables.defaults import over_time, start
 from rag.tables.english import PERSON, Cue
@@ -13,11 +14,13 @@ from rag.tables.matching import aims_at
 from rag.tables.plans import PAIRED, Operation, Plan, Refused
 from rag.tables.sheets import Fact, Label
 from rag.tables.terms import Term
-from rag.tables.values import Code, DateSpan
+from rag.tables.values import Code, DateSpan, Interval, Number, Value, Contact, find_values
+from rag.tables.wording import join
 
 CHECKED_FACTS = 24
 """A long list is checked at its start and its end."""
 NEIGHBOUR_MARGIN = 0.15
+_CONTACT = re.compile(r"\b(?:e-?mail|fax|(?:tele)?phone)\b", re.IGNORECASE)
 _TITLES = frozenset(("mr", "mrs", "ms", "dr", "prof", "miss", "sir"))
 
 
@@ -34,18 +37,24 @@ def check(plan: Plan, search: Search) -> None:
     if not plan.facts:
         raise Refused("The plan names no cells.")
     facts = list(dict.fromkeys([*plan.facts[:CHECKED_FACTS], *plan.facts[-CHECKED_FACTS:]]))
-    inputs = [value for value in (plan.quantity, plan.where) if value]
-    if any(value not in [term.value for term in search.query.terms] for value in inputs):
+    given = [term.value for term in search.query.terms]
+    inputs = [value for value in given if value and (value in (plan.quantity, plan.where) or _just(value) == plan.where)]
+    if len(set(inputs)) < bool(plan.quantity) + bool(plan.where):
         raise Refused("The plan uses a number that the question does not give.")
     for index in search.query.values:
         if index in search.query.asked and search.query.terms[index].value not in (None, *inputs):
             _check_value(index, facts, search)
     _check_names(facts[0], search)
+    _check_contact(facts, search)
     _check_strays(plan, facts, search)
     if plan.operation in PAIRED or plan.operation in (Operation.LOOKUP, Operation.PRODUCT):
         for fact in facts:
             _check_neighbours(fact, facts, search)
         _check_date(plan, facts, search)
+
+
+def _just(value: Value) -> Interval:
+    return Interval(value.total, value.total) if isinstance(value, Number) else Interval()
 
 
 def _check_value(index: int, facts: Sequence[Fact], search: Search) -> None:
@@ -60,6 +69,8 @@ def _check_value(index: int, facts: Sequence[Fact], search: Search) -> None:
         # "31 December" over every column says when the year ends, and rules out no month.
         rivals = [label for label in rivals if label.effective or label.dates[:1] != [_common_season(fact)]]
     aimed = any(aims_at(term, label) for label in rivals)
+    if in_table and aimed and not any(label in binding.strays(fact) for label in rivals if aims_at(term, label)):
+        raise Refused(f"The plan leaves out {term.text}.")
     if term.whole and isinstance(fact.value, DateSpan) and not search.query.says(r"\bas (?:of|at)\b"):
         aimed = aimed or term.kind == "season" or bool(fact.value.year)
     if aimed or (isinstance(term.value, Code) and any(kind.startswith("code") for l in rivals for kind in l.kinds)):
@@ -81,32 +92,38 @@ def _binds(index: int, fact: Fact, binding: Binding) -> bool:
 
 
 def _check_names(fact: Fact, search: Search) -> None:
-    """Half a name is somebody else."""
+    """Half a name is somebody, or somewhere, else."""
     query, binding, sheet = search.query, search.bindings[fact.sheet], fact.sheet
-    if not any(column.kind in ("phone", "email") for column in sheet.columns):
+    people = [label for label in fact.row_name if sheet.contacts and PERSON.search(label.heading)]
+    names = people or [label for label in sheet.row_name(fact.row) if label.origin == "row"]
+    whole = [label in binding.matches and binding.matches[label].complete == 1 for label in names]
+    half = names if people and not all(whole) else [label for label, said in zip(names, whole, strict=True) if not said]
+    named = {index for label in half for index, share in binding.hits(label).items() if share == 1}
+    explained = merge([binding.own(fact), binding.scope, *map(binding.hits, sheet.labels_of(fact.row))])
+    known = search.sources[sheet].workbook.vocabulary
+    terms = ((index, query.terms[index]) for index in query.asked if index not in explained)
+    unknown = {index for index, term in terms if term.weight >= 1 and term.key and term.key not in known}
+    unknown -= {index for index in unknown if query.terms[index].key in _TITLES or query.terms[index].key in everyday()}
+    for index in query.asked[1:]:
+        first, last, both = query.terms[index - 1], query.terms[index], {index - 1, index}
+        proper = first.text.istitle() and last.text.removesuffix("'s").istitle()
+        halved = both & unknown and both & named and (people or proper)
+        stranger = both <= unknown and proper and people and not any(map(binding.hits, people))
+        if (halved or stranger) and not query.text[first.end : last.start].strip():
+            raise NotCovered(query.text[first.start : last.end].removesuffix("'s"), None, fact)
+
+
+def _check_contact(facts: Sequence[Fact], search: Search) -> None:
+    """An address or a salary is never given for an email or a phone number."""
+    asked = _CONTACT.findall(search.query.text)
+    sheet = facts[0].sheet
+    if not asked or any(isinstance(found.value, Contact) for fact in facts for found in find_values(fact.raw)):
         return
-    people = [label for label in sheet.labels_of(fact.row) if PERSON.search(label.heading)]
-    named = {index for label in people for index, share in binding.hits(label).items() if share == 1}
-    whole = all(label in binding.matches and binding.matches[label].complete == 1 for label in people)
-    explained = merge([binding.own(fact), binding.scope, *map(binding.hits, people)])
-    workbook = search.sources[sheet].workbook
-    unknown = [
-        index
-        for index in query.asked
-        if (term := query.terms[index]).weight >= 1
-        and term.key
-        and index not in explained
-        and term.key not in _TITLES
-        and term.key not in workbook.vocabulary
-        and term.key not in everyday()
-    ]
-    for index in unknown:
-        for other in (index - 1, index + 1):
-            both_new = other in unknown and query.terms[index].text.istitle() and query.terms[other].text[0].isupper()
-            if (other in named and not whole) or (both_new and not named):
-                first, last = query.terms[min(index, other)], query.terms[max(index, other)]
-                if not query.text[first.end : last.start].strip():
-                    raise NotCovered(query.text[first.start : last.end].removesuffix("'s"), None, fact)
+    wanted = {index for index in search.query.asked if search.query.terms[index].text in asked}
+    if not any(_explained(facts, search).get(index, 0) >= SCOPE_CREDIT for index in wanted):
+        if sheet.contacts and len({fact.row for fact in facts}) == 1:
+            raise NotCovered(f"the {asked[0]} of {join(sheet.row_name(facts[0].row))}", None, facts[0])
+        raise Refused(f"The plan's cells are not a {asked[0]}.")
 
 
 def _check_strays(plan: Plan, facts: Sequence[Fact], search: Search) -> None:
@@ -122,8 +139,7 @@ def _check_strays(plan: Plan, facts: Sequence[Fact], search: Search) -> None:
 
 
 def _strays(fact: Fact, search: Search) -> list[Label]:
-    binding = search.bindings[fact.sheet]
-    return [label for label in binding.placing(fact) if binding.is_stray(label)]
+    return search.bindings[fact.sheet].strays(fact)
 
 
 def _check_neighbours(fact: Fact, facts: Sequence[Fact], search: Search) -> None:
@@ -154,14 +170,13 @@ def _explained(facts: Iterable[Fact], search: Search) -> Credit:
 
 def _check_date(plan: Plan, facts: Sequence[Fact], search: Search) -> None:
     """A rate must not have been replaced by the date that is asked about."""
-    if Cue.HISTORY in search.query.cues:
+    if Cue.HISTORY in search.query.cues or Cue.NEXT in search.query.cues:
         return
     for fact in facts if plan.operation not in PAIRED else facts[-1:]:
         if not fact.effective:
             continue
         own = _explained([fact], search)
-        family = [other.first for other in search.candidates if other.column.name == fact.sheet.columns[fact.column].name]
-        for later in over_time(fact, family):
+        for later in over_time(fact, search.family(fact)):
             theirs = _explained([later], search)
             newer = (start(later), later.row) > (start(fact), fact.row) and later not in facts
             if newer and not _strays(later, search) and all(theirs.get(index, 0) >= share for index, share in own.items()):

@@ -26,7 +26,7 @@ class Cue(StrEnum):
 
 
 _CUES = {
-    Cue.CHANGE: r"differ\w*|chang\w+|increas\w+|decreas\w+|gap|r[ai]+se[sn]?|rose|grow(?:th|n)?|grew|drop(?:ped)?"
+    Cue.CHANGE: r"differ\w*|chang\w+|increas\w+|decreas\w+|gap|bump|minus|r[ai]+se[sn]?|rose|grow(?:th|n)?|grew|drop(?:ped)?"
     r"|declin\w+|f[ae]ll|jump|variance|chg|reduc\w+|save|spread|(?:go|goes|went|gone) (?:up|down)"
     r"|(?:more|less|fewer|higher|lower|extra|cheaper|bigger|larger|smaller|greater)(?=.*\b(?:than|vs|versus|compared))"
     r"|(?<=much )(?:more|less|extra|higher|lower|cheaper)|(?<=many )(?:more|fewer|extra)",
@@ -75,7 +75,7 @@ limit|low lowest min minimum bottom cheapest least starting|age old|employee sta
 |number quantity count|department dept team|company employer"""
 
 PHRASES = {"last day": "deadline", "last date": "deadline", "by when": "deadline", "cut off": "deadline"}
-PHRASES |= {"when": "date day", "i": "employee", "we": "employee", "in charge": "manager head lead"}
+PHRASES |= {"when": "date day", "i": "employee", "we": "employee", "in charge": "manager head lead", "meal": "M&IE"}
 """The words that a label may use for a phrase of a question."""
 
 

@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from itertools import islice
+from itertools import islice, pairwise
 
 from rag.documents import Table
 from rag.tables.english import TOTAL
@@ -150,6 +150,8 @@ def _groups(row: Row, below: Row) -> list[list[int]]:
 def _tell_repeats_apart(part: Part, grid: Sequence[Row]) -> None:
     """A name that comes back, such as "Margin" under each product, belongs to the nearest row that does not."""
     names = {row: (*part.sections[row], *(cell for cell in grid[row] if _is_words(cell))) for row in part.rows}
+    if any(one == two for one, two in pairwise(names.values())):
+        return
     counts, parent = Counter(names.values()), ""
     for row in part.rows:
         if counts[names[row]] == 1:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
@@ -17,6 +18,7 @@ EXACT, WITHIN, LIKELY, WEAK = 1.0, 0.9, 0.8, 0.5
 RATE_LIFETIME = timedelta(days=366)
 """How long a rate is taken to last, for a date that has not come yet."""
 
+_SPLIT_YEAR = re.compile(r"\d{4}[/–-]\d\d$")
 _MONTHS_IN = {"month": Decimal(1), "year": Decimal(12)}
 
 
@@ -64,6 +66,8 @@ def _match_date(asked: Term, term: Term, label: Label, today: date) -> float:
     (first, last), (start, end) = _bounds(span, term.until, year), _bounds(whole, asked.until, year)
     if first <= end and start <= last:
         return EXACT if asked.until or span in (asked.value, whole) else WITHIN
+    if asked.kind == "year" and start.year == first.year + 1 and _SPLIT_YEAR.search(term.text):
+        return 0.0 if _SPLIT_YEAR.search(asked.text) else LIKELY
     # "Change from 2023" is also about 2024.
     beside = asked.kind == "year" and abs(first.year - start.year) == 1 and len(label.dates) == 1
     return WEAK if beside and label.origin == "column" and CUES[Cue.CHANGE].search(label.text) else 0.0
@@ -109,7 +113,8 @@ def _match_number(asked: Term, term: Term, label: Label, sheet: Sheet) -> float:
     spelled = not any(map(str.isdigit, asked.text))
     if not agreed and (theirs.unit != mine.unit or (spelled and not mine.ordinal and any(map(str.isdigit, term.text)))):
         return 0.0 if theirs.unit or spelled else WEAK
-    return EXACT if agreed else LIKELY if label.names else WEAK
+    otherwise_named = asked.anchor and (term.anchor or label.heading_words & sheet.anchors)
+    return EXACT if agreed else LIKELY if label.names and not otherwise_named else WEAK
 
 
 def _match_band(asked: Number | Interval, band: Interval, stray: bool) -> float:
@@ -118,7 +123,7 @@ def _match_band(asked: Number | Interval, band: Interval, stray: bool) -> float:
         factor = _MONTHS_IN[asked.unit] / _MONTHS_IN[band.unit]
     elif band.unit and asked.unit != band.unit and (asked.unit or asked.currency or stray):
         return 0.0
-    if asked.unit and band.currency:
+    if asked.unit and not band.unit and (band.currency or asked.unit not in _MONTHS_IN):
         return 0.0
     if isinstance(asked, Number):
         amount = asked.total * factor

@@ -13,11 +13,11 @@ from rag.tables.query import Query
 SEEDS, PARTNERS, MOST_OPERANDS = 10, 160, 6
 DISTINCT = 0.2
 """How much better one cell must explain a term than the other, for the term to be its own."""
-LEAST_GAIN = 0.25
+LEAST_GAIN, CROSSING_COST = 0.25, 0.1
 SHARING = 0.3
 """What the operands both explain counts again by this much, so that "sales in 2023 and 2024" is sales twice."""
 
-_LINK = re.compile(r"[,&+/]|\b(?:and|or|vs|versus|plus|against|compared)\b", re.IGNORECASE)
+_LINK = re.compile(r"[,&+/]|\b(?:and|or|vs|versus|plus|against|compared|to)\b", re.IGNORECASE)
 
 
 def find_operands(search: Search, lead: Candidate, ignoring: Collection[int], *, pair: bool) -> list[Candidate]:
@@ -43,7 +43,9 @@ def find_operands(search: Search, lead: Candidate, ignoring: Collection[int], *,
         for other in pool:
             score = _score(query, [seed, other], credits)
             if score > best_score + 1e-6 and _go_together(query, seed, other, credits, pair):
-                best, best_score = [seed, other], score
+                score -= CROSSING_COST * (not _apart(query, seed, other, credits))
+                if score > best_score + 1e-6:
+                    best, best_score = [seed, other], score
     if not best:
         return []
     if not pair:
@@ -62,7 +64,7 @@ def _go_together(query: Query, one: Candidate, two: Candidate, credits: dict[Can
         return False
     if one.open_row != two.open_row or (one.open_column != two.open_column and not pair):
         return False
-    apart = max(mine) < min(theirs) or max(theirs) < min(mine)
+    apart = _apart(query, one, two, credits)
     in_line = one.column.name == two.column.name or one.rows is two.rows
     if pair:
         alike = one.first.number and two.first.number and (one.first.number.unit == "%") == (two.first.number.unit == "%")
@@ -71,6 +73,12 @@ def _go_together(query: Query, one: Candidate, two: Candidate, credits: dict[Can
     ends = sorted((min(mine), min(theirs)))
     linked = _LINK.search(query.text, query.terms[ends[0]].end, query.terms[ends[1]].start)
     return bool(linked and (in_line or (one.column in one.sheet.amounts and two.column in two.sheet.amounts)))
+
+
+def _apart(query: Query, one: Candidate, two: Candidate, credits: dict[Candidate, Credit]) -> bool:
+    """Whether one is named and then the other, as "A step 8 and B step 1" names A's eighth and B's first."""
+    mine, theirs = _own_terms(query, credits[one], credits[two]), _own_terms(query, credits[two], credits[one])
+    return max(mine) < min(theirs) or max(theirs) < min(mine)
 
 
 def _own_terms(query: Query, mine: Credit, theirs: Credit) -> Credit:
@@ -83,8 +91,7 @@ def _extended(
 ) -> list[Candidate]:
     """With any third and later cells, and with the other corners of "A and B in 2023 and 2024"."""
     one, two = operands
-    mine, theirs = _own_terms(query, credits[one], credits[two]), _own_terms(query, credits[two], credits[one])
-    crossed = not (max(mine) < min(theirs) or max(theirs) < min(mine))
+    crossed = not _apart(query, one, two, credits)
     while len(operands) < MOST_OPERANDS:
         covered = merge(credits[operand] for operand in operands)
         more = [

@@ -24,7 +24,7 @@ from rag.tables.operands import find_operands, mention
 from rag.tables.plans import Operation, Plan
 from rag.tables.rates import rate_units
 from rag.tables.sheets import Fact
-from rag.tables.values import DateSpan, Interval
+from rag.tables.values import DateSpan, Interval, Number
 
 LEADS = 4
 """How many families of tables get a plan of their own."""
@@ -78,7 +78,7 @@ class Planner:
             return facts
         facts.sort(key=lambda fact: (fact.sheet.version.id, fact.sheet.number, fact.row, fact.column))
         bindings = self.search.bindings
-        facts = prefer(facts, lambda fact: not any(map(bindings[fact.sheet].is_stray, bindings[fact.sheet].placing(fact))))
+        facts = prefer(facts, lambda fact: not bindings[fact.sheet].strays(fact))
         if Cue.HISTORY not in self.query.cues and not self.query.has_range:
             facts = in_force(facts)
         return prefer(prefer(facts, is_filled), lambda fact: not is_derived(fact))
@@ -94,11 +94,16 @@ class Planner:
             if not lead.open_row:
                 fewest = min(len(fact.row_name) for fact in facts)
                 facts = prefer(facts, lambda fact: len(fact.row_name) == fewest)
+        elif self.query.says(r"\b(?:who|contact|reach)\b") and lead.column not in lead.sheet.contacts and len(facts) <= 3:
+            ways = [column for column in lead.sheet.contacts if "fax" not in column.words]
+            reach = [Fact(fact.sheet, fact.row, column.index) for fact in facts for column in ways if fact.sheet is lead.sheet]
+            facts = list(filter(is_filled, reach)) if lead.column.names and any(map(is_filled, reach)) else facts
         return facts
 
     def _spread(self, lead: Candidate) -> list[Fact]:
         """The cells along the open axis, which is time only where no other is open."""
         facts = prefer(self._selection(lead), lambda fact: fact.number)
+        facts = prefer(facts, lambda fact: fact.sheet.columns[fact.column] in fact.sheet.steps) if lead.sheet.steps else facts
         if len(facts) > LONG_SELECTION:
             return [fact for fact in facts if not fact.sheet.is_total(fact.row)] if lead.sheet.has_total else facts
         if len({fact.column for fact in facts}) > 1:
@@ -108,7 +113,7 @@ class Planner:
         return current if len(current) > 1 and not self.query.has_range else facts
 
     def _from_one(self, lead: Candidate) -> Draft:
-        for attempt in (self._filtered, self._counted, self._aggregated, self._compared, self._multiplied, self._next):
+        for attempt in (self._next, self._filtered, self._counted, self._aggregated, self._compared, self._multiplied):
             if draft := attempt(lead):
                 return draft
         if self._live(Cue.LIST, lead) or Cue.HISTORY in self.query.cues:
@@ -130,6 +135,8 @@ class Planner:
             return None
         for index in self.query.values:
             band = self.query.terms[index].value
+            if isinstance(band, Number) and any(fact.number and fact.number.total == band.total for fact in self._spread(lead)):
+                band = Interval(band.total, band.total)
             if isinstance(band, Interval) and index not in lead.own and len(facts := self._spread(lead)) > 1:
                 operation = Operation.COUNT if Cue.COUNT in self.query.cues else Operation.LIST
                 plan = Plan(operation, tuple(facts), where=band)
@@ -189,6 +196,9 @@ class Planner:
             return self._across(Operation.SUM, settled, lead, Cue.SUM)
         return None
 
+    def _family(self, lead: Candidate) -> list[Fact]:
+        return self.search.family(lead.first)
+
     def _change(self) -> Operation:
         return Operation.PERCENT_CHANGE if Cue.PERCENT in self.query.cues else Operation.DIFFERENCE
 
@@ -198,8 +208,7 @@ class Planner:
         if not fact.number or lead.open_row and not lead.sheet.is_total(fact.row) and not fact.period:
             return None
         if self._live(Cue.CHANGE, lead) and not is_derived(fact):
-            family = [other.first for other in self.search.candidates if other.column.name == lead.column.name]
-            earlier = [other for other in over_time(fact, family) if start(other) < start(fact)]
+            earlier = [other for other in over_time(fact, self._family(lead)) if start(other) < start(fact)]
             if earlier:
                 return Draft(Plan(self._change(), (earlier[-1], fact)), [lead], self._cued(Cue.CHANGE, Cue.PERCENT))
         elif self._live(Cue.PERCENT, lead) and fact.number.unit != "%" and not is_derived(fact) and not is_total(fact):
@@ -221,6 +230,10 @@ class Planner:
     def _next(self, lead: Candidate) -> Draft | None:
         if Cue.NEXT not in self.query.cues:
             return None
+        if lead.first.effective and lead.first.number:
+            dated = over_time(self._settled(lead)[0], self._family(lead))
+            later = [fact for fact in dated if start(fact) > self.query.today][:1]
+            return self._across(Operation.LOOKUP, later, lead, Cue.NEXT, Cue.CHANGE) if later and not lead.open_column else None
         days = {fact: day for fact in self._selection(lead) if isinstance(day := fact.value, DateSpan) and day.year}
         coming = [fact for fact, day in days.items() if day.last >= self.query.today]
         if not coming:
@@ -242,6 +255,8 @@ class Planner:
                 operation, used = Operation.AVERAGE, cues[Cue.AVERAGE]
             elif Cue.SUM in cues:
                 operation, used = Operation.SUM, self._cued(Cue.SUM)
+            elif len(facts) == 2 and self.query.says(r"\b(?:vs|versus|against|compared?|from\b.*\bto)\b"):
+                operation, facts = Operation.DIFFERENCE, tuple(sorted(facts, key=start))
             for cue, extreme in _EXTREMES.items():
                 if self._live(cue, *operands):
                     operation, used = extreme, cues[cue]

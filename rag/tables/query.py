@@ -140,13 +140,16 @@ class Query:
         return {*self._meanings, *self.short_forms, *(word for term in self.terms for word in stems(term.text))}
 
     @cached_property
-    def abbreviations(self) -> dict[int, str]:
-        """The words that a run of a label's words may be short for."""
-        return {
-            index: term.text.removesuffix("s").lower() if term.text.removesuffix("s").isupper() else term.key
-            for index, term in enumerate(self.terms)
-            if term.weight >= 1 and term.key
-        }
+    def abbreviations(self) -> list[tuple[int, str]]:
+        """Each term with the one-word spellings of the runs of words that it may stand for."""
+        forms = []
+        for index, term in enumerate(self.terms):
+            if term.weight >= 1 and term.key:
+                word = term.text.removesuffix("s")
+                phrases = [other for other in everyday().get(term.key, ()) if other.count(" ") == 1]
+                spellings = [word.lower() if word.isupper() else term.key, *(stem(two.replace(" ", "")) for two in phrases)]
+                forms += [(index, spelling) for spelling in spellings]
+        return forms
 
     def says(self, pattern: str) -> bool:
         return re.search(pattern, self.text, re.IGNORECASE) is not None

@@ -16,7 +16,7 @@ from rag.tables.wording import amount, clip
 
 SEARCHED_PASSAGES = 5
 RANK_COST = 0.04
-LEAST_COVERAGE = 0.4
+LEAST_COVERAGE = 0.3
 LONGEST_QUOTE = 380
 
 _PER = r"(?:\b(?:per|for (?:each|every)|each|every|an?)\s+|/\s?)(?:(?:full|completed?|calendar|working|business) )?([a-z]+)"
@@ -34,6 +34,7 @@ def rate_unit(word: str) -> str:
 def rate_units(fact: Fact) -> set[str]:
     """What a cell is a rate for, going by the nearest text that says."""
     own = " ; ".join([fact.raw, *(label.text for label in fact.labels)])
+    own += " per night" * bool(re.search(r"(?i)\b(?:lodging|hotel|accommodation)\b", own))
     for text in (own, *(label.text for label in fact.sheet.scope)):
         if units := {rate_unit(match[1] or match[2]) for match in _RATE.finditer(text)}:
             return units

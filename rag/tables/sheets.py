@@ -7,12 +7,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from typing import Literal
 
 from rag.documents import Block
 from rag.library.view import Version
 from rag.retrieval.words import WORD, stem, stems
-from rag.tables.english import CUES, EFFECTIVE, TOTAL, Cue
+from rag.tables.english import CUES, EFFECTIVE, PERSON, TOTAL, Cue
 from rag.tables.layout import LONGEST_PRINTED, SAMPLE_ROWS, Part, Row, figure
 from rag.tables.terms import Term, join_date_range, read_terms, short_forms
 from rag.tables.values import (
@@ -25,6 +26,7 @@ from rag.tables.values import (
     as_number,
     infer_day_first,
     parse_value,
+    unit_named,
 )
 
 Origin = Literal["title", "heading", "caption", "context", "prose", "section", "row", "column"]
@@ -39,6 +41,8 @@ COMMON_WORD_LABELS = 300
 """In an index, a word in more labels than this picks out none of them."""
 
 _SERIAL = re.compile(r"(?:s[lri]?\.? ?no\.?|no\.?|#|serial.*|item)", re.IGNORECASE)
+_FROM = re.compile(r"\b(?:from|min(?:imum)?|begin|start|lower|at least|over)\b", re.IGNORECASE)
+_TO = re.compile(r"\b(?:to|max(?:imum)?|end|upper|until|through|not over|less than)\b", re.IGNORECASE)
 _THRESHOLD = re.compile(r"\b(?:beginning|starting|from|upon|completed?|minimum|at least)\b", re.IGNORECASE)
 
 
@@ -59,10 +63,12 @@ class Label:
     @cached_property
     def terms(self) -> list[Term]:
         terms = join_date_range(self.text, read_terms(self.text[:LONGEST_LABEL], day_first=self.day_first, asides=True))
-        if self.origin in ("row", "column") and _THRESHOLD.search(f"{self.heading} {self.text}"):
-            for term in terms:
-                if isinstance(term.value, Number) and self.names:
-                    term.value = Interval(term.value.total, unit=term.value.unit)
+        for term in terms if self.origin in ("row", "column") and self.names else ():
+            if isinstance(term.value, Number) and _THRESHOLD.search(f"{self.heading} {self.text}"):
+                term.value = Interval(term.value.total, unit=term.value.unit)
+            if isinstance(term.value, Interval) and not (term.value.unit or term.value.currency or term.key):
+                units = filter(None, map(unit_named, [term.anchor, *WORD.findall(self.heading)]))
+                term.value = replace(term.value, unit=next(units, ""))
         return terms
 
     @cached_property
@@ -106,12 +112,14 @@ class Column:
     day_first: bool | None
     names: bool = False
     """Whether its cells are, or are part of, their rows' names."""
+    until: int | None = None
+    """For a column of lower bounds or first days, the column that has the other end."""
     cells: dict[str, Label] = field(default_factory=dict)
     """Its cells as row labels, by text. Empty for a column of amounts."""
 
     @cached_property
     def name(self) -> str:
-        return " ".join(label.text for label in self.labels)
+        return " ".join(label.text for label in self.labels).replace("_", " ")
 
     @cached_property
     def words(self) -> frozenset[str]:
@@ -135,6 +143,8 @@ class Sheet:
         self.scope = list(scope)
         """The labels of all its cells."""
         self.columns = self._read_columns(part.header)
+        self._above = part.sections
+        self._join_bounds()
         self._choose_names()
         self._sections = self._read_rows(part)
 
@@ -155,33 +165,53 @@ class Sheet:
             columns.append(column)
         return columns
 
-    def _choose_names(self) -> None:
-        """The leading columns name a row, as many as it takes to tell rows apart."""
-        serial = len(self.columns) > 2 and bool(_SERIAL.fullmatch(self.columns[0].name))
-        naming: list[int] = []
-        for column in self.columns[serial : serial + MOST_NAMING_COLUMNS]:
-            last = column is self.columns[-1]
-            if naming and (last or column.kind in ("phone", "email", "link") or not self._may_name(column)):
-                break
-            column.names = True
-            naming.append(column.index)
-            if len({tuple(self.grid[row][index] for index in naming) for row in self.rows}) == len(self.rows):
-                break
+    def _join_bounds(self) -> None:
+        """Columns "From" and "To" are one band."""
+        for low, high in pairwise(self.columns):
+            if _FROM.search(low.name) and _TO.search(high.name) and high is not self.columns[-1]:
+                if low.kind == high.kind == "date" or (low.kind == "number" and low.index == 0):
+                    low.until, low.kind = high.index, "date" if low.kind == "date" else "band"
+                    high.names = low.index == 0
 
-    def _may_name(self, column: Column) -> bool:
-        """Of numbers, only small whole ones can: "Step | 3"."""
+    def _choose_names(self) -> None:
+        """The leading columns name a row, as many as it takes to tell rows apart, and so does a person."""
+        serial = len(self.columns) > 2 and bool(_SERIAL.fullmatch(self.columns[0].name))
+        first, *others = self.columns[serial:]
+        first.names = True
+        names = [(*self._above.get(row, ()), self.grid[row][first.index]) for row in self.rows]
+        for column in others[:-1]:
+            distinct = len(set(names))
+            if distinct == len(names) or len(names[0]) >= MOST_NAMING_COLUMNS or not self._may_name(column, names):
+                break
+            longer = [(*name, self.grid[row][column.index]) for name, row in zip(names, self.rows, strict=True)]
+            if len(set(longer)) > distinct:
+                column.names, names = True, longer
+        for column in others if self.contacts else ():
+            column.names |= column.kind == "text" and bool(PERSON.search(column.name))
+
+    def _may_name(self, column: Column, names: Sequence[tuple[str, ...]]) -> bool:
+        """Of numbers, only small whole ones that count through a group of rows: "Step | 3"."""
+        if column.kind != "number":
+            return column.kind in ("text", "date", "band")
         cells = [self.grid[row][column.index] for row in self.rows[:SAMPLE_ROWS]]
-        ranks = all(cell.isdigit() and len(cell) < 3 for cell in cells) and len(set(cells)) < len(cells)
-        return column.kind != "number" or ranks
+        counting = sum(one.isdigit() and two == str(int(one) + 1) for one, two in pairwise(cells))
+        return 2 * counting >= len(cells) - len(set(names[:SAMPLE_ROWS])) > 0
+
+    def _label_text(self, row: int, column: Column) -> str:
+        text = self.grid[row][column.index]
+        if column.until is None or not text:
+            return text
+        end = self.grid[row][column.until]
+        return f"{text} to {end}" if any(map(str.isdigit, end)) else f"{text} or more" if column.kind == "band" else text
 
     def _read_rows(self, part: Part) -> dict[int, list[Label]]:
+        ends = {column.until for column in self.columns}
         for column in self.columns:
-            if column.names or (column.kind != "number" and not _SERIAL.fullmatch(column.name)):
+            if column.index not in ends and (column.names or (column.kind != "number" and not _SERIAL.fullmatch(column.name))):
                 for row in self.rows:
-                    text = self.grid[row][column.index]
-                    if text and text not in column.cells:
-                        column.cells[text] = Label(text, "row", column.index, column.name, column.names, column.day_first)
-                    if text:
+                    if text := self._label_text(row, column):
+                        if text not in column.cells:
+                            column.cells[text] = Label(text, "row", column.index, column.name, column.names, column.day_first)
                         column.cells[text].places.append(row)
         labels: dict[str, Label] = {}
         sections: dict[int, list[Label]] = defaultdict(list)
@@ -202,11 +232,21 @@ class Sheet:
         return [column for column in self.columns if column.kind in ("number", "band") and not column.names]
 
     @cached_property
+    def contacts(self) -> list[Column]:
+        return [column for column in self.columns if column.kind in ("phone", "email")]
+
+    @cached_property
+    def steps(self) -> list[Column]:
+        """The columns of a numbered series, such as "Step 1" to "Step 8"."""
+        numbered = [column for column in self.amounts if column.labels and "number" in column.labels[-1].kinds]
+        return numbered if len(numbered) > max(2, len(self.amounts) / 2) else []
+
+    @cached_property
     def column_labels(self) -> list[Label]:
         return list(dict.fromkeys(label for column in self.columns for label in column.labels))
 
     def labels_of(self, row: int) -> list[Label]:
-        cells = (column.cells.get(self.grid[row][column.index]) for column in self.columns)
+        cells = (column.cells.get(self._label_text(row, column)) for column in self.columns)
         return [*self._sections.get(row, ()), *filter(None, cells)]
 
     def row_name(self, row: int) -> list[Label]:

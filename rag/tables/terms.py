@@ -108,6 +108,7 @@ def _word(match: re.Match[str], shouted: bool) -> Term:
     word = word[:-1] if len(word) > 2 and word[:-1].isupper() and word[-1] == "s" else word
     key = stem(unit if len(word) > 1 and (unit := unit_named(word)) not in ("", "%", "minute") else word)
     capitals = word.isupper() and not shouted and word != "I" and (len(word) > 1 or match.start() > 0)
+    capitals |= len(word) == 1 and (match.string[match.start() - 1 : match.start()].isdigit() or match.string == word)
     weight = 0.0 if is_stop(word) and not capitals else LIGHT_WEIGHT if key in light_words() else 1.0
     if word.lower() in TELLING_STOP_WORDS:
         weight = 2 * LIGHT_WEIGHT
@@ -137,7 +138,7 @@ def _anchor(text: str, terms: Sequence[Term], index: int) -> str:
         return stem(term.value.unit)
     if isinstance(term.value, Number) and term.value.ordinal:
         return terms[index + 1].key if index + 1 < len(terms) else ""
-    if index and not text[terms[index - 1].end : term.start].strip(" #-."):
+    if index and not text[terms[index - 1].end : term.start].strip(" #-.+"):
         before = terms[index - 1]
         # In "steps 3 and 4", the second number counts the same thing as the first.
         if before.key in ("and", "or", "to", "vs", "than") and index > 1:

@@ -41,6 +41,7 @@ _FORMS = [
         rf"\b(?:Q(?P<quarter>[1-4])|(?P<nth>first|second|third|fourth|1st|2nd|3rd|4th)[ -]quarter)\b"
         rf"(?:(?: (?:of |in )?(?:FY ?|fiscal )?)?{_YEAR})?",
         rf"\b{_MONTH}",
+        rf"(?:\bFY ?|{_START})(?P<year>{_FULL_YEAR})[/–-](?P<next>\d\d)(?![\w/%-])",
         rf"\b(?:FY|CY|F(?=\d\d\b))\s?['’]?(?:(?P<year>{_FULL_YEAR})|(?P<short>\d\d))\b",
         rf"{_START}(?P<year>{_FULL_YEAR})(?![\w%]|[.,]\d{{1,3}}\b)",
     )
@@ -86,6 +87,8 @@ def _dates(text: str, match: re.Match[str]) -> Iterator[Found]:
     parts = match.groupdict()
     name, year = parts.get("month") or "", _year(parts.get("year") or parts.get("short"))
     if name.lower() in _ALSO_WORDS and not year and not _is_month(text, match):
+        return
+    if parts.get("next") and year and int(parts["next"]) != (year + 1) % 100:
         return
     month = int(name) if name.isdigit() else [m[:3] for m in MONTHS].index(name[:3].title()) + 1 if name else None
     quarter = int(parts["quarter"]) if parts.get("quarter") else None

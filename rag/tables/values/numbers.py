@@ -199,6 +199,8 @@ def _pair(text: str, first: Found, second: Found) -> Found | None:
         linked = bool(_THROUGH.fullmatch(between))
     low = one.total if isinstance(one, Number) else one.low if one.high is None else None
     high = two.total if isinstance(two, Number) else two.high
+    if low is not None and high is not None and (one.unit, two.unit) == ("month", "year"):
+        high, two = high * 12, replace(two, unit="month")
     if not linked or low is None or high is None or (one.unit and two.unit and one.unit != two.unit) or low >= high:
         return None
     low_open, high_open = isinstance(one, Interval) and one.low_open, isinstance(two, Interval) and two.high_open
