@@ -14,8 +14,8 @@ from rag.retrieval.asks import Ask
 from rag.retrieval.clauses import Clause, clauses_in, items_under, leads_in
 
 PASSAGES = 4
-READ = 6
-READ_CHARACTERS = 420
+READ = 8
+READ_CHARACTERS = 380
 PROSE_CELL_WORDS = 7
 AROUND_CREDIT = 0.6
 COVERAGE_WEIGHT, WANTED_WEIGHT, SEMANTIC_WEIGHT = 0.3, 0.15, 0.5

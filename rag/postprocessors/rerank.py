@@ -22,7 +22,7 @@ from rag.retrieval.options import RetrievalOptions
 ModelJudge = Callable[[str, Sequence[str]], Awaitable[list[float] | None]]
 
 RERANKED = 20
-TOKEN_BUDGET = 1600
+TOKEN_BUDGET = 1050
 LOGIT_CENTRE, LOGIT_SPREAD = -1.0, 4.0
 UNREAD_LOGIT = -11.0
 """The cross-encoder's score for an unrelated passage."""

@@ -7,12 +7,13 @@ import re
 from rag.documents import Chunk
 from rag.retrieval.asks import Ask
 from rag.retrieval.clauses import clauses_of
-from rag.retrieval.words import searchable
+from rag.retrieval.words import WORD, searchable
 
 WINDOW_CHARACTERS = 420
-HEADING_CHARACTERS = 90
+HEADING_CHARACTERS = 64
 TABLE_CHARACTERS = 260
 FIGURES_A_ROW = 2
+_NUMBERING = re.compile(r"^(?:(?i:article|section|part|chapter) \w+[:.]|\d[\d.]*[A-Z]?\.?|[IVX]+\.|[A-Z]\.) +")
 _LINK = re.compile(r"https?://\S+")
 _TOKEN = re.compile(r"[^\W\d]{1,8}|\d{1,3}|\S")
 
@@ -23,10 +24,11 @@ def estimated_tokens(text: str) -> int:
 
 def heading_of(chunk: Chunk) -> str:
     """The nearest headings, and the title where there is room."""
-    parts = list(dict.fromkeys(part for part in (chunk.title, *chunk.path) if part))
+    parts = [_NUMBERING.sub("", part) for part in dict.fromkeys((chunk.title.split(" (")[0], *chunk.path)) if part]
+    parts = list(dict.fromkeys(parts))
     while len(parts) > 1 and len(", ".join(parts)) > HEADING_CHARACTERS:
         parts.pop(0)
-    return ", ".join(parts)[:HEADING_CHARACTERS]
+    return ", ".join(parts)[: 2 * HEADING_CHARACTERS]
 
 
 def window(chunk: Chunk, ask: Ask) -> str:
@@ -38,13 +40,13 @@ def glossed(text: str, ask: Ask) -> str:
     """With the asker's word after the document's word for it, since the cross-encoder knows few synonyms."""
     stemmed = searchable(text)
     for term in ask.terms:
-        if not term.asked or f" {term.key} " in stemmed:
+        if term.role in ("background", "frame") or f" {term.key} " in stemmed:
             continue
-        for key in term.synonyms:
-            if f" {key} " in stemmed:
-                spelled = r"\W+".join(rf"{re.escape(part[: max(3, len(part) - 1)])}\w*" for part in key.split())
-                text = re.sub(rf"(?i)\b{spelled}", lambda match, word=term.text: f"{match[0]} ({word})", text, count=1)  # type: ignore[misc]
-                break
+        if key := next((key for key in term.synonyms if f" {key} " in stemmed), None):
+            words = list(WORD.finditer(text))
+            last = stemmed[: stemmed.index(f" {key} ")].count(" ") + key.count(" ")
+            text = f"{text[: words[last].end()]} ({term.text}){text[words[last].end() :]}"
+            stemmed = searchable(text)
     return text
 
 

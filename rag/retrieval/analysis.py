@@ -63,6 +63,9 @@ class Analyst:
         return find_scope(text, self._finder.vocabulary, self._finder.is_name)
 
     def _ask(self, question: Question) -> Ask:
+        told = f"{question.background} {question.text}"
+        if re.match(r"(?i)how many", question.text) and not asks_calendar(question.text) and asks_calendar(told):
+            question = Question(text=told, today=question.today)
         kind, shapes = classify(question.text)
         scope, around = self._scope(question.text), self._scope(question.background)
         # Whose number is wanted may be all that a contact question says.

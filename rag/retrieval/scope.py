@@ -17,7 +17,9 @@ _SETTINGS = word_set(
     """agreement bargaining branch campus collective contract document employee employees group guide guidelines
     handbook manual office policy rules site staff union unit worker workers"""
 )
-_LEADING = re.compile(r"(?i)(?:\b(?:at|in|for|under|from|per|on|of|by|with|according to) )?(?:\b(?:the|an?|our) )?$")
+_LEADING = re.compile(
+    r"(?i)(?P<preposition>\b(?:at|in|for|under|from|per|on|of|by|according to) )?(?:\b(?:the|an?|our) )?$"
+)
 _EMPTY = re.compile(r"\(\W*\)|^\W+|(?i:\bI(?:'m| am| work)\s*(?:and\b|[,.]))")
 _PLACED = re.compile(r"(?i)(?:\b(?:in|at) |\()$")
 _CONTINUES = re.compile(r" [A-Z][a-z]")
@@ -52,12 +54,23 @@ def find_scope(text: str, vocabulary: Vocabulary, is_name: Callable[[str], bool]
         is_setting = end > word.end() or (_PLACED.search(text, 0, word.start()) and not _CONTINUES.match(text, end))
         if is_setting or max(fits.values()) > FIT_MENTIONED:
             names[word[0]] = fits
-            leading = _LEADING.search(text, 0, word.start())
-            spans.append((leading.start() if leading else word.start(), end))
+            spans.append(_span(text, word, end, [vocabulary.profiles[version] for version in fits]))
     places = tuple(name for name, fits in names.items() if max(fits.values()) <= FIT_MENTIONED)
     return Scope(
         tuple(names), places, _together(list(names.values())), _without(text, spans), spans[0][0] if spans else 0
     )
+
+
+def _span(text: str, name: re.Match[str], end: int, homes: list[Profile]) -> tuple[int, int]:
+    """The name with its preposition, and with "office" or "agreement" unless that is what the question is about."""
+    start = name.start()
+    before = re.search(r"\b([A-Z][a-z]+)[ -]$", text[:start])
+    if before and any(stem(before[1]) in home.title for home in homes):
+        start = before.start()
+    leading = _LEADING.search(text, 0, start)
+    assert leading is not None
+    is_subject = not leading["preposition"] and re.search(r"(?i)\b(?:does|is|did|will) $", text[: leading.start()])
+    return (start, name.end()) if is_subject else (leading.start(), end)
 
 
 def _phrase_end(text: str, words: list[re.Match[str]]) -> int:

@@ -19,7 +19,7 @@ from rag.retrieval.thesaurus import Thesaurus, both_ways
 from rag.retrieval.words import WORD, fold, is_stop, stem, stems
 
 CACHED_VIEWS = 16
-OPENING_CHARACTERS = 300
+STRAY_LOWER_CASE = 0.1
 LONG_WORD = 8
 """From this length a word may hold two slips."""
 _ABBREVIATION = re.compile(r"\(\W?([A-Z][A-Za-z&]{0,6}[A-Z])s?\W?\)")
@@ -34,11 +34,10 @@ class Profile:
     counts: Mapping[str, int]
     """The number of chunks that hold each stem."""
     spellings: frozenset[str]
-    plain: frozenset[str]
-    """Stems that it writes in lower case, and which are therefore no names."""
+    plain: Mapping[str, int]
+    """The number of chunks that write each stem in lower case."""
     title: frozenset[str]
     """Stems of its title and file name."""
-    opening: frozenset[str]
     abbreviations: frozenset[tuple[str, str]]
 
 
@@ -47,24 +46,22 @@ def profile_of(content: Content) -> Profile:
     title = frozenset(stems(f"{document.title} {content.version.name.rsplit('.', 1)[0]}"))
     counts: Counter[str] = Counter()
     words: set[str] = set()
-    plain: set[str] = set()
+    plain: Counter[str] = Counter()
     abbreviations: set[tuple[str, str]] = set()
     for chunk in content.chunks:
         text = "\n".join((*chunk.path, chunk.text))
         found = set(WORD.findall(text))
         counts.update({stem(word) for word in found if word.isalpha() or len(word) <= 4 or not word[0].isdigit()})
         words |= found
-        plain.update(_LOWER_WORD.findall(text))
+        plain.update(set(map(stem, _LOWER_WORD.findall(text))))
         abbreviations.update(defined_abbreviations(text))
     counts.update(title - counts.keys())
-    opening = " ".join(block.text[:OPENING_CHARACTERS] for block in document.blocks[:8] if block.type != "table")
     return Profile(
         chunks=len(content.chunks),
         counts=dict(counts),
         spellings=frozenset(fold(word) for word in (*words, *WORD.findall(document.title)) if word.isalpha()),
-        plain=frozenset(map(stem, plain)),
+        plain=dict(plain),
         title=title,
-        opening=frozenset(stems(opening[:OPENING_CHARACTERS])),
         abbreviations=frozenset(abbreviations),
     )
 
@@ -116,8 +113,8 @@ class Vocabulary:
         return math.log(1 + size / max(self.count(phrase), 1)) / math.log(1 + size)
 
     def is_name(self, word_stem: str) -> bool:
-        """Whether the documents use it, and always with a capital."""
-        return self._counts[word_stem] > 0 and self._plain[word_stem] <= 0 and word_stem.isalpha()
+        """Whether the documents use it, and all but always with a capital."""
+        return self._plain[word_stem] < self._counts[word_stem] * STRAY_LOWER_CASE and word_stem.isalpha()
 
     def nearest(self, word: str) -> str | None:
         """The documents' word of which this is most likely a slip."""
