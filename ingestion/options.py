@@ -8,7 +8,7 @@ MEGABYTE = 1024 * 1024
 class ReadingOptions(BaseModel):
     max_bytes: int = Field(100 * MEGABYTE, gt=0, description="The largest file that is read, in bytes.")
     max_pages: int = Field(3000, gt=0, description="The most pages or slides in one file.")
-    max_cells: int = Field(5_000_000, gt=0, description="The most table cells in one file.")
+    max_cells: int = Field(10_000_000, gt=0, description="The most table cells in one file.")
     max_unpacked_bytes: int = Field(
         1024 * MEGABYTE, gt=0, description="The most that a Word, Excel or PowerPoint file may unpack to, in bytes."
     )

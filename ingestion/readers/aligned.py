@@ -14,6 +14,7 @@ BAR = re.compile(r"(?<!\\)[|│]")
 SPACED_CELL = re.compile(r"\S+(?: \S+)*")
 SENTENCE_GAP = re.compile(r"[a-z]{2}[.?!]  (?=[A-Z])")
 MIN_SPACED_ROWS = 3
+MAX_FALSE_STARTS = 4
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,13 @@ def is_rule(line: str) -> bool:
 
 def table_at(lines: Sequence[str], start: int) -> TextTable | None:
     """The table that begins at this line, if one does."""
-    return _barred(lines, start) or _tabbed(lines, start) or _spaced(lines, start)
+    above = lines[max(start - MAX_FALSE_STARTS, 0) : start]
+    for could_be_row, parse in ((BAR.search, _barred), (_has_tabbed_cells, _tabbed), (_has_gap, _spaced)):
+        # Trying again at every line of a long run that is no table would take quadratic time.
+        was_tried = len(above) == MAX_FALSE_STARTS and all(map(could_be_row, above))
+        if not was_tried and (table := parse(lines, start)):
+            return table
+    return None
 
 
 def _barred(lines: Sequence[str], start: int) -> TextTable | None:

@@ -20,12 +20,15 @@ SAMPLE_CHARS = 65_536
 SAMPLE_ROWS = 200
 ROWS_A_REPORT = 10_000
 SEPARATOR_HINT = re.compile(r'"?sep=(.)"?[,;]*\n')
+FENCE = re.compile(r"^```\w*$", re.MULTILINE)
 KEPT_AS_TEXT = re.compile(r'="(.*)"')
 MAX_NAMED_LINES = 5
 
 
 def read_delimited(data: bytes, name: str, options: ReadingOptions, progress: Progress) -> Document:
     text = decode(data)
+    if text.startswith("```"):
+        text = FENCE.sub("", text)
     hint = SEPARATOR_HINT.match(text)
     text = text[hint.end() :] if hint else text
     separator = hint[1] if hint and hint[1] in SEPARATORS else best_separator(text)[0]

@@ -9,6 +9,7 @@ from typing import Any
 
 import openpyxl
 from openpyxl.cell.read_only import ReadOnlyCell
+from openpyxl.packaging.relationship import get_rels_path
 from openpyxl.worksheet._reader import FORMULA_TAG, VALUE_TAG, WorkSheetParser
 from openpyxl.xml.constants import MAX_COLUMN, MAX_ROW
 
@@ -27,7 +28,7 @@ def read_workbook(data: bytes, name: str, options: ReadingOptions, progress: Pro
     book = openpyxl.load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)
     budget = CellBudget(options)
     blocks: list[Block] = []
-    warnings: list[str] = []
+    warnings = [f'The sheet "{chart.title}" is a chart, and was not read.' for chart in book.chartsheets]
     for sheet in book.worksheets:
         if sheet.sheet_state != "visible":
             warnings.append(f'The sheet "{sheet.title}" is hidden, and was not read.')
@@ -35,12 +36,19 @@ def read_workbook(data: bytes, name: str, options: ReadingOptions, progress: Pro
         cells = _read_cells(sheet, budget, progress)
         warnings += [f'In the sheet "{sheet.title}", {warning}' for warning in cells.warnings()]
         own = list(sheet_blocks(cells.table(budget), cells.bold_rows))
+        if not own and _has_drawing(sheet):
+            warnings.append(f'The sheet "{sheet.title}" has only pictures or charts, which were not read.')
         is_named = not GENERIC_HEADING.fullmatch(sheet.title)
         if own and (is_named or len(book.worksheets) > 1):
             blocks.append(Block(type="heading", text=sheet.title, level=2))
         blocks += own
     # Otherwise the first sheet's name would be taken for the title of them all.
     return Document(name=name, title=name_words(name), blocks=blocks, warnings=warnings)
+
+
+def _has_drawing(sheet: Any) -> bool:
+    archive, links = sheet.parent._archive, get_rels_path(sheet._worksheet_path)
+    return links in archive.namelist() and b"/drawing" in archive.read(links)
 
 
 class _Parser(WorkSheetParser):  # type: ignore[misc]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 
 from ingestion.structure.markers import indent_of
@@ -10,12 +11,14 @@ from rag.documents import Block
 
 REPLACEMENTS = (
     {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st", "\u2010": "-", "\u2011": "-"}
+    | dict(zip("０１２３４５６７８９．％", "0123456789.%", strict=True))
     # Word's Symbol and Wingdings bullets are in the private use area.
     | dict.fromkeys("\uf0b7\uf0a7\uf0d8\uf0fc\uf076\uf0a8", "•")
     | dict.fromkeys("\x0b\x0c\x85\u2028\u2029", "\n")
 )
 INVISIBLE = "\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u2060\ufeff\u202a-\u202e\u2066-\u2069\ud800-\udfff"
-ODD = re.compile(f"[{INVISIBLE}{''.join(REPLACEMENTS)}]")
+TERMINAL_COLOUR = r"\x1b\[[0-9;]*m"
+ODD = re.compile(f"{TERMINAL_COLOUR}|[{INVISIBLE}{''.join(REPLACEMENTS)}]")
 _AT = r" ?(?:[\[({] ?at ?[\])}]|@) ?"
 _DOT = r"(?: ?[\[({] ?dot ?[\])}] ?|\.)"
 DISGUISE = re.compile(r"[\[({] ?(?:at|dot) ?[\])}]", re.IGNORECASE)
@@ -47,7 +50,7 @@ def _clean_row(row: list[str]) -> list[str]:
 
 
 def _visible(text: str) -> str:
-    return ODD.sub(lambda found: REPLACEMENTS.get(found[0], ""), text)
+    return unicodedata.normalize("NFC", ODD.sub(lambda found: REPLACEMENTS.get(found[0], ""), text))
 
 
 def _clean_text(block: Block) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from ingestion.structure.captions import describe_tables
 from ingestion.structure.cleaning import clean_blocks, clean_line
 from ingestion.structure.contacts import group_contacts
+from ingestion.structure.doubts import doubts_about
 from ingestion.structure.front_matter import find_effective, find_title, find_updated
 from ingestion.structure.headings import find_headings, with_paths
 from ingestion.structure.joining import join_broken_lines, join_lists
@@ -27,6 +28,7 @@ def structure(document: Document) -> Document:
     return document.model_copy(
         update={
             "blocks": blocks,
+            "warnings": list(dict.fromkeys([*document.warnings, *doubts_about(blocks)])),
             "title": clean_line(document.title) or find_title(blocks, document.name),
             "effective": document.effective or find_effective(blocks),
             "updated": document.updated or find_updated(blocks),

@@ -88,8 +88,8 @@ def find_effective(blocks: Sequence[Block]) -> date | None:
     own = [*_lines(blocks[:FRONT_BLOCKS])]
     dates = set(_dates_after(EFFECTIVE, own))
     if len(dates) == 1:
-        later = (line for block in blocks[FRONT_BLOCKS:] if block.table for line in block.table.context)
-        dates.update(_dates_after(EFFECTIVE, list(later)))
+        later = [line for block in blocks if block.table for line in (*block.path, *block.table.context)]
+        dates.update(_dates_after(EFFECTIVE, later))
     return dates.pop() if len(dates) == 1 else None
 
 

@@ -11,6 +11,7 @@ from docx.opc.packuri import PackURI
 from docx.opc.part import Part
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
+from openpyxl.chart import BarChart
 
 from ingestion.readers.number_formats import displayed
 from ingestion.readers.partitioning import keep_offline
@@ -138,6 +139,7 @@ def workbook():
     sheet.column_dimensions["E"].hidden = True
     book.create_sheet("Workings").sheet_state = "hidden"
     book["Workings"]["A1"] = "secret"
+    book.create_sheet("Trend").add_chart(BarChart())
     return saved(book)
 
 
@@ -152,7 +154,8 @@ def test_a_workbook_is_read_as_displayed(workbook):
 def test_what_a_workbook_hides_or_has_not_calculated_is_named(workbook):
     document = read(workbook, "a.xlsx")
     assert "secret" not in " ".join(texts(document))
-    formulas, columns, sheet = document.warnings
+    formulas, columns, sheet, chart = document.warnings
+    assert '"Trend" has only pictures or charts' in chart
     assert "no saved result (1)" in formulas and "hidden columns" in columns and '"Workings" is hidden' in sheet
 
 

@@ -30,6 +30,8 @@ def joined(separator):
         ("Rates, by site\nExported by,Finance\n" + CSV, "r.csv"),
         (CSV.replace("00042", '="00042"'), "r.csv"),
         (CSV, "rates"),
+        (f"```csv\n{CSV}```\n", "r.csv"),
+        (CSV.replace("é", "e\u0301").replace("900", "９００").replace("Hull", "\x1b[32mHull\x1b[0m"), "r.csv"),
         (f"Our rates:\n\n{joined(chr(9))}\n\nAsk us.", "r.txt"),
         ("Site\t\tRate\t\tCode\nOrléans\t£1,200.50\t00042\nYork\t\t£900.00\t\t00007\nHull\t\t£80.00\t\t00100", "r.txt"),
         ("\n".join(f"{site:10}{rate:>10}   {code}" for site, rate, code in ROWS), "r.txt"),
@@ -58,6 +60,11 @@ def test_blanks_keep_their_place_in_a_table_lined_up_by_spaces():
 def test_a_csv_row_with_too_many_values_is_named():
     document = read("Site,Rate\nYork,900\nHull,1,200\nRye,700\n", "r.csv")
     assert document.warnings[0].startswith("Row 3: more values than the header")
+
+
+def test_dates_saved_as_day_counts_are_named():
+    (warning,) = read("Holiday,Date,Paid to date\nNew Year,47484,41000\nHarvest,47765,42000\n", "h.csv").warnings
+    assert warning.startswith('The column "Date" has numbers such as 47484')
 
 
 def test_wrapped_text_becomes_headings_paragraphs_and_lists():
