@@ -22,7 +22,7 @@ from ingestion.readers.pdf.lines import Phrase, level_with_each_other, lines_of
 from ingestion.readers.pdf.lookalikes import settle_lookalikes
 from ingestion.readers.pdf.margins import drop_running_text
 from ingestion.readers.pdf.pages import Source, load_page
-from ingestion.readers.pdf.pdfium import open_pdf, render
+from ingestion.readers.pdf.pdfium import open_page, open_pdf, render
 from ingestion.readers.pdf.recognition import LONGER_SIDE_PIXELS
 from rag.errors import PolicybotError
 
@@ -44,10 +44,10 @@ def mark_page(pdf_bytes: bytes, page: int, quote: str, row: str | None = None, c
         if not 1 <= page <= len(pdf):
             raise PolicybotError(f"The document has no page {page}.")
         try:
-            cited, frame, source = load_page(pdf[page - 1], page)
+            cited, frame, source = load_page(open_page(pdf, page), page)
             if source is Source.TEXT:
                 return _mark_text_page(pdf, cited, quote, row, column)
-            picture = render(pdf[page - 1], frame, LONGER_SIDE_PIXELS)
+            picture = render(open_page(pdf, page), frame, LONGER_SIDE_PIXELS)
         except pypdfium2.PdfiumError as error:
             raise PolicybotError(f"Page {page} cannot be drawn: the file is damaged there.") from error
     return _mark_scan(picture, page, quote, row, column)
@@ -55,10 +55,10 @@ def mark_page(pdf_bytes: bytes, page: int, quote: str, row: str | None = None, c
 
 def _mark_text_page(pdf: pypdfium2.PdfDocument, cited: Page, quote: str, row: str | None, column: str | None) -> bytes:
     numbers = range(max(cited.number - 1, 1), min(cited.number + PAGES_AHEAD, len(pdf)) + 1)
-    pages = [load_page(pdf[number - 1], number)[0] for number in numbers]
+    pages = [load_page(open_page(pdf, number), number)[0] for number in numbers]
     number, marks = _find(pages, cited.number, quote, row, column)
-    shown, frame, _ = load_page(pdf[number - 1], number)
-    picture = render(pdf[number - 1], frame, PICTURE_PIXELS)
+    shown, frame, _ = load_page(open_page(pdf, number), number)
+    picture = render(open_page(pdf, number), frame, PICTURE_PIXELS)
     return _draw(picture, marks, picture.width / shown.width)
 
 

@@ -5,19 +5,15 @@ from __future__ import annotations
 import re
 from bisect import bisect
 from collections.abc import Sequence
-from itertools import pairwise
-from statistics import median
+from itertools import groupby, pairwise
 
 from ingestion.readers.pdf.geometry import Box, Page, Rule, Word, bounds
 from ingestion.readers.pdf.grid import Cell, Grid
-from ingestion.readers.pdf.lines import Line, Phrase
+from ingestion.readers.pdf.lines import UNFINISHED, Line, Phrase
+from ingestion.readers.pdf.rows import Placed, group_lines, ruled_between
 
 MAX_HEADER_LINES = 9
 YEARS = re.compile(r"(?:19|20)\d\d(?:[-–/]\d{2,4})?\D{0,2}")
-UNFINISHED = re.compile(r"(?:[,&/(-]|\b(?:and|or|of|the|for|to|in|with|by|from|on|at|a))$")
-
-Placed = dict[int, Phrase]
-"""A line's text by column."""
 
 
 def tabulate(lines: list[Line], page: Page) -> Grid | None:
@@ -138,8 +134,12 @@ def _header_depth(lines: list[Line], rules: list[Rule], box: Box) -> int:
     ruled = [depth for depth in ruled if any(len(line.phrases) > 1 for line in lines[:depth])]
     if ruled and (first_data is None or sum(map(has_data, lines[: ruled[0]])) <= (len(lines) > 2 * ruled[0] + 1)):
         return ruled[0]
-    if first_data is None or first_data > MAX_HEADER_LINES:
-        return 0
+    bold = next((index for index, line in enumerate(lines) if not all(word.style.bold for word in line.words)), 0)
+    rows = [line for line in lines[first_data:] if len(line.phrases) > 1]
+    if first_data is None or first_data > MAX_HEADER_LINES or 2 * sum(map(has_data, rows)) < len(rows):
+        first_data = bold if bold <= MAX_HEADER_LINES else 0
+    elif bold and any(len(line.phrases) > 1 and line.left < box.left + 20 for line in lines[:bold]):
+        first_data = min(first_data, bold)
     while first_data and len(lines[first_data - 1].phrases) == 1 and lines[first_data - 1].left < box.left + 20:
         first_data -= 1
     return first_data
@@ -153,7 +153,7 @@ def _header_cells(lines: list[Line], columns: list[Box], rules: list[Rule], page
         below = [phrase for line in parted[index + 1 :] for phrase in line]
         for phrase, extent in zip(phrases, _header_extents(phrases, below, columns, rules), strict=True):
             above = next((stack for stack in reversed(stacks) if set(stack[0]) & set(extent)), None)
-            if above and above[0] == extent and not _ruled_between(Box(*bounds(above[1])), phrase, rules):
+            if above and above[0] == extent and not ruled_between(Box(*bounds(above[1])), phrase, rules):
                 above[1].extend(phrase.words)
             else:
                 stacks.append((extent, list(phrase.words)))
@@ -171,6 +171,9 @@ def _header_cells(lines: list[Line], columns: list[Box], rules: list[Rule], page
 
 def _parted_heading(phrase: Phrase, line: Line, columns: list[Box]) -> list[Phrase]:
     """Part the headings of neighbouring columns where they nearly touch."""
+    by_column = [Phrase.of(list(words)) for _, words in groupby(phrase.words, lambda it: _main_column(it, columns))]
+    if len(by_column) > 1 and len(line.phrases) > 1 and all(_keeps_to_a_column(it, columns) for it in by_column):
+        return by_column
     spaces = [b.left - a.right for it in line.phrases for a, b in pairwise(it.words)]
     groups = [[phrase.words[0]]]
     for before, word in pairwise(phrase.words):
@@ -182,6 +185,11 @@ def _parted_heading(phrase: Phrase, line: Line, columns: list[Box]) -> list[Phra
     apart = all(_main_column(a, columns) < _main_column(b, columns) for a, b in pairwise(parts))
     evenly_spaced = len(phrase.words) > 2 and len(parts) > 1 and max(spaces) < 1.2 * min(spaces) < 0.8 * phrase.size
     return parts if apart and not (evenly_spaced or len(line.phrases) == 1) else _parted(phrase, columns)
+
+
+def _keeps_to_a_column(phrase: Phrase, columns: Sequence[Box]) -> bool:
+    column = columns[_main_column(phrase, columns)]
+    return len(covered(phrase, columns)) == 1 and phrase.shared_width(column) > 0.9 * min(phrase.width, column.width)
 
 
 def _main_column(box: Box, columns: Sequence[Box]) -> int:
@@ -196,7 +204,7 @@ def _header_extents(phrases: list[Phrase], below: list[Phrase], columns: list[Bo
         low = min(own[index - 1][-1] + 1, over[0]) if index else min(1, over[0])
         high = max(own[index + 1][0], over[-1] + 1) if index + 1 < len(own) else len(columns)
         under = [it for it in below if it.top < phrase.bottom + phrase.size / 2 and it.shared_width(phrase) > 0]
-        wraps = len(under) == 1 and _is_one_heading(phrase, under[0]) and not _ruled_between(phrase, under[0], rules)
+        wraps = len(under) == 1 and _is_one_heading(phrase, under[0]) and not ruled_between(phrase, under[0], rules)
         if wraps and len(over) == 1:
             pass
         elif len(phrases) >= len(columns) - 1 and len(over) > 1:
@@ -236,60 +244,3 @@ def _centred_on(phrase: Phrase, over: list[int], free: range, columns: list[Box]
         and end - start < len(columns) / peers
     ]
     return max(fitting, key=len, default=over)
-
-
-def _ruled_between(upper: Box, lower: Box, rules: Sequence[Rule]) -> bool:
-    return any(upper.y < rule.at < lower.y and rule.start < lower.x < rule.end for rule in rules)
-
-
-def group_lines(lines: Sequence[Line], placed: Sequence[Placed], rules: Sequence[Rule]) -> list[list[int]]:
-    """The lines of each row. A row has several where its cells wrap."""
-    if not lines:
-        return []
-    ruled = [False, *(_ruled_between(a, b, rules) for a, b in pairwise(lines))]
-    every_row_ruled = sum(ruled) >= max(2, (sum(0 in line and len(line) > 1 for line in placed) - 1) * 0.8)
-    pitch = median([b.y - a.y for a, b in pairwise(lines)] or [0])
-    rows = [[0]]
-    for index in range(1, len(lines)):
-        so_far = {column: phrase for member in rows[-1] for column, phrase in placed[member].items()}
-        step = lines[index].y - lines[index - 1].y
-        if ruled[index] or any(p.is_value and c in so_far and so_far[c].is_value for c, p in placed[index].items()):
-            joins = False
-        elif every_row_ruled or step < 0.75 * lines[index].size:
-            joins = True
-        else:
-            following = placed[index + 1] if index + 1 < len(placed) else {}
-            joins = step < 1.6 * lines[index].size and _wraps(so_far, placed[index], following, step < 0.85 * pitch)
-        if joins:
-            rows[-1].append(index)
-        else:
-            rows.append([index])
-    return rows
-
-
-def _wraps(row: Placed, line: Placed, following: Placed, tight: bool) -> bool:
-    """Whether a line carries on the row above it, judging by its words."""
-    row_has_values = any(phrase.is_value for column, phrase in row.items() if column)
-    line_has_values = any(phrase.is_value for column, phrase in line.items() if column)
-    if 0 not in line:
-        return not (line_has_values and row_has_values) and (len(line) < len(row) or set(row) == {0} or tight)
-    if 0 not in row:
-        return False
-    label, before = line[0].text, row[0].text
-    continues = label[0].islower() or label[0] == "(" or bool(UNFINISHED.search(before))
-    if before.endswith(":") or (line_has_values and row_has_values):
-        return False
-    # A wrapped label keeps its type, and is never further left than its start.
-    tight &= line[0].words[0].style.bold == row[0].words[0].style.bold and line[0].left > row[0].left - 1
-    if set(row) == {0}:
-        return continues or tight
-    if set(line) == {0}:
-        starts_next = 0 in following and following[0].text[0].islower()
-        return (continues and not (starts_next and before[0].islower())) or (tight and not starts_next)
-    return (
-        tight
-        or (continues and not before[0].islower())
-        or all(p.text[0].islower() for c, p in line.items() if c)
-        and len(line) > 2
-        and continues
-    )

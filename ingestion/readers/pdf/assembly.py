@@ -61,11 +61,7 @@ def _blocks(items: Sequence[Paragraph | Grid], mend: Mender) -> Iterator[Block]:
             yield _list(entries, mend)
             entries = []
         if isinstance(item, Grid):
-            if item.ocr:
-                settle_lookalikes(item)
-            table = item.to_table(mend)
-            text = "\n".join(" | ".join(row) for row in table.rows)
-            yield Block(type="table", text=text, page=item.page, table=table, ocr=item.ocr)
+            yield _table(item, mend)
         elif item.level:
             text = " ".join(mend(item.text).split())
             yield Block(type="heading", text=text, page=item.first.page, level=item.level, ocr=item.first.ocr)
@@ -73,6 +69,16 @@ def _blocks(items: Sequence[Paragraph | Grid], mend: Mender) -> Iterator[Block]:
             yield from _paragraphs(item, mend)
     if entries:
         yield _list(entries, mend)
+
+
+def _table(grid: Grid, mend: Mender) -> Block:
+    if grid.ocr:
+        settle_lookalikes(grid)
+    table = grid.to_table(mend)
+    if len(table.rows) == 1 and table.width < 3:
+        return Block(type="paragraph", text=" ".join(table.rows[0]), page=grid.page, ocr=grid.ocr)
+    text = "\n".join(" | ".join(row) for row in table.rows)
+    return Block(type="table", text=text, page=grid.page, table=table, ocr=grid.ocr)
 
 
 def _is_item(paragraph: Paragraph) -> bool:

@@ -5,43 +5,52 @@ from __future__ import annotations
 import re
 from bisect import bisect
 from collections.abc import Sequence
+from itertools import pairwise, takewhile
 
 from ingestion.readers.pdf.grid import Cell, Grid
 from ingestion.readers.pdf.layout import Sheet, TextLine
 from ingestion.readers.pdf.lines import FIGURE, WRAP
 
 # Distances are in points.
-SAME_EDGE = 4.0
+SAME_EDGE, UNRULED_SAME_EDGE = 4.0, 24.0
 SAME_ROW = 3.0
 MAX_REPEATED_ROWS = 5
 FOOT_OF_PAGE = 0.7
-CONTINUED = re.compile(r"\b(?:continued|continues|cont'?d|cont\.)(?:\W*$| (?:on|from|overleaf))", re.IGNORECASE)
+CONTINUED = re.compile(
+    r"(?:^|[(\[,:–—-] ?|\d )(?:continued|cont'?d|cont\.)(?:\W*$| (?:on|from|overleaf))|^table continue[sd]",
+    re.IGNORECASE,
+)
+NOTE = re.compile(r"[*†‡]|(?:notes?|sources?|see (?:foot)?notes)\b", re.IGNORECASE)
 
 
 def join_tables(sheets: Sequence[Sheet]) -> None:
     _join_sideways(sheets)
-    open_table: Grid | None = None
-    previous: Sheet | None = None
-    for sheet in sheets:
+    table: Grid | None = None
+    printed = [sheet for sheet in sheets if sheet.items]
+    for previous, sheet in pairwise([*printed[:1], *printed]):
         body = [item for item in sheet.items if not _says_continued(item)]
-        if not body:
-            continue
-        first, last = body[0], body[-1]
-        if open_table and previous and isinstance(first, Grid) and _join_down(open_table, first, previous):
+        first, last = body[0] if body else None, _closing_table(body)
+        if table and isinstance(first, Grid) and _join_down(table, first, previous.height):
             sheet.items = body[1:]
             previous.items = [item for item in previous.items if not _says_continued(item)]
             if last is first:
-                open_table.bottom, last = first.bottom, open_table
-        open_table, previous = last if isinstance(last, Grid) else None, sheet
+                table.bottom, last = first.bottom, table
+        table = last
+
+
+def _closing_table(items: Sequence[TextLine | Grid]) -> Grid | None:
+    """The table that ends a page, with nothing after it but its notes."""
+    after: list[TextLine] = []
+    for item in reversed(items):
+        if isinstance(item, Grid):
+            notes = after and NOTE.match(after[-1].text) and all(it.style.size <= after[-1].style.size for it in after)
+            return item if not after or (notes and not any(line.style.bold for line in after[:-1])) else None
+        after.append(item)
+    return None
 
 
 def _says_continued(item: TextLine | Grid) -> bool:
-    return (
-        isinstance(item, TextLine)
-        and not item.text[0].islower()
-        and bool(CONTINUED.search(item.text))
-        and not item.text.endswith("continued.")
-    )
+    return isinstance(item, TextLine) and bool(CONTINUED.search(item.text))
 
 
 def _key(row: list[Cell]) -> list[str]:
@@ -52,29 +61,25 @@ def _has_figures(row: list[Cell]) -> bool:
     return any(FIGURE.fullmatch(cell.text) for cell in row)
 
 
-def _join_down(table: Grid, part: Grid, sheet: Sheet) -> bool:
+def _join_down(table: Grid, part: Grid, page_height: float) -> bool:
     """Add the part's rows to the table, if it is the same table."""
     columns = _matching_columns(table, part)
     if columns is None:
         return False
-    rows, new_rows = table.by_row(), part.by_row()
-    repeated = 0
-    while repeated < min(len(rows), len(new_rows), MAX_REPEATED_ROWS) and _key(rows[repeated]) == _key(
-        new_rows[repeated]
-    ):
-        repeated += 1
-    if not repeated and (table.bottom < FOOT_OF_PAGE * sheet.height or _starts_with_header(new_rows, rows)):
+    rows, ending = part.by_row(), table.last_rows(2)
+    pairs = zip(table.first_rows(MAX_REPEATED_ROWS), rows, strict=False)
+    repeated = len(list(takewhile(lambda pair: _key(pair[0]) == _key(pair[1]), pairs)))
+    if not repeated and (table.bottom < FOOT_OF_PAGE * page_height or _starts_with_header(rows, ending)):
         return False
-    new_rows = new_rows[repeated:]
-    for row in new_rows:
+    for cell in part.cells:
+        cell.column = columns[cell.column]
+    rows = rows[repeated:]
+    if rows and _finish_row(ending[-1], rows[0]):
+        rows = rows[1:]
+    for number, row in enumerate(rows, table.row_count):
         for cell in row:
-            cell.column = columns[cell.column]
-    if new_rows and _finish_row(rows[-1], new_rows[0]):
-        new_rows, repeated = new_rows[1:], repeated + 1
-    for row in new_rows:
-        for cell in row:
-            cell.row += len(rows) - repeated
-            table.cells.append(cell)
+            cell.row = number
+        table.cells += row
     table.ocr |= part.ocr
     return True
 
@@ -82,7 +87,7 @@ def _join_down(table: Grid, part: Grid, sheet: Sheet) -> bool:
 def _matching_columns(table: Grid, part: Grid) -> list[int] | None:
     """The table's column for each of the part's."""
     if part.column_count == table.column_count:
-        if _key(table.by_row()[0]) == _key(part.by_row()[0]):
+        if _key(table.first_rows(1)[0]) == _key(part.first_rows(1)[0]):
             return list(range(part.column_count))
         if table.ruled and part.ruled:
             # Facing pages have different margins.
@@ -128,36 +133,37 @@ def _join_sideways(sheets: Sequence[Sheet]) -> None:
     wide: list[Grid] = []
     for sheet in sheets:
         grids = [item for item in sheet.items if isinstance(item, Grid)]
-        if len(grids) != 1 or len(sheet.items) > 4:
+        # A title of its own makes it another table.
+        if len(grids) != 1 or any(isinstance(it, TextLine) and not _says_continued(it) for it in sheet.items):
             wide = grids[-1:]
             continue
         part = grids[0]
-        table = next((table for table in wide if _lies_beside(table, part)), None)
+        table = next((table for table in wide[:1] + wide[-1:] if _lies_beside(table, part)), None)
         if table is None:
             wide.append(part)
             continue
         _add_columns(table, part)
         sheet.items = [item for item in sheet.items if item is not part]
         # Its pages run down and then across, so the next page lies beside the next part.
-        wide.remove(table)
-        wide.append(table)
+        wide = [*(other for other in wide if other is not table), table]
 
 
 def _lies_beside(table: Grid, part: Grid) -> bool:
     if abs(table.top - part.top) > SAME_ROW or abs(table.bottom - part.bottom) > SAME_ROW:
         return False
-    same_columns = len(table.edges) == len(part.edges) and all(
-        abs(a - b) < SAME_EDGE * (1 if table.ruled else 6) for a, b in zip(table.edges, part.edges, strict=True)
-    )
     rows, new_rows = table.by_row(), part.by_row()
     if len(rows) != len(new_rows) or len(rows) < 3 or _key(rows[0]) == _key(new_rows[0]):
         return False
     if _repeated_columns(rows, new_rows):
-        return len(part.cells) > len(new_rows) and not same_columns or not _has_figures(new_rows[0])
-    labelled = 2 * sum(bool(row) and row[0].column == 0 and not _has_figures(row[:1]) for row in new_rows[1:]) > len(
-        rows
-    )
-    return not same_columns and not (labelled and table.column_count == part.column_count)
+        # A group's label may simply be the same all down both pages.
+        return len({cell.text for cell in part.cells if cell.column == 0}) > len(rows) / 2
+    if table.column_count != part.column_count:
+        # Without rules, a column that is blank on one page cannot be seen there.
+        return table.ruled or _matching_columns(table, part) is None
+    slack = SAME_EDGE if table.ruled else UNRULED_SAME_EDGE
+    same_columns = all(abs(a - b) < slack for a, b in zip(table.edges, part.edges, strict=True))
+    labels = sum(row[0].column == 0 and not _has_figures(row[:1]) for row in new_rows[1:])
+    return not same_columns and 2 * labels < len(rows)
 
 
 def _repeated_columns(rows: list[list[Cell]], new_rows: list[list[Cell]]) -> int:
@@ -177,5 +183,6 @@ def _add_columns(table: Grid, part: Grid) -> None:
         if cell.column >= repeated:
             cell.column += table.column_count - repeated
             table.cells.append(cell)
+    table.sort()
     table.edges = table.edges + [table.edges[-1] + edge - part.edges[repeated] for edge in part.edges[repeated + 1 :]]
     table.ocr |= part.ocr

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import groupby, takewhile
+from operator import attrgetter
 
 from ingestion.readers.pdf.geometry import Box, Word, bounds
 from ingestion.readers.pdf.lines import wrapped_text
@@ -32,6 +34,7 @@ class Cell(Box):
 @dataclass(slots=True)
 class Grid(Box):
     cells: list[Cell]
+    """By row and then column. Some cell starts in every row."""
     edges: list[float]
     """Where each column starts, and where the last one ends."""
     page: int
@@ -40,7 +43,7 @@ class Grid(Box):
 
     @property
     def row_count(self) -> int:
-        return max((cell.row + cell.rows for cell in self.cells), default=0)
+        return self.cells[-1].row + 1
 
     @property
     def column_count(self) -> int:
@@ -51,10 +54,18 @@ class Grid(Box):
         return " ".join(cell.text for cell in self.cells)
 
     def by_row(self) -> list[list[Cell]]:
-        rows: list[list[Cell]] = [[] for _ in range(self.row_count)]
-        for cell in sorted(self.cells, key=lambda cell: cell.column):
-            rows[cell.row].append(cell)
-        return rows
+        return _rows_of(self.cells)
+
+    def first_rows(self, count: int) -> list[list[Cell]]:
+        """Like `by_row`, at a cost that does not grow with a table of thousands of pages."""
+        return _rows_of(takewhile(lambda cell: cell.row < count, self.cells))
+
+    def last_rows(self, count: int) -> list[list[Cell]]:
+        last = self.cells[-1].row
+        return _rows_of(reversed(list(takewhile(lambda cell: cell.row > last - count, reversed(self.cells)))))
+
+    def sort(self) -> None:
+        self.cells.sort(key=attrgetter("row", "column"))
 
     def close_up(self) -> None:
         """Drop the rows and columns that no cell needs: spacers, and the slivers between doubled rules."""
@@ -63,21 +74,24 @@ class Grid(Box):
         for cell in self.cells:
             cell.row, cell.rows = _renumber(cell.row, cell.rows, rows)
             cell.column, cell.columns = _renumber(cell.column, cell.columns, columns)
+        self.sort()
         self.edges = [self.edges[0], *(self.edges[column] for column in columns[1:]), self.edges[-1]]
 
     def to_table(self, mend: Callable[[str], str]) -> Table:
         rows = [[""] * self.column_count for _ in range(self.row_count)]
-        pages = [self.page] * len(rows)
         for cell in self.cells:
             rows[cell.row][cell.column] = f"{rows[cell.row][cell.column]} {mend(cell.text)}".strip()
-        for number, row in enumerate(self.by_row()):
-            pages[number] = min((cell.page for cell in row), default=pages[number - 1])
+        pages = [min(cell.page for cell in row) for row in self.by_row()]
         spans = [
             Span(row=cell.row, column=cell.column, rows=cell.rows, columns=cell.columns)
             for cell in self.cells
             if cell.rows > 1 or cell.columns > 1
         ]
         return Table(rows=rows, spans=spans, row_pages=pages if len(set(pages)) > 1 else [])
+
+
+def _rows_of(cells: Iterable[Cell]) -> list[list[Cell]]:
+    return [list(row) for _, row in groupby(cells, key=attrgetter("row"))]
 
 
 def _needed(extents: list[tuple[int, int]]) -> list[int]:

@@ -35,7 +35,8 @@ class TextLine(Box):
     column: Box
     page: int
     ocr: bool
-    in_contents: bool = False
+    in_contents: bool
+    turned: bool
 
 
 @dataclass(slots=True)
@@ -94,7 +95,7 @@ def _summarise(line: Line, column: Box, page: Page, leaders: list[Word]) -> Text
         style = Counter(styles).most_common(1)[0][0]
         lettered = [word.style for word in words if word.text[0].isalnum()]
         uniform = all(other.bold == style.bold and other.colour == style.colour for other in lettered)
-    led = sum(len(word.text) for word in leaders if line.holds(word)) > 5
+    led = bool(leaders) and sum(len(word.text) for word in leaders if line.holds(word)) > 5
     in_contents = led and bool(re.search(r"[ .](?:\d{1,3}|[ivx]{1,5})$", text))
     top, bottom = words[len(words) // 2].top, words[len(words) // 2].bottom
     return TextLine(
@@ -112,6 +113,7 @@ def _summarise(line: Line, column: Box, page: Page, leaders: list[Word]) -> Text
         page.number,
         page.ocr,
         in_contents,
+        first.turned,
     )
 
 

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from operator import attrgetter
 from typing import TypeVar
 
 from ingestion.readers.pdf.geometry import Box, Word, bounds
@@ -28,10 +30,13 @@ NOTE_MARK = re.compile(r"[*†‡]{1,3}")
 NUMBERING = re.compile(
     r"\(?(?:\d{1,3}[A-Za-z]?|[A-Za-z]|[ivx]{2,5}|[IVX]{2,5})[.)]|\d{1,2}(?:\.\d{1,2})+\.|\d{1,2}(?:\.\d{1,2}){2,}"
 )
-FIGURE = re.compile(r"[-–−+(<>≤≥~±$€£₹¥ ]*[.,]?\d[\d.,/:–\- ]*[%)*†‡]*(?: ?\[.+\])?")
+# Only the look of a figure, which is all that layout needs. One that ends in a dash or a comma is broken off.
+FIGURE = re.compile(
+    r"(?:[A-Z]{3} |Rs\.? ?)?[-–−+(<>≤≥~±$€£₹¥ ]*[.,]?\d[\d.,/:–\- ]*(?<![-–,/])[%¢€)*†‡]*(?: ?\[.+\]|\(\w\))?"
+)
 PLACEHOLDER = re.compile(r"[-–—.…*†‡#xX]{1,3}|\(?[nN][./]?[aA]\.?\)?")
 LEADER = re.compile(r"(?:\.{4,}|…{2,}[.…]*)$")
-HAS_LEADER = re.compile(r"\.\.\.\.|\. \. \. |……")
+UNFINISHED = re.compile(r"(?:[,&/(-]|\b(?:and|or|of|the|for|to|in|with|by|from|on|at|a))$")
 CURRENCY_SIGNS = frozenset("$€£₹¥")
 
 
@@ -82,10 +87,10 @@ class Line(Box):
 def level_with_each_other(boxes: Iterable[T]) -> list[list[T]]:
     """Boxes grouped into rows from the top down, each from left to right."""
     rows: list[list[T]] = []
-    middle = height = 0.0
+    middle, height = -math.inf, 0.0
     for box in sorted(boxes, key=lambda box: box.top + box.bottom):
         y, own = (box.top + box.bottom) / 2, box.bottom - box.top
-        if rows and (y == middle or y - middle <= SAME_LINE * min(max(height, own), 1.5 * min(height, own))):
+        if y == middle or y - middle <= SAME_LINE * min(max(height, own), 1.5 * min(height, own)):
             rows[-1].append(box)
             if own > 1.15 * height:  # A line that starts with a superscript is where its full-size text is.
                 middle, height = y, own
@@ -93,7 +98,7 @@ def level_with_each_other(boxes: Iterable[T]) -> list[list[T]]:
             rows.append([box])
             middle, height = y, own
     for row in rows:
-        row.sort(key=lambda box: box.left)
+        row.sort(key=attrgetter("left"))
     return rows
 
 
@@ -112,7 +117,8 @@ def is_marker(text: str) -> bool:
 
 
 def _phrases(row: list[Word]) -> list[Phrase]:
-    if HAS_LEADER.search(" ".join([word.text for word in row])) and not (row := _without_leaders(row)):
+    text = " ".join([word.text for word in row])
+    if ("...." in text or ". . . " in text or "……" in text) and not (row := _without_leaders(row)):
         return []
     gaps = [(b.left - a.right) / b.style.size for a, b in pairwise(row)]
     if not gaps or max(gaps) < FIGURE_GAP:

@@ -11,6 +11,8 @@ from ingestion.readers.pdf.grid import Grid
 from ingestion.readers.pdf.layout import Sheet, TextLine
 
 MARGIN_SHARE = 0.14
+PAGE_COUNT_SHARE = 0.085
+TITLE_SIZE = 12.5
 MAX_MARGIN_ITEMS = 4
 SAME_PLACE = 6.0
 PAGE_NUMBER = re.compile(
@@ -23,7 +25,7 @@ Item = TextLine | Grid
 
 
 def drop_running_text(sheets: Sequence[Sheet]) -> list[TextLine]:
-    """Remove what repeats in the margins, but for a title on the first page. Returns the lines that date the document."""
+    """Remove what repeats in the margins, but for a title's first copy. Returns the lines that date the document."""
     places: dict[str, list[tuple[Sheet, Item]]] = defaultdict(list)
     dropped: set[int] = set()
     for sheet in sheets:
@@ -36,14 +38,13 @@ def drop_running_text(sheets: Sequence[Sheet]) -> list[TextLine]:
     for copies in places.values():
         if not _is_running(copies, len(sheets)):
             continue
-        sheet, first = copies[0]
-        heads_the_document = sheet is sheets[0] and first.y < sheet.height / 2
-        dropped.update(id(item) for _, item in copies[heads_the_document:])
+        first, is_title = copies[0][1], _is_title(copies, sheets)
+        dropped.update(id(item) for _, item in copies[is_title:])
         if isinstance(first, TextLine):
             first.text = PAGE_LABEL.sub("", first.text).strip(" |-–") or first.text
-            if not heads_the_document and DATED.search(first.text):
+            if not is_title and DATED.search(first.text):
                 dating.append(first)
-        elif not heads_the_document and DATED.search(first.text):
+        elif not is_title and DATED.search(first.text):
             dropped.discard(id(first))
     for sheet in sheets:
         sheet.items = [item for item in sheet.items if id(item) not in dropped]
@@ -52,8 +53,11 @@ def drop_running_text(sheets: Sequence[Sheet]) -> list[TextLine]:
 
 def _in_margins(sheet: Sheet) -> Iterator[tuple[Item, bool]]:
     """Each item near an edge, and whether it is the nearest."""
-    ordered = sorted(sheet.items, key=lambda item: item.y)
+    ordered = sorted(
+        (item for item in sheet.items if not (isinstance(item, TextLine) and item.turned)), key=lambda item: item.y
+    )
     margin = MARGIN_SHARE * sheet.height
+    yield from ((item, False) for item in sheet.items if isinstance(item, TextLine) and item.turned)
     for item in ordered[:MAX_MARGIN_ITEMS]:
         if item.y < margin:
             yield item, item.top < ordered[0].bottom
@@ -63,15 +67,21 @@ def _in_margins(sheet: Sheet) -> Iterator[tuple[Item, bool]]:
 
 
 def _is_page_number(text: str, page: int) -> bool:
-    is_year = bool(re.fullmatch(r"(19|20)\d\d", text)) and abs(int(text) - page) > 50
-    return bool(PAGE_NUMBER.fullmatch(text)) and not is_year
+    return bool(PAGE_NUMBER.fullmatch(text)) and not (text.isdecimal() and _is_year(int(text), page))
+
+
+def _is_title(copies: list[tuple[Sheet, Item]], sheets: Sequence[Sheet]) -> bool:
+    """Whether the first copy heads the document, or heads a section whose later pages repeat it."""
+    sheet, first = copies[0]
+    prominent = isinstance(first, TextLine) and (first.style.bold or first.style.size >= TITLE_SIZE)
+    return first.y < sheet.height / 2 and (sheet is sheets[0] or (prominent and len(copies) < len(sheets) - 2))
 
 
 def _signature(item: Item) -> str:
-    """The text without the numbers that may count pages: those at either end, or after "page"."""
+    """The text without the numbers that may count pages."""
     text = PAGE_LABEL.sub("", item.text)
     if isinstance(item, TextLine):
-        text = re.sub(r"^\d{1,6} |[ -]\d{1,4}$", "", text)
+        text = re.sub(r"\d+", "", text)
     return "".join(text.casefold().split())
 
 
@@ -83,16 +93,26 @@ def _is_running(copies: list[tuple[Sheet, Item]], pages: int) -> bool:
         for (sheet_a, a), (sheet_b, b) in pairwise(copies)
         if 0 < sheet_b.number - sheet_a.number <= 2
         and min(abs(a.y - b.y), abs(sheet_a.height - a.y - sheet_b.height + b.y)) < SAME_PLACE
-        and _differ_only_by_page(a, b)
+        and _differ_only_by_page(a, b, sheet_a.height)
     ]
     return 2 * len(steady) >= len(copies) - 1 and bool(steady)
 
 
-def _differ_only_by_page(a: Item, b: Item) -> bool:
-    """ "Grade 1" and "Grade 7" at the top of two pages are headings, although they look alike."""
-    first, second = (sorted(map(int, re.findall(r"\d{1,9}", item.text))) for item in (a, b))
-    changed = [(x, y) for x in first if x not in second for y in second if y not in first]
-    if not changed:
+def _differ_only_by_page(a: Item, b: Item, height: float) -> bool:
+    """Titles such as "Grade 1" and "Grade 2" also count up from page to page, so few numbers are trusted to."""
+    first, second = ({int(digits) for digits in re.findall(r"\d{1,9}", PAGE_LABEL.sub("", it.text))} for it in (a, b))
+    if first == second:
         return True
-    is_heading = isinstance(a, TextLine) and a.style.bold and len(a.text.split()) < 4 and not PAGE_LABEL.search(a.text)
-    return not is_heading and any(y - x == b.page - a.page for x, y in changed)
+    at_edge = a.y < PAGE_COUNT_SHARE * height or a.y > (1 - MARGIN_SHARE) * height
+    plain = isinstance(a, TextLine) and (
+        a.y > height / 2 or (a.style.size < TITLE_SIZE and not a.style.bold) or len(a.text) > 60
+    )
+    return (
+        at_edge
+        and plain
+        and all(number + b.page - a.page in second and not _is_year(number, a.page) for number in first - second)
+    )
+
+
+def _is_year(number: int, page: int) -> bool:
+    return 1900 <= number < 2100 and abs(number - page) > 50

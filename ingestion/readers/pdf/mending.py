@@ -20,14 +20,15 @@ class Mender:
     """Joins wrapped lines, taking the document's own spelling as its dictionary."""
 
     def __init__(self, texts: Iterable[str]) -> None:
-        self._words: set[str] = set()
+        tokens: set[str] = set()
         broken: list[tuple[str, str]] = []
         for text in texts:
             text = text.lower()
             if f"-{WRAP}" in text:
                 broken += BROKEN_WORD.findall(text)
                 text = BROKEN_WORD.sub(" ", text)
-            self._words.update(WORD.findall(text))
+            tokens.update(text.split())
+        self._words = set(WORD.findall(" ".join(tokens)))
         # Most word processors break lines only at hyphens that were typed.
         self._hyphenates = any(head + tail in self._words for head, tail in broken)
 
@@ -68,7 +69,12 @@ def _is_one_address(before: str, after: str) -> bool:
         return True
     if not ADDRESS.search(before):
         return before.endswith("_") and "@" in after
-    if before[-1] in "@_=?&" or after[0] in "./" or ("@" in before and "." not in before.partition("@")[2]):
+    if (
+        before.endswith("://")
+        or before[-1] in "@_=?&"
+        or after[0] in "./"
+        or ("@" in before and "." not in before.partition("@")[2])
+    ):
         return True
     if before[-1] == ".":
         return after[0].islower() and bool(ENDS_AN_ADDRESS.match(after) or re.search(r"\w[./]\w", after))

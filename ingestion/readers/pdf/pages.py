@@ -17,6 +17,8 @@ LARGE_PICTURE_SHARE = 0.08
 STAMP_WORDS = 25
 OUTLINED_LETTERS = 50
 MAX_GARBLED_SHARE = 0.25
+SAMPLED_WORDS = 80
+SELDOM_IN_TEXT = re.compile(r"""[!"#&'+;<=>?@\\^`{|}~]""")
 UNREADABLE = re.compile("[\ufffd\x80-\x9f\ue000-\uf8ff]")
 
 
@@ -33,13 +35,15 @@ def load_page(source: pypdfium2.PdfPage, number: int) -> tuple[Page, Frame, Sour
     page = Page(number, *layer.frame.size, layer.words)
     add_drawings(page, source, layer.frame)
     pictured = sum(picture.area for picture in page.pictures) > FULL_PAGE_SHARE * page.width * page.height
+    return page, layer.frame, _source(page, pictured, layer.hidden)
+
+
+def _source(page: Page, pictured: bool, hidden: bool) -> Source:
     if len(page.words) < STAMP_WORDS and (pictured or len(page.curves) > OUTLINED_LETTERS):
-        kind = Source.PICTURE
-    elif (not page.words and (page.pictures or page.curves)) or _is_garbled(page):
-        kind = Source.PICTURE
-    else:
-        kind = Source.SEARCHABLE_SCAN if pictured and layer.hidden else Source.TEXT
-    return page, layer.frame, kind
+        return Source.PICTURE
+    if (not page.words and (page.pictures or page.curves)) or _is_garbled(page):
+        return Source.PICTURE
+    return Source.SEARCHABLE_SCAN if pictured and hidden else Source.TEXT
 
 
 def large_pictures(page: Page) -> list[Box]:
@@ -53,10 +57,10 @@ def large_pictures(page: Page) -> list[Box]:
 
 
 def _is_garbled(page: Page) -> bool:
-    text = "".join(word.text for word in page.words if len(word.text) > 1)
+    """Whether the font's codes spell nothing, judging by a sample."""
+    text = "".join([word.text for word in page.words[:: len(page.words) // SAMPLED_WORDS + 1] if len(word.text) > 1])
     if len(text) < 20:
         return False
-    readable = sum(map(str.isalnum, text)) + text.count(".") + text.count("_") + text.count("-") + text.count("…")
-    return len(UNREADABLE.findall(text)) > MAX_GARBLED_SHARE * len(text) or (
-        text.isascii() and readable < len(text) / 2
-    )
+    if text.isascii():
+        return len(SELDOM_IN_TEXT.findall(text)) > MAX_GARBLED_SHARE * len(text)
+    return len(UNREADABLE.findall(text)) > MAX_GARBLED_SHARE * len(text)

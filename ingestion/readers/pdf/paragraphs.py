@@ -10,13 +10,15 @@ from itertools import pairwise
 
 from ingestion.readers.pdf.grid import Grid
 from ingestion.readers.pdf.layout import TextLine
-from ingestion.readers.pdf.lines import BULLET, WRAP
+from ingestion.readers.pdf.lines import BULLET, UNFINISHED, WRAP
 
 # Distances are in ems.
 DEFAULT_PITCH = 1.35
 MAX_PITCH = 2.4
 PARAGRAPH_SPACING = 0.22
 RAGGED = 1.5
+FOOTNOTE_SIZE, MAX_FOOTNOTES = 0.92, 10
+NEARLY_FULL = 0.8
 SENTENCE_END = re.compile(r"[.!?:;][\"”’')\]]*$")
 
 
@@ -37,15 +39,25 @@ def gather(items: Sequence[TextLine | Grid]) -> list[Paragraph | Grid]:
     pitches = _usual_pitches(items)
     gathered: list[Paragraph | Grid] = []
     for item in items:
-        last = gathered[-1] if gathered else None
         if isinstance(item, Grid):
             gathered.append(item)
-        elif isinstance(last, Paragraph) and (joint := _joint(last, item, pitches)):
+        elif (last := _open_paragraph(gathered, item)) and (joint := _joint(last, item, pitches)):
             last.lines.append(item)
             last.text += joint + item.text
         else:
             gathered.append(Paragraph([item], item.text))
     return gathered
+
+
+def _open_paragraph(gathered: list[Paragraph | Grid], line: TextLine) -> Paragraph | None:
+    """The paragraph that a line might carry on. At the top of a column, that is the one before any footnotes."""
+    for item in reversed(gathered[-MAX_FOOTNOTES:]):
+        if isinstance(item, Grid) or line.turned:
+            break
+        last = item.lines[-1]
+        if not last.turned and (last.column is line.column or last.style.size > FOOTNOTE_SIZE * line.style.size):
+            return item
+    return None
 
 
 def _usual_pitches(items: Sequence[TextLine | Grid]) -> dict[int, float]:
@@ -64,8 +76,8 @@ def _joint(paragraph: Paragraph, line: TextLine, pitches: dict[int, float]) -> s
     above, size = paragraph.lines[-1], line.style.size
     if abs(above.style.size - size) > (0.25 if line.ocr else 0.08) * size or above.in_contents:
         return ""
-    finished, full = bool(SENTENCE_END.search(above.text)), _is_full(above, line)
-    mid_sentence = not finished and line.text[0].islower() and not line.marker
+    finished, full = bool(SENTENCE_END.search(above.text[-5:])), _is_full(above, line)
+    mid_sentence = not finished and not line.marker and (line.text[0].islower() or _breaks_off(above))
     if line.marker and not (full and not finished and _only_looks_like_an_item(paragraph, line)):
         return ""
     restyled = above.style.bold != line.style.bold or above.style.colour != line.style.colour
@@ -88,6 +100,10 @@ def _joint(paragraph: Paragraph, line: TextLine, pitches: dict[int, float]) -> s
     return "" if finished and above.width > 0.3 * above.column.width else "\n"
 
 
+def _breaks_off(line: TextLine) -> bool:
+    return line.width > 0.6 * line.column.width and bool(UNFINISHED.search(line.text[-6:]))
+
+
 def _is_display_type(above: TextLine, line: TextLine, pitch: float) -> bool:
     """A large title is often set with its lines far apart."""
     return line.style.size >= 18 and line.style == above.style and 0 < pitch < MAX_PITCH
@@ -96,7 +112,9 @@ def _is_display_type(above: TextLine, line: TextLine, pitch: float) -> bool:
 def _is_full(line: TextLine, following: TextLine) -> bool:
     """Whether the next word could not have fitted, so that the line wrapped by itself."""
     room = line.column.right - line.right
-    return room < following.first_word + RAGGED * line.style.size and line.width > 12 * line.style.size
+    # A wide table or header may have stretched the column beyond the margin of its text.
+    nearly = line.width > NEARLY_FULL * line.column.width and not SENTENCE_END.search(line.text[-5:])
+    return (nearly or room < following.first_word + RAGGED * line.style.size) and line.width > 12 * line.style.size
 
 
 def _only_looks_like_an_item(paragraph: Paragraph, line: TextLine) -> bool:
@@ -106,7 +124,7 @@ def _only_looks_like_an_item(paragraph: Paragraph, line: TextLine) -> bool:
     first = paragraph.first
     if first.marker:
         return abs(line.left - first.indent) < 2 and line.indent - line.left - line.first_word < 0.4 * line.style.size
-    return len(paragraph.text) > 60 and abs(line.left - paragraph.lines[-1].left) < 2 and not first.style.bold
+    return line.left < paragraph.lines[-1].left + 2 and not first.style.bold and not paragraph.text.endswith(",")
 
 
 def _indent_changes(paragraph: Paragraph, line: TextLine, finished: bool) -> bool:

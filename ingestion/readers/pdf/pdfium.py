@@ -7,7 +7,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pypdfium2
@@ -18,6 +18,7 @@ from pypdfium2 import raw
 from rag.errors import Refusal
 
 Floats = NDArray[np.float64]
+Coordinate = TypeVar("Coordinate", float, Floats)
 
 TRUNCATED = "The PDF is truncated: its end is missing. Download or export it again."
 
@@ -38,6 +39,21 @@ def open_pdf(data: bytes) -> Iterator[pypdfium2.PdfDocument]:
             document.close()
 
 
+def open_page(document: pypdfium2.PdfDocument, number: int) -> pypdfium2.PdfPage:
+    """The page, with what was typed into its form fields and text boxes made part of its text."""
+    page = document[number - 1]
+    kinds = set()
+    for index in range(raw.FPDFPage_GetAnnotCount(page.raw)):
+        annotation = raw.FPDFPage_GetAnnot(page.raw, index)
+        kinds.add(raw.FPDFAnnot_GetSubtype(annotation))
+        raw.FPDFPage_CloseAnnot(annotation)
+    if kinds & {raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_STRIKEOUT}:
+        raw.FPDFPage_Flatten(page.raw, raw.FLAT_NORMALDISPLAY)
+        page.close()
+        return document[number - 1]
+    return page
+
+
 def is_cut_short(data: bytes) -> bool:
     return b"endobj" in data[data.rfind(b"%%EOF") + 1 :] or b"%%EOF" not in data
 
@@ -56,7 +72,7 @@ def _cause(code: int | None, data: bytes) -> str:
 
 def by_address(function: Any, result: Any, *arguments: Any) -> Callable[..., Any]:
     """A PDFium function that takes plain addresses, which halves the cost of a call made for every character."""
-    return ctypes.cast(function, ctypes.PYFUNCTYPE(result, *arguments))  # type: ignore[type-var]
+    return ctypes.cast(function, ctypes.PYFUNCTYPE(result, *arguments))
 
 
 def address(handle: Any) -> int:
@@ -78,7 +94,7 @@ class Frame:
         width, height = self.right - self.left, self.top - self.bottom
         return (height, width) if self.turns % 2 else (width, height)
 
-    def points(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+    def points(self, x: Coordinate, y: Coordinate) -> tuple[Coordinate, Coordinate]:
         match self.turns:
             case 0:
                 return x - self.left, self.top - y

@@ -16,8 +16,9 @@ from ingestion.readers.pdf.geometry import Box, Page
 from ingestion.readers.pdf.grid import Grid
 from ingestion.readers.pdf.layout import Sheet, lay_out
 from ingestion.readers.pdf.pages import Source, large_pictures, load_page
-from ingestion.readers.pdf.pdfium import TRUNCATED, Frame, is_cut_short, open_pdf, render
+from ingestion.readers.pdf.pdfium import TRUNCATED, Frame, is_cut_short, open_page, open_pdf, render
 from ingestion.readers.pdf.recognition import LONGER_SIDE_PIXELS
+from ingestion.readers.pdf.redlines import drop_struck_words
 from rag.documents import Document
 from rag.errors import Refusal
 
@@ -27,6 +28,7 @@ FIGURES_WORTH_REREADING = 0.15
 DAMAGED = "could not be read: the file is damaged there"
 NO_TEXT = "gave no text: only a picture was found"
 DOUBTFUL = "could be read only in part: the scan is unclear, or is not in a script that OCR knows"
+STRUCK_OUT = "had struck-out text, which was left out"
 OUT_OF_TIME = "went unread by OCR, as time ran out: split the file, or raise POLICYBOT_MAX_READING_SECONDS"
 
 
@@ -82,7 +84,7 @@ def read_pdf(data: bytes, name: str, options: ReadingOptions, progress: Callable
         reading = Reading(options, len(pdf))
         for number in range(1, len(pdf) + 1):
             try:
-                source = pdf[number - 1]
+                source = open_page(pdf, number)
                 reading.add(_read_page(source, number, reading))
                 source.close()
             except pypdfium2.PdfiumError:
@@ -94,6 +96,8 @@ def read_pdf(data: bytes, name: str, options: ReadingOptions, progress: Callable
 def _read_page(source: pypdfium2.PdfPage, number: int, reading: Reading) -> Sheet:
     page, frame, kind = load_page(source, number)
     if kind is Source.TEXT:
+        if drop_struck_words(page):
+            reading.note(number, STRUCK_OUT)
         sheet = lay_out(page)
         if boxes := large_pictures(page):
             picture = render(source, frame, LONGER_SIDE_PIXELS)

@@ -9,10 +9,11 @@ from itertools import pairwise
 
 import numpy as np
 
-from ingestion.readers.pdf.aligned import Placed, group_lines, tabulate
+from ingestion.readers.pdf.aligned import tabulate
 from ingestion.readers.pdf.geometry import Box, Page, Rule, Word, clusters
 from ingestion.readers.pdf.grid import Cell, Grid
 from ingestion.readers.pdf.lines import Line, Phrase, level_with_each_other, lines_of
+from ingestion.readers.pdf.rows import Placed, group_lines
 
 # Distances are in points.
 MEETING = 3.0
@@ -47,12 +48,15 @@ class Room:
 
 def find_ruled_tables(page: Page) -> tuple[list[Grid], list[Word]]:
     """The tables, and the words that are in none of them."""
-    grids, words = [], page.words
+    grids: list[Grid] = []
+    words = page.words
     for lattice in sorted(find_lattices(page), key=lambda lattice: lattice.area):
-        inside = [word for word in words if lattice.holds(word)]
+        inside: list[Word] = []
+        outside: list[Word] = []
+        for word in words:
+            (inside if lattice.holds(word) else outside).append(word)
         if len(inside) < 3 or any(lattice.covers(grid) for grid in grids):
             continue
-        outside = [word for word in words if not lattice.holds(word)]
         if not _runs_on(lattice, outside) and (grid := _read(lattice, inside, page)):
             grids.append(grid)
             words = outside
@@ -95,16 +99,28 @@ def _edges(rules: list[Rule], crossing: list[Rule]) -> list[float]:
 
 def _runs_on(lattice: Lattice, outside: list[Word]) -> bool:
     """Whether this is only the shaded or boxed part of a table that carries on without rules."""
-    if len(lattice.ys) > 3 and not all(rule.shading for rule in lattice.down):
+    rows = len(lattice.ys) - 1
+    shaded = all(rule.shading for rule in lattice.down)
+    if rows == 1 and shaded:
+        return True
+    if rows > (3 if shaded else 2):
         return False
-    for above in (True, False):
-        edge = lattice.top if above else lattice.bottom
-        near = [w for w in outside if abs(w.y - edge) < 1.5 * w.height and lattice.left < w.x < lattice.right]
-        for line in lines_of(near):
-            columns = {bisect(lattice.xs, phrase.x) for phrase in line.phrases}
-            if len(columns) >= max(2, 0.6 * (len(lattice.xs) - 1)) and len(lattice.ys) <= 3:
+    beside = [word for word in outside if lattice.left < word.x < lattice.right]
+    if rows == 1 and _fill_the_columns([w for w in beside if 0 < w.y - lattice.bottom < 4 * w.height], lattice):
+        return True
+    for edge in (lattice.top, lattice.bottom):
+        for line in lines_of(word for word in beside if abs(word.y - edge) < 1.8 * word.height):
+            if _fill_the_columns(line.words, lattice):
                 return True
     return False
+
+
+def _fill_the_columns(words: list[Word], lattice: Lattice) -> bool:
+    phrases = [phrase for line in lines_of(words) for phrase in line.phrases]
+    homes = [
+        (bisect(lattice.xs, phrase.left + MEETING), bisect(lattice.xs, phrase.right - MEETING)) for phrase in phrases
+    ]
+    return len({first for first, last in homes if first == last}) >= max(2, 0.6 * (len(lattice.xs) - 1))
 
 
 def _read(lattice: Lattice, words: list[Word], page: Page) -> Grid | None:
@@ -115,7 +131,7 @@ def _read(lattice: Lattice, words: list[Word], page: Page) -> Grid | None:
     used = [part for room in used for part in _split_sideways(room, lattice)]
     if _is_crammed(used):
         return tabulate(_lines_within_rooms(used), page)
-    used = [part for room in used for part in _split_downwards(room, lattice, used)]
+    used = [part for room in used for part in _split_downwards(room, lattice)]
     cells = _unstack(used, page.number)
     grid = Grid(
         lattice.left, lattice.top, lattice.right, lattice.bottom, cells, lattice.xs, page.number, True, page.ocr
@@ -127,10 +143,10 @@ def _read(lattice: Lattice, words: list[Word], page: Page) -> Grid | None:
 def _walls(rules: list[Rule], edges: list[float], crossing: list[float]) -> list[list[bool]]:
     """For each edge, whether it is drawn along each stretch between two crossing edges."""
     middles = np.array([(a + b) / 2 for a, b in pairwise(crossing)])
-    bounds = [(a + b) / 2 for a, b in pairwise(edges)]
+    halfway = [(a + b) / 2 for a, b in pairwise(edges)]
     walls = np.zeros((len(edges), len(middles)), bool)
     for rule in rules:
-        walls[bisect(bounds, rule.at)] |= (rule.start <= middles) & (middles <= rule.end)
+        walls[bisect(halfway, rule.at)] |= (rule.start <= middles) & (middles <= rule.end)
     drawn: list[list[bool]] = walls.tolist()
     return drawn
 
@@ -190,7 +206,7 @@ def _split_sideways(room: Room, lattice: Lattice) -> list[Room]:
     return parts if len(parts) > 1 and sum(len(part.words) for part in parts) == len(room.words) else [room]
 
 
-def _split_downwards(room: Room, lattice: Lattice, rooms: list[Room]) -> list[Room]:
+def _split_downwards(room: Room, lattice: Lattice) -> list[Room]:
     """Part a tall room that has an entry of its own beside each of its rows."""
     if room.rows == 1 or len(room.words) == 1:
         return [room]
@@ -231,7 +247,7 @@ def _unstack(rooms: list[Room], page: int) -> list[Cell]:
     for room in rooms:
         if room.rows == 1:
             bands.setdefault(room.row, []).append(room)
-    stacks = {row: stack for row, band in bands.items() if (stack := _stacked_rows(band))}
+    stacks = {row: stack for row, band in bands.items() if (stack := _stacked_rows(band, row == 1 and len(bands) == 2))}
     starts = [0]
     for row in range(max(room.row + room.rows for room in rooms)):
         starts.append(starts[-1] + (len(stacks[row]) if row in stacks else 1))
@@ -248,7 +264,7 @@ def _unstack(rooms: list[Room], page: int) -> list[Cell]:
     return cells
 
 
-def _stacked_rows(band: list[Room]) -> list[set[int]]:
+def _stacked_rows(band: list[Room], whole_body: bool) -> list[set[int]]:
     """The identities of the words in each row that a band stacks; nothing if it is one row."""
     if len(band) < 2 or sum(len(room.words) > 1 for room in band) < 2:
         return []
@@ -262,8 +278,8 @@ def _stacked_rows(band: list[Room]) -> list[set[int]]:
     placed = [{place[id(phrase)]: phrase for phrase in line.phrases} for line in lines]
     if stacking and (len(columns[0]) >= max(stacking) or max(stacking) > 2):
         rows = group_lines(lines, placed, [])
-    else:
-        rows = _parted_by_blank_lines(lines, placed)
+    elif not whole_body or len(rows := group_lines(lines, placed, [])) < 3:
+        rows = _parted_by_blank_lines(lines, placed) if band[0].row and not band[0].column else []
     return [{id(word) for index in row for word in lines[index].words} for row in rows] if len(rows) > 1 else []
 
 

@@ -199,7 +199,7 @@ def _styles(readings: list[Reading], ruling: Ruling) -> list[Style]:
 def _stroke_width(ink: np.ndarray, box: Box) -> float:
     patch = ink[max(int(box.top), 0) : int(box.bottom), max(int(box.left), 0) : int(box.right)] > 0
     outline = np.count_nonzero(np.diff(patch, axis=0)) + np.count_nonzero(np.diff(patch, axis=1))
-    return float(2 * np.count_nonzero(patch) / max(outline, 1))
+    return 2 * int(np.count_nonzero(patch)) / max(int(outline), 1)
 
 
 def _words(reading: Reading, style: Style, page: Page, rows: Skew, columns: Skew) -> Iterator[Word]:

@@ -59,7 +59,7 @@ def find_ruling(grey: np.ndarray) -> Ruling:
     across, across_ink = _strokes(ink, MIN_ACROSS)
     down, down_ink = _strokes(np.ascontiguousarray(ink.T), MIN_DOWN)
     ruled = cv2.dilate(across_ink | down_ink.T, np.ones((3, 3), np.uint8))
-    return Ruling(across, down, ink & ~ruled)
+    return Ruling(across, down, cv2.subtract(ink, ruled))
 
 
 def _strokes(ink: np.ndarray, shortest: int) -> tuple[list[Stroke], np.ndarray]:

@@ -6,6 +6,7 @@ import ctypes
 import math
 import re
 from collections import Counter
+from collections.abc import Iterable
 from ctypes import c_int, c_void_p
 from dataclasses import dataclass
 from itertools import repeat
@@ -21,7 +22,7 @@ from ingestion.readers.pdf.pdfium import Floats, Frame, address, by_address
 ASCENT, DESCENT = 0.8, 0.2
 TOUCHING = 0.13
 TOUCHING_OVER_A_SPACE = 0.04
-OVERPRINT = 0.2
+OVERPRINT = 0.25
 MAX_SLANT_DEGREES = 12
 ORIENTATION_SAMPLES = 40
 # Bitmap fonts state a size of about 1 point and scale their glyphs instead.
@@ -30,14 +31,16 @@ MIN_TYPE_SIZE = 2
 BOLD_NAME = re.compile(rb"bold|black|heavy|demi|-medi$|cmbx|[-.]bd?\b", re.IGNORECASE)
 PLAIN_NAME = re.compile(rb"regular|roman|light|book|arial|calibri|helvetica|times", re.IGNORECASE)
 ITALIC_NAME = re.compile(rb"ital|oblique", re.IGNORECASE)
-DINGBAT_NAME = re.compile(rb"wingdings|dingbats|webdings", re.IGNORECASE)
-# A tick or a cross in a table is an answer. Any other dingbat is a bullet.
-DINGBATS = {0xFB: "✗", 0xFC: "✓", 0xFD: "☒", 0xFE: "☑", 0xA8: "☐", 0x6F: "☐"}
+DINGBAT_NAME = re.compile(rb"wingdings(?! ?-?[23])", re.IGNORECASE)
+# A tick or a cross in a table is an answer.
+WINGDINGS = dict(zip(b"\xfb\xfc\xfd\xfe\xa8oq\xa7\x9fln\xd8v\xe0\xe8", "✗✓☒☑☐☐☐▪•●■➢❖→→", strict=True))
 BOLD_WEIGHT = 680
 BLANKS = np.array([0, 9, 10, 13, 32, 0xA0, *range(0x2000, 0x200C), 0x202F, 0x3000, 0xFEFF])
 # PDFium marks a hyphen at a line's end with one of the first two.
 SPELLINGS = str.maketrans(
     {"\x02": "-", "\ufffe": "-", "\xad": "-", "ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st"}
+    # The Symbol font's own codes.
+    | {"\uf0b3": "≥", "\uf0a3": "≤", "\uf0b1": "±", "\uf0b4": "×", "\uf02d": "-", "\uf02a": "*", "\uf0b7": "•"}
 )
 
 _char_box = by_address(raw.FPDFText_GetLooseCharBox, c_int, c_void_p, c_int, c_void_p)
@@ -49,6 +52,10 @@ _char_size = by_address(raw.FPDFText_GetFontSize, ctypes.c_double, c_void_p, c_i
 _object_font = by_address(raw.FPDFTextObj_GetFont, c_void_p, c_void_p)
 _object_mode = by_address(raw.FPDFTextObj_GetTextRenderMode, c_int, c_void_p)
 _object_colour = by_address(raw.FPDFPageObj_GetFillColor, c_int, *[c_void_p] * 5)
+
+
+Piece = tuple[int, int, int, int, bool, list[float]]
+"""A run's start and end in the text, its index and text object in PDFium, whether a space precedes it, and its box."""
 
 
 @dataclass(slots=True)
@@ -140,65 +147,83 @@ def _codes(text_page: pypdfium2.PdfTextPage, handle: int) -> np.ndarray:
     return np.fromiter(map(_char_code, repeat(handle), range(count)), np.uint32, count)
 
 
-def _char_boxes(handle: int, indexes: np.ndarray, frame: Frame) -> Floats:
-    corners = np.zeros((len(indexes), 4), np.float32)
+def _char_boxes(handle: int, codes: np.ndarray, inked: np.ndarray, frame: Frame) -> Floats:
+    """Asking for boxes is the main cost of a page, so letters inside a plain word share that of their neighbours."""
+    small = (codes >= ord("a")) & (codes <= ord("z"))
+    plain = small[:-1] & small[1:] & (codes[:-1] != codes[1:])
+    asked = ~(np.append(False, plain) & np.append(plain, False))[inked]
+    corners = np.zeros((np.count_nonzero(asked), 4), np.float32)
     start = corners.ctypes.data
-    list(map(_char_box, repeat(handle), indexes.tolist(), range(start, start + corners.nbytes, 16)))
-    return frame.boxes(np.nan_to_num(corners).astype(np.float64))
+    list(map(_char_box, repeat(handle), inked[asked].tolist(), range(start, start + corners.nbytes, 16)))
+    known, before = frame.boxes(corners.astype(np.float64)), np.cumsum(asked) - 1
+    first, second = known[before], known[before + ~asked]
+    return np.hstack([np.minimum(first[:, :2], second[:, :2]), np.maximum(first[:, 2:], second[:, 2:])])
 
 
-def _baselines(handle: int, indexes: list[int], frame: Frame) -> Floats:
-    origins = np.zeros((len(indexes), 2))
-    start, end = origins.ctypes.data, origins.ctypes.data + origins.nbytes
-    list(map(_char_origin, repeat(handle), indexes, range(start, end, 16), range(start + 8, end, 16)))
-    return frame.points(origins[:, 0], origins[:, 1])[1]
+def _baseline(handle: int, index: int, frame: Frame) -> float:
+    x, y = ctypes.c_double(), ctypes.c_double()
+    _char_origin(handle, index, ctypes.addressof(x), ctypes.addressof(y))
+    return frame.points(x.value, y.value)[1]
 
 
 def _words(handle: int, codes: np.ndarray, inked: np.ndarray, pens: _Pens, frame: Frame) -> list[Word]:
-    boxes = _char_boxes(handle, inked, frame)
+    text, pieces = _pieces(handle, codes, inked, frame)
+    words: list[Word] = []
+    pen, last_object, last_bottom, ascent, descent, reach = None, None, math.nan, 0.0, 0.0, -math.inf
+    for start, end, index, drawn, spaced, (left, top, right, bottom) in pieces:
+        if pen is None or drawn != last_object or bottom != last_bottom:
+            pen, last_object, last_bottom = pens.at(index), drawn, bottom
+            baseline = _baseline(handle, index, frame)
+            turned = pen.turns != frame.turns
+            style = pen.style
+            if style.size < MIN_TYPE_SIZE:
+                style = Style(max(round(right - left if turned else bottom - top), 1), style.bold)
+            ascent, descent = baseline - ASCENT * style.size, baseline + DESCENT * style.size
+        if pen.turns is None:
+            continue
+        letters = text[start:end]
+        if pen.dingbats or not (letters.isascii() and letters.isprintable()):
+            letters = _spell(letters, pen.dingbats)
+        word = Word(left, top if turned else ascent, right, bottom if turned else descent, letters, style, turned)
+        if not ((left < reach or (turned and words)) and _absorb(words[-1], word, spaced)):
+            words.append(word)
+        reach = right + TOUCHING * style.size
+    return words
+
+
+def _pieces(handle: int, codes: np.ndarray, inked: np.ndarray, frame: Frame) -> tuple[str, Iterable[Piece]]:
+    """The page's characters without spaces, and the unbroken runs among them."""
+    boxes = _char_boxes(handle, codes, inked, frame)
     spaced = np.diff(inked, prepend=-2) > 1
-    kept = ~_overprinted(codes[inked], boxes)
-    inked, boxes, spaced = inked[kept], boxes[kept], spaced[kept]
+    if (doubled := _overprinted(codes[inked], boxes)).size:
+        inked, boxes, spaced = (np.delete(values, doubled, axis=0) for values in (inked, boxes, spaced))
     starts = np.flatnonzero(spaced | _jumps(boxes))
     ends = np.append(starts[1:], len(inked))
     extents = np.hstack([np.minimum.reduceat(boxes[:, :2], starts), np.maximum.reduceat(boxes[:, 2:], starts)])
     on_page = (extents[:, 2:] >= 0).all(axis=1) & (extents[:, :2] <= frame.size).all(axis=1)
     shown = on_page & ~_copies(np.add.reduceat(codes[inked], starts), extents)
     starts, ends, extents = starts[shown], ends[shown], extents[shown]
-    firsts = inked[starts].tolist()
+    indexes = inked[starts].tolist()
+    objects = map(_char_object, repeat(handle), indexes)
     text = np.minimum(codes[inked], 0x10FFFF).astype("<u4").tobytes().decode("utf-32-le", "surrogatepass")
-    words: list[Word] = []
-    pieces = starts.tolist(), ends.tolist(), firsts, extents.tolist(), _baselines(handle, firsts, frame).tolist()
-    for start, end, first, (left, top, right, bottom), baseline in zip(*pieces, strict=True):
-        pen = pens.at(first)
-        if pen.turns is None:
-            continue
-        style, turned, letters = pen.style, pen.turns != frame.turns, text[start:end]
-        if style.size < MIN_TYPE_SIZE:
-            style = Style(max(round(right - left if turned else bottom - top), 1), style.bold)
-        if not turned:
-            top, bottom = baseline - ASCENT * style.size, baseline + DESCENT * style.size
-        if pen.dingbats or not (letters.isascii() and letters.isprintable()):
-            letters = _spell(letters, pen.dingbats)
-        word = Word(left, top, right, bottom, letters, style, turned)
-        near = words and (turned or left - words[-1].right < TOUCHING * style.size)
-        if not (near and _absorb(words[-1], word, bool(spaced[start]))):
-            words.append(word)
-    return words
+    columns = starts.tolist(), ends.tolist(), indexes, objects, spaced[starts].tolist(), extents.tolist()
+    return text, zip(*columns, strict=True)
 
 
 def _spell(text: str, dingbats: bool) -> str:
     if dingbats and len(text) == 1 and not "\u2000" <= text < "\u2c00":
-        return DINGBATS.get(ord(text) & 0xFF, "•")
+        return WINGDINGS.get(ord(text) & 0xFF, "\ufffd")
     text = text.translate(SPELLINGS).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     return re.sub(r"[\x00-\x1f]", "\ufffd", text)
 
 
 def _overprinted(codes: np.ndarray, boxes: Floats) -> np.ndarray:
-    """Characters struck again just beside themselves to look bold. The letters of a ligature share one box exactly."""
-    shift = np.abs(np.diff(boxes, axis=0)).max(axis=1)
-    narrow = np.minimum(boxes[1:, 2] - boxes[1:, 0], boxes[1:, 3] - boxes[1:, 1])
-    return np.append(False, (codes[1:] == codes[:-1]) & (shift > 0) & (shift < 0.3 * narrow))
+    """Where a character is struck again just beside itself to look bold. A ligature's letters share one box exactly."""
+    again = np.flatnonzero(codes[1:] == codes[:-1]) + 1
+    shift = np.abs(boxes[again] - boxes[again - 1]).max(axis=1)
+    narrow = (boxes[again, 2:] - boxes[again, :2]).min(axis=1)
+    doubled: np.ndarray = again[(shift > 0) & (shift < OVERPRINT * narrow)]
+    return doubled
 
 
 def _jumps(boxes: Floats) -> np.ndarray:
