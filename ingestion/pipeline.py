@@ -11,6 +11,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Literal
 
+from ingestion.changes import describe_changes
 from ingestion.chunking import chunk_document
 from ingestion.isolation import read_isolated
 from ingestion.options import ReadingOptions
@@ -162,8 +163,6 @@ class Pipeline:
         previous = before.in_effect(start) or before.first_due()
         if previous is None or (old := await self._document(previous)) is None:
             return receipt
-        from ingestion.changes import describe_changes
-
         warnings = list(receipt.warnings)
         if (last := before.accepted[-1]) is not previous and last.starts > start:
             warnings.append(

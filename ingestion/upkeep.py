@@ -94,7 +94,7 @@ class Upkeep:
         versions = in_use(await self._library.catalog.snapshot(), date.today())
         await _each(versions, redo, progress)
         await self.catch_up()
-        await indexer.index.optimise()
+        await indexer.index.compact()
         await indexer.index.discard_unused()
         return len(versions)
 
@@ -131,7 +131,6 @@ class Upkeep:
             # As jobs, rebuilds are shared out among the processes, and each is done once.
             key = f"rebuild:{stored.id}:{PARSER_VERSION}:{self._library.catalog.embedder}"
             await self._jobs.add(key, "rebuilds", "rebuild", {"version_id": stored.id})
-        await self._library.indexer.index.optimise()
 
     async def _prune(self) -> None:
         await self._jobs.prune()

@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from bot.cli import ask, docs, doctor, evaluate, ingest, read, report, serve
+from bot.cli import ask, docs, doctor, evaluate, ingest, read, report, serve, stores
 from bot.cli.common import err, printable
 from rag.errors import PolicybotError
 
@@ -26,6 +26,9 @@ app.add_typer(docs.app, name="docs")
 app.command()(report.report)
 app.command()(serve.serve)
 app.command()(serve.worker)
+app.command()(stores.backup)
+app.command()(stores.restore)
+app.command()(stores.reindex)
 app.command()(doctor.doctor)
 app.command("eval")(evaluate.evaluate)
 

@@ -98,10 +98,10 @@ class Postgres(Server):
         return self.run("pg_isready", *self.address, "-d", "postgres", check=False).returncode == 0
 
     def new_database(self):
-        """The URL of an empty database."""
+        """The URL of an empty schema, which is much quicker to make than a database."""
         name = f"test_{uuid4().hex}"
-        self.run("createdb", *self.address, name)
-        return f"postgresql://policybot@127.0.0.1:{self.port}/{name}"
+        self.run("psql", *self.address, "-X", "-d", "postgres", "-c", f"CREATE SCHEMA {name}")
+        return f"postgresql://policybot@127.0.0.1:{self.port}/postgres?search_path={name}"
 
 
 @contextmanager

@@ -69,8 +69,8 @@ class Index(Protocol):
 
     async def drop(self, entries: Collection[str]) -> None: ...
 
-    async def optimise(self) -> None:
-        """Reorganise for speed, where the index does not do so by itself. Searches go on meanwhile."""
+    async def compact(self) -> None:
+        """Free the space of dropped points. It may stall the whole process, so only a command calls it."""
 
     async def discard_unused(self) -> None:
         """Delete what was built for another embedder or format, and copies that no process is using."""

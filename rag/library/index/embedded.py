@@ -88,8 +88,13 @@ class EmbeddedIndex:
 
         await self._run(delete)
 
-    async def optimise(self) -> None:
-        return
+    async def compact(self) -> None:
+        def rewrite() -> None:
+            if shard := self._open():
+                self._check_space(sum(path.stat().st_size for path in self._claim().rglob("*")))
+                shard.optimize()
+
+        await self._run(rewrite)
 
     async def discard_unused(self) -> None:
         def discard() -> None:
@@ -102,10 +107,10 @@ class EmbeddedIndex:
         await self._run(discard)
 
     async def close(self) -> None:
-        await asyncio.get_running_loop().run_in_executor(self._thread, self._close_shard)
+        await asyncio.to_thread(self._thread.shutdown)
+        await asyncio.to_thread(self._close_shard)
         if self._copy:
             self._copy[1].release()
-        self._thread.shutdown()
 
     async def _run(self, work: Callable[[], Result]) -> Result:
         def guarded() -> Result:
@@ -145,6 +150,9 @@ class EmbeddedIndex:
         config = edge.EdgeConfig(
             vectors={DENSE: edge.EdgeVectorParams(self._dimensions(), edge.Distance.Dot)},
             sparse_vectors={KEYWORDS: edge.EdgeSparseVectorParams(modifier=edge.Modifier.Idf)},
+            # Search is exact, with no graph: building one would hold the GIL for minutes.
+            hnsw_config=edge.HnswIndexConfig(m=0, ef_construct=16, full_scan_threshold=10_000, payload_m=0),
+            optimizers=edge.EdgeOptimizersConfig(deleted_threshold=0.0, vacuum_min_vector_number=1),
             # The catalog is the log: whatever a crash loses is added again from there.
             wal_enabled=False,
         )
@@ -153,8 +161,8 @@ class EmbeddedIndex:
         self._shard.update(edge.UpdateOperation.create_field_index(ENTRY, edge.PayloadSchemaType.Keyword))
         return self._shard
 
-    def _check_space(self) -> None:
-        if shutil.disk_usage(self._claim().parent).free < MIN_FREE_BYTES:
+    def _check_space(self, needed: int = 0) -> None:
+        if shutil.disk_usage(self._claim().parent).free < needed + MIN_FREE_BYTES:
             raise Unavailable(DISK_FULL)
 
     def _close_shard(self) -> None:

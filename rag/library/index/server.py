@@ -83,7 +83,7 @@ class ServerIndex:
                 for name in await self._collections():
                     await self._client.delete(name, models.FilterSelector(filter=_within(entries)), wait=True)
 
-    async def optimise(self) -> None:
+    async def compact(self) -> None:
         """The server does this by itself."""
 
     async def discard_unused(self) -> None:
