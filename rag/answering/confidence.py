@@ -12,4 +12,4 @@ ANSWER_FROM = 0.3
 
 def confidence(ask: Ask, ranked: Sequence[Candidate]) -> float:
     best = ranked[0]
-    return min(0.95, (best.semantic + best.coverage) / 2 * (1.0 if best.wanted else 0.7))
+    return min(0.95, (best.signals.semantic + best.signals.coverage) / 2 * (1.0 if best.signals.wanted else 0.7))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -9,6 +10,7 @@ from dataclasses import dataclass, replace
 from rag.answering.candidates import Candidate
 from rag.retrieval.clauses import Clause
 
+_EXCLUDES = re.compile(r"(?i)\b(?:not\b|non-|cannot|never|prohibit|exclu|ineligib|unallow|unaccept|forbid|don.t)")
 OMISSION = "…"
 LONGEST_CLAUSE = 1400
 """Text with no full stops is cut here."""
@@ -26,6 +28,10 @@ class Quotation:
     @property
     def text(self) -> str:
         written = _written(self.core.clauses, sorted(self.positions))
+        heading = self.core.passage.chunk.path[-1:]
+        # Under "Not covered", a bare item says the opposite of what it seems to.
+        if heading and _EXCLUDES.search(heading[0]) and not _EXCLUDES.search(written):
+            written = f"{heading[0].rstrip(':')}:\n{written}"
         return f"{self.label}: {written}" if self.label else written
 
     @property

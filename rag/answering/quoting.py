@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 from rag.answering.candidates import Candidate, Reading
 from rag.answering.draft import Draft
-from rag.retrieval.clauses import items_under, leads_in
+from rag.retrieval.clauses import context_of, items_under, leads_in
 
 SHORT_ANSWER, LONG_ANSWER = 600, 1450
 """In characters; the second is for a list."""
@@ -17,9 +17,6 @@ RIVAL_MARGIN = 0.12
 OTHER_DOCUMENT_MARGIN = 0.08
 SINGLED_OUT = 0.1
 """An item that covers this much more of the question than the other items answers without them."""
-_DEPENDS = re.compile(
-    r"(?i)(?:this|that|these|those|such|it|they|however|otherwise|thereafter|if so|in (?:this|such))\b"
-)
 _QUALIFIES = re.compile(
     r"(?i)(?:however|but|except|unless|otherwise|note|this|these|such|it|only|in addition|after|thereafter)\b"
 )
@@ -46,8 +43,8 @@ def quote(readings: Sequence[Reading], room: int, label: Labeller) -> Draft:
 
 
 def _wants_list(reading: Reading) -> bool:
-    ask, best = reading.ask, reading.best
-    return ask.kind in ("list", "process") or (ask.kind == "general" and bool(_items(best)))
+    kind = reading.ask.kind
+    return kind == "list" or (kind in ("process", "general", "definition") and bool(_items(reading.best)))
 
 
 def _leads(candidate: Candidate) -> list[int]:
@@ -62,12 +59,14 @@ def _items(candidate: Candidate) -> list[int]:
 def _complete(draft: Draft, reading: Reading) -> None:
     ask, best = reading.ask, reading.best
     clauses, position = best.clauses, best.position
-    draft.add(best, _leads(best))
-    unnamed = ask.kind == "contact" and ask.coverage(best.clause.text) < SINGLED_OUT and not _leads(best)
-    if position and (_DEPENDS.match(best.clause.text) or unnamed):
-        draft.add(best, [position - 1])
+    context = context_of(clauses, position)
+    if not context and position and ask.kind == "contact" and ask.coverage(best.clause.text) < SINGLED_OUT:
+        context = [position - 1]
+    for other in reversed(context):
+        # An item without its lead-in may seem to say the opposite.
+        draft.add(best, [other], force=other == best.clause.lead)
     _add_items(draft, reading, _items(best))
-    if (lead := best.clause.lead) is not None and (_leads(best) or ask.kind in ("list", "process")):
+    if (lead := best.clause.lead) is not None and (_leads(best) or ask.kind == "list") and not _items(best):
         _add_items(draft, reading, items_under(clauses, lead))
     following = clauses[position + 1 : position + 2]
     if following and _QUALIFIES.match(following[0].text) and ask.kind != "contact":
@@ -100,11 +99,13 @@ def _add_rivals(draft: Draft, reading: Reading, label: Labeller) -> None:
             rival.clauses == best.clauses and _leads(rival) and _leads(rival) in (_leads(best), [best.position])
         )
         quoted = {quotation.core.passage.version_id for quotation in draft.quotations}
-        if rival.score < best.score - margin or rival.wanted < best.wanted or is_sibling:
+        if rival.score < best.score - margin or rival.signals.wanted < best.signals.wanted or is_sibling:
             continue
         if len(versions) == 1 or len(quoted | versions) <= 2:
             labels = {version: label(version) for version in versions} if len(versions) > 1 else {}
-            draft.add(rival, [*_leads(rival), rival.position, *_items(rival)], labels=labels)
+            draft.add(
+                rival, [*context_of(rival.clauses, rival.position), rival.position, *_items(rival)], labels=labels
+            )
 
 
 def _add_neighbours(draft: Draft, best: Candidate) -> None:

@@ -21,7 +21,7 @@ def missing(ask: Ask, best: Candidate | None) -> str | None:
             return f"nothing on this for {found.text}"
         if isinstance(found.value, DateSpan) and found.value.year and f" {found.value.year} " not in around:
             return f"nothing on this for {found.value.year}"
-    if ask.shapes and ask.shapes <= CONTACT_SHAPES and not best.wanted:
+    if ask.shapes and ask.shapes <= CONTACT_SHAPES and not best.signals.wanted:
         return "no such contact details"
     return None
 

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from rag.tables.answerer import TableAnswerer
 
 STANDS_ALONE, BEATS_PROSE = 0.5, 0.8
+TABLE_MARGIN, TABLE_LAG_COST = 0.1, 2.0
 
 
 @dataclass(frozen=True)
@@ -82,7 +83,7 @@ class AnswerSynthesizer:
             return proposal
         with timed("quote", timings):
             reading = await asyncio.to_thread(read_prose, found.ask, found.chosen, self._cross_encoder)
-        return proposal if proposal and _prefers(proposal, reading) else reading
+        return proposal if proposal and _prefers(proposal, reading, found.ranked) else reading
 
     async def _keyless(self, outcomes: Sequence[Proposal | Reading], view: LibraryView) -> Answer:
         """The quoted parts share one draft, so that a clause that answers two of them is given once."""
@@ -113,8 +114,21 @@ def _together(parts: Sequence[Question]) -> Question:
     return parts[0].model_copy(update={"text": " ".join(part.text for part in parts)})
 
 
-def _prefers(proposal: Proposal, reading: Reading) -> bool:
-    return proposal.strength >= STANDS_ALONE and (bool(reading.lacking) or proposal.strength >= reading.confidence)
+def _prefers(proposal: Proposal, reading: Reading, ranked: Sequence[Passage]) -> bool:
+    """A plan that explains only some of the question needs search to agree that its table is the place."""
+    if proposal.strength < STANDS_ALONE:
+        return False
+    cited = {citation.version_id for citation in proposal.answer.citations}
+    is_rate = proposal.answer.working and not any(each.row or each.column for each in proposal.answer.citations)
+    own = [
+        passage.score
+        for passage in ranked
+        if (is_rate or passage.chunk.type == "table") and (not cited or passage.version_id in cited)
+    ]
+    behind = ranked[0].score - max(own, default=0.0)
+    if reading.lacking:
+        return behind <= TABLE_MARGIN
+    return proposal.strength - TABLE_LAG_COST * behind >= reading.confidence or bool(is_rate and behind <= TABLE_MARGIN)
 
 
 def _context(findings: Sequence[Findings]) -> list[Passage]:

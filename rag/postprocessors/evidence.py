@@ -11,11 +11,12 @@ from rag.documents import Chunk
 from rag.library.view import LibraryView
 from rag.postprocessors.base import Stage, best_first, rescored
 from rag.retrieval.asks import Ask
-from rag.retrieval.clauses import Clause, clauses_in
+from rag.retrieval.clauses import Clause, clauses_in, context_of, items_under, leads_in
 from rag.retrieval.kinds import CONTACT_SHAPES, shapes_in
 
 NEARBY_CREDIT = 0.7
 """For a word of the question that is in the headings or the sentence before, not beside the value."""
+LISTING_COMMAS = 3
 HEADER_ONLY = -1.0
 _DEFINES = re.compile(
     r"(?i)\b(?:means|is defined|are defined|defined as|refers? to|is an?|is when|stands for)\b|^[^:]{3,40}:"
@@ -41,19 +42,21 @@ def evidence(chunk: Chunk, ask: Ask) -> float:
     clauses = clauses_in(chunk)
     coverages = []
     for position, clause in enumerate(clauses):
-        before = clauses[position - 1 if clause.lead is None else clause.lead].text if position else ""
-        coverages.append((ask.coverage(clause.text, f"{chunk.heading}\n{before}", NEARBY_CREDIT), clause))
-    coverages.sort(key=lambda pair: -pair[0])
-    return next((coverage for coverage, clause in coverages if coverage and is_wanted(clause, ask)), 0.0)
+        before = " ".join(clauses[other].text for other in context_of(clauses, position) or [max(position - 1, 0)])
+        coverages.append((ask.coverage(clause.text, f"{chunk.heading}\n{before}", NEARBY_CREDIT), position))
+    coverages.sort(reverse=True)
+    return next((coverage for coverage, position in coverages if coverage and is_wanted(clauses, position, ask)), 0.0)
 
 
-def is_wanted(clause: Clause, ask: Ask) -> bool:
-    """Whether it is the kind of thing asked for. Anything is, where the question does not say."""
+def is_wanted(clauses: tuple[Clause, ...], position: int, ask: Ask) -> bool:
+    """Whether a clause, with any list that it opens, is the kind of thing asked for."""
+    clause = clauses[position]
+    items = items_under(clauses, position) if leads_in(clause) else []
+    if ask.kind == "list":
+        return sum(bool(clauses[item].marker) for item in items) > 1 or clause.text.count(",") >= LISTING_COMMAS
     if ask.shapes:
-        return bool(ask.shapes & shapes_in(clause.text))
-    if ask.kind == "definition":
-        return bool(_DEFINES.search(clause.text))
-    return True
+        return any(ask.shapes & shapes_in(clauses[each].text) for each in (position, *items))
+    return ask.kind != "definition" or bool(_DEFINES.search(clause.text))
 
 
 def _in_table(chunk: Chunk, ask: Ask) -> float:

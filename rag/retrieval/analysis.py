@@ -17,6 +17,7 @@ from rag.retrieval.terms import TermFinder
 from rag.retrieval.thesaurus import Thesaurus
 from rag.retrieval.vocabulary import Vocabulary
 from rag.tables.calendar.answerer import asks_calendar
+from rag.tables.values import MONTHS, DateSpan, find_values
 
 BACKGROUND_WEIGHT = 0.4
 PLACE_WEIGHT = 0.4
@@ -35,7 +36,7 @@ class Analyst:
         whole = self._scope(f"{question.background} {question.text}")
         asks: list[Ask] = []
         for part in chain.from_iterable(map(self._sides, split_question(question))):
-            ask = self._ask(part)
+            ask = self._ask(_with_dates_of(part, asks[-1]) if asks else part)
             if asks and (_POINTS_BACK.search(part.text) or not _has_subject(ask)):
                 ask = _leaning_on(ask, asks[-1])
             if whole.names and not ask.scope_names:
@@ -71,8 +72,8 @@ class Analyst:
         # Whose number is wanted may be all that a contact question says.
         topic = question.text if kind == "contact" and scope.places else scope.topic
         if asks_calendar(question.text):
-            kind, topic = "list", topic if "holiday" in topic.lower() else f"holidays: {topic}"
-        terms = {term.key: term for term in self._finder.terms(topic)}
+            kind, topic = "list", topic if "holiday" in topic.lower() else _holidays_in(topic)
+        terms = {term.key: term for term in self._finder.terms(topic, asks_when="date" in shapes)}
         for term in self._finder.terms(" ".join(scope.places)):
             terms.setdefault(term.key, _as_background(term, PLACE_WEIGHT))
         for term in self._finder.terms(around.topic):
@@ -80,6 +81,26 @@ class Analyst:
                 terms.setdefault(term.key, _as_background(term, BACKGROUND_WEIGHT))
         named = scope if scope.names else around
         return Ask(question, kind, shapes, topic, tuple(terms.values()), named.names, named.fits, bool(scope.names))
+
+
+def _with_dates_of(part: Question, earlier: Ask) -> Question:
+    """Spells out "that month", and drops a story that the part before has used up."""
+    dates = [found.text for found in find_values(earlier.question.text) if isinstance(found.value, DateSpan)]
+    text = re.sub(r"\b(?:that|the same) (?:month|year)\b", f"in {dates[0]}", part.text) if dates else part.text
+    used_up = bool(part.background) and part.background in earlier.question.text
+    return Question(
+        text=text.replace(" in in ", " in "), today=part.today, background="" if used_up else part.background
+    )
+
+
+def _holidays_in(text: str) -> str:
+    """Counting days off needs the list of holidays, not the rules on leave that the question's words would find."""
+    spans = [found.value for found in find_values(text) if isinstance(found.value, DateSpan)]
+    names = [
+        *(MONTHS[span.month - 1] for span in spans if span.month),
+        *(str(span.year) for span in spans if span.year),
+    ]
+    return " ".join(("holiday dates", *dict.fromkeys(names)))
 
 
 def _as_background(term: Term, share: float) -> Term:

@@ -8,7 +8,7 @@ from typing import Literal
 
 from rag.answers import Question
 from rag.retrieval.kinds import Kind, Shape
-from rag.retrieval.words import searchable
+from rag.retrieval.words import WORD, is_stop, searchable, stem
 
 SYNONYM_CREDIT = 0.85
 PIECE_CREDIT = 0.5
@@ -73,6 +73,12 @@ class Ask:
         inner, outer = searchable(text), searchable(around)
         held = sum(term.weight * max(term.credit(inner), around_credit * term.credit(outer)) for term in self.terms)
         return held / (sum(term.weight for term in self.terms) or 1.0)
+
+    def is_about(self, heading: str) -> float:
+        """From 0 to 1: the heading has the question's terms, and little else."""
+        words = [word for word in WORD.findall(heading) if len(word) > 1 and word.isalpha() and not is_stop(word)]
+        known = {part for term in self.terms for form in (term.key, *term.synonyms) for part in form.split()}
+        return self.coverage(heading) * sum(stem(word) in known for word in words) / max(len(words), 1)
 
     def fit(self, version_id: str) -> float:
         return self.scope.get(version_id, 0.0) if self.scope else 1.0

@@ -14,6 +14,11 @@ _SENTENCE_END = re.compile(r"(?:(?<=[.!?])|(?<=[.!?][\"”’)]))\s+(?=[\"“(]?
 _ABBREVIATION = re.compile(
     r"(?:\b(?:Mr|Mrs|Ms|Dr|Prof|St|No|Rs|vs|Inc|Ltd|Co|Ext|Tel|approx|[A-Z])|\.[a-z]|^\W*[\d.]+)\.$"
 )
+_POINTS_BACK = re.compile(
+    r"(?i)(?:th(?:is|at|ese|ose)(?! (?:policy|document|handbook|guide|agreement|article|clause|section|checklist))"
+    r"|such|it(?! is (?:the|our|important|expected))|they|he|she|however|otherwise|thereafter|if so|if not|below"
+    r"|in (?:this|that|such) (?:case|event)s?)\b"
+)
 _UNFINISHED = re.compile(r"(?i)(?::|\b(?:following|follows|below|include|includes|including|if|are|must))\W*$")
 
 
@@ -72,6 +77,20 @@ def _is_bare_item(line: str) -> bool:
 def leads_in(clause: Clause) -> bool:
     """Whether it says nothing until what follows is read."""
     return bool(_UNFINISHED.search(clause.text)) or not clause.text.endswith((".", "!", ".)", '."', ".”"))
+
+
+def context_of(clauses: tuple[Clause, ...], position: int) -> list[int]:
+    """The positions of the clauses without which this one cannot be understood."""
+    clause = clauses[position]
+    if clause.lead is not None and leads_in(clauses[clause.lead]):
+        return [*context_of(clauses, clause.lead)[-1:], clause.lead]
+    if position and _POINTS_BACK.match(clause.text) and not clauses[position - 1].text.endswith(":"):
+        return (
+            [position - 2, position - 1]
+            if position > 1 and _POINTS_BACK.match(clauses[position - 1].text)
+            else [position - 1]
+        )
+    return []
 
 
 def items_under(clauses: tuple[Clause, ...], lead: int) -> list[int]:

@@ -14,6 +14,7 @@ Shape = Literal[
 ]
 
 CONTACT_SHAPES: frozenset[Shape] = frozenset(("phone", "fax", "email", "link"))
+FIGURE_SHAPES: frozenset[Shape] = frozenset(("money", "percent", "duration", "date", "time"))
 TIME_UNITS = frozenset(
     ("minute", "hour", "day", "working day", "calendar day", "night", "shift", "week", "month", "year")
 )
@@ -54,7 +55,11 @@ _SHAPES: tuple[tuple[re.Pattern[str], tuple[Shape, ...]], ...] = (
         ("duration",),
     ),
     (_pattern(r"\bwhat (?:percent|percentage|share|proportion)\b|\bwhat %"), ("percent",)),
-    (_pattern(r"\bhow (?:much|big|large)\b"), _AMOUNT),
+    (
+        _pattern(r"\bhow much\b.*\b(?:stipend|fee|cost|price|grant|dollars|pounds)\b|\bin dollars\b"),
+        ("money", "percent"),
+    ),
+    (_pattern(r"\bhow (?:much|big|large)\b|\bwhat (?:do|will|would) (?:i|we) (?:get paid|pay|earn)\b"), _AMOUNT),
     (_pattern(r"\bwhat time\b|\b(?:core|office|opening|business) hours\b"), ("time",)),
     (_pattern(r"\b(?:deadline|cut-?off|due date|by when|time limit)\b"), ("date", "duration", "time")),
     (_pattern(r"\b(?:length|duration|notice period)\b"), ("duration",)),
@@ -138,6 +143,8 @@ def shapes_in(text: str) -> frozenset[Shape]:
             found.add(shape)
     cues: tuple[tuple[Shape, re.Pattern[str]], ...] = (("time", _CLOCK), ("period", _PERIOD), ("person", _PERSON))
     found.update(shape for shape, cue in cues if cue.search(text))
+    if re.search(r"(?i)\btime and (?:a|one)[ -]half|\bdouble (?:\(2\) )?time|\b(?:full|half) (?:pay|salary)", text):
+        found.add("percent")
     if re.search(r"(?i)\b(?:call|dial|ring|ext\.?|extension)\W{1,3}\d{3,5}\b", text):
         found.add("phone")
     return frozenset(found)

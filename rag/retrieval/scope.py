@@ -14,13 +14,15 @@ PERVASIVE_SHARE, PERVASIVE_CHUNKS = 0.2, 4
 FIT_TITLE, FIT_PERVASIVE, FIT_MENTIONED = 1.0, 0.9, 0.7
 
 _SETTINGS = word_set(
-    """agreement bargaining branch campus collective contract document employee employees group guide guidelines
-    handbook manual office policy rules site staff union unit worker workers"""
+    """agreement bargaining branch campus checklist collective contract document employee employees group
+    guide guidelines handbook manual office policy rules site staff union unit worker workers"""
 )
 _LEADING = re.compile(
     r"(?i)(?P<preposition>\b(?:at|in|for|under|from|per|on|of|by|according to) )?(?:\b(?:the|an?|our) )?$"
 )
 _EMPTY = re.compile(r"\(\W*\)|^\W+|(?i:\bI(?:'m| am| work)\s*(?:and\b|[,.]))")
+_DOCUMENT = re.compile(r"(?i) (?:policy|checklist|guidelines|guide|handbook|manual|agreement|rules)\b")
+_CITING = re.compile(r"(?i)(?:\b(?:in|under|per|according to) (?:the |our )?|\()$")
 _PLACED = re.compile(r"(?i)(?:\b(?:in|at) |\()$")
 _CONTINUES = re.compile(r" [A-Z][a-z]")
 
@@ -47,10 +49,13 @@ def find_scope(text: str, vocabulary: Vocabulary, is_name: Callable[[str], bool]
     names: dict[str, dict[str, float]] = {}
     spans: list[tuple[int, int]] = []
     for position, word in enumerate(words):
-        if not is_name(word[0]) or re.match(r"-?\d", text[word.end() :]):
-            continue
         key, end = stem(word[0]), _phrase_end(text, words[position:])
-        fits = {version: _fit(key, each) for version, each in vocabulary.profiles.items() if key in each.counts}
+        titled = {} if is_name(word[0]) else _titled(text, word, vocabulary)
+        if not (titled or is_name(word[0])) or re.match(r"-?\d", text[word.end() :]):
+            continue
+        fits = titled or {
+            version: _fit(key, each) for version, each in vocabulary.profiles.items() if key in each.counts
+        }
         is_setting = end > word.end() or (_PLACED.search(text, 0, word.start()) and not _CONTINUES.match(text, end))
         if is_setting or max(fits.values()) > FIT_MENTIONED:
             names[word[0]] = fits
@@ -59,6 +64,13 @@ def find_scope(text: str, vocabulary: Vocabulary, is_name: Callable[[str], bool]
     return Scope(
         tuple(names), places, _together(list(names.values())), _without(text, spans), spans[0][0] if spans else 0
     )
+
+
+def _titled(text: str, word: re.Match[str], vocabulary: Vocabulary) -> dict[str, float]:
+    """The versions that a plain word picks by their title, as in "under the travel policy"."""
+    if is_stop(word[0]) or not _DOCUMENT.match(text, word.end()) or not _CITING.search(text, 0, word.start()):
+        return {}
+    return {version: FIT_TITLE for version, profile in vocabulary.profiles.items() if stem(word[0]) in profile.title}
 
 
 def _span(text: str, name: re.Match[str], end: int, homes: list[Profile]) -> tuple[int, int]:

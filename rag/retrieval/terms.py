@@ -27,11 +27,11 @@ KIN_A_TERM = 8
 # Words that say what shape of answer is wanted, or only frame the question.
 _FRAME = frozenset(
     stems(
-        """actual address amount available big bit call cap company contact current currently date day deadline
-        detail early eligible employee entitled extra far fast first guideline handbook happen help hour information large late length
-        limit line list lot make max maximum mean min minimum month name new next number offer people per person
-        policy possible provide rate reach receive require rule see staff take time today total type use way week
-        work year"""
+        """actual address amount available big bit call cap company contact current currently date day deadline detail
+        early eligible employee entitled extra far fast first guideline handbook happen help hour
+        information large late length limit line list lot make max maximum mean min minimum month name new
+        next number offer people per person policy possible provide rate reach receive require rule see
+        staff take time today total type use way week work year"""
     )
 )
 _CALENDAR = frozenset(stems(" ".join((*MONTHS, *WEEKDAYS))))
@@ -49,7 +49,7 @@ class TermFinder:
     english: CrossEncoder
     """Its word list stands in for a dictionary."""
 
-    def terms(self, text: str) -> Iterator[Term]:
+    def terms(self, text: str, *, asks_when: bool = False) -> Iterator[Term]:
         """Longest known phrases first, then single words."""
         words = list(WORD.finditer(text))
         start, position = question_start(text), 0
@@ -59,7 +59,7 @@ class TermFinder:
             length = max((n for n, span in enumerate(spans, 1) if self._is_phrase(span)), default=1)
             spelled = spans[length - 1]
             if length > 1 or not is_stop(spelled) or (spelled.isupper() and self._synonyms(spelled)):
-                yield self._term(spelled, text[:begin], in_story=begin < start)
+                yield self._term(spelled, text[:begin], in_story=begin < start, asks_when=asks_when)
             position += length
 
     def is_name(self, word: str) -> bool:
@@ -70,7 +70,7 @@ class TermFinder:
         return not word.islower() or not (key in everyday() or self._is_within(word, ORDINARY_RANK))
 
     def _is_phrase(self, text: str) -> bool:
-        return bool(_CODE.fullmatch(text) or (not re.search(r"[,.?:;(]", text) and self._synonyms(text)))
+        return bool(_CODE.fullmatch(text) or (not re.search(r"(?i)[,.?:;(]|^when ", text) and self._synonyms(text)))
 
     def _is_within(self, word: str, rank: int) -> bool:
         return (self.english.word_rank(fold(word)) or rank) < rank
@@ -79,9 +79,10 @@ class TermFinder:
         key, sources = phrase(text), (self.glossary, self.vocabulary.abbreviations, everyday())
         return [word for source in sources for word in source.get(key, ())]
 
-    def _term(self, text: str, before: str, *, in_story: bool) -> Term:
+    def _term(self, text: str, before: str, *, in_story: bool, asks_when: bool) -> Term:
         key, vocabulary, words = phrase(text), self.vocabulary, WORD.findall(text)
-        synonyms = {phrase(other): other for other in self._synonyms(text) if vocabulary.count(phrase(other))}
+        others = [*self._synonyms(f"when {text}"), *self._synonyms(text)] if asks_when else self._synonyms(text)
+        synonyms = {phrase(other): other for other in others if vocabulary.count(phrase(other))}
         forms = [form for form in (key, *synonyms) if vocabulary.count(form)]
         # A word that the documents seldom use is not as rare as it seems if they have another word for it.
         weight = (vocabulary.rarity(forms[0]) + min(map(vocabulary.rarity, forms))) / 2 if forms else UNKNOWN_WEIGHT
