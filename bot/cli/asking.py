@@ -11,6 +11,8 @@ from zoneinfo import ZoneInfo
 
 from pydantic import BaseModel, ValidationError
 
+from bot.cli.stores import report_rebuild
+from bot.conversation.coming import coming_changes
 from bot.wiring import Services
 from rag.answers import Answer, Question
 from rag.errors import PolicybotError
@@ -27,9 +29,8 @@ class Asked(BaseModel):
 
 async def get_ready(services: Services) -> None:
     """Load everything first, so that the first answer's time is its own."""
-    await services.upkeep.refresh()
+    await services.upkeep.refresh(report_rebuild)
     await services.warm_up()
-    await services.engine.warm(await services.library.view(MEMBER, None))
 
 
 async def answer(services: Services, asked: Asked, *, use_cache: bool) -> Answer:
@@ -39,8 +40,10 @@ async def answer(services: Services, asked: Asked, *, use_cache: bool) -> Answer
     today = asked.today or datetime.now(ZoneInfo(settings.timezone)).date()
     view = await services.library.view(MEMBER, today)
     # A lone surrogate, which JSON and shells can both deliver, cannot be encoded.
-    text = asked.question.encode(errors="replace").decode()
-    return await services.engine.answer(Question(text=text, today=today), view, use_cache=use_cache)
+    question = Question(text=asked.question.encode(errors="replace").decode(), today=today)
+    found = await services.engine.answer(question, view, use_cache=use_cache)
+    coming = await coming_changes(services.engine, question, view, found)
+    return found.model_copy(update={"notes": [*found.notes, *coming]})
 
 
 def numbered_lines(path: Path) -> Iterator[tuple[int, str]]:

@@ -42,13 +42,13 @@ async def _checks(settings: Settings) -> AsyncIterator[Check]:
 
     try:
         async with open_services(settings) as services:
-            yield await _tried("Embedder", _embedder(services))
-            yield await _tried("Cross-encoder", _cross_encoder(services))
-            yield await _tried("Catalog and index", _library(services))
-            yield await _tried("Cache", _cache(services))
-            yield await _tried("Language model", _model(services))
+            yield await _tried("embedder", _embedder(services))
+            yield await _tried("cross-encoder", _cross_encoder(services))
+            for check in await services.checks():
+                yield check
+            yield await _tried("language model", _model(services))
     except PolicybotError as error:
-        yield Check("Stores", False, str(error))
+        yield Check("stores", False, str(error))
     for check in await check_slack(settings):
         yield check
 
@@ -73,27 +73,6 @@ async def _cross_encoder(services: Services) -> str:
 
     await asyncio.to_thread(services.cross_encoder.score, "leave", ["leave"])
     return services.cross_encoder.name
-
-
-async def _library(services: Services) -> str:
-    from rag.library.records import OPERATOR
-
-    settings = services.settings
-    await services.library.check()
-    count = len(await services.library.documents(OPERATOR, None))
-    catalog = "PostgreSQL" if settings.database_url else f"SQLite in {settings.data_dir}"
-    index = "a Qdrant server" if settings.qdrant_url else "the embedded index"
-    return f"{catalog} and {index}, with {count} document{'s' * (count != 1)}"
-
-
-async def _cache(services: Services) -> str:
-    from rag.cache import RedisCache
-
-    if not isinstance(services.cache, RedisCache):
-        return "in process; set REDIS_URL to share one between processes"
-    if not await services.cache.reachable():
-        raise PolicybotError("Redis does not answer. Start it, or correct REDIS_URL. Answers still come meanwhile.")
-    return "Redis"
 
 
 async def _model(services: Services) -> str:

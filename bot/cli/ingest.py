@@ -10,6 +10,7 @@ import typer
 from rich.console import Console
 
 from bot.cli.common import err, out, printable, run
+from bot.cli.stores import report_rebuild
 from rag.errors import Refusal
 
 if TYPE_CHECKING:
@@ -52,7 +53,7 @@ async def ingest_paths(services: Services, paths: Sequence[Path], receipts: Cons
             err.print(printable(f"{path}: the folder holds no files."))
             all_taken = False
         files += found
-    await services.upkeep.refresh()
+    await services.upkeep.refresh(report_rebuild)
     columns = (TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
     with Progress(*columns, console=err, transient=True, disable=not err.is_terminal, redirect_stdout=False) as bar:
         whole, step = bar.add_task("files", total=len(files)), bar.add_task("", total=None)

@@ -22,11 +22,14 @@ def serve(
     run(server.serve(_settings_with_logs(), host, port))
 
 
-def worker() -> None:
+def worker(
+    host: Annotated[str, typer.Option(help="The address to listen on.")] = "127.0.0.1",
+    port: Annotated[int | None, typer.Option(min=0, max=65535, help="Serve probes and metrics on this port.")] = None,
+) -> None:
     """Take jobs from the shared catalog, beside one or more `serve` processes."""
     from bot import server
 
-    run(server.work(_settings_with_logs()))
+    run(server.work(_settings_with_logs(), host, port))
 
 
 def _settings_with_logs() -> Settings:

@@ -131,7 +131,11 @@ def test_doctor_names_each_fault_and_its_remedy(policybot, monkeypatch, tmp_path
     code, out, _ = policybot("doctor")
     failed = [line for line in out.splitlines() if line.startswith("FAIL")]
     assert code == 1
-    assert ["POLICYBOT_CROSS_ENCODER" in failed[0], "REDIS_URL" in failed[1], len(failed)] == [True, True, 2]
+    assert ["POLICYBOT_CROSS_ENCODER" in failed[0], "Redis" in failed[1] and "REDIS_URL" in out, len(failed)] == [
+        True,
+        True,
+        2,
+    ]
 
 
 def test_help_imports_nothing_slow():
