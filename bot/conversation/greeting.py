@@ -19,6 +19,7 @@ DOCUMENTS_TRIED = 6
 MOST_NAMED = 6
 MOST_LABEL_WORDS = 4
 _NUMBERING = re.compile(r"^(?:(?:section|article|part) )?[\dIVX]+(?:\.\d+)*[.):]?\s+", re.IGNORECASE)
+_COUNTS = re.compile(r"(?i)\b(?:hours|days|nights|weeks|months|years)\b")
 _NO_TOPIC = re.compile(r"(?i)purpose|scope|introduction|overview|background|general|definitions?|policy|contents")
 
 
@@ -91,7 +92,8 @@ def _about_a_cell(table: Table) -> str | None:
         if isinstance(value, Contact):
             return f"How do I contact {subject}?"
         if isinstance(value, Number) and _is_label(label):
-            return f"What is the {_in_a_sentence(label)} for {subject}?"
+            opening = "How many" if _COUNTS.search(label) else "What is the"
+            return f"{opening} {_in_a_sentence(label)} for {subject}?"
     return None
 
 

@@ -17,6 +17,8 @@ from bot.conversation.presenting import NOTHING_FOR_GUESTS
 from bot.conversation.receipts import approval_buttons
 from bot.conversation.verifying import standing_answers
 from rag.library.conversations.gaps import Kind, misses, most_asked
+from rag.library.conversations.verified import VerifiedAnswer
+from rag.library.conversations.wording import wording
 from rag.library.records import LOCAL, OPERATOR, DocumentInfo, now
 
 MOST_ITEMS = 40
@@ -51,11 +53,12 @@ def _shelf(exchange: Exchange, documents: Sequence[DocumentInfo], room: int) -> 
 
 
 async def _for_owners(exchange: Exchange, documents: Sequence[DocumentInfo]) -> list[HomeSection]:
+    verified = await standing_answers(exchange)
     sections = [
         _section("Waiting for approval", _approvals(documents)),
         _section("Failed uploads", await _failures(exchange)),
-        *await _gaps(exchange, documents),
-        _section("Verified answers", await _verified(exchange)),
+        *await _gaps(exchange, documents, verified),
+        _section("Verified answers", _verified(verified)),
     ]
     return [*(section for section in sections if section.items), await _corrections(exchange)]
 
@@ -80,12 +83,16 @@ async def _failures(exchange: Exchange) -> list[HomeItem]:
     ]
 
 
-async def _gaps(exchange: Exchange, documents: Sequence[DocumentInfo]) -> list[HomeSection]:
-    """Left out: what was asked in a private channel that the owner is not in, or of a document they cannot see."""
+async def _gaps(
+    exchange: Exchange, documents: Sequence[DocumentInfo], verified: Sequence[VerifiedAnswer]
+) -> list[HomeSection]:
+    """Without what has had a verified answer since, or was asked in a place or of a document hidden from this owner."""
     desk, reader = exchange.desk, exchange.reader
     found = await misses(desk.services.database, now() - timedelta(days=desk.settings.retention_days))
     readable = await _readable(exchange, (miss.place for miss in found if miss.visibility != "direct"))
     visible = {document.id for document in documents}
+    settled = {wording(each.question): each.created_at for each in reversed(verified)}
+    found = [miss for miss in found if miss.asked_at >= settled.get(wording(miss.question), miss.asked_at)]
     gaps = most_asked(
         miss
         for miss in found
@@ -105,14 +112,14 @@ async def _gaps(exchange: Exchange, documents: Sequence[DocumentInfo]) -> list[H
     ]
 
 
-async def _verified(exchange: Exchange) -> list[HomeItem]:
+def _verified(verified: Sequence[VerifiedAnswer]) -> list[HomeItem]:
     return [
         HomeItem(
             text=shortened(each.question, LONGEST_ITEM),
             detail=f"{shortened(each.text, LONGEST_ITEM)} ({each.verifier})",
             buttons=[button("Withdraw", Action.UNVERIFY, each.id)],
         )
-        for each in await standing_answers(exchange)
+        for each in verified
     ]
 
 
