@@ -37,6 +37,10 @@ def rich_text(*elements: Json) -> Json:
     return {"type": "rich_text", "elements": list(elements)}
 
 
+def bullets(items: Sequence[str]) -> Json:
+    return rich_text({"type": "rich_text_list", "style": "bullet", "elements": list(map(paragraph, items))})
+
+
 def context(*elements: Json) -> Json:
     return {"type": "context", "elements": list(elements)}
 

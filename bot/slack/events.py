@@ -56,7 +56,7 @@ def from_message(body: Json, bot_user_id: str) -> Event | None:
 
 def from_file_shared(body: Json, bot_user_id: str) -> Event | None:
     event = body["event"]
-    if event["user_id"] in (bot_user_id, SLACKBOT):
+    if event.get("user_id") in (None, bot_user_id, SLACKBOT):
         return None
     return FileShared(
         address=Route(shared=bool(body.get("is_ext_shared_channel"))).to(event["channel_id"]),

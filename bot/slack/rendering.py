@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from bot.conversation.messages import Reply, Source
 from bot.slack.api import Json
-from bot.slack.elements import actions, context, name_with_link, paragraph, plain, rich_text, run
+from bot.slack.elements import actions, bullets, context, name_with_link, paragraph, plain, rich_text, run
 from bot.slack.text import clip, escape, pieces
 
 # Slack fails near 13,200 characters and does not say what it counts, so the whole JSON is counted.
@@ -95,8 +95,7 @@ def _picture(file_id: str) -> Piece:
 def _bullets(lines: Sequence[str]) -> Iterator[Piece]:
     items = [text for line in lines for text in pieces(line, PIECE)]
     for group in _groups(items, lambda text: _size(paragraph(escape(text))), MESSAGE_BUDGET // 3):
-        block = rich_text({"type": "rich_text_list", "style": "bullet", "elements": list(map(paragraph, group))})
-        yield Piece(block, "\n".join(f"• {text}" for text in group))
+        yield Piece(bullets(group), "\n".join(f"• {text}" for text in group))
 
 
 def _source(source: Source) -> Piece:

@@ -27,7 +27,7 @@ async def test_every_event_in_the_manifest_has_a_listener_that_stores_it(slack, 
 
 
 async def test_unknown_and_malformed_events_are_acknowledged_and_dropped(slack, inbox, ada):
-    for event in [{"type": "emoji_changed"}, {"type": "file_shared"}, {"type": "message", "user": ada, "text": 5}]:
+    for event in [{"type": "emoji_changed"}, {"type": "file_deleted"}, {"type": "message", "user": ada, "text": 5}]:
         payload = {"type": "event_callback", "team_id": TEAM, "event": event}
         assert (await slack.deliver(Delivery("events_api", payload))).acknowledged
     assert not inbox
