@@ -19,17 +19,17 @@ from rag.tables.planner import Draft, Planner
 from rag.tables.plans import Refused
 from rag.tables.query import Query
 from rag.tables.rates import propose_from_prose
-from rag.tables.shortfall import choices, not_covered
+from rag.tables.shortfall import choices, coming_change, not_covered
 from rag.tables.strength import strength
 from rag.tables.workbook import Workbook
 
 DECISIVE = 0.8
-MOST_DOCUMENTS, MOST_SOURCES = 12, 80
+MOST_DOCUMENTS = 12
 CACHED_CELLS = 3_000_000
 CELLS_A_DOCUMENT = 5_000
 """What a workbook costs to keep even with no tables, since it holds its document."""
 TOP_PRIOR, PRIOR_DECAY, DOCUMENT_SHARE = 0.8, 0.7, 0.6
-REFUSAL_MARGIN = 0.3
+GAP_BONUS = 0.3
 """How far a plan that passes the check may trail one that names what its table lacks, and still be taken."""
 
 
@@ -61,7 +61,7 @@ class TableAnswerer:
 
     def _search(self, question: Question, passages: Sequence[Passage], contents: Sequence[Content]) -> Search:
         sources = [source for content in contents[:MOST_DOCUMENTS] for source in _sources(self.workbook(content), passages)]
-        return Search(Query(question), sorted(sources, key=lambda source: -source.prior)[:MOST_SOURCES])
+        return Search(Query(question), sources)
 
     def workbook(self, content: Content) -> Workbook:
         """Cached by version."""
@@ -89,24 +89,22 @@ def _sources(workbook: Workbook, passages: Sequence[Passage]) -> list[Source]:
 
 
 def _propose_from_tables(search: Search, passages: Sequence[Passage]) -> Proposal | None:
-    gap: tuple[Draft, NotCovered] | None = None
+    best: tuple[float, Draft, Answer] | None = None
     for draft in Planner(search).drafts():
-        if gap and draft.score < gap[0].score - REFUSAL_MARGIN:
+        if best and draft.score + GAP_BONUS <= best[0]:
             break
         try:
             check(draft.plan, search)
             answer = choices(draft.plan, search.query.text) or execute(draft.plan)
-        except NotCovered as missing:
-            gap = gap or (draft, missing)
+            score, answer = draft.score, answer.model_copy(update={"notes": coming_change(draft.plan, search)})
+        except NotCovered as gap:
+            score, answer = draft.score + GAP_BONUS, not_covered(gap, search)
+            draft.lacking = [index for index in search.query.asked if search.query.terms[index].text in gap.asked]
         except Refused:
             continue
-        else:
-            return _proposal(answer, strength(draft, search, passages))
-    if not gap:
-        return None
-    draft, lacking = gap
-    draft.used += [index for index in search.query.asked if search.query.terms[index].text in lacking.asked]
-    return _proposal(not_covered(lacking, search), strength(draft, search, passages))
+        if not best or score > best[0]:
+            best = score, draft, answer
+    return _proposal(best[2], strength(best[1], search, passages)) if best else None
 
 
 def _proposal(answer: Answer, strength: float) -> Proposal:

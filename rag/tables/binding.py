@@ -10,9 +10,10 @@ from decimal import Decimal
 
 from rag.retrieval.words import stem, stems
 from rag.tables.english import PERSON, Cue
+from rag.tables.labels import Column, Kind, Label
 from rag.tables.matching import EXACT, LIKELY, WEAK, aims_at, match_value
 from rag.tables.query import Query
-from rag.tables.sheets import Column, Fact, Kind, Label, Sheet
+from rag.tables.sheets import Fact, Sheet
 from rag.tables.terms import Term
 from rag.tables.values import Interval
 
@@ -28,6 +29,8 @@ ECHO_SHARE = 0.6
 OTHER_DATE = 0.05
 """A rate is for the first of a question's dates by which it had come, and hardly for a later one."""
 HEADING_CREDIT, SCOPE_CREDIT, NEARBY_CREDIT, KIND_CREDIT = 0.6, 0.5, 0.3, 0.7
+CAPTION_BONUS = 0.15
+"""For a caption said in full."""
 LONG_LABEL_TERMS = 25
 
 _KIND_WORDS: dict[Kind, str] = {
@@ -145,6 +148,8 @@ class Binding:
         return match_value(self.query.terms[index], term, label, self.sheet, self.query.today)
 
     def _match(self, label: Label) -> Match | None:
+        if label.plain and not self.query.may_mean(label.words, label.short_forms):
+            return None
         found = [self._hits(term, label) for term in label.terms]
         self._add_short_forms(label, found)
         if label.effective and sum(bool(hits) for term, hits in zip(label.terms, found, strict=True) if term.key) < 2:
@@ -198,7 +203,10 @@ class Binding:
                 for index in self.query.letters
                 if self.query.terms[index].key == term.key and term.weight
             }
-        return self.query.meaning(term.key) if term.weight else {}
+        hits = self.query.meaning(term.key) if term.weight else {}
+        if hits and label.origin == "row" and self.sheet.columns[label.axis] in self.sheet.people:
+            return {index: quality for index, quality in hits.items() if quality == EXACT}  # Mr Price is not a fee
+        return hits
 
     def _add_short_forms(self, label: Label, found: list[Credit]) -> None:
         for index, word in self.query.abbreviations:
@@ -220,7 +228,8 @@ class Binding:
             elif term.value:
                 credit[index] = quality * NEARBY_CREDIT
             else:
-                credit[index] = quality * SCOPE_CREDIT
+                said = self.matches[label].complete if label is self.sheet.heading else 0.0
+                credit[index] = quality * (SCOPE_CREDIT + CAPTION_BONUS * said**2)
         return credit
 
     def _nearby(self, words: frozenset[str]) -> Credit:

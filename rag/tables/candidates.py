@@ -10,8 +10,9 @@ from functools import cached_property
 
 from rag.tables.binding import Binding, Credit, Match, merge
 from rag.tables.english import Cue
+from rag.tables.labels import Column
 from rag.tables.query import Query
-from rag.tables.sheets import Column, Fact, Sheet
+from rag.tables.sheets import Fact, Sheet
 from rag.tables.workbook import Workbook
 
 OPEN_ROW_COST, OPEN_COLUMN_COST = 0.45, 0.25
@@ -23,7 +24,9 @@ FOREIGN_COST = 1.0
 """For a document that never mentions a name which is in another's title."""
 AMOUNT_BONUS = 0.2
 """For a column of amounts, unless the question asks for a date, a person or a name."""
-MOST_ROW_GROUPS, MOST_SHEETS = 40, 16
+MOST_SOURCES, MOST_SHEETS, MOST_ROW_GROUPS = 60, 20, 40
+HOPELESS = 2.0
+"""How far a sheet's labels, all together, may trail the best sheet's."""
 TIE = 0.04
 
 
@@ -81,15 +84,18 @@ class Search:
 
     def __init__(self, query: Query, sources: Sequence[Source]) -> None:
         self.query = query
-        self.sources = {source.sheet: source for source in sources}
+        likely = sorted(sources, key=lambda source: -source.prior - len(source.sheet.scope_words & query.words) / 4)
+        self.sources = {source.sheet: source for source in likely[:MOST_SOURCES]}
         self.bindings = {
-            source.sheet: Binding(query, source.sheet, source.workbook.nearby(source.sheet)) for source in sources
+            sheet: Binding(query, sheet, source.workbook.nearby(sheet)) for sheet, source in self.sources.items()
         }
 
     @cached_property
     def candidates(self) -> list[Candidate]:
-        hopeful = sorted(self.sources.values(), key=self._promise, reverse=True)[:MOST_SHEETS]
-        found = [candidate for source in hopeful for candidate in self.within(source)]
+        promise = {source: self._promise(source) for source in self.sources.values()}
+        floor = max(promise.values(), default=0.0) - HOPELESS
+        hopeful = sorted((source for source in promise if promise[source] >= floor), key=lambda source: -promise[source])
+        found = [candidate for source in hopeful[:MOST_SHEETS] for candidate in self.within(source)]
         return sorted(found, key=lambda candidate: -round(candidate.score, 6))
 
     def _promise(self, source: Source) -> float:

@@ -9,12 +9,14 @@ from rag.retrieval.thesaurus import everyday
 from rag.tables.binding import SCOPE_CREDIT, Binding, Credit, merge
 from rag.tables.candidates import Search, weigh
 from rag.tables.defaults import over_time, start
-from rag.tables.english import PERSON, Cue
+from rag.tables.english import Cue
+from rag.tables.labels import Label
 from rag.tables.matching import aims_at
 from rag.tables.plans import PAIRED, Operation, Plan, Refused
-from rag.tables.sheets import Fact, Label
+from rag.tables.query import Query
+from rag.tables.sheets import Fact
 from rag.tables.terms import Term
-from rag.tables.values import Code, DateSpan, Interval, Number, Value, Contact, find_values
+from rag.tables.values import Code, Contact, DateSpan, Interval, Number, find_values
 from rag.tables.wording import join
 
 CHECKED_FACTS = 24
@@ -27,9 +29,9 @@ _TITLES = frozenset(("mr", "mrs", "ms", "dr", "prof", "miss", "sir"))
 class NotCovered(Refused):
     """The question names a grade, a date or a person that the table does not have."""
 
-    def __init__(self, asked: str, term: Term | None, fact: Fact) -> None:
+    def __init__(self, asked: str, fact: Fact, term: Term | None = None, rivals: Sequence[Label] = ()) -> None:
         super().__init__(f"The table has nothing for {asked}.")
-        self.asked, self.term, self.fact = asked, term, fact
+        self.asked, self.fact, self.term, self.rivals = asked, fact, term, rivals
 
 
 def check(plan: Plan, search: Search) -> None:
@@ -37,14 +39,15 @@ def check(plan: Plan, search: Search) -> None:
     if not plan.facts:
         raise Refused("The plan names no cells.")
     facts = list(dict.fromkeys([*plan.facts[:CHECKED_FACTS], *plan.facts[-CHECKED_FACTS:]]))
-    given = [term.value for term in search.query.terms]
-    inputs = [value for value in given if value and (value in (plan.quantity, plan.where) or _just(value) == plan.where)]
-    if len(set(inputs)) < bool(plan.quantity) + bool(plan.where):
-        raise Refused("The plan uses a number that the question does not give.")
+    inputs = _inputs(plan, search.query)
     for index in search.query.values:
-        if index in search.query.asked and search.query.terms[index].value not in (None, *inputs):
+        if index in search.query.asked and search.query.terms[index].value and index not in inputs:
             _check_value(index, facts, search)
-    _check_names(facts[0], search)
+    _check_table(facts, search)
+    unknown = _unknown_words(facts, search)
+    _check_names(facts[0], unknown, search)
+    if plan.operation == Operation.LOOKUP:
+        _check_open_axis(facts, unknown, search)
     _check_contact(facts, search)
     _check_strays(plan, facts, search)
     if plan.operation in PAIRED or plan.operation in (Operation.LOOKUP, Operation.PRODUCT):
@@ -53,8 +56,19 @@ def check(plan: Plan, search: Search) -> None:
         _check_date(plan, facts, search)
 
 
-def _just(value: Value) -> Interval:
-    return Interval(value.total, value.total) if isinstance(value, Number) else Interval()
+def _inputs(plan: Plan, query: Query) -> set[int]:
+    """The terms that a plan computes or filters with, which need no label."""
+    numbers = {index: value for index, term in enumerate(query.terms) if isinstance(value := term.value, Number | Interval)}
+    counted = numbers | {index: number for index, number, _ in query.quantities()}
+    quantity = {index for index, value in counted.items() if value == plan.quantity}
+    where = {
+        index
+        for index, value in numbers.items()
+        if plan.where == (Interval(value.total, value.total) if isinstance(value, Number) else value)
+    }
+    if (plan.quantity and not quantity) or (plan.where and not where):
+        raise Refused("The plan uses a number that the question does not give.")
+    return quantity | where
 
 
 def _check_value(index: int, facts: Sequence[Fact], search: Search) -> None:
@@ -76,7 +90,7 @@ def _check_value(index: int, facts: Sequence[Fact], search: Search) -> None:
     if aimed or (isinstance(term.value, Code) and any(kind.startswith("code") for l in rivals for kind in l.kinds)):
         before = search.query.terms[index - 1] if index else term
         spoken = term.anchor and before.key == term.anchor
-        raise NotCovered(search.query.text[before.start if spoken else term.start : term.end], term, fact)
+        raise NotCovered(search.query.text[before.start if spoken else term.start : term.end], fact, term)
     if isinstance(term.value, Code) and not in_table and not search.sources[fact.sheet].workbook.mentions(term.text):
         raise Refused(f"The table does not mention {term.text}.")
 
@@ -91,26 +105,62 @@ def _binds(index: int, fact: Fact, binding: Binding) -> bool:
     return any(index in binding.hits(label) for label in labels)
 
 
-def _check_names(fact: Fact, search: Search) -> None:
+def _check_table(facts: Sequence[Fact], search: Search) -> None:
+    """Where a word of the question is in the caption of a look-alike table, that table is meant."""
+    sheet, explained = facts[0].sheet, _explained(facts, search)
+    own = search.bindings[sheet].hits(sheet.heading) if sheet.heading else {}
+    for other, binding in search.bindings.items():
+        if sheet.heading and other.heading and other.version == sheet.version and other.looks_like(sheet):
+            said = binding.hits(other.heading)
+            lacking = (index for index, share in said.items() if share == 1 and explained.get(index, 0) < SCOPE_CREDIT)
+            if own.keys() < said.keys() and any(search.query.terms[index].weight >= 1 for index in lacking):
+                raise Refused("The question names another table.")
+
+
+def _unknown_words(facts: Sequence[Fact], search: Search) -> set[int]:
+    """The question's words that neither the cells, nor their document, nor everyday English account for."""
+    sheet, query = facts[0].sheet, search.query
+    binding, known = search.bindings[sheet], search.sources[sheet].workbook.vocabulary
+    explained = merge([_explained(facts, search), *map(binding.hits, sheet.labels_of(facts[0].row))])
+    cues = {index for indexes in query.cues.values() for index in indexes}
+    return {
+        index
+        for index in query.asked
+        if (term := query.terms[index]).weight >= 1
+        and term.key
+        and not (term.whole or index in explained or index in cues)
+        and not (term.key in known or term.key in _TITLES or term.key in everyday())
+    }
+
+
+def _check_names(fact: Fact, unknown: set[int], search: Search) -> None:
     """Half a name is somebody, or somewhere, else."""
     query, binding, sheet = search.query, search.bindings[fact.sheet], fact.sheet
-    people = [label for label in fact.row_name if sheet.contacts and PERSON.search(label.heading)]
+    people = [label for label in sheet.row_name(fact.row) if label.origin == "row" and sheet.columns[label.axis] in sheet.people]
     names = people or [label for label in sheet.row_name(fact.row) if label.origin == "row"]
-    whole = [label in binding.matches and binding.matches[label].complete == 1 for label in names]
-    half = names if people and not all(whole) else [label for label, said in zip(names, whole, strict=True) if not said]
-    named = {index for label in half for index, share in binding.hits(label).items() if share == 1}
-    explained = merge([binding.own(fact), binding.scope, *map(binding.hits, sheet.labels_of(fact.row))])
-    known = search.sources[sheet].workbook.vocabulary
-    terms = ((index, query.terms[index]) for index in query.asked if index not in explained)
-    unknown = {index for index, term in terms if term.weight >= 1 and term.key and term.key not in known}
-    unknown -= {index for index in unknown if query.terms[index].key in _TITLES or query.terms[index].key in everyday()}
+    partial = [label for label in names if label not in binding.matches or binding.matches[label].complete < 1]
+    named = {index for label in (people if partial and people else partial) for index, share in binding.hits(label).items() if share == 1}
     for index in query.asked[1:]:
         first, last, both = query.terms[index - 1], query.terms[index], {index - 1, index}
         proper = first.text.istitle() and last.text.removesuffix("'s").istitle()
         halved = both & unknown and both & named and (people or proper)
         stranger = both <= unknown and proper and people and not any(map(binding.hits, people))
         if (halved or stranger) and not query.text[first.end : last.start].strip():
-            raise NotCovered(query.text[first.start : last.end].removesuffix("'s"), None, fact)
+            raise NotCovered(query.text[first.start : last.end].removesuffix("'s"), fact)
+
+
+def _check_open_axis(facts: Sequence[Fact], unknown: set[int], search: Search) -> None:
+    """Where no row or no column is named, one word that is unaccounted for is the one that the table lacks."""
+    fact, sheet = facts[0], facts[0].sheet
+    if len(unknown) != 1 or len({other.sheet for other in facts}) > 1 or Cue.LIST in search.query.cues:
+        return
+    rivals: list[Label] = []
+    if len({other.row for other in facts}) > 1 and not any(map(search.bindings[sheet].hits, sheet.labels_of(fact.row))):
+        rivals = [label for row in sheet.rows[:CHECKED_FACTS] for label in sheet.row_name(row)[-1:]]
+    elif len({other.column for other in facts}) == len(sheet.amounts) > 2 and not sheet.contacts:
+        rivals = [label for column in sheet.amounts for label in column.labels[:1]]
+    if rivals and not any(label.kinds for label in rivals):
+        raise NotCovered(search.query.terms[min(unknown)].text, fact, rivals=rivals if len(sheet.rows) <= CHECKED_FACTS else ())
 
 
 def _check_contact(facts: Sequence[Fact], search: Search) -> None:
@@ -122,7 +172,7 @@ def _check_contact(facts: Sequence[Fact], search: Search) -> None:
     wanted = {index for index in search.query.asked if search.query.terms[index].text in asked}
     if not any(_explained(facts, search).get(index, 0) >= SCOPE_CREDIT for index in wanted):
         if sheet.contacts and len({fact.row for fact in facts}) == 1:
-            raise NotCovered(f"the {asked[0]} of {join(sheet.row_name(facts[0].row))}", None, facts[0])
+            raise NotCovered(f"the {asked[0]} of {join(sheet.row_name(facts[0].row))}", facts[0])
         raise Refused(f"The plan's cells are not a {asked[0]}.")
 
 

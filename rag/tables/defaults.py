@@ -60,8 +60,7 @@ def start(fact: Fact) -> date:
 
 def undated(fact: Fact) -> tuple[str, ...]:
     """What a cell is, whenever it is for."""
-    caption = [label for label in fact.sheet.scope if label.origin in ("caption", "heading")][:1]
-    return tuple(label.undated for label in (*caption, *fact.labels) if label.undated)
+    return tuple(label.undated for label in (fact.sheet.heading, *fact.labels) if label and label.undated)
 
 
 def over_time(fact: Fact, family: Sequence[Fact]) -> list[Fact]:

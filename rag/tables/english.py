@@ -40,7 +40,7 @@ _CUES = {
     r"|(?:starting|entry)(?= (?:step|pay|salary|rate|wage))|lower|smaller",
     Cue.NEXT: r"(?:next|upcoming)(?! (?:year|month|week))",
     Cue.COUNT: r"how many|count",
-    Cue.LIST: r"list|all|every(?:one|body)?|each|whole|entire|scale|table|breakdown|respective(?:ly)?"
+    Cue.LIST: r"list|all|every(?:one|body)?|each|whole|entire|scale|range|table|breakdown|respective(?:ly)?"
     r"|(?:what|which|who) (?:are|were)",
     Cue.HISTORY: r"history|historical|over (?:time|the years)|(?:all|every|each) (?:years?|dates?)|whole table|ever",
 }

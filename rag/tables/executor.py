@@ -91,9 +91,10 @@ def _show(plan: Plan) -> Answer:
     items = "; ".join(f"{name}: {value(fact)}" if name else value(fact) for name, fact in zip(names, shown, strict=True))
     table = _table(shown) if len(shown) >= SMALLEST_TABLE else None
     rows = len({(fact.sheet, fact.row) for fact in facts})
-    count = f"{rows:,} rows" if rows > 1 else f"{len(facts)} values"
-    text = f"{shared}{footing(shown)}".strip() + f", {count}" * (plan.operation == Operation.LIST)
-    text = f"{text.strip(', ')}. {items}." if text else f"{items}."
+    count = f"{rows if rows > 1 else len(facts):,} in all"
+    opening = f"{shared}{footing(shown)}".strip()
+    text = f"{opening}. {items}" if opening else items
+    text += f" ({count})." if plan.operation == Operation.LIST else "."
     if len(facts) > MOST_SPOKEN * 2 or len(text) > LONGEST_TEXT:
         cut = f", of which the first {MOST_SHOWN_ROWS} are shown" if len(shown) < len(facts) else ""
         text, table = f"{shared or wording.title(facts[0].sheet)}{footing(shown)}: {count}{cut}.", _table(shown)

@@ -9,7 +9,8 @@ from decimal import Decimal
 
 from rag.retrieval.words import stem
 from rag.tables.english import CUES, Cue
-from rag.tables.sheets import Label, Sheet
+from rag.tables.labels import Label
+from rag.tables.sheets import Sheet
 from rag.tables.terms import LETTERS, Term, split_code
 from rag.tables.values import Code, DateSpan, Interval, Number, as_number
 from rag.tables.values.types import LEAP_YEAR

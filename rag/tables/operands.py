@@ -7,7 +7,6 @@ from collections.abc import Collection, Sequence
 
 from rag.tables.binding import Credit, merge
 from rag.tables.candidates import Candidate, Search, weigh
-from rag.tables.defaults import is_derived
 from rag.tables.query import Query
 
 SEEDS, PARTNERS, MOST_OPERANDS = 10, 160, 6
@@ -35,13 +34,18 @@ def find_operands(search: Search, lead: Candidate, ignoring: Collection[int], *,
         if not pair or other.column in other.sheet.amounts
     ][:PARTNERS]
     credits = {other: {at: share for at, share in other.credit.items() if at not in ignoring} for other in pool}
-    pool.sort(key=lambda other: -round(weigh(query, credits[other]) + other.bias, 6))
+    weights = [term.weight for term in query.terms]
+    worth = {other: weigh(query, credits[other]) for other in pool}
+    alone = {other: SHARING * worth[other] + other.bias for other in pool}
+    pool.sort(key=lambda other: -round(worth[other] + other.bias, 6))
     seeds = [other for other in pool[: 3 * SEEDS] if not other.stray][:SEEDS]
     best: list[Candidate] = []
     best_score = 0.0
     for seed in seeds:
+        mine = credits[seed]
         for other in pool:
-            score = _score(query, [seed, other], credits)
+            gain = sum(weights[at] * (share - mine.get(at, 0.0)) for at, share in credits[other].items() if share > mine.get(at, 0.0))
+            score = worth[seed] + gain + (alone[seed] + alone[other]) / 2
             if score > best_score + 1e-6 and _go_together(query, seed, other, credits, pair):
                 score -= CROSSING_COST * (not _apart(query, seed, other, credits))
                 if score > best_score + 1e-6:
@@ -53,11 +57,6 @@ def find_operands(search: Search, lead: Candidate, ignoring: Collection[int], *,
     return sorted(best, key=lambda one: mention(query, one, best[0] if one is not best[0] else best[1]))
 
 
-def _score(query: Query, operands: Sequence[Candidate], credits: dict[Candidate, Credit]) -> float:
-    alone = sum(weigh(query, credits[operand]) + operand.bias / SHARING for operand in operands) / len(operands)
-    return weigh(query, merge(credits[operand] for operand in operands)) + SHARING * alone
-
-
 def _go_together(query: Query, one: Candidate, two: Candidate, credits: dict[Candidate, Credit], pair: bool) -> bool:
     mine, theirs = _own_terms(query, credits[one], credits[two]), _own_terms(query, credits[two], credits[one])
     if not mine or not theirs or two.stray or min(weigh(query, mine), weigh(query, theirs)) < LEAST_GAIN:
@@ -67,9 +66,9 @@ def _go_together(query: Query, one: Candidate, two: Candidate, credits: dict[Can
     apart = _apart(query, one, two, credits)
     in_line = one.column.name == two.column.name or one.rows is two.rows
     if pair:
-        alike = one.first.number and two.first.number and (one.first.number.unit == "%") == (two.first.number.unit == "%")
-        stated = one.column is not two.column and (is_derived(one.first) or is_derived(two.first))
-        return bool((apart or in_line) and (alike or not one.first.raw or not two.first.raw) and not stated)
+        percents = {number.unit == "%" for operand in (one, two) if (number := operand.first.number)}
+        stated = one.column is not two.column and (one.column.derived or two.column.derived)
+        return (apart or in_line) and len(percents) < 2 and not stated
     ends = sorted((min(mine), min(theirs)))
     linked = _LINK.search(query.text, query.terms[ends[0]].end, query.terms[ends[1]].start)
     return bool(linked and (in_line or (one.column in one.sheet.amounts and two.column in two.sheet.amounts)))
@@ -103,7 +102,7 @@ def _extended(
         ]
         if not more:
             break
-        operands = [*operands, max(more, key=lambda other: _score(query, [*operands, other], credits))]
+        operands = [*operands, max(more, key=lambda other: other.score + weigh(query, merge([covered, credits[other]])))]
     if not crossed:
         return operands
     return [

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from rag.retrieval.words import stems
 from rag.tables.binding import Credit, merge
-from rag.tables.candidates import OPEN_COLUMN_COST, OPEN_ROW_COST, Candidate, Search, weigh
+from rag.tables.candidates import HOPELESS, OPEN_COLUMN_COST, OPEN_ROW_COST, Candidate, Search, weigh
 from rag.tables.defaults import (
     in_force,
     is_derived,
@@ -26,7 +26,7 @@ from rag.tables.rates import rate_units
 from rag.tables.sheets import Fact
 from rag.tables.values import DateSpan, Interval, Number
 
-LEADS = 4
+LEADS = 5
 """How many families of tables get a plan of their own."""
 CUE_CREDIT = 0.8
 """For a word that an operation explains. A label that says it earns more, so a stated figure beats a computed one."""
@@ -44,21 +44,27 @@ class Draft:
     used: list[int] = field(default_factory=list)
     """The terms that the operation explains."""
     score: float = 0.0
+    lacking: list[int] = field(default_factory=list)
+    """The terms that name what its table does not have."""
 
     @property
     def credit(self) -> Credit:
-        return merge([*(operand.credit for operand in self.operands), dict.fromkeys(self.used, CUE_CREDIT)])
+        return merge([*(operand.credit for operand in self.operands), dict.fromkeys(self.used + self.lacking, CUE_CREDIT)])
 
 
 class Planner:
     def __init__(self, search: Search) -> None:
         self.search, self.query = search, search.query
+        self._selections: dict[tuple[Candidate, bool], list[Fact]] = {}
 
     def drafts(self) -> list[Draft]:
         """Best first."""
         leads: dict[object, Candidate] = {}
         for candidate in self.search.candidates:
-            leads.setdefault((candidate.sheet.version.id, candidate.sheet.schema), candidate)
+            if candidate.score < self.search.candidates[0].score - HOPELESS:
+                break
+            named = frozenset(index for index in candidate.binding.scope if not self.query.terms[index].whole)
+            leads.setdefault((candidate.sheet.version.id, candidate.sheet.schema, named), candidate)
         drafts = [draft for lead in list(leads.values())[:LEADS] for draft in (self._from_one(lead), *self._from_several(lead))]
         for draft in drafts:
             bias = sum(operand.bias for operand in draft.operands) / len(draft.operands)
@@ -73,6 +79,12 @@ class Planner:
         return [index for index in self._cued(cue) if not any(operand.own.get(index, 0) >= 0.45 for operand in operands)]
 
     def _selection(self, lead: Candidate, *, loosely: bool = False) -> list[Fact]:
+        """The cells that the question fits as well as the lead's, at the date that it asks about."""
+        if (lead, loosely) not in self._selections:
+            self._selections[lead, loosely] = self._select(lead, loosely)
+        return self._selections[lead, loosely]
+
+    def _select(self, lead: Candidate, loosely: bool) -> list[Fact]:
         facts = [fact for tie in self.search.ties(lead, loosely=loosely) for fact in tie.facts]
         if len(facts) > LONG_SELECTION:
             return facts
@@ -117,7 +129,7 @@ class Planner:
             if draft := attempt(lead):
                 return draft
         if self._live(Cue.LIST, lead) or Cue.HISTORY in self.query.cues:
-            facts = self._selection(lead, loosely=not self.query.says(r"\b(?:table|scale|respective)"))
+            facts = self._selection(lead, loosely=not self.query.says(r"\b(?:table|scale|range|respective)"))
             draft = Draft(Plan(Operation.LIST, tuple(facts)), [lead], self._cued(Cue.LIST, Cue.HISTORY))
             if len(facts) > 1:
                 return draft
@@ -165,7 +177,7 @@ class Planner:
             facts = [Fact(sheet, row, column.index) for row in rows]
             if name and column.cells:
                 facts = list({fact.raw: fact for fact in facts if fact.raw}.values()) or facts
-            elif len(rows) == 1 and lead.first.number:
+            if len(facts) == 1 and (lead.sheet.amounts and not lead.sheet.is_export):
                 return None
         else:
             return None
@@ -204,8 +216,8 @@ class Planner:
 
     def _compared(self, lead: Candidate) -> Draft | None:
         """With one cell named, a change is from its previous date and a percentage is of its total."""
-        fact = self._settled(lead)[0]
-        if not fact.number or lead.open_row and not lead.sheet.is_total(fact.row) and not fact.period:
+        fact, *others = self._settled(lead)
+        if not fact.number or (others and (lead.open_row or lead.open_column)):
             return None
         if self._live(Cue.CHANGE, lead) and not is_derived(fact):
             earlier = [other for other in over_time(fact, self._family(lead)) if start(other) < start(fact)]
@@ -219,7 +231,7 @@ class Planner:
 
     def _multiplied(self, lead: Candidate) -> Draft | None:
         for index, quantity, unit in self.query.quantities():
-            if index in lead.own or quantity.amount == 1:
+            if index in lead.own:
                 continue
             rated = [fact for fact in self._settled(lead)[:LONG_SELECTION] if fact.number and unit in rate_units(fact)]
             if len(rated) == 1:
@@ -267,7 +279,7 @@ class Planner:
         others = self._settled(two)
         first = self._settled(one)[0]
         second = max(others, key=lambda other: len({label.text for label in other.labels} & {label.text for label in first.labels}))
-        if first == second or not first.number or not second.number:
+        if first == second:
             return None
         between = self.query.text[mention(self.query, one, two)[1] : mention(self.query, two, one)[0]].lower().split()
         if Cue.RATIO in self.query.cues and (self._live(Cue.RATIO, one, two) or Cue.CHANGE not in self.query.cues):
@@ -276,7 +288,7 @@ class Planner:
             operation = self._change() if self._live(Cue.PERCENT, one, two) else Operation.DIFFERENCE
             if start(first) > start(second) or (start(first) == start(second) and {"than", "compared", "over"} & {*between}):
                 first, second = second, first
-        elif start(first) != start(second) or "%" in (first.number.unit, second.number.unit):
+        elif start(first) != start(second) or not first.number or not second.number or first.number.unit == "%":
             return None
         else:
             operation = Operation.SHARE

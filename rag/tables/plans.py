@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
-from rag.tables.sheets import Fact, Label, Sheet
+from rag.tables.labels import Label
+from rag.tables.sheets import Fact, Sheet
 from rag.tables.values import Interval, Number, Text, parse_value
 
 

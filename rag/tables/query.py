@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from datetime import date
 from functools import cached_property
@@ -151,17 +151,26 @@ class Query:
                 forms += [(index, spelling) for spelling in spellings]
         return forms
 
+    def may_mean(self, words: frozenset[str], short_forms: Collection[str]) -> bool:
+        """A quick test that a label of plain words is worth comparing."""
+        if any(map(self.meaning, words)) or not words.isdisjoint(self.short_forms):
+            return True
+        return any(word in short_forms for _, word in self.abbreviations)
+
     def says(self, pattern: str) -> bool:
         return re.search(pattern, self.text, re.IGNORECASE) is not None
 
     def quantities(self) -> Iterator[tuple[int, Number, str]]:
         """Each amount of something that a rate could multiply, with the stem of what it counts."""
         for index in self.asked:
-            term = self.terms[index]
-            if isinstance(number := term.value, Number) and not (number.ordinal or number.currency or number.unit == "%"):
-                following = [other.key for other in self.terms[index + 1 : index + 2] if other.weight]
-                if number.amount > 0 and (unit := stem(number.unit) if number.unit else "".join(following)):
-                    yield index, number, unit
+            number = self.terms[index].value
+            if isinstance(number, Interval) and number.low and re.match("(?i)after|over", self.terms[index].text):
+                number = Number(number.low, number.unit, number.currency)
+            if not isinstance(number, Number) or number.ordinal or number.currency or number.unit == "%":
+                continue
+            following = [other.key for other in self.terms[index + 1 : index + 2] if other.weight]
+            if number.amount not in (0, 1) and (unit := stem(number.unit) if number.unit else "".join(following)):
+                yield index, number, unit
 
 
 def _relative(which: str, unit: str, today: date) -> DateSpan:

@@ -91,7 +91,7 @@ def propose_from_prose(query: Query, passages: Sequence[Passage]) -> Proposal | 
 
 
 def _stated_rates(query: Query, passage: Passage) -> Iterator[_Stated]:
-    quantities = {unit: (index, number) for index, number, unit in query.quantities() if number.amount != 1}
+    quantities = {unit: (index, number) for index, number, unit in query.quantities()}
     for sentence in _SENTENCE.split(passage.text) if quantities else ():
         values = find_values(sentence, intervals=False)
         for found in values:

@@ -5,17 +5,16 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
-from typing import Literal
 
 from rag.documents import Block
 from rag.library.view import Version
 from rag.retrieval.words import WORD, stem, stems
-from rag.tables.english import CUES, EFFECTIVE, PERSON, TOTAL, Cue
+from rag.tables.english import EFFECTIVE, PERSON, TOTAL
+from rag.tables.labels import LONGEST_LABEL, Column, Kind, Label
 from rag.tables.layout import LONGEST_PRINTED, SAMPLE_ROWS, Part, Row, figure
-from rag.tables.terms import Term, join_date_range, read_terms, short_forms
 from rag.tables.values import (
     Blank,
     Contact,
@@ -25,15 +24,11 @@ from rag.tables.values import (
     Value,
     as_number,
     infer_day_first,
+    infer_decimal_comma,
     parse_value,
-    unit_named,
 )
 
-Origin = Literal["title", "heading", "caption", "context", "prose", "section", "row", "column"]
-Kind = Literal["number", "date", "band", "phone", "email", "link", "text"]
-
 SECTION_AXIS = -1
-LONGEST_LABEL = 400
 MOST_NAMING_COLUMNS = 3
 SCANNED_LABELS = 400
 """A table with more row labels is searched through an index."""
@@ -43,93 +38,6 @@ COMMON_WORD_LABELS = 300
 _SERIAL = re.compile(r"(?:s[lri]?\.? ?no\.?|no\.?|#|serial.*|item)", re.IGNORECASE)
 _FROM = re.compile(r"\b(?:from|min(?:imum)?|begin|start|lower|at least|over)\b", re.IGNORECASE)
 _TO = re.compile(r"\b(?:to|max(?:imum)?|end|upper|until|through|not over|less than)\b", re.IGNORECASE)
-_THRESHOLD = re.compile(r"\b(?:beginning|starting|from|upon|completed?|minimum|at least)\b", re.IGNORECASE)
-
-
-@dataclass(eq=False)
-class Label:
-    text: str
-    origin: Origin
-    axis: int = 0
-    """A row label's column, or a column label's depth."""
-    heading: str = ""
-    """What its axis is called: "Grade" for the label "7"."""
-    names: bool = True
-    """False for a cell that only describes its row, as a phone number does."""
-    day_first: bool | None = None
-    places: list[int] = field(default_factory=list)
-    """The rows or columns that it stands over."""
-
-    @cached_property
-    def terms(self) -> list[Term]:
-        terms = join_date_range(self.text, read_terms(self.text[:LONGEST_LABEL], day_first=self.day_first, asides=True))
-        for term in terms if self.origin in ("row", "column") and self.names else ():
-            if isinstance(term.value, Number) and _THRESHOLD.search(f"{self.heading} {self.text}"):
-                term.value = Interval(term.value.total, unit=term.value.unit)
-            if isinstance(term.value, Interval) and not (term.value.unit or term.value.currency or term.key):
-                units = filter(None, map(unit_named, [term.anchor, *WORD.findall(self.heading)]))
-                term.value = replace(term.value, unit=next(units, ""))
-        return terms
-
-    @cached_property
-    def short_forms(self) -> dict[str, tuple[int, ...]]:
-        return short_forms(self.terms)
-
-    @cached_property
-    def heading_words(self) -> frozenset[str]:
-        return frozenset(stems(self.heading))
-
-    @cached_property
-    def dates(self) -> list[DateSpan]:
-        return [term.value for term in self.terms if isinstance(term.value, DateSpan)]
-
-    @cached_property
-    def effective(self) -> DateSpan | None:
-        """The date from which its cells apply, until a later one replaces it."""
-        if self.dates and self.dates[0].year and EFFECTIVE.search(f"{self.heading} {self.text}"):
-            return self.dates[0]
-        return None
-
-    @cached_property
-    def undated(self) -> str:
-        """What it says, whenever that is for."""
-        if self.effective and self.origin in ("row", "column", "section"):
-            return ""
-        words = (term for term in self.terms if not isinstance(term.value, DateSpan) and term.weight >= 1)
-        return " ".join(term.text.casefold() for term in words)
-
-    @cached_property
-    def kinds(self) -> frozenset[str]:
-        seasons = ["season" for span in self.dates if span.month or span.quarter]
-        return frozenset([*(term.kind for term in self.terms if term.weight >= 1), *seasons]) - {""}
-
-
-@dataclass(eq=False)
-class Column:
-    index: int
-    labels: list[Label]
-    kind: Kind
-    day_first: bool | None
-    names: bool = False
-    """Whether its cells are, or are part of, their rows' names."""
-    until: int | None = None
-    """For a column of lower bounds or first days, the column that has the other end."""
-    cells: dict[str, Label] = field(default_factory=dict)
-    """Its cells as row labels, by text. Empty for a column of amounts."""
-
-    @cached_property
-    def name(self) -> str:
-        return " ".join(label.text for label in self.labels).replace("_", " ")
-
-    @cached_property
-    def words(self) -> frozenset[str]:
-        return frozenset(term.key for label in self.labels for term in label.terms if term.weight and not term.aside)
-
-    @cached_property
-    def derived(self) -> bool:
-        """Whether it is worked out from other columns, as "% change" is."""
-        name = " ".join(label.text for label in self.labels if "except" not in label.text)
-        return self.kind == "number" and bool(CUES[Cue.CHANGE].search(name) or CUES[Cue.PERCENT].search(name))
 
 
 class Sheet:
@@ -143,6 +51,7 @@ class Sheet:
         self.scope = list(scope)
         """The labels of all its cells."""
         self.columns = self._read_columns(part.header)
+        self._names: dict[int, list[Label]] = {}
         self._above = part.sections
         self._join_bounds()
         self._choose_names()
@@ -186,8 +95,8 @@ class Sheet:
             longer = [(*name, self.grid[row][column.index]) for name, row in zip(names, self.rows, strict=True)]
             if len(set(longer)) > distinct:
                 column.names, names = True, longer
-        for column in others if self.contacts else ():
-            column.names |= column.kind == "text" and bool(PERSON.search(column.name))
+        for column in self.people:
+            column.names = True
 
     def _may_name(self, column: Column, names: Sequence[tuple[str, ...]]) -> bool:
         """Of numbers, only small whole ones that count through a group of rows: "Step | 3"."""
@@ -232,8 +141,18 @@ class Sheet:
         return [column for column in self.columns if column.kind in ("number", "band") and not column.names]
 
     @cached_property
+    def decimal_comma(self) -> bool:
+        rows = self.rows[:: len(self.rows) // LONGEST_PRINTED + 1]
+        return infer_decimal_comma(self.grid[row][column.index] for row in rows for column in self.amounts)
+
+    @cached_property
     def contacts(self) -> list[Column]:
         return [column for column in self.columns if column.kind in ("phone", "email")]
+
+    @cached_property
+    def people(self) -> list[Column]:
+        """In a directory, the columns of people's names."""
+        return [column for column in self.columns if self.contacts and column.kind == "text" and PERSON.search(column.name)]
 
     @cached_property
     def steps(self) -> list[Column]:
@@ -250,7 +169,9 @@ class Sheet:
         return [*self._sections.get(row, ()), *filter(None, cells)]
 
     def row_name(self, row: int) -> list[Label]:
-        return list({label.text: label for label in self.labels_of(row) if label.names}.values())
+        if row not in self._names:
+            self._names[row] = list({label.text: label for label in self.labels_of(row) if label.names}.values())
+        return self._names[row]
 
     def is_total(self, row: int) -> bool:
         return any(TOTAL.match(label.text) for label in self.row_name(row)[-1:])
@@ -275,6 +196,15 @@ class Sheet:
     @cached_property
     def caption(self) -> str:
         return next((label.text for label in self.scope if label.origin == "caption"), "")
+
+    @cached_property
+    def heading(self) -> Label | None:
+        """Its caption, or else the nearest heading above it that is more than a date."""
+        labels = (label for label in self.scope if label.origin in ("caption", "heading"))
+        return next((label for label in labels if not EFFECTIVE.fullmatch(label.undated or "effective")), None)
+
+    def looks_like(self, other: Sheet) -> bool:
+        return not {column.name for column in self.amounts}.isdisjoint(column.name for column in other.amounts)
 
     @cached_property
     def schema(self) -> tuple[str, ...]:
@@ -348,7 +278,7 @@ class Fact:
     @property
     def value(self) -> Value:
         column = self.sheet.columns[self.column]
-        value = parse_value(self.raw, day_first=column.day_first)
+        value = parse_value(self.raw, day_first=column.day_first, decimal_comma=self.sheet.decimal_comma)
         return as_number(value) or value if column.kind == "number" else value
 
     @property

@@ -8,6 +8,7 @@ from rag.answers import Answer, Choice
 from rag.tables import wording
 from rag.tables.candidates import Search
 from rag.tables.check import NotCovered
+from rag.tables.defaults import over_time, start
 from rag.tables.matching import aims_at
 from rag.tables.plans import Operation, Plan
 from rag.tables.sheets import Fact
@@ -21,9 +22,9 @@ MOST_TABLES_SHOWN = 2
 
 def not_covered(gap: NotCovered, search: Search) -> Answer:
     sheet = gap.fact.sheet
-    covered = _covered(gap.term, gap.fact, search) if gap.term else []
+    covered = _covered(gap.term, gap.fact, search) if gap.term else list(dict.fromkeys(map(wording.spell, gap.rivals)))
     if len(covered) > MOST_NAMED:
-        covered = [f"{covered[0]} to {covered[-1]}"]
+        covered = [f"{covered[0]} to {covered[-1]}"] if gap.term else [*covered[:MOST_NAMED], "and others"]
     among = len({other.caption for other in search.sources if other.version == sheet.version}) > 1
     own_axis = gap.term and any(aims_at(gap.term, label) for label in gap.fact.labels)
     name = sheet.version.name if among and not own_axis else f"The table “{wording.title(sheet)}”"
@@ -52,10 +53,19 @@ def _covered(asked: Term, fact: Fact, search: Search) -> list[str]:
     return []
 
 
+def coming_change(plan: Plan, search: Search) -> list[str]:
+    """A note of the next rate, where one in force is given and the table already has its successor."""
+    if len(plan.facts) != 1 or not plan.facts[0].effective or not search.query.now:
+        return []
+    fact = plan.facts[0]
+    later = [other for other in over_time(fact, search.family(fact)) if start(other) > max(start(fact), search.query.today)]
+    return [f"It becomes {wording.value(other)}, {wording.effective(other)}." for other in later if start(other) == start(later[0])][-1:]
+
+
 def choices(plan: Plan, question: str) -> Answer | None:
     """Where a look-up fits many tables of a family alike, one question to settle which."""
     tables: Sequence[str] = list(dict.fromkeys(wording.title(fact.sheet) for fact in plan.facts))
-    if plan.operation != Operation.LOOKUP or len(tables) <= MOST_TABLES_SHOWN:
+    if plan.operation != Operation.LOOKUP or len(tables) <= MOST_TABLES_SHOWN or not plan.facts[0].number:
         return None
     options = [Choice(label=table, question=f"{question.rstrip('? ')}, for {table}?") for table in tables[:MOST_CHOICES]]
     return Answer(status="clarify", text="Which of these do you mean?", choices=options)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import cached_property
 
 from rag.retrieval.words import fold, is_stop, stem
 from rag.tables.english import TELLING_STOP_WORDS, light_words
@@ -31,7 +32,7 @@ _RANK = r"(?:([A-Z]{1,4})-?(\d+)|([A-Z]))"
 _RANKS = re.compile(rf"\b{_RANK}(?:(?:\s?[-–]\s?| to ){_RANK}\b|\+| (?:and|or|&) (above|higher|up|below|lower)\b)")
 
 
-@dataclass(slots=True)
+@dataclass
 class Term:
     text: str
     start: int
@@ -49,7 +50,7 @@ class Term:
     whole: DateSpan | None = None
     """A question's date gives one term for its year and one for the rest; this is all of it."""
 
-    @property
+    @cached_property
     def kind(self) -> str:
         """Values of one kind are rivals: a cell under one of them is not under another."""
         match self.value:

@@ -8,19 +8,25 @@ from decimal import ROUND_HALF_UP, Decimal
 
 from rag.answers import Citation
 from rag.tables.english import EFFECTIVE
-from rag.tables.sheets import Fact, Label, Sheet
-from rag.tables.values import Number, Text, parse_value
+from rag.tables.labels import Label
+from rag.tables.sheets import Fact, Sheet
+from rag.tables.values import Interval, Number, parse_value
 
 LONGEST_NAME, LONGEST_CAPTION, LONGEST_CELL = 110, 80, 420
 MOST_CITATIONS = 6
 MOST_DECIMALS = 4
 
 _SCALE = re.compile(
-    r"(?:[$£€₹] ?|\b(?:US|U\.S\.) ?\$ ?)?\bin (?:thousands|millions|billions|lakhs|crores|dollars|euros|pounds|rupees)\b",
+    r"(?:[$£€₹] ?|\b(?:US|U\.S\.) ?\$ ?)?\bin (?:thousands|millions|billions|lakhs|crores|dollars|euros|pounds|rupees)\b"
+    r"(?:,? except[^)]{1,40}(?=\)))?",
     re.IGNORECASE,
 )
-_MARKER = re.compile(r"^(?:\W?\w{0,2}\) |[•*-] )+")
-_FOOTNOTE = re.compile(r"(?:\s*\((?:\d|[a-z])\)|\*+)+$|:$")
+_ONLY_SCALE = re.compile(
+    r"\(?(?:(?:amounts|dollars|unaudited,|(?:U\.?S\.? ?)?[$£€]) )?in (?:thousands|millions|billions)\b[^)]*\)?", re.IGNORECASE
+)
+_NUMBERING = re.compile(r"^\d[\d.]*[A-Z]?\.?\s+(?=[A-Z])(?<!\d{4}\s)")
+_COINS = {"cent": "$", "pence": "£"}
+_FOOTNOTE = re.compile(r"(?:\s*\((?:\d|[a-z])\)|\*+)+$|[:,.]$")
 
 
 def clip(text: str, length: int) -> str:
@@ -30,9 +36,11 @@ def clip(text: str, length: int) -> str:
 
 def spell(label: Label) -> str:
     """With the name of its axis where it says little alone: "Grade 7" for "7"."""
-    text = clip(_FOOTNOTE.sub("", label.text), LONGEST_NAME)
-    bare = len(text) <= 2 or (isinstance(parse_value(text), Number) and text.isdigit())
-    return f"{label.heading} {text}" if bare and label.heading and label.heading != text else text
+    text = clip(_FOOTNOTE.sub("", _NUMBERING.sub("", label.text) if label.origin == "heading" else label.text), LONGEST_NAME)
+    value = parse_value(text)
+    bare = len(text) <= 2 or (isinstance(value, Number | Interval) and not (value.unit or value.currency or "%" in text))
+    named = bare and (label.origin == "row" or text.isdigit())
+    return f"{label.heading} {text}" if named and label.heading and label.heading != text else text
 
 
 def join(labels: Iterable[Label]) -> str:
@@ -45,8 +53,14 @@ def value(fact: Fact) -> str:
 
 def place(fact: Fact) -> list[Label]:
     """All that tells a cell from the others, its effective date aside."""
-    caption = [label for label in fact.sheet.scope if label.origin == "caption" and len(label.text) <= LONGEST_CAPTION]
-    return [*caption, *(label for label in fact.labels if not label.effective)]
+    heading = fact.sheet.heading
+    labels = [heading] if heading and len(heading.text) <= LONGEST_CAPTION else []
+    return [label for label in [*labels, *(own for own in fact.labels if not own.effective)] if not _is_scale(label)]
+
+
+def _is_scale(label: Label) -> bool:
+    """Whether it says no more than "(in thousands)"."""
+    return bool(_ONLY_SCALE.fullmatch(label.text))
 
 
 def shared_and_own(facts: Sequence[Fact]) -> tuple[str, list[str]]:
@@ -78,14 +92,16 @@ def _scale(fact: Fact) -> str:
     number = fact.number
     if not number or number.unit or any(_SCALE.search(label.text) for label in place(fact)):
         return ""
-    if re.search(r"(?i)%|percent|\bper\b|\bratio\b|\bnumber of\b", join(fact.labels)):
+    if re.search(r"(?i)%|percent|\bper\b|\bratio\b|\bnumber of\b", join(place(fact)[-3:])):
         return ""
-    texts = [fact.sheet.columns[0].name, *(label.text for label in fact.sheet.scope)]
+    texts = [*(label.text for label in fact.labels), fact.sheet.columns[0].name, *(label.text for label in fact.sheet.scope)]
     return next((match[0].lower() for text in texts if (match := _SCALE.search(text))), "")
 
 
 def amount(total: Decimal, like: Number, *, decimals: int | None = None) -> str:
     """A computed figure, in the currency and unit of those that it came from."""
+    if like.unit in _COINS and abs(total) >= 100:
+        total, like = total / 100, Number(Decimal("0.00"), currency=_COINS[like.unit])
     figure = total / like.scale
     if decimals is None:
         decimals = min(MOST_DECIMALS, max(_decimals(like.amount), _decimals(figure.normalize())))
@@ -134,7 +150,3 @@ def _citation(fact: Fact, row: str, column: str) -> Citation:
         column=column or None,
         ocr=block.ocr,
     )
-
-
-def is_prose(fact: Fact) -> bool:
-    return isinstance(fact.value, Text) and len(fact.raw) > LONGEST_NAME

@@ -11,8 +11,9 @@ from rag.documents import Block, Table
 from rag.library.view import Content
 from rag.retrieval.words import WORD, stem, stems
 from rag.tables.english import EFFECTIVE
+from rag.tables.labels import Label, Origin
 from rag.tables.layout import split_table
-from rag.tables.sheets import Label, Origin, Sheet
+from rag.tables.sheets import Sheet
 
 NEARBY_BLOCKS = 3
 LONGEST_LEAD_IN = 300

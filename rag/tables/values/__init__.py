@@ -2,7 +2,7 @@
 
 from rag.tables.values.dates import MONTHS, WEEKDAYS, infer_day_first, weekday_named
 from rag.tables.values.numbers import unit_named
-from rag.tables.values.parsing import as_number, find_values, parse_value
+from rag.tables.values.parsing import as_number, find_values, infer_decimal_comma, parse_value
 from rag.tables.values.types import Blank, Code, Contact, DateSpan, Found, Interval, Number, Text, Unreadable, Value
 
 __all__ = [
@@ -21,6 +21,7 @@ __all__ = [
     "as_number",
     "find_values",
     "infer_day_first",
+    "infer_decimal_comma",
     "parse_value",
     "unit_named",
     "weekday_named",

@@ -25,7 +25,7 @@ _PHONE_SHAPE = re.compile(
     r"|[6-9]\d{3}[1-9][ -]\d{4}[1-9]|\d{3,5}-\d{6,8}"
 )
 _CODE = re.compile(r"(?<![\w-])([A-Za-z]{1,4})(?:[-‑–]?|(?<=[A-Z]) (?=0\d))(\d{1,4})([A-Za-z]?)(?!\w|[.,]\d)")
-_NOT_CODES = frozenset(("rs", "inr", "usd", "eur", "gbp", "x", "to", "mid", "pre", "post"))
+_NOT_CODES = frozenset(("rs", "inr", "usd", "eur", "gbp", "x", "to", "mid", "pre", "post", "year"))
 
 
 def find_addresses(text: str) -> Iterator[Found]:

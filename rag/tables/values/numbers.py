@@ -70,7 +70,7 @@ _NUMBER = re.compile(
       |\b(?P<words>{_WORDS})\b
       |\b(?P<ordinal>{_either(ORDINAL_WORDS)})\b)
     (?P<half>\ and\ (?:a|one)[ -]half\b)?
-    (?:\s\((?:\d[\d,.]*|[½¼¾]|\d\ \d/\d)\)(?(words)|(?(part)|(?!))))?
+    (?:\s\((?:\d[\d,.]*|[½¼¾]|(?:\d\ )?\d/\d)\)(?(words)|(?(part)|(?!))))?
     (?:\s?(?P<scale>thousand|lakh|lac|million|crore|billion|bn|mn|cr)s?\b|(?P<short>k|m(?(before)|(?!)))\b)?
     (?:\s?(?P<after>[€£₹](?!\s?\d)|(?:(?-i:{_ISO})|dollars?|bucks|euros?|pounds|rupees?)\b(?!\ ?\d))|/-)?
     (?:[\s-]?(?P<unit>[%¢]|(?:{_either([unit for unit in UNITS if len(unit) > 1])})s?\b|(?<=\d)p\b))?""",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from decimal import Decimal
 from functools import lru_cache
@@ -20,7 +21,10 @@ _BLANK = re.compile(r"[$£€]?[\s\-–—−_.*]*%?|n/?\.?a\.?|not (?:applicabl
 _GARBLED = re.compile(r"#(?:REF!|VALUE!|DIV/0!|NAME\?|NUM!|NULL!|N/A|#+)|.*\ufffd.*|\W?\d+[\d,.]*[OIl?][\d,.]*\d")
 _FOOTNOTE = re.compile(r"(?<=\S)\s*(?:[*†‡]+|[¹²³⁴⁵⁶⁷⁸⁹]+|\[\w\]|(?<![$£€])(?<![$£€] )\([1-9a-z]\))$")
 _BRACKETED = re.compile(r"([^\d(]{0,4})\(\s*([^()]+?)\s*\)\s*(%|\w*)")
-_PLAIN = re.compile(r"\d{1,3}(?:,\d{3})*(?:\.\d+)?|[1-9]\d{4,8}(?:\.\d+)?")
+_PLAIN = re.compile(r"\d{1,3}(?:,\d{3})*(?:\.\d+)?|[1-9]\d{4,8}(?:\.\d+)?|\d\.\d+E[+-]\d\d")
+_COMMA_DECIMAL = re.compile(r"(?<![\d.,])(?:[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?|\d+,\d+)(?![\d.,])")
+_ONLY_COMMA_DECIMAL = re.compile(r"\D{0,4}(?:\d{1,3}(?:\.\d{3})+,\d+|\d{1,3}(?:\.\d{3}){2,}|\d+,\d\d?)\D{0,5}")
+_ONLY_POINT_DECIMAL = re.compile(r"\d\.(?:\d\d?|\d{4,})\b|,\d{3}[.,]\d")
 _SPACED = re.compile(r"(?<![\d.,])\d{1,3}(?: \d{3})+(?!\d)")
 
 
@@ -53,9 +57,11 @@ def find_values(text: str, *, day_first: bool | None = None, intervals: bool = T
 
 
 @lru_cache(maxsize=20_000)
-def parse_value(text: str, *, day_first: bool | None = None) -> Value:
+def parse_value(text: str, *, day_first: bool | None = None, decimal_comma: bool = False) -> Value:
     """What a whole cell holds: Text unless all of it, footnote marks aside, is one value."""
     text = " ".join(text.split())
+    if decimal_comma:
+        text = _COMMA_DECIMAL.sub(lambda match: match[0].replace(".", "").replace(",", "."), text)
     if _PLAIN.fullmatch(text):
         return Number(Decimal(text.replace(",", "")))
     if _BLANK.fullmatch(text):
@@ -70,6 +76,12 @@ def parse_value(text: str, *, day_first: bool | None = None) -> Value:
         if number and any(character.isdigit() for character in bracketed[2]):
             return replace(number, amount=-abs(number.amount))
     return _whole(bare, day_first) or Text(text)
+
+
+def infer_decimal_comma(texts: Iterable[str]) -> bool:
+    """Whether a table writes 1.234,5, which makes its "34.200" thousands."""
+    votes = (bool(_ONLY_COMMA_DECIMAL.fullmatch(text)) - bool(_ONLY_POINT_DECIMAL.search(text)) for text in texts)
+    return sum(votes) > 0
 
 
 def _whole(text: str, day_first: bool | None) -> Value | None:
