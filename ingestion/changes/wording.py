@@ -10,7 +10,7 @@ from ingestion.structure.markers import CLAUSE, without_marker
 from rag.tables.values import find_values
 
 MAX_QUOTE_CHARS = 160
-MAX_LABEL_CHARS = 70
+MAX_LABEL_CHARS = 120
 MAX_EDITS = 3
 CONTEXT_WORDS = 2
 WORD = re.compile(r"\S+")

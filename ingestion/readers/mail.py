@@ -1,4 +1,4 @@
-"""Email (.eml). Its body goes to the HTML or the text reader, which keep tables."""
+"""Email (.eml). Its body goes to the HTML or the text reader, since unstructured would drop its tables' spans."""
 
 from __future__ import annotations
 

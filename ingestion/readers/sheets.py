@@ -50,14 +50,17 @@ def _stacked(sheet: Table, bold_rows: Collection[int]) -> list[list[int]]:
 def _begins_table(rows: Sequence[Sequence[str]], previous: Sequence[Sequence[str]], bold: bool) -> bool:
     if len(rows) < 2:
         return False
-    used, used_before = (
-        {column for row in part for column, cell in enumerate(row) if cell} for part in (rows, previous)
-    )
-    has_body_before = sum(lone_cell(row) is None for row in previous) > 1
-    if not has_body_before:
-        return len(used) > len(used_before) + 1 or not used & used_before
+    used, used_before = _used_columns(rows), _used_columns(previous)
+    if used.isdisjoint(used_before) or (len(used) > len(used_before) + 1 and len(used_before) <= 2):
+        return True
+    if sum(lone_cell(row) is None for row in previous) < 2:
+        return False
     is_all_text = all(kind in (Kind.TEXT, Kind.EMPTY) for kind in column_kinds(rows))
-    return starts_with_header(rows) or not used & used_before or (is_all_text and (bold or rows[0] in previous))
+    return starts_with_header(rows) or (is_all_text and (bold or rows[0] in previous))
+
+
+def _used_columns(rows: Sequence[Sequence[str]]) -> set[int]:
+    return {column for row in rows for column, cell in enumerate(row) if cell}
 
 
 def _side_by_side(band: Table) -> list[Sequence[int]]:
@@ -88,11 +91,9 @@ def _are_lookups(*sides: Sequence[Sequence[str]]) -> bool:
 def _preamble_length(rows: Sequence[Sequence[str]]) -> int:
     """How many rows of titles and of "Exported by, …" lines come before a header that fills its width."""
     counts = [sum(map(bool, row)) for row in rows[: MAX_PREAMBLE_ROWS + 1]]
-    widest = max(counts, default=0)
     start = next((index for index, count in enumerate(counts) if count > 2), 0)
-    is_flush_left = all(not any(row[2:]) and row[0] for row in rows[:start])
-    return (
-        start
-        if is_flush_left and start < len(rows) - 1 and counts[start] >= widest - 1 and starts_with_header(rows[start:])
-        else 0
-    )
+    is_flush_left = all(row[0] and not any(row[2:]) for row in rows[:start]) and rows[start][0]
+    is_header = start < len(rows) - 1 and counts[start] >= max(counts) - 1 and starts_with_header(rows[start:])
+    body = rows[start + 1 : start + SAMPLE_ROWS]
+    is_wider = 2 * sum(any(row[2:]) for row in body) >= len(body)
+    return start if is_flush_left and is_header and is_wider else 0

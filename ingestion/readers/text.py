@@ -1,4 +1,7 @@
-"""Plain text, and the lines of a Markdown paragraph: prose, lists and tables told apart by their layout."""
+"""Plain text, and the lines of a Markdown paragraph: prose, lists and tables told apart by their layout.
+
+unstructured is not used here, since it runs the lines of a table or list together.
+"""
 
 from __future__ import annotations
 

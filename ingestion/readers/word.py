@@ -76,9 +76,9 @@ def _accept_changes(root: Any) -> None:
 
 def _lift_text_boxes(body: Any) -> None:
     for box in reversed(_find(body, ".//w:txbxContent")):
-        anchor = next(box.iterancestors(qn("w:p")), None)
-        for child in reversed(box) if anchor is not None else ():
-            anchor.addnext(child)
+        for anchor in _find(box, "ancestor::w:p[1]"):
+            for child in reversed(list(box)):
+                anchor.addnext(child)
 
 
 def _inline_notes(file: WordFile) -> None:
@@ -95,7 +95,7 @@ def _inline_notes(file: WordFile) -> None:
         for offset, reference in reversed(list(enumerate(references, number + 1))):
             reference.getparent().add_t(f" [{offset}]")
             note = OxmlElement("w:p")
-            Paragraph(note, file).add_run(f"[{offset}] {notes.get(reference.get(qn('w:id')), '')}")  # type: ignore[arg-type]
+            Paragraph(note, file).add_run(f"[{offset}] {notes.get(reference.get(qn('w:id')), '')}")
             next(above for above in reference.iterancestors() if above.getparent() is body).addnext(note)
         number += len(references)
 

@@ -10,7 +10,7 @@ from typing import Any
 import openpyxl
 from openpyxl.cell.read_only import ReadOnlyCell
 from openpyxl.packaging.relationship import get_rels_path
-from openpyxl.worksheet._reader import FORMULA_TAG, VALUE_TAG, WorkSheetParser
+from openpyxl.worksheet._reader import FORMULA_TAG, INLINE_STRING, VALUE_TAG, WorkSheetParser
 from openpyxl.xml.constants import MAX_COLUMN, MAX_ROW
 
 from ingestion.options import ReadingOptions
@@ -21,6 +21,7 @@ from ingestion.structure.front_matter import GENERIC_HEADING, name_words
 from rag.documents import Block, Document, Span, Table
 
 ROWS_A_REPORT = 5000
+PLAIN_INLINE_TEXT = f"{INLINE_STRING}/{{*}}t"
 UNCALCULATED = "#N/A"
 
 
@@ -57,6 +58,10 @@ class _Parser(WorkSheetParser):  # type: ignore[misc]
     uncalculated = 0
 
     def parse_cell(self, element: Any) -> Any:
+        # openpyxl builds an object for every run of such a cell, at several times the cost of all the rest.
+        if element.get("t") == "inlineStr" and (text := element.findtext(PLAIN_INLINE_TEXT)):
+            del element[:]
+            return {**super().parse_cell(element), "value": text}
         cell = super().parse_cell(element)
         is_empty_text = element.get("t") == "str" and element.find(VALUE_TAG) is not None
         if cell["value"] is None and not is_empty_text and element.find(FORMULA_TAG) is not None:

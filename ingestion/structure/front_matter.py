@@ -51,7 +51,7 @@ def find_title(blocks: Sequence[Block], name: str) -> str:
         and could_be_heading(blocks[0].text)
         and not blocks[0].text.endswith(":")
     ):
-        candidates = [*candidates, blocks[0]]
+        candidates = [*candidates, blocks[0]] if any(block.level == 1 for block in candidates) else [blocks[0]]
     for block in candidates:
         is_section = any(pattern.match(block.text) for pattern in (CLAUSE, NUMBERED, DIVISION))
         if is_section or GENERIC_HEADING.fullmatch(block.text) or _is_one_section_of_several(block, blocks):

@@ -15,6 +15,11 @@ SAMPLE_ROWS = 30
 MAX_LABEL_CHARS = 120
 MIN_NUMBERED_COLUMNS = 3
 MAX_GROUP_COLUMNS = 12
+MAX_YEARS_APART = 15
+FIELD_NAME = re.compile(
+    r".*:|(?:\w+ )?(?:owner|version|author|title|status|number|date|reviewed|updated)|\w+ (?:by|to)", re.IGNORECASE
+)
+"""The first column of a form, or of a document's control box, which has no header."""
 UNITS = re.compile(
     r"\b(?:in|[$£€]) ?(?:thousands|millions?|billions?|lakhs?|crores?|dollars|percent(?:ages?)?)\b|['’]000\b|unaudited",
     re.IGNORECASE,
@@ -50,8 +55,21 @@ def holds_data(row: Row, kinds: Sequence[Kind]) -> bool | None:
     pairs = [(kind_of(cell), kind) for cell, kind in zip(row, kinds, strict=False) if cell and kind in VALUES]
     if not pairs:
         return None
+    years = _bare_years(row)
+    if years and max(years) - min(years) > MAX_YEARS_APART:
+        # 1950 and 2080 side by side are amounts.
+        pairs = [(Kind.FIGURE if own is Kind.YEAR else own, kind) for own, kind in pairs]
     alike = sum(own in (kind, Kind.NIL) or (kind is Kind.YEAR and own is Kind.FIGURE) for own, kind in pairs)
     return 2 * alike >= len(pairs) and not _numbers_the_columns(row)
+
+
+def _bare_years(row: Row) -> list[int]:
+    return [int(cell) for cell in row[1:] if cell.isdecimal() and kind_of(cell) is Kind.YEAR]
+
+
+def _counts_years(row: Row) -> bool:
+    years = _bare_years(row)
+    return len(years) > 1 and all(abs(second - first) == 1 for first, second in pairwise(years))
 
 
 def starts_with_header(rows: Sequence[Row]) -> bool:
@@ -78,8 +96,10 @@ def _is_mostly_figures(row: Row) -> bool:
 
 def _is_first_header(rows: Sequence[Row], kinds: Sequence[Kind]) -> bool:
     first = rows[0]
-    if len(first) == 2 and first[0].endswith(":") and rows[1][0].endswith(":"):
+    if len(first) == 2 and all(FIELD_NAME.fullmatch(row[0]) for row in rows[:2]):
         return False
+    if _counts_years(first) and not _counts_years(rows[1]):
+        return True
     if not first[0] and all(row[0] for row in rows[1:]):
         return True
     data = holds_data(first, kinds)
@@ -100,20 +120,21 @@ def _extends_header(table: Table, filled: Sequence[Row], index: int, kinds: Sequ
     if any(span.row < index < span.row + span.rows for span in table.spans):
         return not data
     if is_section_row(row):
-        labels_follow = _is_unfinished(header) and holds_data(table.rows[index + 1], kinds) is False
+        labels_follow = _is_unfinished(header, kinds) and holds_data(table.rows[index + 1], kinds) is False
         return labels_follow or (UNITS.search(row[0]) is not None and row[0].startswith("("))
     if data is not False:
         return False
     periods = [kind_of(cell) in PERIODS for cell in row[1:] if cell]
     if not row[0] or UNITS.search(row[0]) or (len(periods) > 1 and all(periods)):
         return True
-    return _is_unfinished(header) or (not any(line[0] for line in header) and _is_wrapped(row))
+    return _is_unfinished(header, kinds) or (not any(line[0] for line in header) and _is_wrapped(row))
 
 
-def _is_unfinished(header: Sequence[Row]) -> bool:
+def _is_unfinished(header: Sequence[Row], kinds: Sequence[Kind]) -> bool:
     """Whether some column of values has no label yet, or the same labels as another."""
     columns = list(zip(*header, strict=True))
-    return len(set(columns)) < len(columns) or not all(map(any, columns[1:]))
+    valued = [column for column, kind in zip(columns[1:], kinds[1:], strict=True) if kind in VALUES]
+    return len(set(columns)) < len(columns) or not all(map(any, valued))
 
 
 def _is_wrapped(row: Row) -> bool:

@@ -45,16 +45,14 @@ def find_headings(blocks: Sequence[Block]) -> list[Block]:
     blocks = [part for block in blocks for part in _split_off_heading(block)]
     result = list(blocks)
     for index in range(len(blocks) - 2, -1, -1):
-        block = blocks[index]
-        if block.type in ("paragraph", "list") and _is_heading(
-            block, blocks[index - 1] if index else None, result[index + 1]
-        ):
+        block, before = blocks[index], blocks[index - 1] if index else None
+        if block.type in ("paragraph", "list") and _is_heading(block, before, result[index + 1]):
             result[index] = block.model_copy(update={"type": "heading", "text": block.text.strip(), "level": UNRANKED})
     return result
 
 
 def _split_off_heading(block: Block) -> Iterator[Block]:
-    """A numbered heading straight after a list, or before one, is easily taken for one of its items."""
+    """A numbered heading straight after a list is easily taken for one of its items."""
     lines = block.text.split("\n") if block.type == "list" else []
     numbered = [index for index, line in enumerate(lines) if NUMBERED.match(line)]
     if len(lines) > 1 and numbered == [len(lines) - 1] and could_be_heading(lines[-1]):
@@ -78,14 +76,10 @@ def _is_heading(block: Block, before: Block | None, after: Block) -> bool:
     if CLAUSE.match(text):
         return has_body and (after.type != "heading" or len(_number(after.text)) != len(_number(text)))
     if found:
-        beside_its_like = any(
-            other and other.type == "list" and _ends_or_starts_alike(other, text) for other in (before, after)
-        )
-        return (
-            has_body
-            and not beside_its_like
-            and not (after.type == "heading" and _style(after.text) in (_style(text), "bold"))
-        )
+        lists = [other for other in (before, after) if other and other.type == "list"]
+        is_item = any(_ends_or_starts_alike(other, text) for other in lists)
+        is_empty = after.type == "heading" and _style(after.text) in (_style(text), "bold")
+        return has_body and not is_item and not is_empty
     is_capitals = text.isupper() and sum(map(str.isalpha, text)) >= MIN_CAPITALS
     return is_capitals and block.type == "paragraph" and has_body
 

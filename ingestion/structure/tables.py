@@ -36,6 +36,7 @@ MIN_NOTE_CHARS = 60
 MAX_BLOCKS_AFTER_HEADER = 2
 MIN_GROUPED_SHARE = 0.25
 NOTE = re.compile(r"(?:notes?|source|legend|key|n\.?b\.?)\s*\d*\s*[:.–-]|[*†‡#]+\s*\w|\(\w\)\s|\[\w\]\s", re.IGNORECASE)
+PERSON = re.compile(r"(?:(?:full|first|last|contact) ?)?name|surname|contact(?: person)?", re.IGNORECASE)
 TOTAL = re.compile(r"(?:grand |sub-? ?)?totals?\b", re.IGNORECASE)
 
 
@@ -219,7 +220,9 @@ def _with_group_spans(table: Table) -> Table:
     spans: list[Span] = []
     ends: set[int] = set()
     for column in _group_columns(body, table.width):
-        if any((row, column) in covered for row in range(table.header_rows, len(table.rows))):
+        is_merged = any((row, column) in covered for row in range(table.header_rows, len(table.rows)))
+        # A desk with no name is not the person's above it.
+        if is_merged or any(PERSON.fullmatch(row[column]) for row in table.rows[: table.header_rows]):
             continue
         for top, bottom in _groups(table, column, ends):
             ends.add(top)

@@ -29,6 +29,11 @@ def labels(table):
         (["Owner:|Finance", "Scope:|All staff"], 0),
         (["Grade|1|2|3", "A|500|510|520", "B|600|610|620"], 1),
         (["Item|2030|2029", "Rent|900|850", "Power|70|60"], 1),
+        (["Grade|2030|2031", "A|2000|2050", "B|2080|2095"], 1),
+        (["Grade|Min|Max", "A|1950|2050", "B|2,500|2,900", "C|3,000|3,400"], 1),
+        (["Name|From|To", "Mira|2030|2031", "Tom|2031|2032"], 1),
+        (["Policy owner|Finance", "Effective date|1 May 2030", "Applies to|All staff"], 0),
+        (["Plan|Cost|", "Basic|To be agreed|new", "Plus|20|", "Max|30|"], 1),
         (["Grade|Allowance", "A|2000", "B|2,500", "C|3,000"], 1),
         (["Grade|Bonus|Car", "Intern|None|None", "A|100|200", "B|300|400", "C|500|600"], 1),
         (["|2030|2029", "Fixed costs:||", "Rent|900|850", "Power|70|60"], 1),
@@ -112,6 +117,7 @@ def test_a_group_label_covers_its_rows_but_the_grid_stays_as_printed():
     "rows",
     [
         ["|2030|2029", "Rent|900|850", "Power|70|60", "|970|910"],
+        ["Name|Role|Floor", "Mira|Payroll|Top", "|Help desk|Top", "Ada|Benefits|Top", "|Front desk|Ground"],
         ["Name|Fax|Office", "Mira|020 7946 0101|Leeds", "Tom||York", "Ada||Hull"],
     ],
 )

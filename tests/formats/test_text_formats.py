@@ -52,6 +52,16 @@ def test_tables_stacked_and_side_by_side_in_one_sheet():
     assert found == [("Meals", ["Lunch", "15"]), ("Hotels", ["Oban", "90"]), ("Mileage", ["Car", "0.45"])]
 
 
+def test_a_short_upper_header_is_not_taken_for_a_preamble():
+    (table,) = tables(read("Band,Hotel cap 2030,,\n,City,Town,Village\nA,90,70,60\nB,80,60,50\n", "caps.csv"))
+    assert table.column_labels()[3] == ["Hotel cap 2030", "Village"]
+
+
+def test_export_details_above_a_table_of_words_are_not_its_header():
+    sheet = "Report,Wardens\nOwner,Facilities\n\nName,Site,Floor,Shift\nMira,Leeds,Top,Day\nTom,York,Ground,Night\n"
+    assert tables(read(sheet, "w.csv"))[-1].rows[0] == ["Name", "Site", "Floor", "Shift"]
+
+
 def test_blanks_keep_their_place_in_a_table_lined_up_by_spaces():
     (table,) = tables(read("Grade   Year 1   Year 2\nA          100      110\nB                   210\n", "pay.txt"))
     assert table.rows[2] == ["B", "", "210"]
