@@ -77,18 +77,13 @@ class LanguageModel(ABC):
                 self._llm = await asyncio.to_thread(self._load)
             return self._llm
 
-    async def deadline(self) -> float:
-        """When calls that start now must be over, on the event loop's clock. Loading the SDK is not counted."""
-        await self.warm()
-        return asyncio.get_running_loop().time() + self._timeout
-
-    async def ask(self, prompt: Prompt, reply_type: type[Reply], deadline: float | None = None) -> Reply:
+    async def ask(self, prompt: Prompt, reply_type: type[Reply]) -> Reply:
         """Raises ModelFailure."""
         if self._outage and time.monotonic() < self._paused_until:
             MODEL_FAILURES.labels("paused").inc()
             raise self._outage.with_traceback(None)
         try:
-            return _parse(await self._retrying(prompt, reply_type, deadline or await self.deadline()), reply_type)
+            return _parse(await self._retrying(prompt, reply_type), reply_type)
         except ModelFailure as failure:
             MODEL_FAILURES.labels(failure.cause).inc()
             logger.warning("The model gave no usable reply", extra={"cause": failure.cause, "status": failure.status})
@@ -105,7 +100,10 @@ class LanguageModel(ABC):
         seconds = LONGEST_PAUSE_SECONDS if failure.cause is Cause.QUOTA else failure.wait or PAUSE_SECONDS
         self._outage, self._paused_until = failure, time.monotonic() + min(seconds, LONGEST_PAUSE_SECONDS)
 
-    async def _retrying(self, prompt: Prompt, reply_type: type[BaseModel], deadline: float) -> str:
+    async def _retrying(self, prompt: Prompt, reply_type: type[BaseModel]) -> str:
+        # Loading the SDK is no fault of the model's, so the clock starts after it.
+        await self.warm()
+        deadline = asyncio.get_running_loop().time() + self._timeout
         for backoff in BACKOFF_SECONDS:
             try:
                 return await self._attempt(prompt, reply_type, deadline)

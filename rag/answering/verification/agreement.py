@@ -116,7 +116,7 @@ def _currency_fits(stated: str, source: str, labels: str) -> bool:
         return stated == source or ("$" in (stated, source) and all(map(_DOLLARS.fullmatch, (stated, source))))
     named = [found.value for sign in _CURRENCY.findall(labels) for found in find_values(f"{sign} 1 {sign}")]
     currencies = {number.currency for number in named if isinstance(number, Number)} - {""}
-    return any(_currency_fits(stated, currency, "") for currency in currencies) if currencies else bool(labels)
+    return any(_currency_fits(stated, currency, "") for currency in currencies)
 
 
 def periods_in(text: str) -> set[str]:
@@ -132,9 +132,18 @@ def same_terms(stated: Figure, source: Figure, near: str, far: str) -> bool:
     said = periods_in(stated.clause) if isinstance(stated.value, Number) and stated.kind != "number" else set()
     if not said:
         return True
+    if (own := _period_after(stated)) and (theirs := _period_after(source)):
+        return own == theirs
     if given := periods_in(near):
         return bool(said & (given | {unit_named(word) for word in WORD.findall(source.clause)}))
     return bool(said & (periods_in(far) | {unit_named(word) for word in WORD.findall(far)}))
+
+
+def _period_after(figure: Figure) -> set[str]:
+    """The period that follows it directly, as in "5 days of leave a year"."""
+    match = _PERIOD.search(figure.after)
+    is_direct = match and re.fullmatch(r"\)?(?: [a-z]+){0,3} ?", figure.after[: match.start()])
+    return periods_in(match[0]) if match and is_direct else set()
 
 
 def _bound(figure: Figure) -> str:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from decimal import ROUND_HALF_UP, Decimal
 
 from rag.answering.replies import Calculation
+from rag.answering.verification.agreement import periods_in
 from rag.answering.verification.figures import Figure, figures_in
 from rag.answering.verification.verdict import Fault, Unsupported
 from rag.tables.values import Number
@@ -28,9 +29,10 @@ def result_among(
     result = _compute(calculation.operation, numbers)
     units = {"%"} if calculation.operation == "percent_change" else {number.unit for number in numbers}
     currencies = {number.currency for number in numbers}
+    periods = periods_in(" ".join([question, *(operand.clause for operand in operands)]))
     for figure in figures:
         number = figure.value
-        if not isinstance(number, Number) or number.unit not in {*units, ""}:
+        if not isinstance(number, Number) or number.unit not in {*units, ""} or periods_in(figure.clause) - periods:
             continue
         if (number.currency in currencies or not number.currency) and result and _rounds_to(result, number):
             return figure, f"{_written(calculation.operation, [each.text for each in operands])} = {figure.text}"

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from rag.answering.verification.agreement import same_terms, same_value
+from rag.answering.verification.agreement import periods_in, same_terms, same_value
 from rag.answering.verification.cells import Wording, judge_cell
 from rag.answering.verification.evidence import Sentence, Source, cell_figures, years_in
 from rag.answering.verification.figures import Figure, figures_in, is_idiom
@@ -102,8 +102,7 @@ class Binder:
     def _sentences_with(self, figure: Figure, source: Source) -> Iterator[tuple[Sentence, Figure]]:
         for sentence in source.sentences:
             for found in sentence.figures:
-                is_money = found.kind == "money" or figure.kind != "money"
-                if is_money and same_value(figure, found, found.clause, self._years(source)):
+                if same_value(figure, found, found.clause, self._years(source)):
                     yield sentence, found
 
     @staticmethod
@@ -131,7 +130,8 @@ class Binder:
         self, figure: Figure, statement: Statement, cell: Fact, found: Figure, source: Source
     ) -> Fault | None:
         labels = _labels(cell)
-        if not same_terms(figure, found, f"{cell.raw}\n{labels}", f"{source.text}\n{self._asked}"):
+        nearest = (cell.raw, " ".join(label.text for label in cell.labels), labels)
+        if not same_terms(figure, found, next(filter(periods_in, nearest), ""), f"{source.text}\n{self._asked}"):
             return Fault.UNIT
         if isinstance(figure.value, Contact) and not self._owns(figure, statement, labels, source):
             return Fault.MISPLACED

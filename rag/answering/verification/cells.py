@@ -5,17 +5,22 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from rag.answering.verification.evidence import Source, cell_figures
-from rag.answering.verification.labels import Cues, Fit, conflicts, fit
+from rag.answering.verification.labels import NEARNESS, Cues, Fit, conflicts, fit
 from rag.answering.verification.verdict import Fault
-from rag.tables.sheets import SCANNED_LABELS, Fact, Label, Sheet
+from rag.tables.labels import Label
+from rag.tables.sheets import SCANNED_LABELS, Fact, Sheet
 
 Axis = Literal["row", "column", "table"]
 
-CLEAR_LEAD = 0.9
-"""How much better another cell must fit the question to overrule a statement that names its own cell."""
+RIVAL_ROWS = 100
+"""In a long table, only the rows with the rarest of the words used are compared."""
+LEAST_LEAD = 0.25
+WORD_LEAD, VALUE_LEAD = 0.9, 1.25
+"""How much better another cell must fit the question to overrule a statement that names its own cell: by a whole
+label, or by a value or two words."""
 
 
 @dataclass(frozen=True)
@@ -37,20 +42,30 @@ class _Rival:
     labels: Sequence[Label]
 
 
+class _Fits(NamedTuple):
+    clause: Fit
+    statement: Fit
+    question: Fit
+
+
 def judge_cell(cell: Fact, source: Source, wording: Wording, *, strict: bool) -> Fault | None:
     """With `strict`, the cell must also be told apart from each neighbour of its kind."""
-    labels, anchors = _labels(cell), cell.sheet.anchors
-    scope = [label for label in cell.sheet.scope if label.origin != "prose"]
-    if any(_excludes(cues, labels, scope, anchors) for cues in (wording.statement, wording.question)):
+    labels, scope, anchors = _labels(cell), _scope(cell.sheet), cell.sheet.anchors
+    if _excludes(wording.statement, labels, scope, anchors):
         return Fault.MISPLACED
     own = {"table": scope, "row": labels, "column": labels}
     fits = {axis: _fits(own[axis], wording, anchors) for axis in own}
-    faults = {
-        _against(cell, own[rival.axis], fits[rival.axis], rival, wording, strict)
-        for rival in _rivals(cell, source, wording)
-        if rival.cell is None or not _same_content(cell, rival.cell)
-    }
-    return next((fault for fault in (Fault.MISPLACED, Fault.AMBIGUOUS, Fault.OFF_QUESTION) if fault in faults), None)
+    faults = {Fault.OFF_QUESTION if _excludes(wording.question, labels, scope, anchors) else None}
+    for rival in _rivals(cell, source, wording):
+        if rival.cell is None or not _same_content(cell, rival.cell):
+            faults.add(_against(cell, own[rival.axis], fits[rival.axis], rival, wording, strict))
+        if Fault.MISPLACED in faults:
+            return Fault.MISPLACED
+    return next((fault for fault in (Fault.AMBIGUOUS, Fault.OFF_QUESTION) if fault in faults), None)
+
+
+def _scope(sheet: Sheet) -> list[Label]:
+    return [label for label in sheet.scope if label.origin != "prose"]
 
 
 def _excludes(cues: Cues, labels: list[Label], scope: list[Label], anchors: frozenset[str]) -> bool:
@@ -63,43 +78,47 @@ def _labels(cell: Fact) -> list[Label]:
     return [*(label for label in cell.sheet.labels_of(cell.row) if label.axis != cell.column), *cell.column_name]
 
 
-def _fits(labels: Sequence[Label], wording: Wording, anchors: frozenset[str]) -> list[Fit]:
-    return [fit(labels, cues, anchors) for cues in (wording.clause, wording.statement, wording.question)]
+def _fits(labels: Sequence[Label], wording: Wording, anchors: frozenset[str]) -> _Fits:
+    return _Fits(*(fit(labels, cues, anchors) for cues in (wording.clause, wording.statement, wording.question)))
 
 
 def _against(
-    cell: Fact, labels: Sequence[Label], mine: list[Fit], rival: _Rival, wording: Wording, strict: bool
+    cell: Fact, labels: Sequence[Label], mine: _Fits, rival: _Rival, wording: Wording, strict: bool
 ) -> Fault | None:
     theirs = _fits(rival.labels, wording, cell.sheet.anchors)
     also_stated = rival.cell in wording.stated
-    said = _lead(mine[0], theirs[0]) or (0 if also_stated else _lead(mine[1], theirs[1]))
-    asked = _lead(mine[2], theirs[2])
-    in_force = 0 if asked else _later(cell, labels, rival, wording)
-    if said < 0 and (rival.cell is not None or said <= -CLEAR_LEAD):
+    # The rest of a statement that gives both cells names them both, so it cannot choose between them.
+    by_clause = also_stated or mine.clause.score != theirs.clause.score
+    ours, others = (mine.clause, theirs.clause) if by_clause else (mine.statement, theirs.statement)
+    said, asked = ours.score - others.score, mine.question.score - theirs.question.score
+    outweighed = said <= -(LEAST_LEAD if rival.axis == "column" else WORD_LEAD) and said + asked < WORD_LEAD
+    if outweighed or _is_nearer_band(ours, others):
         return Fault.MISPLACED
-    if also_stated:
+    if also_stated or (rival.cell is None and theirs.question.unmatched > mine.question.unmatched):
         return None
-    if in_force < 0 or _clearly_asked(mine[2], theirs[2]):
-        return Fault.OFF_QUESTION
-    if said > 0 or asked > 0 or in_force > 0 or not (strict and rival.cell and _same_kind(cell, rival.cell)):
+    must_differ = strict and rival.cell is not None and _same_kind(cell, rival.cell)
+    in_force = 0 if asked else _later(cell, labels, rival, wording)
+    if in_force < 0 or _clearly_asked(mine.question, theirs.question):
+        return Fault.MISPLACED if must_differ and said <= 0 else Fault.OFF_QUESTION
+    if not must_differ or said > 0 or said + asked > 0 or in_force > 0:
         return None
-    told = _closer(mine[1], theirs[1]) or _closer(mine[2], theirs[2]) or _is_extreme(cell, rival.cell, wording)
-    return None if told and not asked else Fault.AMBIGUOUS
-
-
-def _lead(mine: Fit, theirs: Fit) -> float:
-    return mine.score - theirs.score
+    closer = _closer(mine.statement, theirs.statement) or _closer(mine.question, theirs.question)
+    return None if not (said or asked) and (closer or _is_extreme(cell, rival, wording)) else Fault.AMBIGUOUS
 
 
 def _closer(mine: Fit, theirs: Fit) -> bool:
     return mine.score > 0 and mine.unmatched < theirs.unmatched
 
 
+def _is_nearer_band(mine: Fit, theirs: Fit) -> bool:
+    return 0 < round(theirs.exact - mine.exact, 6) < 2 * NEARNESS and theirs.loose == mine.loose
+
+
 def _clearly_asked(mine: Fit, theirs: Fit) -> bool:
     if theirs.score <= mine.score:
         return False
-    nearer_band = 0 < theirs.exact - mine.exact < 0.1 and theirs.loose == mine.loose
-    return nearer_band or (theirs.exact - mine.exact >= CLEAR_LEAD and theirs.unmatched <= mine.unmatched + 1)
+    in_full = theirs.unmatched <= mine.unmatched and theirs.loose <= mine.loose
+    return _is_nearer_band(mine, theirs) or theirs.exact - mine.exact >= (WORD_LEAD if in_full else VALUE_LEAD)
 
 
 def _later(cell: Fact, labels: Sequence[Label], rival: _Rival, wording: Wording) -> int:
@@ -107,20 +126,21 @@ def _later(cell: Fact, labels: Sequence[Label], rival: _Rival, wording: Wording)
     mine, theirs = (next((x.effective for x in each if x.effective), None) for each in (labels, rival.labels))
     if mine is None or theirs is None or rival.cell is None or rival.axis == "column":
         return 0
-    day = max((span.last for span in wording.question.dates if span.year), default=wording.today)
+    days = [span.last for span in wording.question.dates if span.year]
+    days += [wording.today] if wording.question.now or not days else []
     if mine.first == theirs.first and not _differ_only_in_dates(labels, rival.labels):
         return 0
     one, two = (mine.first, cell.sheet.number, cell.row), (theirs.first, rival.cell.sheet.number, rival.cell.row)
-    latest = max((place for place in (one, two) if place[0] <= day), default=None)
-    return 0 if latest is None else 1 if latest == one else -1
+    latest = {max((place for place in (one, two) if place[0] <= day), default=None) for day in days}
+    return 1 if one in latest else -1 if two in latest else 0
 
 
 def _differ_only_in_dates(one: Sequence[Label], two: Sequence[Label]) -> bool:
     return {label.text for label in one if not label.effective} == {label.text for label in two if not label.effective}
 
 
-def _is_extreme(cell: Fact, rival: Fact, wording: Wording) -> bool:
-    mine, theirs = cell.number, rival.number
+def _is_extreme(cell: Fact, rival: _Rival, wording: Wording) -> bool:
+    mine, theirs = cell.number, rival.cell.number if rival.cell else None
     if mine is None or theirs is None:
         return False
     texts = (wording.clause, wording.question)
@@ -148,8 +168,7 @@ def _rivals(cell: Fact, source: Source, wording: Wording) -> Iterator[_Rival]:
             yield _Rival("column", Fact(sheet, cell.row, beside.index), labels)
     for sibling in source.workbook.sheets:
         if sibling.number != sheet.number and sibling.schema == sheet.schema:
-            scope = [label for label in sibling.scope if label.origin != "prose"]
-            yield _Rival("table", _counterpart(cell, sibling), scope)
+            yield _Rival("table", _counterpart(cell, sibling), _scope(sibling))
 
 
 def _rows_to_compare(sheet: Sheet, source: Source, wording: Wording) -> set[int]:
@@ -157,7 +176,7 @@ def _rows_to_compare(sheet: Sheet, source: Source, wording: Wording) -> set[int]
         return set(sheet.rows[:SCANNED_LABELS]) | {row for shown, row in source.rows if shown is sheet}
     named = {term.key for cues in (wording.statement, wording.question) for term in cues.words}
     labels = sorted(sheet.row_labels_with(named, dated=False), key=lambda label: len(label.places))
-    rows = [row for label in labels for row in label.places][:SCANNED_LABELS]
+    rows = [row for label in labels for row in label.places][:RIVAL_ROWS]
     return {*rows, *(row for shown, row in source.rows if shown is sheet)}
 
 

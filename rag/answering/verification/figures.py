@@ -89,7 +89,7 @@ def figures_in(sentence: str, day_first: bool | None = None) -> tuple[Figure, ..
         if isinstance(found.value, Number | DateSpan | Code | Contact):
             figures.append(Figure(found.value, found.text, found.start, found.end))
     figures.sort(key=lambda figure: figure.start)
-    figures = _with_units(sentence, figures)
+    figures = _with_units(sentence, _with_cents(sentence, figures))
     return tuple(_with_clauses(sentence, figures))
 
 
@@ -116,16 +116,30 @@ def _masked(sentence: str, figures: Sequence[Figure]) -> str:
     return sentence
 
 
+def _with_cents(sentence: str, figures: Sequence[Figure]) -> list[Figure]:
+    """ "Two dollars and ten cents" is one amount."""
+    joined: list[Figure] = []
+    for figure in figures:
+        whole, part = joined[-1].value if joined else None, figure.value
+        is_change = isinstance(part, Number) and part.unit in SMALL_CHANGE
+        if is_change and isinstance(whole, Number) and sentence[joined[-1].end : figure.start] == " and ":
+            assert isinstance(part, Number)
+            start, amount = joined.pop().start, replace(whole, amount=whole.amount + part.amount / 100)
+            figure = Figure(amount, sentence[start : figure.end], start, figure.end)
+        joined.append(figure)
+    return joined
+
+
 def _with_units(sentence: str, figures: list[Figure]) -> list[Figure]:
     """A unit may stand a few words off, as in "5 unused days", or after the next figure, as in "3 to 7 years"."""
     for index in reversed(range(len(figures))):
         figure, number = figures[index], figures[index].value
         if isinstance(number, Number) and figure.kind == "number" and not number.ordinal:
-            unit, currency = _unit_after(sentence, figure.end), ""
+            unit = _unit_after(sentence, figure.end)
             for following in figures[index + 1 : index + 2]:
                 if isinstance(following.value, Number) and _SAME_UNIT.fullmatch(sentence, figure.end, following.start):
-                    unit, currency = following.value.unit, following.value.currency
-            figures[index] = replace(figure, value=replace(number, unit=unit, currency=currency))
+                    unit = following.value.unit
+            figures[index] = replace(figure, value=replace(number, unit=unit))
     return figures
 
 
@@ -146,7 +160,7 @@ def _with_clauses(sentence: str, figures: Sequence[Figure]) -> list[Figure]:
     for kind in {figure.kind for figure in figures}:
         peers = [figure for figure in figures if figure.kind == kind and not is_idiom(figure)]
         for index, (one, two) in enumerate(pairwise(peers), 1):
-            if one.value != two.value and (at := _break(masked, one.end, two.start)) is not None:
+            if (at := _break(masked, one.end, two.start)) is not None:
                 ends |= {peer: min(ends[peer], at) for peer in peers[:index]}
                 starts |= dict.fromkeys(peers[index:], at)
     return [

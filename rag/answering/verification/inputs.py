@@ -11,8 +11,8 @@ from rag.answering.verification.evidence import Sentence, Source, cell_figures
 from rag.answering.verification.figures import Figure, figures_in, is_idiom
 from rag.answering.verification.verdict import Fault, Unsupported
 from rag.answers import Question
-from rag.tables.sheets import Fact, Label
-from rag.tables.values import Contact, DateSpan, Number
+from rag.tables.sheets import Fact
+from rag.tables.values import Contact, DateSpan, Interval, Number, parse_value
 
 _DENIED = re.compile(r"(?i)(?:\b(?:not|no|cannot|rather than|instead of)|n['’]t)(?: [\w-]+){0,4} ?$")
 _PREMISE = re.compile(r"(?i)\b(?:your|with|after|since|if|because|even|for|at|as|on|in|from|when)(?: [\w'’-]+){0,4} $")
@@ -21,20 +21,18 @@ _ASSENT = re.compile(r"(?i)(?:yes|correct|that(?: is|['’]s) (?:right|correct))
 
 def is_label(figure: Figure, held: Sequence[Binding], cited: Sequence[Source], question: Question) -> bool:
     """Whether it names a row, a column or a section. A grade or a year need only be in a cited passage."""
-    labels = [label for each in held if isinstance(each.place, Fact) for label in _row_labels(each.place)]
+    labels = [label for each in held if isinstance(each.place, Fact) for label in each.place.labels]
+    # A band such as "Over 8" often leaves its unit to be understood.
+    bands = [(label.text, figure.text) for label in labels if isinstance(parse_value(label.text), Interval)]
     for sheet in {sheet for source in cited for sheet, _ in source.rows}:
         labels += [*sheet.column_labels, *(label for label in sheet.scope if label.origin in ("caption", "context"))]
     texts = [(label.text, f"{label.heading} {label.text}") for label in labels]
-    texts += [(source.heading, "") for source in cited]
+    texts += [*bands, *((source.heading, "") for source in cited)]
     if figure.only_labels:
         texts += [(line, line) for source in cited for line in source.passage.text.split("\n")]
         texts += [(_given(question), "")]
     years = " ".join(source.text for source in cited)
     return any(same_value(figure, found, units, years) for text, units in texts for found in figures_in(text))
-
-
-def _row_labels(cell: Fact) -> list[Label]:
-    return [label for label in cell.sheet.labels_of(cell.row) if label.axis != cell.column]
 
 
 def _given(question: Question) -> str:

@@ -5,22 +5,28 @@ This does not use the planner's matching, so that one mistake cannot both choose
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
 from rag.answering.verification.wording import meanings
-from rag.retrieval.words import stem, stems
-from rag.tables.english import CUES, Cue
-from rag.tables.sheets import Label
+from rag.retrieval.words import stem
+from rag.tables.english import CUES, NOW, Cue
+from rag.tables.labels import Label
 from rag.tables.terms import LETTERS, Term, read_terms, split_code
 from rag.tables.values import Code, DateSpan, Interval, Number, unit_named
 
 SYNONYM, UNANCHORED = 0.6, 0.7
 """What a match is worth by another word for the same thing, and by a number with no word for what it counts."""
+DESCRIBING = 0.8
+"""What a value is worth in a cell that describes its row and does not name it."""
+NEARNESS = 0.01
+"""The most that a band gains for starting near the number that it holds."""
 SHORTEST_CLIPPING = 3
 JUST_OVER = Decimal("0.001")
 
+_RULED_OUT = re.compile(r"(?i)\b(?:not|excluding|except|other than|rather than) (?:an? |the )?[a-z]+\b(?![ -]?\d)")
 _READER = {stem(word): stem("employee") for word in ("i", "my", "you", "your")}
 
 
@@ -28,13 +34,21 @@ class Cues:
     """The words and values by which a text picks out cells."""
 
     def __init__(self, text: str) -> None:
+        text = _RULED_OUT.sub(" ", text)
         terms = read_terms(text)
         self.values = [term for term in terms if term.value is not None]
         self.dates = [term.value for term in self.values if isinstance(term.value, DateSpan)]
         self.words = [term for term in terms if term.value is None and (term.weight or term.key in _READER)]
         self.synonyms = meanings(text) | {_READER[term.key] for term in self.words if term.key in _READER}
-        self.stems = {*stems(text), *self.synonyms}
+        self.now = bool(NOW.search(text))
         self.highest, self.lowest = (bool(CUES[cue].search(text)) for cue in (Cue.HIGHEST, Cue.LOWEST))
+        self._keys = {term.key for term in self.words}
+
+    def suggests(self, key: str) -> bool:
+        """Whether the text has another word for this one, or the word that it is short for."""
+        if key in self._keys:
+            return False
+        return key in self.synonyms or (len(key) >= SHORTEST_CLIPPING and any(w.startswith(key) for w in self._keys))
 
 
 @dataclass(frozen=True)
@@ -51,33 +65,43 @@ class Fit:
 
 
 def fit(labels: Sequence[Label], cues: Cues, anchors: frozenset[str]) -> Fit:
-    """Each of the text's words counts for one label only. `anchors` are the words that the table's numbers count."""
-    words, spent = [term.key for term in cues.words], set[str]()
+    """Each of the text's words and values counts once. `anchors` are the words that the table's numbers count."""
+    words, values = [term.key for term in cues.words], [0.0] * len(cues.values)
     exact = loose = unmatched = 0.0
     for label in labels:
-        before, missed = exact + loose, 0.0
-        joined = {index for form, indexes in label.short_forms.items() if form in words for index in indexes}
-        for index, term in enumerate(label.terms):
-            if term.value is not None:
-                exact += term.weight * max((_matches(cue, term, label, anchors) for cue in cues.values), default=0)
-                exact += term.weight * _has_letter(term, cues)
-            elif not term.weight:
-                continue
-            elif term.key in words or index in joined:
-                exact += term.weight
-                if term.key in words:
-                    words.remove(term.key)
-            elif term.key not in spent and (term.key in cues.synonyms or _is_clipped(term.key, words)):
-                loose += term.weight * SYNONYM
-            else:
-                missed += term.weight
-            spent.add(term.key)
-        unmatched += missed if exact + loose > before else 0
+        found = [_value_weight(cue, label, anchors) for cue in cues.values]
+        values = list(map(max, values, found))
+        own = _word_fit(label, cues, words)
+        # The remark beside a date, as in "1 May 2024, pay review", picks its row out only when said in full.
+        if not (label.effective and (own.unmatched or own.loose)):
+            exact, loose = exact + own.exact, loose + own.loose
+        unmatched += own.unmatched if own.score or any(found) else 0
+    return Fit(exact + sum(values), loose, unmatched)
+
+
+def _value_weight(cue: Term, label: Label, anchors: frozenset[str]) -> float:
+    terms = (term for term in label.terms if term.value is not None)
+    weight = max((term.weight * _matches(cue, term, label, anchors) for term in terms), default=0)
+    return weight if label.names else weight * DESCRIBING
+
+
+def _word_fit(label: Label, cues: Cues, words: list[str]) -> Fit:
+    """Takes the words that it matches out of `words`."""
+    joined = {index for form, indexes in label.short_forms.items() if form in words for index in indexes}
+    exact = loose = unmatched = 0.0
+    for index, term in enumerate(label.terms):
+        if term.value is not None:
+            exact += term.weight * _has_letter(term, cues)
+        elif term.weight and term.key in words:
+            exact += term.weight
+            words.remove(term.key)
+        elif index in joined:
+            exact += term.weight
+        elif len(term.key) > 1 and cues.suggests(term.key):
+            loose += term.weight * SYNONYM
+        elif len(term.key) > 1:
+            unmatched += term.weight
     return Fit(exact, loose, unmatched)
-
-
-def _is_clipped(key: str, words: Sequence[str]) -> bool:
-    return any(min(len(key), len(word)) >= SHORTEST_CLIPPING and word.startswith(key) for word in words)
 
 
 def _has_letter(term: Term, cues: Cues) -> bool:
@@ -122,7 +146,7 @@ def _holds(term: Term, cue: Term) -> float:
     if point is None or not isinstance(band, Interval):
         return float(point is not None and point.quantize(JUST_OVER * 10) == _point(term))
     edge = band.low if band.low is not None else band.high
-    return 1 + 0.01 / float(1 + abs(point - (edge or 0))) if band.contains(point) else 0
+    return 1 + NEARNESS / float(1 + abs(point - (edge or 0))) if band.contains(point) else 0
 
 
 def _point(term: Term) -> Decimal | None:
@@ -145,8 +169,12 @@ def conflicts(labels: Sequence[Label], cues: Cues, anchors: frozenset[str]) -> b
         for term in label.terms:
             for cue in cues.values if term.value is not None else ():
                 if axis := _shared_axis(cue, term, label):
-                    applies = _in_force(label, cue) or bool(_matches(cue, term, label, anchors))
-                    agrees[axis] = agrees.get(axis, False) or applies
+                    applies = (
+                        (label.effective and cues.now)
+                        or _in_force(label, cue)
+                        or bool(_matches(cue, term, label, anchors))
+                    )
+                    agrees[axis] = agrees.get(axis, False) or bool(applies)
     return not all(agrees.values())
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from rag.answering.verification.evidence import Sentence, Source, cell_figures
 from rag.answering.verification.figures import Figure, is_idiom
 from rag.answering.verification.wording import is_in, subjects
-from rag.retrieval.words import stems
+from rag.retrieval.words import WORD, stem, stems
 from rag.tables.values import Contact
 
 SYNONYM = 0.5
@@ -53,18 +53,20 @@ def _rivals(figure: Figure, sources: Sequence[Source]) -> Iterator[_Rival]:
                 yield _Rival(other, "\n".join(label.text for label in labels), source)
 
 
-def _credit(words: Collection[str], about: str) -> float:
+def _credit(words: frozenset[str], other: frozenset[str], about: str) -> float:
+    """For the words that the other lacks. A word that the other has as it is earns nothing as a synonym."""
     exact = set(stems(about))
-    return sum(1 if word in exact else SYNONYM * is_in(word, about) for word in words)
+    spare = " ".join(word for word in WORD.findall(about) if stem(word) not in other)
+    return sum(1 if word in exact else SYNONYM * is_in(word, spare) for word in words - other)
 
 
 def _fits_clause_better(rival: Figure, figure: Figure, about: str) -> bool:
     """By shares, since the first clause also holds the sentence's subject, which is true of both."""
     mine, theirs = subjects(figure.clause), subjects(rival.clause)
-    mine, theirs = mine - theirs, theirs - mine
-    if not theirs or (not mine and rival.start < figure.start):
+    if theirs <= mine or (mine <= theirs and rival.start < figure.start):
         return False
-    return _credit(theirs, about) / len(theirs) - _credit(mine, about) / max(len(mine), 1) >= CLAUSE_LEAD
+    own_share = _credit(mine, theirs, about) / max(len(mine - theirs), 1)
+    return _credit(theirs, mine, about) / len(theirs - mine) - own_share >= CLAUSE_LEAD
 
 
 def _fits_better(rival: _Rival, figure: Figure, sentence: Sentence, about: str) -> bool:
@@ -72,5 +74,5 @@ def _fits_better(rival: _Rival, figure: Figure, sentence: Sentence, about: str) 
     if rival.source is not sentence.source:
         mine, theirs = mine | subjects(sentence.source.heading), theirs | subjects(rival.source.heading)
     is_near = rival.source is sentence.source or isinstance(figure.value, Contact)
-    lead = _credit(theirs - mine, about) - _credit(mine - theirs, about)
+    lead = _credit(theirs, mine, about) - _credit(mine, theirs, about)
     return lead >= (SAME_PASSAGE_LEAD if is_near else OTHER_PASSAGE_LEAD)

@@ -14,15 +14,13 @@ from rag.tables.english import alike
 LONGEST_PHRASE = 3
 SHARED_START = 5
 """Two stems that begin with this many of the same letters are taken for one word."""
-DENIED_WORDS = 2
-"""How many words after "not" it is taken to deny."""
 
 _OPENERS = word_set(
     """additionally afterwards alternatively ask call contact currently dial direct e-mail email employees fax finally
     first further furthermore generally include instead next note notify otherwise phone raise reach report ring second
     send speak staff submit talk telephone text therefore typically unfortunately use visit write"""
 )
-_CAPITALISED = re.compile(r"(?<![\w@./-])[^\W\d_a-z][^\W\d_]*(?:['’][^\W\d_]+)?")
+_CAPITALISED = re.compile(r"(?<![\w@./])[^\W\d_a-z][^\W\d_]*(?:['’][^\W\d_]+)?")
 _OPENING = re.compile(r"(?:^|[.!?:;\n])\W*$")
 _LIMIT = re.compile(
     r"(?i)\b(?:no|not|cannot|never)\b(?: \w+){0,3}? (?:(?:more|less|fewer|later|earlier|longer) than|exceed\w*|limited)"
@@ -37,7 +35,8 @@ _NEGATIVE = re.compile(
 _PAIR = re.compile(r"(?=\b([^\W\d]+) ([^\W\d]+))")
 _NOUN_PHRASE = re.compile(r"(?i)(?:^|\b(?:the|an?|your|of|for) )(?=([^\W\d]+) ([^\W\d]+))")
 _CONDITION = re.compile(r"(?i)\b(?:if|who|which|that|where|when|unless|whose|provided)\b[^,;]*$")
-_PERMISSION = frozenset(map(stem, ("permitted", "able", "eligible", "entitled", "acceptable", "normally", "generally")))
+_OPENS_ON_CONDITION = re.compile(r"(?i)\W*(?:if|where|when|should|unless)\b")
+_LIGHT = frozenset(stems("permitted able eligible entitled normally generally provide offer make use"))
 
 
 @lru_cache(maxsize=8192)
@@ -121,7 +120,9 @@ def contradicts(statement: str, source: str, context: str) -> bool:
 
 
 def _denied(text: str) -> Iterator[str]:
+    """The word that each "not" bears on, outside conditions."""
     for match in _DENIAL.finditer(text):
-        if not _CONDITION.search(text[: match.start()]):
+        in_opening = _OPENS_ON_CONDITION.match(text) and text[match.end() :].startswith(",")
+        if not in_opening and not _CONDITION.search(text[: match.start()]):
             words = [stem(word) for word in WORD.findall(match["rest"]) if not is_stop(word)]
-            yield from [word for word in words if word not in _PERMISSION][:DENIED_WORDS]
+            yield from [word for word in words if word not in _LIGHT][:1]
