@@ -15,7 +15,8 @@ from rag.tables.candidates import Search, Source
 from rag.tables.check import NotCovered, check
 from rag.tables.executor import execute
 from rag.tables.options import TableOptions
-from rag.tables.planner import Draft, Planner
+from rag.tables.planning.draft import Draft
+from rag.tables.planning.planner import draft_plans
 from rag.tables.plans import Refused
 from rag.tables.query import Query
 from rag.tables.rates import propose_from_prose
@@ -60,7 +61,9 @@ class TableAnswerer:
         return max(filter(None, proposals), key=lambda proposal: proposal.strength, default=None)
 
     def _search(self, question: Question, passages: Sequence[Passage], contents: Sequence[Content]) -> Search:
-        sources = [source for content in contents[:MOST_DOCUMENTS] for source in _sources(self.workbook(content), passages)]
+        sources = [
+            source for content in contents[:MOST_DOCUMENTS] for source in _sources(self.workbook(content), passages)
+        ]
         return Search(Query(question), sources)
 
     def workbook(self, content: Content) -> Workbook:
@@ -90,7 +93,7 @@ def _sources(workbook: Workbook, passages: Sequence[Passage]) -> list[Source]:
 
 def _propose_from_tables(search: Search, passages: Sequence[Passage]) -> Proposal | None:
     best: tuple[float, Draft, Answer] | None = None
-    for draft in Planner(search).drafts():
+    for draft in draft_plans(search):
         if best and draft.score + GAP_BONUS <= best[0]:
             break
         try:
@@ -99,7 +102,7 @@ def _propose_from_tables(search: Search, passages: Sequence[Passage]) -> Proposa
             score, answer = draft.score, answer.model_copy(update={"notes": coming_change(draft.plan, search)})
         except NotCovered as gap:
             score, answer = draft.score + GAP_BONUS, not_covered(gap, search)
-            draft.lacking = [index for index in search.query.asked if search.query.terms[index].text in gap.asked]
+            draft.used += [index for index in search.query.asked if search.query.terms[index].text in gap.asked]
         except Refused:
             continue
         if not best or score > best[0]:

@@ -26,6 +26,7 @@ DESCRIBING_SHARE, SECTION_SHARE = 0.9, 0.78
 """A cell that only describes its row, or a sub-heading above it, counts for less than its name."""
 ECHO_SHARE = 0.6
 """For a word said twice, the saying that is further from the rest of the label."""
+OWN_MONTH = 0.97
 OTHER_DATE = 0.05
 """A rate is for the first of a question's dates by which it had come, and hardly for a later one."""
 HEADING_CREDIT, SCOPE_CREDIT, NEARBY_CREDIT, KIND_CREDIT = 0.6, 0.5, 0.3, 0.7
@@ -88,8 +89,27 @@ class Binding:
 
     def own(self, fact: Fact) -> Credit:
         """What a cell's row and column explain."""
-        row = [match.credit for match in self.of(self.sheet.labels_of(fact.row)) if match.label.axis != fact.column]
+        row = [match.credit for match in self.beside(self.of(self.sheet.labels_of(fact.row)), fact.column)]
         return merge([*row, self.columns[fact.column], self.ends(fact.row).get(fact.column, {})])
+
+    def beside(self, matches: Iterable[Match], column: int) -> list[Match]:
+        """Of a row's matches, those that place its cell in a column. A cell does not name itself, but by its month."""
+        kept = []
+        for match in matches:
+            if match.label.axis == column:
+                if dated := self._own_month(match):
+                    kept.append(Match(match.label, dated, 1.0, dated))
+            elif match.label.names or match.complete >= 1 or not match.hits.keys() <= self.columns[column].keys():
+                kept.append(match)
+        return kept
+
+    def _own_month(self, match: Match) -> Credit:
+        """ "Pay dates in March" are those that fall in March; those "for March" may be its pay period's."""
+        if self.sheet.columns[match.label.axis].kind != "date" or match.label.names:
+            return {}
+        share = OWN_MONTH if self.query.says("in|during|this|next") else LIKELY
+        terms = ((index, self.query.terms[index]) for index in match.hits)
+        return {index: share for index, term in terms if term.value and term.whole and not term.whole.day}
 
     def ends(self, row: int) -> dict[int, Credit]:
         """By column: "top step" and "starting salary" name the ends of a row of numbered steps."""
@@ -105,7 +125,9 @@ class Binding:
         """Its labels that are not the ones that the question names on their axes."""
         at_an_end = fact.column in self.ends(fact.row)
         labels = [label for label in self.placing(fact) if not (at_an_end and label.origin == "column")]
-        return [label for label in labels if self._is_stray(label) and not (label.effective and Cue.NEXT in self.query.cues)]
+        return [
+            label for label in labels if self._is_stray(label) and not (label.effective and Cue.NEXT in self.query.cues)
+        ]
 
     def _is_stray(self, label: Label) -> bool:
         """Whether the question names a place on the label's axis, and it is not this one."""
@@ -136,7 +158,9 @@ class Binding:
                     if quality := self._match_value(index, term, label):
                         assert isinstance(band, Interval)
                         closed = band.high is not None
-                        bound = Decimal(0) if closed and band.low is not None else band.low or -(band.high or Decimal(0))
+                        bound = (
+                            Decimal(0) if closed and band.low is not None else band.low or -(band.high or Decimal(0))
+                        )
                         ladders[label.origin, label.axis, index].append(((quality == EXACT, closed, bound), label))
         passed = set()
         for (_, _, index), ladder in ladders.items():
@@ -158,9 +182,7 @@ class Binding:
             found = [hits if term.value or scoped else {} for term, hits in zip(label.terms, found, strict=True)]
         if not (hits := merge(found)):
             return None
-        said = sum(
-            term.weight * _saying(term, hit) for term, hit in zip(label.terms, found, strict=True) if hit
-        )
+        said = sum(term.weight * _saying(term, hit) for term, hit in zip(label.terms, found, strict=True) if hit)
         # A date that the question leaves out is not a qualifier that it failed to say.
         whole = sum(term.weight for term, hit in zip(label.terms, found, strict=True) if hit or term.kind != "year")
         match = Match(label, hits, said / (whole or 1.0))
@@ -199,9 +221,7 @@ class Binding:
             return hits
         if len(term.key) == 1:
             return {
-                index: EXACT
-                for index in self.query.letters
-                if self.query.terms[index].key == term.key and term.weight
+                index: EXACT for index in self.query.letters if self.query.terms[index].key == term.key and term.weight
             }
         hits = self.query.meaning(term.key) if term.weight else {}
         if hits and label.origin == "row" and self.sheet.columns[label.axis] in self.sheet.people:

@@ -94,7 +94,9 @@ class Search:
     def candidates(self) -> list[Candidate]:
         promise = {source: self._promise(source) for source in self.sources.values()}
         floor = max(promise.values(), default=0.0) - HOPELESS
-        hopeful = sorted((source for source in promise if promise[source] >= floor), key=lambda source: -promise[source])
+        hopeful = sorted(
+            (source for source in promise if promise[source] >= floor), key=lambda source: -promise[source]
+        )
         found = [candidate for source in hopeful[:MOST_SHEETS] for candidate in self.within(source)]
         return sorted(found, key=lambda candidate: -round(candidate.score, 6))
 
@@ -110,15 +112,15 @@ class Search:
         in_all_rows = titled | _common([merge(match.hits for match in matches) for matches, _ in groups])
         targets = [column for column in sheet.columns if not column.names] or sheet.columns
         in_all_columns = titled | (_common([binding.columns[column.index] for column in sheet.steps or targets]))
-        wants_amount = not query.says(r"\b(?:when|who|whom|where)\b") or Cue.COUNT in query.cues
+        wants_amount = not query.says("when|who|whom|where") or Cue.COUNT in query.cues
         worked = Cue.CHANGE in query.cues or Cue.PERCENT in query.cues
         foreign = FOREIGN_COST * bool(self.foreign_names(source))
         for matches, rows in groups[:MOST_ROW_GROUPS]:
             whole_row = merge(match.credit for match in matches)
             ends = binding.ends(rows[0]) if len(rows) == 1 else {}
             for column in sheet.columns:
-                others = [match for match in matches if match.label.axis != column.index]
-                row = whole_row if len(others) == len(matches) else merge(match.credit for match in others)
+                others = binding.beside(matches, column.index)
+                row = whole_row if others == matches else merge(match.credit for match in others)
                 in_column = binding.columns[column.index]
                 if column.index in ends:
                     in_column = merge([in_column, ends[column.index]])
@@ -147,7 +149,11 @@ class Search:
         titles = (label for sheet in self.sources for label in sheet.scope if label.origin == "title")
         words = {term.key for label in titles for term in label.terms if term.key}
         terms = enumerate(self.query.terms)
-        return {index for index, term in terms if term.start and term.text[:1].isupper() and term.weight and term.key in words}
+        return {
+            index
+            for index, term in terms
+            if term.start and term.text[:1].isupper() and term.weight and term.key in words
+        }
 
     def _row_groups(self, binding: Binding) -> list[tuple[list[Match], list[int]]]:
         """Rows with the same matching labels, the most promising and then the latest first."""
@@ -187,7 +193,10 @@ class Search:
         return [other.first for other in others if other.column.name == name]
 
     def _level(self, one: Candidate, two: Candidate) -> bool:
-        return all(abs(share - two.credit[index]) * self.query.terms[index].weight <= TIE for index, share in one.credit.items())
+        return all(
+            abs(share - two.credit[index]) * self.query.terms[index].weight <= TIE
+            for index, share in one.credit.items()
+        )
 
 
 def _common(credits: Sequence[Credit]) -> set[int]:

@@ -58,7 +58,9 @@ def check(plan: Plan, search: Search) -> None:
 
 def _inputs(plan: Plan, query: Query) -> set[int]:
     """The terms that a plan computes or filters with, which need no label."""
-    numbers = {index: value for index, term in enumerate(query.terms) if isinstance(value := term.value, Number | Interval)}
+    numbers = {
+        index: value for index, term in enumerate(query.terms) if isinstance(value := term.value, Number | Interval)
+    }
     counted = numbers | {index: number for index, number, _ in query.quantities()}
     quantity = {index for index, value in counted.items() if value == plan.quantity}
     where = {
@@ -85,7 +87,7 @@ def _check_value(index: int, facts: Sequence[Fact], search: Search) -> None:
     aimed = any(aims_at(term, label) for label in rivals)
     if in_table and aimed and not any(label in binding.strays(fact) for label in rivals if aims_at(term, label)):
         raise Refused(f"The plan leaves out {term.text}.")
-    if term.whole and isinstance(fact.value, DateSpan) and not search.query.says(r"\bas (?:of|at)\b"):
+    if term.whole and isinstance(fact.value, DateSpan) and not search.query.says("as of|as at"):
         aimed = aimed or term.kind == "season" or bool(fact.value.year)
     if aimed or (isinstance(term.value, Code) and any(kind.startswith("code") for l in rivals for kind in l.kinds)):
         before = search.query.terms[index - 1] if index else term
@@ -136,10 +138,19 @@ def _unknown_words(facts: Sequence[Fact], search: Search) -> set[int]:
 def _check_names(fact: Fact, unknown: set[int], search: Search) -> None:
     """Half a name is somebody, or somewhere, else."""
     query, binding, sheet = search.query, search.bindings[fact.sheet], fact.sheet
-    people = [label for label in sheet.row_name(fact.row) if label.origin == "row" and sheet.columns[label.axis] in sheet.people]
+    people = [
+        label
+        for label in sheet.row_name(fact.row)
+        if label.origin == "row" and sheet.columns[label.axis] in sheet.people
+    ]
     names = people or [label for label in sheet.row_name(fact.row) if label.origin == "row"]
     partial = [label for label in names if label not in binding.matches or binding.matches[label].complete < 1]
-    named = {index for label in (people if partial and people else partial) for index, share in binding.hits(label).items() if share == 1}
+    named = {
+        index
+        for label in (people if partial and people else partial)
+        for index, share in binding.hits(label).items()
+        if share == 1
+    }
     for index in query.asked[1:]:
         first, last, both = query.terms[index - 1], query.terms[index], {index - 1, index}
         proper = first.text.istitle() and last.text.removesuffix("'s").istitle()
@@ -160,7 +171,9 @@ def _check_open_axis(facts: Sequence[Fact], unknown: set[int], search: Search) -
     elif len({other.column for other in facts}) == len(sheet.amounts) > 2 and not sheet.contacts:
         rivals = [label for column in sheet.amounts for label in column.labels[:1]]
     if rivals and not any(label.kinds for label in rivals):
-        raise NotCovered(search.query.terms[min(unknown)].text, fact, rivals=rivals if len(sheet.rows) <= CHECKED_FACTS else ())
+        raise NotCovered(
+            search.query.terms[min(unknown)].text, fact, rivals=rivals if len(sheet.rows) <= CHECKED_FACTS else ()
+        )
 
 
 def _check_contact(facts: Sequence[Fact], search: Search) -> None:
@@ -180,7 +193,11 @@ def _check_strays(plan: Plan, facts: Sequence[Fact], search: Search) -> None:
     strays = [fact for fact in facts if _strays(fact, search)]
     # A change "in 2024" is measured from the date before, which the question need not name.
     if plan.operation in (Operation.DIFFERENCE, Operation.PERCENT_CHANGE) and strays == facts[:1]:
-        strays = [] if facts[0] in over_time(facts[-1], facts) and all(label.dates for label in _strays(facts[0], search)) else strays
+        strays = (
+            []
+            if facts[0] in over_time(facts[-1], facts) and all(label.dates for label in _strays(facts[0], search))
+            else strays
+        )
     if strays:
         label = _strays(strays[0], search)[0]
         if label.effective and label.effective.first > search.query.today:
@@ -229,5 +246,9 @@ def _check_date(plan: Plan, facts: Sequence[Fact], search: Search) -> None:
         for later in over_time(fact, search.family(fact)):
             theirs = _explained([later], search)
             newer = (start(later), later.row) > (start(fact), fact.row) and later not in facts
-            if newer and not _strays(later, search) and all(theirs.get(index, 0) >= share for index, share in own.items()):
+            if (
+                newer
+                and not _strays(later, search)
+                and all(theirs.get(index, 0) >= share for index, share in own.items())
+            ):
                 raise Refused("The plan reads a rate that has been replaced.")

@@ -27,10 +27,6 @@ def is_total_column(fact: Fact) -> bool:
     return any(TOTAL.fullmatch(label.text) for label in fact.column_name)
 
 
-def is_derived(fact: Fact) -> bool:
-    return fact.sheet.columns[fact.column].derived
-
-
 def in_force(facts: Sequence[Fact]) -> list[Fact]:
     """Of cells that differ only in their effective date, the latest; the last in the document wins a tie."""
     latest: dict[object, Fact] = {}

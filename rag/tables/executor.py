@@ -8,7 +8,7 @@ from decimal import Decimal
 
 from rag.answers import Answer
 from rag.tables import wording
-from rag.tables.defaults import is_derived, is_filled
+from rag.tables.defaults import is_filled
 from rag.tables.plans import PAIRED, Operation, Plan, Refused
 from rag.tables.sheets import Fact
 from rag.tables.values import Number, Unreadable
@@ -84,11 +84,17 @@ def _show(plan: Plan) -> Answer:
         shared = shared_and_own(plan.facts[:MOST_SHOWN_ROWS])[0]
         return _answered(_lead(shared, f"none of the {len(plan.facts):,} is in that range{footing(plan.facts[:1])}."))
     if len(facts) == 1:
-        text = _lead(wording.join(wording.place(facts[0])), value(facts[0])) if wording.place(facts[0]) else value(facts[0])
+        text = (
+            _lead(wording.join(wording.place(facts[0])), value(facts[0]))
+            if wording.place(facts[0])
+            else value(facts[0])
+        )
         return _answered(f"{text.removesuffix('.')}{footing(facts)}.").model_copy(update={"citations": cite(facts)})
     shown = facts[: MOST_SHOWN_ROWS * len({fact.column for fact in facts})]
     shared, names = shared_and_own(shown)
-    items = "; ".join(f"{name}: {value(fact)}" if name else value(fact) for name, fact in zip(names, shown, strict=True))
+    items = "; ".join(
+        f"{name}: {value(fact)}" if name else value(fact) for name, fact in zip(names, shown, strict=True)
+    )
     table = _table(shown) if len(shown) >= SMALLEST_TABLE else None
     rows = len({(fact.sheet, fact.row) for fact in facts})
     count = f"{rows if rows > 1 else len(facts):,} in all"
@@ -116,7 +122,11 @@ def _table(facts: Sequence[Fact]) -> list[list[str]]:
     for fact in facts:
         cells = rows.setdefault((fact.sheet, fact.row), {"Table": wording.title(fact.sheet)} if several else {})
         for label in fact.row_name:
-            cells[label.heading] = ", ".join(dict.fromkeys(filter(None, [cells.get(label.heading), label.text]))) if label.text not in cells.get(label.heading, "") else cells[label.heading]
+            cells[label.heading] = (
+                ", ".join(dict.fromkeys(filter(None, [cells.get(label.heading), label.text])))
+                if label.text not in cells.get(label.heading, "")
+                else cells[label.heading]
+            )
         names |= dict.fromkeys(name for name in cells if name not in columns)
         column = wording.join(fact.column_name) or " " * (fact.column + 1)
         columns[column], cells[column] = None, fact.raw
@@ -133,8 +143,12 @@ def _count(plan: Plan) -> Answer:
     else:
         shared, things = "", [fact.raw for fact in shown]
     listed = f": {'; '.join(things)}" if 0 < len(facts) <= MOST_SPOKEN and all(things) else ""
-    text = f"{shared or wording.title(plan.facts[0].sheet)} lists {len(facts):,}{wording.clip(listed, LONGEST_TEXT // 2)}"
-    return _answered(f"{text}{footing(shown) if shown else ''}.", table=_table(shown) if len(facts) > MOST_SPOKEN else None)
+    text = (
+        f"{shared or wording.title(plan.facts[0].sheet)} lists {len(facts):,}{wording.clip(listed, LONGEST_TEXT // 2)}"
+    )
+    return _answered(
+        f"{text}{footing(shown) if shown else ''}.", table=_table(shown) if len(facts) > MOST_SPOKEN else None
+    )
 
 
 def _extreme(plan: Plan) -> Answer:
@@ -146,7 +160,9 @@ def _extreme(plan: Plan) -> Answer:
     winners = [fact for fact, total in zip(facts, totals, strict=True) if total == best]
     shared, names = shared_and_own([*winners[:MOST_SPOKEN], facts[0], facts[-1]])
     holders = wording.clip("; ".join(names[:-2]), LONGEST_TEXT // 2) + (" and others" * (len(winners) > MOST_SPOKEN))
-    text = _lead(shared, f"the {plan.operation} is {value(winners[0])}, for {holders}{footing(facts[:MOST_SHOWN_ROWS])}.")
+    text = _lead(
+        shared, f"the {plan.operation} is {value(winners[0])}, for {holders}{footing(facts[:MOST_SHOWN_ROWS])}."
+    )
     answer = _answered(text, [f"The {plan.operation} of {len(facts):,} values."])
     return answer.model_copy(update={"citations": cite(winners)})
 
@@ -188,7 +204,9 @@ def _compare(plan: Plan) -> Answer:
     else:
         (one, two), like = _numbers(plan.facts)
     shared, names = shared_and_own(plan.facts)
-    start, end = (f"{value(fact)} ({name})" if name else value(fact) for fact, name in zip(plan.facts, names, strict=True))
+    start, end = (
+        f"{value(fact)} ({name})" if name else value(fact) for fact, name in zip(plan.facts, names, strict=True)
+    )
     if (one if plan.operation == Operation.PERCENT_CHANGE else two) == 0 and plan.operation != Operation.DIFFERENCE:
         return _answered(_lead(shared, f"{start} and {end}. A percentage or ratio of zero is not defined."))
     if plan.operation == Operation.SHARE:
@@ -199,12 +217,13 @@ def _compare(plan: Plan) -> Answer:
         text, step = f"the ratio of {start} to {end} is {result}", f"{value(first)} ÷ {value(second)} = {result}"
     else:
         change, step = two - one, f"{value(second)} − {value(first)} = {amount(two - one, like)}"
-        result = amount(abs(change), like).replace("%", " percentage points")
+        sizes = [amount(abs(change), like).replace("%", " percentage points")]
         if plan.operation == Operation.PERCENT_CHANGE:
-            change = change / abs(one) * 100
-            result = _rounded(abs(change), PERCENT)
-            step += f"; ÷ {amount(abs(one), like)} = {_rounded(change, PERCENT)}"
-        direction = f"{result} {'more' if change > 0 else 'less'}" if change else "no difference"
+            percent = change / abs(one) * 100
+            sizes.insert(0, _rounded(abs(percent), PERCENT))
+            step += f"; ÷ {amount(abs(one), like)} = {_rounded(percent, PERCENT)}"
+        direction = " ".join([sizes[0], "more" if change > 0 else "less", *(f"({size})" for size in sizes[1:])])
+        direction = direction if change else "no difference"
         text = f"{direction}, from {start} to {end}"
     text = _lead(shared, f"{text}{footing(plan.facts)}.{_stated(plan)}")
     return _answered(text, [*_inputs(plan.facts), step])
@@ -219,7 +238,7 @@ def _stated(plan: Plan) -> str:
     change = abs((two - one) / one * 100)
     for column in first.sheet.amounts:
         fact = Fact(first.sheet, first.row, column.index)
-        if is_derived(fact) and fact.number and abs(abs(fact.number.amount) - change) <= Decimal("0.5"):
+        if column.derived and fact.number and abs(abs(fact.number.amount) - change) <= Decimal("0.5"):
             return f" The table gives {value(fact)} ({wording.join(fact.column_name)})."
     return ""
 

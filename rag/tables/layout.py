@@ -18,6 +18,9 @@ LONGEST_PRINTED = 500
 LONGEST_UNIT = 24
 """The most text that may follow the number in a figure such as "20 days a year"."""
 
+_CONTINUED = re.compile(r"\W*(?:\bcont(?:inued|['’]?d|\.)|\bsteps? \d+ (?:to|and|-) \d+)\W*", re.IGNORECASE)
+_NUMBERED = re.compile(r"(\D*)(\d{1,2})\D*")
+
 Row = Sequence[str]
 
 
@@ -43,6 +46,21 @@ def figure(text: str) -> Number | None:
         return None
     rest = text[values[0].end :]
     return number if len(rest) <= LONGEST_UNIT and not rest[:1].isalpha() else None
+
+
+def continues(table: Table, rest: Table) -> bool:
+    """Whether a table too wide for its page goes on in `rest`: the same rows, under the next numbered columns."""
+    if table.spans or rest.spans or (table.header_rows, rest.header_rows) != (1, 1) or rest.width < 2:
+        return False
+    if len(table.rows) != len(rest.rows) or any(
+        one[0] != two[0] for one, two in zip(table.rows, rest.rows, strict=True)
+    ):
+        return False
+    captions = [_CONTINUED.sub("", caption).strip() for caption in (table.caption, rest.caption)]
+    last, first = (_NUMBERED.fullmatch(cell) for cell in (table.rows[0][-1], rest.rows[0][1]))
+    return bool(
+        last and first and last[1] == first[1] and int(last[2]) < int(first[2]) and captions[1] in ("", captions[0])
+    )
 
 
 def split_table(table: Table, grid: Sequence[Row]) -> list[Part]:

@@ -63,7 +63,9 @@ def _match_date(asked: Term, term: Term, label: Label, today: date) -> float:
         return 0.0
     if asked.until and not (span.month or span.quarter or whole.year or asked.until.year):
         return 0.0
-    year = span.year or (term.until and term.until.year) or whole.year or (asked.until and asked.until.year) or LEAP_YEAR
+    year = (
+        span.year or (term.until and term.until.year) or whole.year or (asked.until and asked.until.year) or LEAP_YEAR
+    )
     (first, last), (start, end) = _bounds(span, term.until, year), _bounds(whole, asked.until, year)
     if first <= end and start <= last:
         return EXACT if asked.until or span in (asked.value, whole) else WITHIN
@@ -98,9 +100,16 @@ def _match_number(asked: Term, term: Term, label: Label, sheet: Sheet) -> float:
     theirs, mine = asked.value, term.value
     if isinstance(theirs, Code):
         series, place = split_code(theirs.key)
-        named = stem(series) in {term.anchor, *label.heading_words, *sheet.scope_words} and term.anchor in ("", stem(series))
+        named = stem(series) in {term.anchor, *label.heading_words, *sheet.scope_words} and term.anchor in (
+            "",
+            stem(series),
+        )
         return WITHIN if named and isinstance(mine, Number) and mine.amount == place else 0.0
-    if isinstance(mine, Interval) and isinstance(theirs, DateSpan) and (mine.currency or (mine.high or 0) > LEAP_YEAR * 2):
+    if (
+        isinstance(mine, Interval)
+        and isinstance(theirs, DateSpan)
+        and (mine.currency or (mine.high or 0) > LEAP_YEAR * 2)
+    ):
         theirs = as_number(theirs)
     if not isinstance(theirs, Number | Interval) or asked.key or not isinstance(mine, Number | Interval):
         return 0.0

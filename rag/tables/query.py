@@ -32,7 +32,6 @@ _ASKING_WORDS = ("when", "who")
 _ONESELF = ("i", "we")
 
 
-
 class Query:
     def __init__(self, question: Question) -> None:
         self.text, self.today = question.text[:LONGEST_QUESTION], question.today
@@ -61,7 +60,9 @@ class Query:
         # In "current assets in 2024" the word is a label's; in "from 2020 to now" it is a date.
         now = list(NOW.finditer(self.text)) if dates == 0 or (dates == 1 and self._spans[Cue.CHANGE]) else []
         for before, term in zip([None, *terms], terms, strict=False):
-            if term.key in _ASKING_WORDS or (term.key == stem("number") and not self.says(r"\b(?:the|total) number of")):
+            if term.key in _ASKING_WORDS or (
+                term.key == stem("number") and not self.says("(?:the|total) number of")
+            ):
                 term.weight = 2 * LIGHT_WEIGHT
             elif before and before.key == "all" and isinstance(term.value, Number):
                 term.value, term.weight = None, 0.0  # "all 8 steps" names no step
@@ -147,7 +148,10 @@ class Query:
             if term.weight >= 1 and term.key:
                 word = term.text.removesuffix("s")
                 phrases = [other for other in everyday().get(term.key, ()) if other.count(" ") == 1]
-                spellings = [word.lower() if word.isupper() else term.key, *(stem(two.replace(" ", "")) for two in phrases)]
+                spellings = [
+                    word.lower() if word.isupper() else term.key,
+                    *(stem(two.replace(" ", "")) for two in phrases),
+                ]
                 forms += [(index, spelling) for spelling in spellings]
         return forms
 
@@ -157,8 +161,12 @@ class Query:
             return True
         return any(word in short_forms for _, word in self.abbreviations)
 
-    def says(self, pattern: str) -> bool:
-        return re.search(pattern, self.text, re.IGNORECASE) is not None
+    def cued(self, *cues: Cue) -> list[int]:
+        return [index for cue in cues for index in self.cues.get(cue, ())]
+
+    def says(self, words: str) -> bool:
+        """Whether a pattern matches whole words of the question."""
+        return re.search(rf"\b(?:{words})\b", self.text, re.IGNORECASE) is not None
 
     def quantities(self) -> Iterator[tuple[int, Number, str]]:
         """Each amount of something that a rate could multiply, with the stem of what it counts."""

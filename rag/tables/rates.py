@@ -53,7 +53,7 @@ class _Stated:
 
 def propose_from_prose(query: Query, passages: Sequence[Passage]) -> Proposal | None:
     """For a rate in a sentence, such as "45p per mile"."""
-    if not query.says(r"\bhow (?:much|many)\b|\btotal\b|\bwhat (?:can|do|will|would|am) (?:i|we)\b|\bwhat(?:'?s| is) (?:that|my)"):
+    if not query.says(r"how much|how many|total|what (?:can|do|will|would|am) (?:i|we)|what(?:'?s| is) (?:that|my)"):
         return None
     stated = [
         (found.coverage - RANK_COST * rank, found)

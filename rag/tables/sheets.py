@@ -44,13 +44,22 @@ class Sheet:
     """Data rows under one header. Rows and columns keep their numbers in the document's grid."""
 
     def __init__(
-        self, name: str, version: Version, number: int, block: Block, grid: Sequence[Row], part: Part, scope: list[Label]
+        self,
+        name: str,
+        version: Version,
+        number: int,
+        block: Block,
+        grid: Sequence[Row],
+        part: Part,
+        scope: list[Label],
     ) -> None:
         self.name, self.version, self.number, self.block, self.grid = name, version, number, block, grid
         self.rows = part.rows
         self.scope = list(scope)
         """The labels of all its cells."""
         self.columns = self._read_columns(part.header)
+        self.column_pages: dict[int, int | None] = {}
+        """For the columns that were printed apart from the first ones."""
         self._names: dict[int, list[Label]] = {}
         self._above = part.sections
         self._join_bounds()
@@ -111,16 +120,22 @@ class Sheet:
         if column.until is None or not text:
             return text
         end = self.grid[row][column.until]
-        return f"{text} to {end}" if any(map(str.isdigit, end)) else f"{text} or more" if column.kind == "band" else text
+        return (
+            f"{text} to {end}" if any(map(str.isdigit, end)) else f"{text} or more" if column.kind == "band" else text
+        )
 
     def _read_rows(self, part: Part) -> dict[int, list[Label]]:
         ends = {column.until for column in self.columns}
         for column in self.columns:
-            if column.index not in ends and (column.names or (column.kind != "number" and not _SERIAL.fullmatch(column.name))):
+            if column.index not in ends and (
+                column.names or (column.kind != "number" and not _SERIAL.fullmatch(column.name))
+            ):
                 for row in self.rows:
                     if text := self._label_text(row, column):
                         if text not in column.cells:
-                            column.cells[text] = Label(text, "row", column.index, column.name, column.names, column.day_first)
+                            column.cells[text] = Label(
+                                text, "row", column.index, column.name, column.names, column.day_first
+                            )
                         column.cells[text].places.append(row)
         labels: dict[str, Label] = {}
         sections: dict[int, list[Label]] = defaultdict(list)
@@ -152,7 +167,9 @@ class Sheet:
     @cached_property
     def people(self) -> list[Column]:
         """In a directory, the columns of people's names."""
-        return [column for column in self.columns if self.contacts and column.kind == "text" and PERSON.search(column.name)]
+        return [
+            column for column in self.columns if self.contacts and column.kind == "text" and PERSON.search(column.name)
+        ]
 
     @cached_property
     def steps(self) -> list[Column]:
@@ -276,8 +293,12 @@ class Fact:
         return self.sheet.grid[self.row][self.column]
 
     @property
+    def header(self) -> Column:
+        return self.sheet.columns[self.column]
+
+    @property
     def value(self) -> Value:
-        column = self.sheet.columns[self.column]
+        column = self.header
         value = parse_value(self.raw, day_first=column.day_first, decimal_comma=self.sheet.decimal_comma)
         return as_number(value) or value if column.kind == "number" else value
 

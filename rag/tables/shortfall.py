@@ -40,8 +40,12 @@ def _covered(asked: Term, fact: Fact, search: Search) -> list[str]:
     for labels in (sheet.axis_labels, [label for other in family for label in other.scope if label.origin != "prose"]):
         rivals = [label for label in labels if aims_at(asked, label)]
         if asked.whole:
-            dates = {term.value: term.text for label in rivals for term in label.terms if isinstance(term.value, DateSpan)}
-            names = [dates[span] for span in sorted(dates, key=lambda span: span.first) if span.year or asked.kind != "year"]
+            dates = {
+                term.value: term.text for label in rivals for term in label.terms if isinstance(term.value, DateSpan)
+            }
+            names = [
+                dates[span] for span in sorted(dates, key=lambda span: span.first) if span.year or asked.kind != "year"
+            ]
         elif asked.kind == "number":
             names = [wording.spell(label) for label in rivals]
         else:
@@ -58,8 +62,14 @@ def coming_change(plan: Plan, search: Search) -> list[str]:
     if len(plan.facts) != 1 or not plan.facts[0].effective or not search.query.now:
         return []
     fact = plan.facts[0]
-    later = [other for other in over_time(fact, search.family(fact)) if start(other) > max(start(fact), search.query.today)]
-    return [f"It becomes {wording.value(other)}, {wording.effective(other)}." for other in later if start(other) == start(later[0])][-1:]
+    later = [
+        other for other in over_time(fact, search.family(fact)) if start(other) > max(start(fact), search.query.today)
+    ]
+    return [
+        f"It becomes {wording.value(other)}, {wording.effective(other)}."
+        for other in later
+        if start(other) == start(later[0])
+    ][-1:]
 
 
 def choices(plan: Plan, question: str) -> Answer | None:
@@ -67,5 +77,7 @@ def choices(plan: Plan, question: str) -> Answer | None:
     tables: Sequence[str] = list(dict.fromkeys(wording.title(fact.sheet) for fact in plan.facts))
     if plan.operation != Operation.LOOKUP or len(tables) <= MOST_TABLES_SHOWN or not plan.facts[0].number:
         return None
-    options = [Choice(label=table, question=f"{question.rstrip('? ')}, for {table}?") for table in tables[:MOST_CHOICES]]
+    options = [
+        Choice(label=table, question=f"{question.rstrip('? ')}, for {table}?") for table in tables[:MOST_CHOICES]
+    ]
     return Answer(status="clarify", text="Which of these do you mean?", choices=options)

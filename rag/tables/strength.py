@@ -9,7 +9,7 @@ from rag.tables.plans import Operation
 
 def features(draft, search, passages):
     query, credit, lead = search.query, draft.credit, draft.operands[0]
-    own = merge([*(o.own for o in draft.operands), dict.fromkeys(draft.used+draft.lacking, 1.0)])
+    own = merge([*(o.own for o in draft.operands), dict.fromkeys(draft.used, 1.0)])
     asked = [i for i in query.asked if i not in query.now and query.terms[i].weight and not (query.terms[i].whole and i not in credit)]
     w = {i: query.terms[i].weight for i in asked}
     total = sum(w.values()) or 1.0

@@ -22,7 +22,8 @@ _SCALE = re.compile(
     re.IGNORECASE,
 )
 _ONLY_SCALE = re.compile(
-    r"\(?(?:(?:amounts|dollars|unaudited,|(?:U\.?S\.? ?)?[$£€]) )?in (?:thousands|millions|billions)\b[^)]*\)?", re.IGNORECASE
+    r"\(?(?:(?:amounts|dollars|unaudited,|(?:U\.?S\.? ?)?[$£€]) )?in (?:thousands|millions|billions)\b[^)]*\)?",
+    re.IGNORECASE,
 )
 _NUMBERING = re.compile(r"^\d[\d.]*[A-Z]?\.?\s+(?=[A-Z])(?<!\d{4}\s)")
 _COINS = {"cent": "$", "pence": "£"}
@@ -36,9 +37,13 @@ def clip(text: str, length: int) -> str:
 
 def spell(label: Label) -> str:
     """With the name of its axis where it says little alone: "Grade 7" for "7"."""
-    text = clip(_FOOTNOTE.sub("", _NUMBERING.sub("", label.text) if label.origin == "heading" else label.text), LONGEST_NAME)
+    text = clip(
+        _FOOTNOTE.sub("", _NUMBERING.sub("", label.text) if label.origin == "heading" else label.text), LONGEST_NAME
+    )
     value = parse_value(text)
-    bare = len(text) <= 2 or (isinstance(value, Number | Interval) and not (value.unit or value.currency or "%" in text))
+    bare = len(text) <= 2 or (
+        isinstance(value, Number | Interval) and not (value.unit or value.currency or "%" in text)
+    )
     named = bare and (label.origin == "row" or text.isdigit())
     return f"{label.heading} {text}" if named and label.heading and label.heading != text else text
 
@@ -94,7 +99,11 @@ def _scale(fact: Fact) -> str:
         return ""
     if re.search(r"(?i)%|percent|\bper\b|\bratio\b|\bnumber of\b", join(place(fact)[-3:])):
         return ""
-    texts = [*(label.text for label in fact.labels), fact.sheet.columns[0].name, *(label.text for label in fact.sheet.scope)]
+    texts = [
+        *(label.text for label in fact.labels),
+        fact.sheet.columns[0].name,
+        *(label.text for label in fact.sheet.scope),
+    ]
     return next((match[0].lower() for text in texts if (match := _SCALE.search(text))), "")
 
 
@@ -108,8 +117,14 @@ def amount(total: Decimal, like: Number, *, decimals: int | None = None) -> str:
         decimals = 2 if like.currency and decimals == 1 and _decimals(like.amount) != 1 else decimals
     digits = f"{abs(figure).quantize(Decimal(1).scaleb(-decimals), ROUND_HALF_UP):,f}"
     currency = like.currency + " " * like.currency.isalpha()
-    scale = {10**3: " thousand", 10**5: " lakh", 10**6: " million", 10**7: " crore", 10**9: " billion"}.get(like.scale, "")
-    unit = like.unit if like.unit in ("", "%") else f" {like.unit}" + "s" * (abs(figure) != 1 and like.unit not in ("km", "kg", "pence"))
+    scale = {10**3: " thousand", 10**5: " lakh", 10**6: " million", 10**7: " crore", 10**9: " billion"}.get(
+        like.scale, ""
+    )
+    unit = (
+        like.unit
+        if like.unit in ("", "%")
+        else f" {like.unit}" + "s" * (abs(figure) != 1 and like.unit not in ("km", "kg", "pence"))
+    )
     return f"{'-' * (figure < 0)}{currency}{digits}{scale}{unit}"
 
 
@@ -143,7 +158,7 @@ def _citation(fact: Fact, row: str, column: str) -> Citation:
     return Citation(
         document=sheet.version.name,
         version_id=sheet.version.id,
-        page=pages[fact.row] if fact.row < len(pages) else block.page,
+        page=sheet.column_pages.get(fact.column, pages[fact.row] if fact.row < len(pages) else block.page),
         section=" > ".join(dict.fromkeys(filter(None, [*block.path, clip(sheet.caption, LONGEST_CAPTION)]))),
         quote=clip(fact.raw if row and column and fact.raw else whole_row, LONGEST_CELL),
         row=row or None,

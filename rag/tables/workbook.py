@@ -12,10 +12,11 @@ from rag.library.view import Content
 from rag.retrieval.words import WORD, stem, stems
 from rag.tables.english import EFFECTIVE
 from rag.tables.labels import Label, Origin
-from rag.tables.layout import split_table
+from rag.tables.layout import continues, split_table
 from rag.tables.sheets import Sheet
 
 NEARBY_BLOCKS = 3
+CONTINUATION_BLOCKS = 12
 LONGEST_LEAD_IN = 300
 LONGEST_DATE_LINE = 120
 
@@ -51,18 +52,27 @@ class Workbook:
 
     def _read(self) -> Iterator[Sheet]:
         blocks, version = self.content.document.blocks, self.content.version
-        date_line = ""
+        date_line, joined = "", set[int]()
         for number, block in enumerate(blocks):
             if block.type == "heading":
                 date_line = ""
             elif not block.table and len(block.text) <= LONGEST_DATE_LINE and Label(block.text, "context").effective:
                 date_line = block.text
-            if not (table := block.table) or not table.width:
+            if not (table := block.table) or not table.width or number in joined:
                 continue
+            pages: dict[int, int | None] = {}
+            for other in range(number + 1, min(number + CONTINUATION_BLOCKS, len(blocks))):
+                if (rest := blocks[other].table) and other not in joined and continues(table, rest):
+                    pages |= dict.fromkeys(range(table.width, table.width + rest.width - 1), blocks[other].page)
+                    rows = [left + right[1:] for left, right in zip(table.rows, rest.rows, strict=True)]
+                    table = table.model_copy(update={"rows": rows})
+                    joined.add(other)
             grid = table.filled() if table.spans else table.rows
             scope = self._scope(block, table, blocks[max(0, number - 2) : number], date_line)
             for place, part in enumerate(split_table(table, grid)):
-                yield Sheet(f"{version.id}/{number}.{place}", version, number, block, grid, part, scope)
+                sheet = Sheet(f"{version.id}/{number}.{place}", version, number, block, grid, part, scope)
+                sheet.column_pages = pages
+                yield sheet
 
     def _scope(self, block: Block, table: Table, before: Sequence[Block], date_line: str) -> list[Label]:
         """The most particular first."""

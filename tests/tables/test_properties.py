@@ -23,7 +23,9 @@ class Axis:
 
 
 def invent(rng, count):
-    return [(one + two).title() + "ok" for one, two in rng.sample([(a, b) for a in SYLLABLES for b in SYLLABLES], count)]
+    return [
+        (one + two).title() + "ok" for one, two in rng.sample([(a, b) for a in SYLLABLES for b in SYLLABLES], count)
+    ]
 
 
 def axes(rng):
@@ -32,7 +34,11 @@ def axes(rng):
     series, numbers = word[:2].upper(), sorted(rng.sample(range(1, 25), 5))
     bounds = sorted(rng.sample(range(2, 40, 3), 6))
     kinds = [
-        Axis("Class", [f"{series}-{n:02}" for n in numbers], [rng.choice([f"{series}{n}", f"{series}-{n:02}"]) for n in numbers]),
+        Axis(
+            "Class",
+            [f"{series}-{n:02}" for n in numbers],
+            [rng.choice([f"{series}{n}", f"{series}-{n:02}"]) for n in numbers],
+        ),
         Axis("", [f"{other} {n}" for n in numbers], [f"{other.lower()} {n}" for n in numbers]),
         Axis("Site", names, [name.lower() for name in names]),
         Axis("Year", [str(2005 + n) for n in numbers], [f"in {2005 + n}" for n in numbers]),

@@ -91,7 +91,9 @@ def test_one_date_settles_the_order_for_its_column():
     assert parse_value("03/04/2031", day_first=False) == DateSpan(2031, 3, 4)
 
 
-@given(st.dates(date(1990, 1, 1), date(2060, 1, 1)), st.sampled_from(["%Y-%m-%d", "%d %B %Y", "%a, %b %d, %Y", "%d.%m.%Y"]))
+@given(
+    st.dates(date(1990, 1, 1), date(2060, 1, 1)), st.sampled_from(["%Y-%m-%d", "%d %B %Y", "%a, %b %d, %Y", "%d.%m.%Y"])
+)
 def test_a_printed_date_reads_back(day, form):
     assert parse_value(day.strftime(form)) == DateSpan.of(day)
 
@@ -101,7 +103,11 @@ def test_a_printed_amount_reads_back(amount):
     assert parse_value(f"${amount:,}") == Number(amount, currency="$")
 
 
-@given(st.lists(st.sampled_from([*"0123456789 ,.-/()$%+@", "May", " to ", "Q1", "over ", "2031", "five", "é"]), max_size=14))
+@given(
+    st.lists(
+        st.sampled_from([*"0123456789 ,.-/()$%+@", "May", " to ", "Q1", "over ", "2031", "five", "é"]), max_size=14
+    )
+)
 def test_any_text_gives_values_that_point_into_it(pieces):
     text, end = "".join(pieces), 0
     parse_value(text)
