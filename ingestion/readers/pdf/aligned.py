@@ -12,6 +12,15 @@ from ingestion.readers.pdf.grid import Cell, Grid
 from ingestion.readers.pdf.lines import UNFINISHED, Line, Phrase
 from ingestion.readers.pdf.rows import Placed, group_lines, ruled_between
 
+# Distances are in ems, but for the indent, which is in points.
+NARROW_GUTTER = 1.5
+MORE_THAN_A_SPACE = 0.4
+SPACE = 0.27
+CENTRED = 1.2
+LABEL_INDENT = 20
+WIDER_SPACE = 1.4
+EVEN_SPACES = 1.2
+LONG_RULE_SHARE = 0.8
 MAX_HEADER_LINES = 9
 YEARS = re.compile(r"(?:19|20)\d\d(?:[-–/]\d{2,4})?\D{0,2}")
 
@@ -67,7 +76,7 @@ def _without_strays(columns: list[Box], lines: Sequence[Line]) -> list[Box]:
                 bridged += len(line.phrases) > 1
             elif starts:
                 parted += any(p.left < second.right and p.right > second.left for p in line.phrases)
-        if bridged > parted or (not parted and second.left - first.right < 1.5 * first.height):
+        if bridged > parted or (not parted and second.left - first.right < NARROW_GUTTER * first.height):
             first.right = columns.pop(index + 1).right
         else:
             index += 1
@@ -111,7 +120,7 @@ def _parted(phrase: Phrase, columns: Sequence[Box]) -> list[Phrase]:
             return [phrase]
         groups.setdefault(own[0], []).append(word)
     parts = [Phrase.of(words) for words in groups.values()]
-    wide = all(b.left - a.right > 0.4 * phrase.size for a, b in pairwise(parts))
+    wide = all(b.left - a.right > MORE_THAN_A_SPACE * phrase.size for a, b in pairwise(parts))
     return parts if len(parts) == len(over) and (wide or all(part.is_value for part in parts[1:])) else [phrase]
 
 
@@ -128,7 +137,8 @@ def _header_depth(lines: list[Line], rules: list[Rule], box: Box) -> int:
     ruled = [
         bisect([line.y for line in lines], rule.at)
         for rule in rules
-        if rule.end - rule.start > 0.8 * box.width and rule.start < box.left + 0.1 * box.width
+        if rule.end - rule.start > LONG_RULE_SHARE * box.width
+        and rule.start < box.left + (1 - LONG_RULE_SHARE) / 2 * box.width
     ]
     ruled = [depth for depth in ruled if 0 < depth <= min(MAX_HEADER_LINES, len(lines) - 1)]
     ruled = [depth for depth in ruled if any(len(line.phrases) > 1 for line in lines[:depth])]
@@ -138,9 +148,11 @@ def _header_depth(lines: list[Line], rules: list[Rule], box: Box) -> int:
     rows = [line for line in lines[first_data:] if len(line.phrases) > 1]
     if first_data is None or first_data > MAX_HEADER_LINES or 2 * sum(map(has_data, rows)) < len(rows):
         first_data = bold if bold <= MAX_HEADER_LINES else 0
-    elif bold and any(len(line.phrases) > 1 and line.left < box.left + 20 for line in lines[:bold]):
+    elif bold and any(len(line.phrases) > 1 and line.left < box.left + LABEL_INDENT for line in lines[:bold]):
         first_data = min(first_data, bold)
-    while first_data and len(lines[first_data - 1].phrases) == 1 and lines[first_data - 1].left < box.left + 20:
+    while (
+        first_data and len(lines[first_data - 1].phrases) == 1 and lines[first_data - 1].left < box.left + LABEL_INDENT
+    ):
         first_data -= 1
     return first_data
 
@@ -177,19 +189,26 @@ def _parted_heading(phrase: Phrase, line: Line, columns: list[Box]) -> list[Phra
     spaces = [b.left - a.right for it in line.phrases for a, b in pairwise(it.words)]
     groups = [[phrase.words[0]]]
     for before, word in pairwise(phrase.words):
-        wide = word.left - before.right > max(min(1.4 * min(spaces), 0.4 * phrase.size), 0.27 * phrase.size)
+        wide = word.left - before.right > max(
+            min(WIDER_SPACE * min(spaces), MORE_THAN_A_SPACE * phrase.size), SPACE * phrase.size
+        )
         if wide and _main_column(before, columns) != _main_column(word, columns):
             groups.append([])
         groups[-1].append(word)
     parts = [Phrase.of(words) for words in groups]
     apart = all(_main_column(a, columns) < _main_column(b, columns) for a, b in pairwise(parts))
-    evenly_spaced = len(phrase.words) > 2 and len(parts) > 1 and max(spaces) < 1.2 * min(spaces) < 0.8 * phrase.size
+    evenly_spaced = (
+        len(phrase.words) > 2
+        and len(parts) > 1
+        and max(spaces) < EVEN_SPACES * min(spaces) < 2 * MORE_THAN_A_SPACE * phrase.size
+    )
     return parts if apart and not (evenly_spaced or len(line.phrases) == 1) else _parted(phrase, columns)
 
 
 def _keeps_to_a_column(phrase: Phrase, columns: Sequence[Box]) -> bool:
     column = columns[_main_column(phrase, columns)]
-    return len(covered(phrase, columns)) == 1 and phrase.shared_width(column) > 0.9 * min(phrase.width, column.width)
+    offset = min(abs(phrase.left - column.left), abs(phrase.x - column.x), abs(phrase.right - column.right))
+    return len(covered(phrase, columns)) == 1 and offset < MORE_THAN_A_SPACE * phrase.size
 
 
 def _main_column(box: Box, columns: Sequence[Box]) -> int:
@@ -240,7 +259,7 @@ def _centred_on(phrase: Phrase, over: list[int], free: range, columns: list[Box]
         list(range(start, end + 1))
         for start in range(free.start, over[0] + 1)
         for end in range(over[-1], free.stop)
-        if abs((columns[start].left + columns[end].right) / 2 - phrase.x) < 1.2 * phrase.size
+        if abs((columns[start].left + columns[end].right) / 2 - phrase.x) < CENTRED * phrase.size
         and end - start < len(columns) / peers
     ]
     return max(fitting, key=len, default=over)

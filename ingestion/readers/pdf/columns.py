@@ -12,6 +12,12 @@ from ingestion.readers.pdf.lines import Line, Phrase, level_with_each_other
 MIN_PROSE_WORDS = 4
 MIN_PROSE_LINES = 3
 MIN_PROSE_EMS = 10
+MAX_LINE_GAP_EMS = 1.2
+MAX_COLUMN_SHARE = 0.7
+ALIKE_SHARE = 0.75
+MIN_FACING_SHARE = 0.6
+RULE_OVERHANG_POINTS = 30
+TALL_PASSAGE_POINTS = 60
 MAX_CUTS = 12
 
 Piece = Phrase | Grid
@@ -45,7 +51,9 @@ def _find_gutter(pieces: Sequence[Piece], page: Page) -> Gutter | None:
     if not pieces:
         return None
     whole = Box(*bounds(pieces))
-    passages = _passages([piece for piece in pieces if isinstance(piece, Phrase) and piece.width < 0.7 * whole.width])
+    passages = _passages(
+        [piece for piece in pieces if isinstance(piece, Phrase) and piece.width < MAX_COLUMN_SHARE * whole.width]
+    )
     gutters = [
         gutter
         for passage in passages
@@ -63,8 +71,8 @@ def _passages(phrases: list[Phrase]) -> list[Box]:
             continue
         for stack in reversed(stacks[-6:]):
             last = stack[-1]
-            alike = phrase.shared_width(last) > 0.75 * max(phrase.width, last.width)
-            if alike and phrase.top - last.bottom < 1.2 * phrase.size:
+            alike = phrase.shared_width(last) > ALIKE_SHARE * max(phrase.width, last.width)
+            if alike and phrase.top - last.bottom < MAX_LINE_GAP_EMS * phrase.size:
                 stack.append(phrase)
                 break
         else:
@@ -81,7 +89,9 @@ def _gutter_beside(passage: Box, x: float, pieces: Sequence[Piece], passages: li
     barriers: list[Box] = [piece for piece in pieces if piece.left < x < piece.right]
     if any(barrier.shared_height(passage) > 0 for barrier in barriers):
         return None
-    rules = [rule for rule in page.across if rule.start < x - 30 and rule.end > x + 30]
+    rules = [
+        rule for rule in page.across if rule.start < x - RULE_OVERHANG_POINTS and rule.end > x + RULE_OVERHANG_POINTS
+    ]
     barriers += [Box(rule.start, rule.at, rule.end, rule.at) for rule in rules]
     barriers += _rows_of_figures_over(x, pieces)
     top = max((barrier.bottom for barrier in barriers if barrier.y < passage.y), default=0)
@@ -92,14 +102,14 @@ def _gutter_beside(passage: Box, x: float, pieces: Sequence[Piece], passages: li
     if not facing or not top <= passage.top + 2 < passage.bottom - 2 <= bottom:
         return None
     other = Box(*bounds(facing))
-    if other.width < 0.6 * passage.width or other.shared_height(passage) <= 0:
+    if other.width < MIN_FACING_SHARE * passage.width or other.shared_height(passage) <= 0:
         return None
     tall = bottom - top > page.height / 4
     if len(rules) > 2 and not tall:
         return None
     prose = any(other.covers(it, 1) for it in passages)
     boxed = any(isinstance(piece, Grid) for piece in facing)
-    return Gutter(x, top, bottom) if prose or boxed or passage.height > 60 else None
+    return Gutter(x, top, bottom) if prose or boxed or passage.height > TALL_PASSAGE_POINTS else None
 
 
 def _rows_of_figures_over(x: float, pieces: Sequence[Piece]) -> list[Box]:

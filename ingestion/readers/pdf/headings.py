@@ -18,6 +18,8 @@ MAX_LEVEL = 6
 COVER_LENGTH, COVER_TITLE_SIZE = 600, 18
 LARGER = 1.12
 LARGER_BY_OCR = 1.35
+SMALLER = 0.85
+MIN_BODY_LETTERS = 200
 DECIMAL_NUMBER = re.compile(r"\d+(?:\.\d+)+")
 NOT_A_HEADING = re.compile(r"@|://|www\.|[,;]$|^(?:note|source)s?:.|: .*\d", re.IGNORECASE)
 
@@ -69,7 +71,7 @@ def _body_style(paragraphs: Sequence[Paragraph]) -> Style:
             weights[line.style] += len(line.text)
     style, weight = weights.most_common(1)[0]
     # A page that is all table has no prose but its title.
-    return Style(style.size) if weight < 200 else style
+    return Style(style.size) if weight < MIN_BODY_LETTERS else style
 
 
 def _is_heading(paragraph: Paragraph, following: Paragraph | Grid | None, body: Style) -> bool:
@@ -83,7 +85,7 @@ def _is_heading(paragraph: Paragraph, following: Paragraph | Grid | None, body: 
         return False
     if first.style.size >= (LARGER_BY_OCR if first.ocr else LARGER) * body.size:
         return not (text.endswith(".") and len(words) > 8)
-    if not all(line.uniform for line in paragraph.lines) or first.style.size < 0.85 * body.size:
+    if not all(line.uniform for line in paragraph.lines) or first.style.size < SMALLER * body.size:
         return False
     if text.endswith(".") and (len(words) > 5 or not first.marker):
         return False

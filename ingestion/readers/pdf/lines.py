@@ -19,6 +19,9 @@ SAME_LINE = 0.45
 PHRASE_GAP = 0.75
 FIGURE_GAP = 0.45
 MAX_JUSTIFIED_GAP = 1.6
+EVEN_GAPS = 0.04
+SENTENCE_GAP = 1.25
+LETTER_WIDTH = 0.55
 MAX_MARKER_GAP = 5.0
 
 WRAP = "\v"
@@ -143,7 +146,7 @@ def _without_leaders(row: list[Word]) -> list[Word]:
             if leader.start():
                 # Dots are about half as wide as letters.
                 share = 2 * leader.start() / (len(word.text) + leader.start())
-                right = word.left + min(word.width * share, 0.55 * word.style.size * leader.start())
+                right = word.left + min(word.width * share, LETTER_WIDTH * word.style.size * leader.start())
                 kept.append(Word(word.left, word.top, right, word.bottom, word.text[: leader.start()], word.style))
         else:
             kept.append(word)
@@ -163,8 +166,10 @@ def _carries_on(phrase: list[Word], word: Word, gaps: list[float], index: int) -
         return True
     if gap > MAX_JUSTIFIED_GAP or any(figures):
         return False
-    stretched = any(abs(gap - other) < 0.04 for other in gaps[max(index - 1, 0) : index] + gaps[index + 1 : index + 2])
-    return stretched or (len(phrase) > 3 and last.text[-1] in ".:?" and gap < 1.25)
+    stretched = any(
+        abs(gap - other) < EVEN_GAPS for other in gaps[max(index - 1, 0) : index] + gaps[index + 1 : index + 2]
+    )
+    return stretched or (len(phrase) > 3 and last.text[-1] in ".:?" and gap < SENTENCE_GAP)
 
 
 def _leads_an_item(marker: Word, word: Word, index: int) -> bool:

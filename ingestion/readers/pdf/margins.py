@@ -14,6 +14,7 @@ MARGIN_SHARE = 0.14
 PAGE_COUNT_SHARE = 0.085
 TITLE_SIZE = 12.5
 MAX_MARGIN_ITEMS = 4
+MAX_TITLE_LETTERS = 60
 SAME_PLACE = 6.0
 PAGE_NUMBER = re.compile(
     r"[-–\[( ]*(?:page\W*)?(?:\d{1,4}|[ivx]{1,5})(?: ?(?:of|/) ?\d{1,4})?(?:\W*p ?a ?g ?e)?[-–\]) ]*", re.I
@@ -105,7 +106,7 @@ def _differ_only_by_page(a: Item, b: Item, height: float) -> bool:
         return True
     at_edge = a.y < PAGE_COUNT_SHARE * height or a.y > (1 - MARGIN_SHARE) * height
     plain = isinstance(a, TextLine) and (
-        a.y > height / 2 or (a.style.size < TITLE_SIZE and not a.style.bold) or len(a.text) > 60
+        a.y > height / 2 or (a.style.size < TITLE_SIZE and not a.style.bold) or len(a.text) > MAX_TITLE_LETTERS
     )
     return (
         at_edge

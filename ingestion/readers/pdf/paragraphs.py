@@ -17,6 +17,19 @@ DEFAULT_PITCH = 1.35
 MAX_PITCH = 2.4
 PARAGRAPH_SPACING = 0.22
 RAGGED = 1.5
+MIN_PITCH = 0.8
+MIN_WRAPPED_WIDTH = 12
+SPACE = 0.4
+INDENT = 0.7
+SAME_SIZE = 0.08
+SAME_SIZE_BY_OCR = 0.25
+# These are shares of the column.
+SHORT_LINE = 0.3
+HALF_LINE = 0.5
+LONG_LINE = 0.6
+
+DISPLAY_POINTS = 18
+MIN_PROSE_LETTERS = 30
 FOOTNOTE_SIZE, MAX_FOOTNOTES = 0.92, 10
 NEARLY_FULL = 0.8
 SENTENCE_END = re.compile(r"[.!?:;][\"”’')\]]*$")
@@ -66,7 +79,7 @@ def _usual_pitches(items: Sequence[TextLine | Grid]) -> dict[int, float]:
     for above, line in pairwise(items):
         if isinstance(above, TextLine) and isinstance(line, TextLine) and line.text[0].islower() and not line.marker:
             pitch = (line.bottom - above.bottom) / line.style.size
-            if 0.8 < pitch < MAX_PITCH:
+            if MIN_PITCH < pitch < MAX_PITCH:
                 seen[round(line.style.size)][round(pitch, 1)] += 1
     return {size: pitches.most_common(1)[0][0] for size, pitches in seen.items()}
 
@@ -74,7 +87,7 @@ def _usual_pitches(items: Sequence[TextLine | Grid]) -> dict[int, float]:
 def _joint(paragraph: Paragraph, line: TextLine, pitches: dict[int, float]) -> str:
     """What joins a line to the paragraph before it; nothing if it starts another."""
     above, size = paragraph.lines[-1], line.style.size
-    if abs(above.style.size - size) > (0.25 if line.ocr else 0.08) * size or above.in_contents:
+    if abs(above.style.size - size) > (SAME_SIZE_BY_OCR if line.ocr else SAME_SIZE) * size or above.in_contents:
         return ""
     finished, full = bool(SENTENCE_END.search(above.text[-5:])), _is_full(above, line)
     mid_sentence = not finished and not line.marker and (line.text[0].islower() or _breaks_off(above))
@@ -84,12 +97,16 @@ def _joint(paragraph: Paragraph, line: TextLine, pitches: dict[int, float]) -> s
     if restyled and above.uniform and not mid_sentence and (not full or (finished and line.uniform)):
         return ""
     if line.page != above.page or line.column is not above.column:
-        return WRAP if mid_sentence or (full and not finished and not restyled and len(above.text) > 30) else ""
+        return (
+            WRAP
+            if mid_sentence or (full and not finished and not restyled and len(above.text) > MIN_PROSE_LETTERS)
+            else ""
+        )
     pitch = (line.bottom - above.bottom) / size
     usual = pitches.get(round(size), DEFAULT_PITCH) + PARAGRAPH_SPACING * (2 if line.ocr else 1)
     if pitch < 0 or pitch > (MAX_PITCH if mid_sentence and full else usual) or line.shared_width(above) < 0:
         return WRAP if _is_display_type(above, line, pitch) else ""
-    if mid_sentence and above.width > 0.5 * above.column.width:
+    if mid_sentence and above.width > HALF_LINE * above.column.width:
         return WRAP
     if not mid_sentence and _indent_changes(paragraph, line, finished):
         return ""
@@ -97,16 +114,16 @@ def _joint(paragraph: Paragraph, line: TextLine, pitches: dict[int, float]) -> s
         return WRAP
     if restyled and line.uniform and line.style.bold:
         return ""
-    return "" if finished and above.width > 0.3 * above.column.width else "\n"
+    return "" if finished and above.width > SHORT_LINE * above.column.width else "\n"
 
 
 def _breaks_off(line: TextLine) -> bool:
-    return line.width > 0.6 * line.column.width and bool(UNFINISHED.search(line.text[-6:]))
+    return line.width > LONG_LINE * line.column.width and bool(UNFINISHED.search(line.text[-6:]))
 
 
 def _is_display_type(above: TextLine, line: TextLine, pitch: float) -> bool:
     """A large title is often set with its lines far apart."""
-    return line.style.size >= 18 and line.style == above.style and 0 < pitch < MAX_PITCH
+    return line.style.size >= DISPLAY_POINTS and line.style == above.style and 0 < pitch < MAX_PITCH
 
 
 def _is_full(line: TextLine, following: TextLine) -> bool:
@@ -114,7 +131,9 @@ def _is_full(line: TextLine, following: TextLine) -> bool:
     room = line.column.right - line.right
     # A wide table or header may have stretched the column beyond the margin of its text.
     nearly = line.width > NEARLY_FULL * line.column.width and not SENTENCE_END.search(line.text[-5:])
-    return (nearly or room < following.first_word + RAGGED * line.style.size) and line.width > 12 * line.style.size
+    return (
+        nearly or room < following.first_word + RAGGED * line.style.size
+    ) and line.width > MIN_WRAPPED_WIDTH * line.style.size
 
 
 def _only_looks_like_an_item(paragraph: Paragraph, line: TextLine) -> bool:
@@ -123,7 +142,7 @@ def _only_looks_like_an_item(paragraph: Paragraph, line: TextLine) -> bool:
         return False
     first = paragraph.first
     if first.marker:
-        return abs(line.left - first.indent) < 2 and line.indent - line.left - line.first_word < 0.4 * line.style.size
+        return abs(line.left - first.indent) < 2 and line.indent - line.left - line.first_word < SPACE * line.style.size
     return line.left < paragraph.lines[-1].left + 2 and not first.style.bold and not paragraph.text.endswith(",")
 
 
@@ -133,4 +152,4 @@ def _indent_changes(paragraph: Paragraph, line: TextLine, finished: bool) -> boo
         return False  # Centred lines.
     if len(paragraph.lines) == 1:
         return finished and bool(first.marker) and line.left < first.left - size / 2
-    return finished and abs(line.left - above.left) > 0.7 * size
+    return finished and abs(line.left - above.left) > INDENT * size

@@ -14,6 +14,10 @@ from ingestion.readers.pdf.lines import UNFINISHED, Line, Phrase
 ROW_PADDING = 0.18
 INTERLEAVED = 0.75
 MAX_LEADING = 1.6
+MIN_LEADING = 0.95
+
+FULL_SHARE = 0.9
+TIGHTER = 0.85
 MIN_WRAPPED_SHARE = 0.75
 
 Placed = dict[int, Phrase]
@@ -31,7 +35,7 @@ def group_lines(lines: Sequence[Line], placed: Sequence[Placed], rules: Sequence
         return [[0]] if lines else []
     ruled = [ruled_between(a, b, rules) for a, b in pairwise(lines)]
     steps = [(b.y - a.y) / b.size for a, b in pairwise(lines)]
-    leading = min((step for step in steps if step > 0.95), default=MAX_LEADING)
+    leading = min((step for step in steps if step > MIN_LEADING), default=MAX_LEADING)
     spaced = [rule or step > min(leading, MAX_LEADING) + ROW_PADDING for rule, step in zip(ruled, steps, strict=True)]
     for breaks in (ruled, spaced):
         starts = [0, *(index for index, parted in enumerate(breaks, 1) if parted), len(lines)]
@@ -53,7 +57,7 @@ def _are_rows(bands: list[list[int]], placed: Sequence[Placed]) -> bool:
         breaks = [(a, b, widths[column]) for column, cell in cells.items() for a, b in pairwise(cell)]
         if any(a.is_value and b.is_value for a, b, _ in breaks):
             return False
-        full = sum(a.width + b.words[0].width + a.size / 2 > 0.9 * width for a, b, width in breaks)
+        full = sum(a.width + b.words[0].width + a.size / 2 > FULL_SHARE * width for a, b, width in breaks)
         uneven = len({len(cell) for cell in cells.values()}) > 1
         flows = any(b.text[0].islower() or UNFINISHED.search(a.text) for a, b, _ in breaks)
         # In a cell that holds a list or an address, the lines are short, but another cell has only one.
@@ -69,7 +73,7 @@ def _group_by_words(placed: Sequence[Placed], ruled: list[bool], steps: list[flo
         line, following = placed[index], placed[index + 1] if index + 1 < len(placed) else {}
         row = {column: phrase for member in rows[-1] for column, phrase in placed[member].items()}
         stacked = any(phrase.is_value and column in row and row[column].is_value for column, phrase in line.items())
-        wraps = step < INTERLEAVED or (step < MAX_LEADING and _wraps(row, line, following, step < 0.85 * usual))
+        wraps = step < INTERLEAVED or (step < MAX_LEADING and _wraps(row, line, following, step < TIGHTER * usual))
         if rule or stacked or not wraps:
             rows.append([])
         rows[-1].append(index)

@@ -19,6 +19,13 @@ from ingestion.readers.pdf.rows import Placed, group_lines
 MEETING = 3.0
 SAME_EDGE = 3.5
 OPEN_SIDE = 12.0
+# These are in ems.
+NEXT_ROW = 1.8
+BLANK_LINE = 0.7
+
+MOST_COLUMNS = 0.6
+MIN_FILLED_SHARE_IF_PLOTTED = 0.6
+FRAMED_SHARE = 0.85
 FRAMED_WORDS = 100
 MAX_RULES = 2000
 MIN_FILLED_SHARE = 0.3
@@ -109,7 +116,7 @@ def _runs_on(lattice: Lattice, outside: list[Word]) -> bool:
     if rows == 1 and _fill_the_columns([w for w in beside if 0 < w.y - lattice.bottom < 4 * w.height], lattice):
         return True
     for edge in (lattice.top, lattice.bottom):
-        for line in lines_of(word for word in beside if abs(word.y - edge) < 1.8 * word.height):
+        for line in lines_of(word for word in beside if abs(word.y - edge) < NEXT_ROW * word.height):
             if _fill_the_columns(line.words, lattice):
                 return True
     return False
@@ -120,7 +127,7 @@ def _fill_the_columns(words: list[Word], lattice: Lattice) -> bool:
     homes = [
         (bisect(lattice.xs, phrase.left + MEETING), bisect(lattice.xs, phrase.right - MEETING)) for phrase in phrases
     ]
-    return len({first for first, last in homes if first == last}) >= max(2, 0.6 * (len(lattice.xs) - 1))
+    return len({first for first, last in homes if first == last}) >= max(2, MOST_COLUMNS * (len(lattice.xs) - 1))
 
 
 def _read(lattice: Lattice, words: list[Word], page: Page) -> Grid | None:
@@ -178,14 +185,14 @@ def _rooms(lattice: Lattice, words: list[Word]) -> list[Room]:
 def _is_frame(rooms: list[Room]) -> bool:
     """Whether the rules only decorate a page of prose."""
     counts = [len(room.words) for room in rooms]
-    return max(counts) > max(FRAMED_WORDS, 0.85 * sum(counts)) and len(rooms) < 5
+    return max(counts) > max(FRAMED_WORDS, FRAMED_SHARE * sum(counts)) and len(rooms) < 5
 
 
 def _is_chart(lattice: Lattice, rooms: list[Room], page: Page) -> bool:
     filled = sum(bool(room.words) for room in rooms) / len(rooms)
     plotted = any(lattice.covers(curve, MEETING) and curve.width > lattice.width / 4 for curve in page.curves)
     headed = all(room.words for room in rooms if room.row == 0 and room.column > 0)
-    return filled < (0.6 if plotted else 0 if headed else MIN_FILLED_SHARE)
+    return filled < (MIN_FILLED_SHARE_IF_PLOTTED if plotted else 0 if headed else MIN_FILLED_SHARE)
 
 
 def _split_sideways(room: Room, lattice: Lattice) -> list[Room]:
@@ -289,7 +296,7 @@ def _parted_by_blank_lines(lines: list[Line], placed: list[Placed]) -> list[list
     rows = [[0]]
     for index, (above, line) in enumerate(pairwise(lines), 1):
         afresh = len(placed[index]) == width > 1 and not any(it.text[0].islower() for it in line.phrases)
-        if line.top - above.bottom > 0.7 * line.size and 0 in placed[index] and afresh:
+        if line.top - above.bottom > BLANK_LINE * line.size and 0 in placed[index] and afresh:
             rows.append([])
         rows[-1].append(index)
     return rows

@@ -14,6 +14,17 @@ from ingestion.readers.pdf.lines import FIGURE, Line, is_marker
 # Distances are in ems.
 MAX_ROW_GAP = 2.6
 MAX_HEADER_GAP = 1.6
+BLANK_LINE = 0.8
+WRAPPED_GAP = 0.5
+RULE_REACH = 1.5
+MIN_TEXT_GUTTER = 1.3
+
+RULE_SLACK_POINTS = 10
+LARGER_TYPE = 1.15
+FIGURES_SHARE = 0.5
+DRAWN_SHARE = 0.15
+MIN_FILLED_SHARE = 0.35
+MAX_GROUP_LABEL_WORDS = 10
 MAX_LINES_BETWEEN_ROWS = 6
 CAPTION = re.compile(
     r"(?:table|exhibit|figure|chart|schedule|annex|appendix)\s+[A-Z]{0,3}[-.]?[\dIVX]|(?:source|note)s?\s?[:.]", re.I
@@ -66,7 +77,12 @@ def _last_row(lines: list[Line], first: int) -> int:
 
 def _heads_another_table(line: Line, above: Line, following: list[Line]) -> bool:
     """Whether, after figures and a gap, a lone phrase stands over the columns and over a line of headings."""
-    if len(line.phrases) > 1 or not has_data(above) or line.top - above.bottom < 0.8 * line.size or not following:
+    if (
+        len(line.phrases) > 1
+        or not has_data(above)
+        or line.top - above.bottom < BLANK_LINE * line.size
+        or not following
+    ):
         return False
     return line.left > above.phrases[0].right and following[0].phrases[0].is_figure != above.phrases[0].is_figure
 
@@ -88,7 +104,9 @@ def _runs_across(line: Line, row: Line, following: list[Line]) -> bool:
     second = row.phrases[1]
     if line.left > row.phrases[0].right or line.right < second.x:
         return False
-    heads_a_group = len(line.words) < 10 and any(map(has_data, following[:1])) and not line.text.endswith(".")
+    heads_a_group = (
+        len(line.words) < MAX_GROUP_LABEL_WORDS and any(map(has_data, following[:1])) and not line.text.endswith(".")
+    )
     return not heads_a_group
 
 
@@ -100,12 +118,14 @@ def _header_start(lines: list[Line], first: int, limit: int, columns: list[Box],
         line, below = lines[start - 1], lines[start]
         if below.top - line.bottom > MAX_HEADER_GAP * line.size or CAPTION.match(line.text):
             break
-        if line.size > 1.15 * below.size or (start > limit + 1 and _wraps_a_caption(lines[start - 2], line)):
+        if line.size > LARGER_TYPE * below.size or (start > limit + 1 and _wraps_a_caption(lines[start - 2], line)):
             break
-        long_rules = [r for r in page.across if r.start < left + 10 and r.end > right - 10]
+        long_rules = [
+            r for r in page.across if r.start < left + RULE_SLACK_POINTS and r.end > right - RULE_SLACK_POINTS
+        ]
         if any(line.y < rule.at < below.y for rule in long_rules) and not has_data(below):
             break
-        boxed = any(line.top - 1.5 * line.size < rule.at < line.y for rule in long_rules)
+        boxed = any(line.top - RULE_REACH * line.size < rule.at < line.y for rule in long_rules)
         if line.left < columns[0].right and not (boxed and line.right < columns[1].left):
             break
         start -= 1
@@ -113,7 +133,7 @@ def _header_start(lines: list[Line], first: int, limit: int, columns: list[Box],
 
 
 def _wraps_a_caption(above: Line, line: Line) -> bool:
-    return bool(CAPTION.match(above.text)) and line.top - above.bottom < 0.5 * line.size
+    return bool(CAPTION.match(above.text)) and line.top - above.bottom < WRAPPED_GAP * line.size
 
 
 def _tail_end(lines: list[Line], end: int, columns: list[Box]) -> int:
@@ -121,7 +141,7 @@ def _tail_end(lines: list[Line], end: int, columns: list[Box]) -> int:
     while end < len(lines):
         line = lines[end]
         over = covered(line, columns)
-        if line.top - lines[end - 1].bottom > 0.5 * line.size or len(over) > 1 or CAPTION.match(line.text):
+        if line.top - lines[end - 1].bottom > WRAPPED_GAP * line.size or len(over) > 1 or CAPTION.match(line.text):
             break
         if over == [0] and not (line.text[0].islower() or line.text[0] == "("):
             break
@@ -139,13 +159,13 @@ def _is_table(grid: Grid, lines: list[Line], page: Page) -> bool:
         return False
     if len(full) == 2 and not figures and any(len(cell.text.split()) > 5 for cell in full[0]):
         return False
-    if grid.column_count == 2 and figures < 0.5 and all(_only_numbers_a_clause(row[0].text) for row in full):
+    if grid.column_count == 2 and figures < FIGURES_SHARE and all(_only_numbers_a_clause(row[0].text) for row in full):
         return False
     if _is_contents(grid, page):
         return False
     rows = [line for line in lines if len(line.phrases) > 1]
     gaps = sorted(max(b.left - a.right for a, b in pairwise(row.phrases)) / row.size for row in rows)
-    return figures >= 0.5 or gaps[len(gaps) // 2] > 1.3
+    return figures >= FIGURES_SHARE or gaps[len(gaps) // 2] > MIN_TEXT_GUTTER
 
 
 def _only_numbers_a_clause(text: str) -> bool:
@@ -155,9 +175,9 @@ def _only_numbers_a_clause(text: str) -> bool:
 def _is_chart(grid: Grid, page: Page) -> bool:
     """Whether the text only labels a drawing."""
     drawn = [curve for curve in page.curves if grid.holds(curve) and curve.area < 2 * grid.area]
-    if drawn and Box(*bounds(drawn)).area > 0.15 * grid.area:
+    if drawn and Box(*bounds(drawn)).area > DRAWN_SHARE * grid.area:
         return True
-    return len(grid.cells) < 0.35 * grid.row_count * grid.column_count
+    return len(grid.cells) < MIN_FILLED_SHARE * grid.row_count * grid.column_count
 
 
 def _is_contents(grid: Grid, page: Page) -> bool:
