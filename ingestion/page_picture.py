@@ -29,6 +29,8 @@ from rag.errors import PolicybotError
 PICTURE_PIXELS = 1600
 HIGHLIGHT, OUTLINE = (255, 235, 90), (215, 40, 30)
 PADDING = 1.5
+MARGIN_PIXELS = 100
+PAPER = 235
 MIN_MATCH = 88
 MIN_SENTENCE_LETTERS = 12
 # A list is cited by the page that it starts on.
@@ -190,5 +192,13 @@ def _draw(picture: Image.Image, marks: Marks, scale: float) -> bytes:
     if cell:
         ImageDraw.Draw(marked).rectangle(corners(cell, 4 * PADDING), outline=OUTLINE, width=3)
     png = io.BytesIO()
-    marked.save(png, "PNG", compress_level=3)
+    _trimmed(marked).save(png, "PNG", compress_level=3)
     return png.getvalue()
+
+
+def _trimmed(picture: Image.Image) -> Image.Image:
+    """Without the blank foot and side of a short page, which would make a chat's preview of it illegible."""
+    ink = picture.convert("L").point(lambda grey: 255 * (grey < PAPER)).getbbox()
+    if ink is None:
+        return picture
+    return picture.crop((0, 0, min(ink[2] + MARGIN_PIXELS, picture.width), min(ink[3] + MARGIN_PIXELS, picture.height)))

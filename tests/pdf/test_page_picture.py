@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from ingestion.page_picture import HIGHLIGHT, OUTLINE, mark_page
+from ingestion.page_picture import HIGHLIGHT, OUTLINE, PICTURE_PIXELS, mark_page
 from rag.errors import PolicybotError
 from tests.support.pdfs import drawn, write
 
@@ -27,7 +27,7 @@ def extent(png, colour):
     """Left, top, right and bottom of a colour, in points."""
     pixels = np.asarray(Image.open(io.BytesIO(png)))
     ys, xs = np.nonzero((pixels == colour).all(axis=2))
-    return [edge * 792 / len(pixels) for edge in (xs.min(), ys.min(), xs.max(), ys.max())] if len(xs) else None
+    return [edge * 792 / PICTURE_PIXELS for edge in (xs.min(), ys.min(), xs.max(), ys.max())] if len(xs) else None
 
 
 @pytest.mark.parametrize(
@@ -59,6 +59,10 @@ def test_what_is_not_there_is_not_marked(quote):
 
 def test_an_unknown_column_outlines_no_cell():
     assert extent(mark_page(PDF, 1, "", "Clerk", "Step 4"), OUTLINE) is None
+
+
+def test_the_blank_part_of_a_short_page_is_cut_off():
+    assert 360 < Image.open(io.BytesIO(mark_page(PDF, 1, "Claims"))).height * 792 / PICTURE_PIXELS < 420
 
 
 def test_a_page_that_is_not_there_is_named():
