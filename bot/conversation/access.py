@@ -11,10 +11,11 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from bot.conversation.messages import Address, Person, Place
 from bot.conversation.options import ConversationOptions
+from bot.conversation.places import Places
 from bot.conversation.surface import Surface
 from rag.errors import PolicybotError, Refusal, Unavailable
 from rag.library.library import Library
-from rag.library.records import LOCAL, Audience, DocumentInfo, Visibility, place_key, platform_of
+from rag.library.records import LOCAL, Audience, DocumentInfo, Visibility, now, place_key, platform_of
 from rag.library.view import LibraryView
 
 UNKNOWN_AUDIENCE = "I couldn't check who may see what here, so I haven't used any document."
@@ -32,6 +33,8 @@ class Reader:
     """Others in the place will not see the reply."""
     is_owner: bool
     today: date
+    since: datetime
+    """When their event arrived. Nothing that the platform said before then counts."""
     audience: Audience
 
     @property
@@ -56,15 +59,18 @@ class Access:
         self._library = library
         self._surfaces = surfaces
         self._options = options
+        self._places = Places(surfaces)
 
-    async def reader(self, address: Address, person_id: str, *, hidden: bool = False) -> Reader:
+    async def reader(self, address: Address, person_id: str, since: datetime, *, hidden: bool = False) -> Reader:
         surface = self._surfaces[address.platform]
         with _establishing():
             person = await surface.person(person_id, address)
-            place = await surface.place(address)
+            place = await self._place(address, since)
         is_owner = person.member and (person.admin or person.id in self._options.owners)
-        today = self.today(person.timezone)
-        return await self._authorised(Reader(surface, address, person, place, hidden, is_owner, today, Audience()))
+        reader = Reader(
+            surface, address, person, place, hidden, is_owner, self.today(person.timezone), since, Audience()
+        )
+        return await self._authorised(reader)
 
     async def privately(self, reader: Reader) -> Reader:
         """The same person in the same place, for a reply that only they will see."""
@@ -99,7 +105,7 @@ class Access:
             return False
         platform, _, place_id = place.partition(":")
         with _establishing():
-            visibility = await self._ask_visibility(place)
+            visibility = await self._ask_visibility(place, reader.since)
             if visibility == "private" and reader.is_alone and platform == reader.address.platform:
                 return await _is_member(reader, place_id)
         return visibility == "public"
@@ -107,9 +113,9 @@ class Access:
     def is_in_reach(self, reader: Reader, place: str) -> bool:
         return self._options.share_between_platforms or platform_of(place) in (LOCAL, reader.address.platform)
 
-    async def refresh(self, place: str, *, even_if_empty: bool = False) -> None:
+    async def refresh(self, place: str, since: datetime, *, even_if_empty: bool = False) -> None:
         """Bring the catalog's word on a place up to date."""
-        visibility = await self._ask_visibility(place)
+        visibility = await self._ask_visibility(place, since)
         known = (await self._library.places()).get(place)
         if visibility and visibility != known and (known or even_if_empty):
             await self._library.set_visibility(place, visibility)
@@ -142,18 +148,24 @@ class Access:
             found = [document for document in asked if document]
         places = {document.place for document in found if document.visibility == "public"}
         with _establishing():
-            await asyncio.gather(*(self.refresh(place) for place in places - {LOCAL, reader.place_key}))
+            await asyncio.gather(*(self.refresh(place, reader.since) for place in places - {LOCAL, reader.place_key}))
 
-    async def _ask_visibility(self, place: str) -> Visibility | None:
+    async def _ask_visibility(self, place: str, since: datetime) -> Visibility | None:
         """None where this process does not serve the place's platform."""
         platform, _, place_id = place.partition(":")
         surface = self._surfaces.get(platform)
         if surface is None:
             return None
         try:
-            return (await surface.place(Address(platform=surface.platform, place=place_id))).kind
+            return (await self._place(Address(platform=surface.platform, place=place_id), since)).kind
         except Refusal:
             return "private"
+
+    async def _place(self, address: Address, since: datetime) -> Place:
+        """A shared answer that contradicts the catalog may be the older of the two, so it is asked for again."""
+        place = await self._places.as_of(address, since)
+        known = (await self._library.places()).get(place_key(address.platform, address.place), place.kind)
+        return place if known == place.kind else await self._places.as_of(address, now())
 
 
 async def _is_member(reader: Reader, place_id: str) -> bool:

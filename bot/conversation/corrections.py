@@ -98,7 +98,7 @@ async def _reader(desk: Desk, turn: Turn) -> Reader:
     address = Address.model_validate(turn.address)
     if turn.hidden and turn.visibility != "direct":
         address = await desk.surfaces[address.platform].direct(turn.asker, address)
-    return await desk.access.reader(address, turn.asker)
+    return await desk.access.reader(address, turn.asker, now())
 
 
 async def _post(desk: Desk, turn: Turn, finding: Finding, names: list[str]) -> None:

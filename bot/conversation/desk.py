@@ -44,8 +44,8 @@ class Desk:
         self.outbox = Outbox(self.ledger, self.surfaces)
 
     async def exchange(self, job: Job, address: Address, person_id: str, *, hidden: bool = False) -> Exchange:
-        reader = await self.access.reader(address, person_id, hidden=hidden)
-        return Exchange(self, reader, reply_key(job), job.created_at)
+        reader = await self.access.reader(address, person_id, job.created_at, hidden=hidden)
+        return Exchange(self, reader, reply_key(job))
 
     def owners_channel(self, reader: Reader) -> Address | None:
         """The one on the reader's platform, or else the other platform's."""
@@ -71,7 +71,10 @@ class Exchange:
     reader: Reader
     key: str
     """That of the one reply to the event."""
-    received_at: datetime
+
+    @property
+    def received_at(self) -> datetime:
+        return self.reader.since
 
     async def reply(self, reply: Reply, key: str | None = None) -> str:
         reader = self.reader

@@ -22,6 +22,7 @@ FILES_WITHHELD = (
 async def hear(desk: Desk, job: Job, message: Message) -> None:
     address = message.address
     if await desk.outbox.sent(address, reply_key(job)) is not None:
+        await desk.surfaces[address.platform].end(address, message.id)
         return
     await wait_for_removals(desk, job)
     if message.files and await desk.services.jobs.unfinished([upload_key(address, file.id) for file in message.files]):

@@ -24,6 +24,7 @@ from rag.library.records import LOCAL, OPERATOR, DocumentInfo, now
 MOST_ITEMS = 40
 MOST_IN_SECTION = 5
 LONGEST_ITEM = 200
+_USUAL = ("seen by everyone", "in use")
 _GAP_TITLES: dict[Kind, str] = {"unanswered": "Most asked without an answer", "down-voted": "Answers voted down"}
 
 
@@ -31,22 +32,25 @@ async def show_home(exchange: Exchange) -> None:
     desk, reader = exchange.desk, exchange.reader
     documents = await desk.access.documents(reader)
     examples = await example_questions(await desk.library.view(reader.audience, reader.today))
+    advice = tips(reader) if reader.person.member else [NOTHING_FOR_GUESTS]
     welcome = HomeSection(
         title="Ask me about a policy",
-        text=" ".join(tips(reader)) if reader.person.member else NOTHING_FOR_GUESTS,
+        text=" ".join([*advice, "Try asking:"] if examples else advice),
         items=[HomeItem(text=example) for example in examples],
     )
     duties = await _for_owners(exchange, documents) if reader.is_owner else []
-    room = MOST_ITEMS - sum(len(section.items) for section in (welcome, *duties))
-    shelf = _shelf(exchange, documents, room)
-    await reader.surface.show_home(reader.person.id, reader.address, Home(sections=[welcome, *duties, shelf]))
+    switches = [await _corrections(exchange)] if reader.is_owner else []
+    room = MOST_ITEMS - sum(len(section.items) for section in (welcome, *duties, *switches))
+    sections = [welcome, *duties, _shelf(exchange, documents, room), *switches]
+    await reader.surface.show_home(reader.person.id, reader.address, Home(sections=sections))
 
 
 def _shelf(exchange: Exchange, documents: Sequence[DocumentInfo], room: int) -> HomeSection:
     items = []
     for document in documents:
         version = current(document).version
-        detail = f"Uploaded {spelled(version.uploaded_at)}; seen by {seen_by(document)}; {summary(document)}"
+        unusual = [fact for fact in (f"seen by {seen_by(document)}", summary(document)) if fact not in _USUAL]
+        detail = "; ".join([f"Uploaded {spelled(version.uploaded_at)}", *unusual])
         items.append(HomeItem(text=document.name, detail=detail, link=version.link))
     text = HOW_TO_MANAGE if items else f"None yet. {how_to_add(exchange.reader)}".strip()
     return _section("Documents you can ask about", items, room, text)
@@ -60,7 +64,7 @@ async def _for_owners(exchange: Exchange, documents: Sequence[DocumentInfo]) -> 
         *await _gaps(exchange, documents, verified),
         _section("Verified answers", _verified(verified)),
     ]
-    return [*(section for section in sections if section.items), await _corrections(exchange)]
+    return [section for section in sections if section.items]
 
 
 def _approvals(documents: Sequence[DocumentInfo]) -> list[HomeItem]:

@@ -40,12 +40,11 @@ async def take_in(desk: Desk, event: Event) -> None:
 async def _take_message(desk: Desk, message: Message) -> None:
     # The files go first, so that a question which came with them finds them under way.
     for file in message.files:
-        await take_in(
-            desk, FileShared(address=message.address, author=message.author, sent_at=message.sent_at, file=file)
+        shared = FileShared(
+            address=message.address, author=message.author, sent_at=message.sent_at, file=file, message_id=message.id
         )
-    if message.files and not intents.asks_beside_file(message.text):
-        return
-    if not message.addressed and not await _may_be_for_the_bot(desk, message):
+        await take_in(desk, shared)
+    if not await _is_for_the_bot(desk, message):
         return
     # The catalog can store neither a NUL nor half of a surrogate pair.
     text = message.text.replace("\0", "").strip()
@@ -55,13 +54,18 @@ async def _take_message(desk: Desk, message: Message) -> None:
         await desk.threads.put(place_of(message.address), message.address.thread, Thread(message.author, "alone"))
 
 
-async def _may_be_for_the_bot(desk: Desk, message: Message) -> bool:
-    """Whether a message that does not name the bot is an owner's reply or could be a follow-up."""
-    place, thread_id = place_of(message.address), message.address.thread
-    if thread_id is None or thread_id == message.id:
+async def _is_for_the_bot(desk: Desk, message: Message) -> bool:
+    place = place_of(message.address)
+    thread_id = None if message.address.thread == message.id else message.address.thread
+    if thread_id and await desk.referrals.in_thread(place, thread_id):
+        return message.addressed or not message.mentions_others
+    if message.files and not intents.asks_beside_file(message.text):
         return False
-    if await desk.referrals.in_thread(place, thread_id):
-        return not message.mentions_others
+    return message.addressed or (thread_id is not None and await _may_follow_up(desk, message, place, thread_id))
+
+
+async def _may_follow_up(desk: Desk, message: Message, place: str, thread_id: str) -> bool:
+    """Also notes who is talking in the thread, since chatter leaves no other trace."""
     thread = await desk.threads.get(place, thread_id)
     if thread is None or thread.attention == "away":
         return False

@@ -29,7 +29,7 @@ _ORDERS: dict[Verb, re.Pattern[str]] = {
     "remove": re.compile(r"(?i)(?:remove|delete|forget)\b(.*)"),
 }
 _TO_VERSION = re.compile(r"(?i) to (?:version |v)?(\d{1,4})$")
-_FILE_NAME = re.compile(r"\S\.[A-Za-z][A-Za-z0-9]{1,4}$")
+_FILE_NAME = re.compile(r"(?i)\S\.(?:pdf|docx?|pptx?|xlsx?|[ct]sv|md|txt|html?|png|jpe?g|tiff?)$")
 _ASKS = re.compile(
     r"(?i)(?:^|[.!,:] |\n)(?:(?:and|but|also|so) )?(?:what(?:'?s)?|when|where|which|who|why|how|tell me|show me|list"
     r"|(?:is|are|am|do|does|can|could|may|must|should|will) (?:i|we|it|there|the|my|that|they))\b"

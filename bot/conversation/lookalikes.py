@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import re
 from collections import Counter
 from pathlib import PurePosixPath
@@ -12,6 +13,7 @@ from rag.library.records import Audience, DocumentInfo
 from rag.library.view import Version
 from rag.tables.values import MONTHS, DateSpan, find_values
 
+SAMPLE_LENGTH = 10_000
 CALENDAR_DATES = 5
 CALENDAR_DATES_PER_WORD = 1 / 40
 _MARKS = re.compile(
@@ -33,10 +35,15 @@ async def forerunner(library: Library, audience: Audience, new: DocumentInfo, ve
     ]
     for other, live in sorted(candidates, key=lambda pair: pair[1].uploaded_at, reverse=True):
         if live.uploaded_at < version.uploaded_at and _is_alike(live, version):
-            years = [calendar_year((await library.content(audience, each.id)).document) for each in (live, version)]
+            years = await calendar_years(library, audience, live, version)
             if None in years or years[0] == years[1]:
                 return other
     return None
+
+
+async def calendar_years(library: Library, audience: Audience, *versions: Version) -> list[int | None]:
+    documents = [(await library.content(audience, version.id)).document for version in versions]
+    return [await asyncio.to_thread(calendar_year, document) for document in documents]
 
 
 def subject(name: str) -> tuple[str, ...]:
@@ -47,7 +54,7 @@ def subject(name: str) -> tuple[str, ...]:
 
 def calendar_year(document: Document) -> int | None:
     """The year that a calendar is for; None for any other document."""
-    text = "\n".join(block.text for block in document.blocks)
+    text = "\n".join(block.text for block in document.blocks)[:SAMPLE_LENGTH]
     heading = f"{document.title} {document.name}"
     days = [found.value for found in find_values(text) if isinstance(found.value, DateSpan) and found.value.day]
     is_mostly_dates = len(days) >= max(CALENDAR_DATES, len(text.split()) * CALENDAR_DATES_PER_WORD)

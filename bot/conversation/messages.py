@@ -82,6 +82,7 @@ class FileShared(Record):
     author: str
     sent_at: datetime
     file: Attachment
+    message_id: str | None = None
 
 
 class FileRemoved(Record):

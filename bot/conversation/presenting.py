@@ -42,14 +42,14 @@ def by_passage(citations: Sequence[Citation]) -> list[list[Citation]]:
 def source_of(group: Sequence[Citation], view: LibraryView) -> Source:
     first = group[0]
     rows, columns = {citation.row for citation in group}, {citation.column for citation in group}
+    version = view.versions[first.version_id]
     parts = [
         f"page {first.page}" if first.page else "",
-        first.section,
+        first.section.removeprefix(f"{version.title} > "),
         f"row “{first.row}”" if first.row and len(rows) == 1 else "",
         f"column “{first.column}”" if first.column and len(columns) == 1 else "",
     ]
-    link = view.versions[first.version_id].link
-    return Source(document=first.document, detail=", ".join(filter(None, parts)), link=link)
+    return Source(document=first.document, detail=", ".join(filter(None, parts)), link=version.link)
 
 
 def _buttons(answer: Answer, turn_id: str, can_refer: bool) -> list[Button]:

@@ -6,7 +6,7 @@ import asyncio
 
 from bot.conversation.actions import Action, button
 from bot.conversation.desk import Exchange
-from bot.conversation.lookalikes import calendar_year, forerunner
+from bot.conversation.lookalikes import calendar_years, forerunner
 from bot.conversation.messages import Button, Reply
 from bot.conversation.phrases import counted, first_few, spelled
 from ingestion.changes import describe_changes
@@ -25,6 +25,8 @@ async def word_receipt(exchange: Exchange, receipt: Receipt, version: Version, d
     notes = [*receipt.warnings, *await _other_year(exchange, receipt.previous, version)]
     if receipt.outcome == "added":
         notes += _who_can_ask(exchange, document)
+    if receipt.outcome == "pending" and document.visibility == "private":
+        notes.append("Only an owner who is in this conversation can see and approve it.")
     buttons = approval_buttons(version) if receipt.outcome == "pending" else publishing_buttons(exchange, document)
     reply = Reply(text=text, details=first_few(receipt.changes, MOST_CHANGES), notes=notes, buttons=buttons)
     library, audience = exchange.desk.library, exchange.reader.audience
@@ -63,10 +65,8 @@ async def changes_between(exchange: Exchange, old: Version, new: Version) -> lis
 
 
 def _outcome(receipt: Receipt, version: Version) -> str:
-    sizes = [counted(receipt.pages, "page")] if receipt.pages else []
-    name = (
-        f"{version.name} ({', '.join([*sizes, counted(receipt.tables, 'table') if receipt.tables else 'no tables'])})"
-    )
+    sizes = [counted(number, noun) for number, noun in ((receipt.pages, "page"), (receipt.tables, "table")) if number]
+    name = f"{version.name} ({', '.join(sizes)})" if sizes else version.name
     match receipt.outcome:
         case "added":
             return f"Added {name}."
@@ -98,9 +98,7 @@ async def _other_year(exchange: Exchange, previous: Version | None, version: Ver
     """The same name always makes a new version, but whoever posts next year's calendar still needs this year's."""
     if previous is None:
         return []
-    library, audience = exchange.desk.library, exchange.reader.audience
-    contents = [await library.content(audience, each.id) for each in (previous, version)]
-    old, new = [await asyncio.to_thread(calendar_year, content.document) for content in contents]
+    old, new = await calendar_years(exchange.desk.library, exchange.reader.audience, previous, version)
     if old is None or new is None or old == new:
         return []
     return [

@@ -36,7 +36,7 @@ async def reconcile(desk: Desk) -> None:
     """Ask the platforms about each place and file of the library, in case an event was missed."""
     for place, visibility in (await desk.library.places()).items():
         if visibility != "direct":
-            await desk.access.refresh(place)
+            await desk.access.refresh(place, now())
             await asyncio.sleep(PAUSE_SECONDS)
     for document in await desk.library.documents(OPERATOR):
         platform, _, place_id = document.place.partition(":")

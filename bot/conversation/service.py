@@ -100,7 +100,7 @@ class Conversation:
             case FileRemoved():
                 await removals.withdraw(desk, event)
             case PlaceChanged():
-                await desk.access.refresh(place_of(event.address), even_if_empty=True)
+                await desk.access.refresh(place_of(event.address), now(), even_if_empty=True)
         return None
 
     async def _give_up(self, job: Job, reason: str) -> None:

@@ -18,10 +18,10 @@ NOT_A_MEMBER = "Only full members of the organisation can add documents."
 
 
 async def take_upload(desk: Desk, job: Job, shared: FileShared) -> None:
-    address = await _thread_of(desk, shared)
-    if address is None and await desk.ledger.was_unshared(job.key):
+    surface = desk.surfaces[shared.address.platform]
+    if await desk.ledger.was_unshared(job.key) and await surface.locate(shared.file, shared.address) is None:
         return  # A late delivery of a share that has since been taken back.
-    address = address or shared.address
+    address = await _thread_of(desk, shared)
     if await desk.outbox.sent(address, reply_key(job)) is not None:
         return
     exchange = await desk.exchange(job, address, shared.author)
@@ -29,19 +29,17 @@ async def take_upload(desk: Desk, job: Job, shared: FileShared) -> None:
         return
     if not exchange.reader.person.member:
         await exchange.reply(_refusal(shared.file.name, NOT_A_MEMBER))
-    elif address.thread:
-        async with desk.working_on(address, address.thread):
+    elif message_id := shared.message_id or address.thread:
+        async with desk.working_on(address, message_id):
             await _ingest(exchange, shared)
     else:
         await _ingest(exchange, shared)
 
 
 async def give_up_upload(desk: Desk, job: Job, shared: FileShared, reason: str) -> None:
-    address = shared.address
-    with suppress(PolicybotError):
-        address = await _thread_of(desk, shared) or address
-    await _record_failure(desk, shared, reason)
-    await desk.outbox.send(address, _refusal(shared.file.name, reason), reply_key(job))
+    name = shared.file.name or shared.file.id
+    await desk.library.record_failure(place_of(shared.address), name, shared.author, reason)
+    await desk.outbox.send(await _thread_of(desk, shared), _refusal(shared.file.name, reason), reply_key(job))
 
 
 async def _ingest(exchange: Exchange, shared: FileShared) -> None:
@@ -80,14 +78,12 @@ def _upload(exchange: Exchange, shared: FileShared, download: Download) -> Uploa
     )
 
 
-async def _thread_of(desk: Desk, shared: FileShared) -> Address | None:
-    return await desk.surfaces[shared.address.platform].locate(shared.file, shared.address)
-
-
-async def _record_failure(desk: Desk, shared: FileShared, reason: str) -> None:
-    await desk.library.record_failure(
-        place_of(shared.address), shared.file.name or shared.file.id, shared.author, reason
-    )
+async def _thread_of(desk: Desk, shared: FileShared) -> Address:
+    """A file that came without its message is looked up. If that fails, the download will say why."""
+    if shared.message_id is None:
+        with suppress(PolicybotError):
+            return await desk.surfaces[shared.address.platform].locate(shared.file, shared.address) or shared.address
+    return shared.address
 
 
 def _refusal(name: str, reason: str) -> Reply:

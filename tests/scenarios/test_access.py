@@ -2,6 +2,7 @@
 
 import pytest
 
+from ingestion import worker
 from rag.library.records import Upload
 from tests.scenarios.office import BEREAVEMENT, BONUS, BONUSES, MILEAGE, SECRET, TRAVEL, example, leave_policy
 
@@ -62,7 +63,7 @@ async def test_a_private_channels_file_serves_that_channel_and_its_members_in_pr
 @pytest.mark.slack_only
 async def test_leaving_a_channel_ends_questions_follow_ups_and_buttons_alike(office):
     await office.upload(office.olive, office.board, *example("pay-scale.pdf").popitem())
-    choices = await office.ask_directly(office.ann, "What is the salary?")
+    choices = await office.ask_directly(office.ann, "What is the annual salary at step 1?")
     (answer,) = await office.press(office.ann, choices, choices.buttons[0])
     assert "$53,560" in answer.text
     await office.driver.command(office.ann, office.board, "What is the salary for grade L-01 step 1?")
@@ -146,3 +147,22 @@ async def test_an_answer_is_found_again_if_its_document_was_replaced_meanwhile(o
 
     monkeypatch.setattr(office.services.engine, "answer", overtaken)
     assert "5 days" in (await office.ask(office.bob, office.general, BEREAVEMENT)).text
+
+
+@pytest.mark.slack_only
+async def test_questions_that_wait_together_share_a_look_up_of_their_channel(office, monkeypatch):
+    surface, asked = office.conversation.desk.surfaces["slack"], []
+    place = surface.place
+
+    async def counting(address):
+        asked.append(address.place)
+        return await place(address)
+
+    monkeypatch.setattr(surface, "place", counting)
+    monkeypatch.setitem(worker.PACES, "questions", worker.Pace(concurrency=1, patience=15))
+    for _ in range(3):
+        await office.driver.say(office.bob, office.general, "help")
+    assert len(await office.settle()) == 3
+    assert asked == [office.general]
+    await office.ask(office.bob, office.general, "help")
+    assert asked == [office.general] * 2

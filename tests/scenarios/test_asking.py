@@ -80,7 +80,7 @@ async def test_people_talking_to_each_other_are_left_alone(office):
 
 async def test_clarifying_choices_are_buttons(office):
     await office.ingest(*example("pay-scale.pdf").popitem())
-    asked_back = await office.ask(office.bob, office.general, "What is the salary?")
+    asked_back = await office.ask(office.bob, office.general, "What is the annual salary at step 1?")
     label = next(label for label in asked_back.buttons if "L-02" in label)
     (reply,) = await office.press(office.bob, asked_back, label)
     assert "$66,440" in reply.text

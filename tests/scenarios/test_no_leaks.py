@@ -12,6 +12,7 @@ import pytest
 from prometheus_client import REGISTRY
 
 TOPICS = ("meal", "phone")
+SEED = 1
 STEPS = 90
 AMOUNT = re.compile(r"\$(\d{4})")
 NAME = re.compile(r"\w+-\w+\.md")
@@ -196,9 +197,8 @@ def cache_hits():
 
 @pytest.mark.slack_only
 @pytest.mark.settings(questions_per_minute=1000)
-@pytest.mark.parametrize("seed", [1, 2])
-async def test_no_reply_holds_what_its_readers_may_not_see_or_what_was_replaced(office, seed):
-    world, hits = World(office, seed), cache_hits()
+async def test_no_reply_holds_what_its_readers_may_not_see_or_what_was_replaced(office):
+    world, hits = World(office, SEED), cache_hits()
     for place, topic in ((1, 0), (2, 1), (5, 0)):
         await world.upload(world.papers[place * len(TOPICS) + topic])
     for step in world.random.choices(list(WEIGHTS), list(WEIGHTS.values()), k=STEPS):

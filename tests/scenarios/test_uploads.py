@@ -23,7 +23,7 @@ async def test_a_channels_file_is_confirmed_in_its_thread_and_cited_with_its_lin
     receipts = await office.say(
         office.ann, office.hr, "", files={"leave.md": leave_policy(), "travel.md": TRAVEL}, mention=False
     )
-    assert sorted(receipt.text.split()[1] for receipt in receipts) == ["leave.md", "travel.md"]
+    assert sorted(receipt.text.splitlines()[0] for receipt in receipts) == ["Added leave.md.", "Added travel.md."]
     assert {receipt.thread for receipt in receipts} == {office.last.thread}
     file_id = office.last.files["travel.md"]
     reply = await office.ask(office.bob, office.general, MILEAGE)
