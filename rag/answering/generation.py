@@ -19,6 +19,7 @@ from rag.answering.replies import Claim, Draft, DraftOrPlan, Ranking
 from rag.answering.verification.evidence import Source
 from rag.answering.verification.verdict import Fault, Unsupported
 from rag.answering.verification.verifier import verify
+from rag.answering.verification.wording import subjects
 from rag.answers import Answer, Passage, Question
 from rag.library.view import LibraryView
 from rag.metrics import VERIFIER_STOPS, timed
@@ -102,7 +103,8 @@ class ModelWriter:
         claims = _cleaned(draft.claims, question)
         support = verify(question, claims, sources)
         text = _joined([claim.statement for claim in claims])
-        if missing := _words_of(question, draft.missing):
+        missing = _words_of(question, draft.missing)
+        if subjects(missing) - subjects(text):
             text += f"\n\n{self._nothing_on(missing)}"
         notes = [OCR_NOTE] if any(citation.ocr for citation in support.citations) else []
         answer = Answer(status="answered", text=text, working=support.working, notes=notes, citations=support.citations)

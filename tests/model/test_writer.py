@@ -51,7 +51,7 @@ async def test_one_call_joins_documents_and_cites_only_what_supports_it(write, s
     phone = claim("Bram Soto | Beekeeper", "Bram Soto's phone is 020 7946 0102.")
     written = await write("Boot allowance, and Bram Soto's phone?", {"claims": [BOOTS, phone]})
     assert written.answer.text == "The boot allowance is $85 a year. Bram Soto's phone is 020 7946 0102."
-    assert [citation.document for citation in written.answer.citations] == ["handbook.md", "people.csv"]
+    assert sorted(citation.document for citation in written.answer.citations) == ["handbook.md", "people.csv"]
     assert not written.fallback and not written.answer.notes and len(server.requests) == 1
 
 

@@ -7,7 +7,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from rag.answering.verification.figures import SMALL_CHANGE, Clock, Figure
-from rag.retrieval.words import WORD
+from rag.retrieval.words import WORD, is_stop, stem
 from rag.tables.english import RATE_WORDS
 from rag.tables.values import Contact, DateSpan, Interval, Number, as_number, find_values, unit_named
 
@@ -144,6 +144,15 @@ def _period_after(figure: Figure) -> set[str]:
     match = _PERIOD.search(figure.after)
     is_direct = match and re.fullmatch(r"\)?(?: [a-z]+){0,3} ?", figure.after[: match.start()])
     return periods_in(match[0]) if match and is_direct else set()
+
+
+def setting(figure: Figure) -> set[tuple[str, str]]:
+    """What touches a figure: its bound, its period, and the word on each side."""
+    before, after = (
+        [stem(word) for word in WORD.findall(side) if not is_stop(word)] for side in (figure.before, figure.after)
+    )
+    marks = {"bound": [_bound(figure)], "period": _period_after(figure), "before": before[-1:], "after": after[:1]}
+    return {(place, mark) for place, found in marks.items() for mark in found if mark}
 
 
 def _bound(figure: Figure) -> str:

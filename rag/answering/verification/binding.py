@@ -15,10 +15,10 @@ from rag.answering.verification.labels import Cues
 from rag.answering.verification.sentences import is_misplaced
 from rag.answering.verification.verdict import Fault
 from rag.answering.verification.wording import has_name, is_in, names_in, renames, subjects
-from rag.answers import Citation, Question
+from rag.answers import Question
 from rag.retrieval.words import stems
 from rag.tables.sheets import Fact
-from rag.tables.values import Contact, DateSpan
+from rag.tables.values import Code, Contact, DateSpan
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,16 +38,10 @@ class Statement:
 
 @dataclass(frozen=True)
 class Binding:
-    source: Source
     place: Fact | Sentence
     figure: Figure | None = None
     """As the source has it."""
     fault: Fault | None = None
-
-    @property
-    def citation(self) -> Citation:
-        place = self.place
-        return self.source.cite_cell(place) if isinstance(place, Fact) else self.source.cite_sentence(place)
 
 
 class Binder:
@@ -75,9 +69,9 @@ class Binder:
         known = {cell for fact in rows for cell in fact.sheet.grid[fact.row]}
         wording = self._wording("", f"{statement.lead} {statement.text}")
         for text in dict.fromkeys(cell.raw for cell in said if cell.raw not in known):
-            if not subjects(text) <= subjects(self._asked):
+            if not set(stems(text)) <= set(stems(self._asked)):
                 judged = [
-                    Binding(statement.source, cell, fault=judge_cell(cell, statement.source, wording, strict=False))
+                    Binding(cell, fault=judge_cell(cell, statement.source, wording, strict=False))
                     for cell in said
                     if cell.raw == text
                 ]
@@ -85,9 +79,9 @@ class Binder:
 
     def _bindings(self, figure: Figure, statement: Statement, source: Source) -> Iterator[Binding]:
         for cell, found in self._cells_with(figure, source):
-            yield Binding(source, cell, found, self._judge_cell(figure, statement, cell, found, source))
+            yield Binding(cell, found, self._judge_cell(figure, statement, cell, found, source))
         for sentence, found in self._sentences_with(figure, source):
-            yield Binding(source, sentence, found, self._judge_sentence(figure, statement, sentence, found))
+            yield Binding(sentence, found, self._judge_sentence(figure, statement, sentence, found))
 
     def _years(self, source: Source) -> str:
         """A date with no year, in a passage with none, recurs every year."""
@@ -110,8 +104,8 @@ class Binder:
         """Of two that it may be giving, such as "Officer" and "Chief Officer", only the longer."""
         words = set(stems(text))
         cells = [cell for cell in source.cells if cell.sheet.columns[cell.column].kind == "text"]
-        said = [cell for cell in cells if subjects(cell.raw) and set(stems(cell.raw)) <= words]
-        return [cell for cell in said if not any(subjects(cell.raw) < subjects(other.raw) for other in said)]
+        said = {cell: own for cell in cells if (own := set(stems(cell.raw))) <= words and _says_something(cell)}
+        return [cell for cell, own in said.items() if not any(own < other for other in said.values())]
 
     @cached_property
     def _stated_cells(self) -> set[Fact]:
@@ -133,9 +127,11 @@ class Binder:
         nearest = (cell.raw, " ".join(label.text for label in cell.labels), labels)
         if not same_terms(figure, found, next(filter(periods_in, nearest), ""), f"{source.text}\n{self._asked}"):
             return Fault.UNIT
-        if isinstance(figure.value, Contact) and not self._owns(figure, statement, labels, source):
-            return Fault.MISPLACED
         rest = f"{statement.lead} {statement.text[: figure.start]} … {statement.text[figure.end :]}"
+        if isinstance(figure.value, Contact) and not (
+            self._owns(figure, statement, labels, source) and _names_row(f"{rest} {self._asked}", cell)
+        ):
+            return Fault.MISPLACED
         strict = not cell.sheet.columns[cell.column].names or figure.kind != "number"
         return judge_cell(cell, source, self._wording(figure.clause, rest), strict=strict)
 
@@ -155,7 +151,7 @@ class Binder:
         if renames(figure.clause, sentence.text, source.text, self._asked):
             return Fault.MISPLACED
         stated = [each for other in statement.figures for _, each in self._sentences_with(other, source)]
-        return Fault.MISPLACED if is_misplaced(found, sentence, about, self._shown, stated) else None
+        return Fault.MISPLACED if is_misplaced(figure, found, sentence, about, self._shown, stated) else None
 
     def _is_for_another_year(self, source: Source) -> bool:
         asked = years_in(self._question.text).split()
@@ -176,6 +172,16 @@ def _labels(cell: Fact) -> str:
     """Its column's are the last line."""
     labels = [*cell.sheet.scope, *cell.sheet.labels_of(cell.row)]
     return "\n".join([*(label.text for label in labels), cell.sheet.columns[cell.column].name])
+
+
+def _names_row(text: str, cell: Fact) -> bool:
+    """Whether it has at least half the words of some cell in the row, as a first name is half of a name."""
+    labels = [subjects(label.text) for label in cell.sheet.labels_of(cell.row) if label.axis != cell.column]
+    return not any(labels) or any(2 * len(words & subjects(text)) >= len(words) > 0 for words in labels)
+
+
+def _says_something(cell: Fact) -> bool:
+    return bool(subjects(cell.raw)) or isinstance(cell.value, Code)
 
 
 def _is_fax(block: str, contact: Figure) -> bool:

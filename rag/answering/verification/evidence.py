@@ -43,6 +43,19 @@ class Sentence:
         is_prose = self.block and self.block.type == "paragraph"
         return f"{self.context}\n{self.block.text}" if self.block and is_prose else self.context
 
+    @property
+    def citation(self) -> Citation:
+        passage = self.source.passage
+        placed = self.block or passage.chunk
+        return Citation(
+            document=passage.document,
+            version_id=passage.version_id,
+            page=placed.page,
+            section=" > ".join(passage.chunk.path),
+            quote=self.text,
+            ocr=placed.ocr,
+        )
+
 
 class Source:
     def __init__(self, passage: Passage, workbook: Workbook) -> None:
@@ -96,31 +109,6 @@ class Source:
         for block in (*blocks[start : end + NEARBY_BLOCKS], *blocks[max(0, start - NEARBY_BLOCKS) : start]):
             if not block.table:
                 yield block, _squeezed(block.text)
-
-    def cite_sentence(self, sentence: Sentence) -> Citation:
-        block = sentence.block
-        placed = {"page": block.page, "ocr": block.ocr} if block else {}
-        return self._citation(sentence.text).model_copy(update=placed)
-
-    def cite_cell(self, cell: Fact) -> Citation:
-        pages = cell.sheet.block.table.row_pages if cell.sheet.block.table else []
-        placed = {
-            "page": pages[cell.row] if cell.row < len(pages) else self.passage.chunk.page,
-            "row": ", ".join(label.text for label in cell.sheet.row_name(cell.row)) or None,
-            "column": cell.sheet.columns[cell.column].name or None,
-        }
-        return self._citation(cell.raw).model_copy(update=placed)
-
-    def _citation(self, quote: str) -> Citation:
-        passage, chunk = self.passage, self.passage.chunk
-        return Citation(
-            document=passage.document,
-            version_id=passage.version_id,
-            page=chunk.page,
-            section=" > ".join(chunk.path),
-            quote=quote,
-            ocr=chunk.ocr,
-        )
 
 
 def cell_figures(cell: Fact) -> tuple[Figure, ...]:

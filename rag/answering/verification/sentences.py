@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
+from rag.answering.verification.agreement import setting
 from rag.answering.verification.evidence import Sentence, Source, cell_figures
 from rag.answering.verification.figures import Figure, is_idiom
 from rag.answering.verification.wording import is_in, subjects
@@ -27,12 +28,20 @@ class _Rival:
 
 
 def is_misplaced(
-    figure: Figure, sentence: Sentence, about: str, sources: Sequence[Source], stated: Collection[Figure]
+    claimed: Figure,
+    figure: Figure,
+    sentence: Sentence,
+    about: str,
+    sources: Sequence[Source],
+    stated: Collection[Figure],
 ) -> bool:
-    """`about` is the statement's clause and the question; `stated` are the sources' figures in the statement."""
+    """Whether `claimed`, in a statement, has taken the sentence's `figure` for another.
+
+    `about` is what the statement and the question say of it; `stated` are all the sources' figures in the statement.
+    """
     for rival in _rivals(figure, sources):
         if rival.sentence is sentence:
-            if _fits_clause_better(rival.figure, figure, about):
+            if _sits_like(claimed, rival.figure, figure) or _fits_clause_better(rival.figure, figure, about):
                 return True
         elif rival.figure not in stated and _fits_better(rival, figure, sentence, about):
             return True
@@ -60,10 +69,20 @@ def _credit(words: frozenset[str], other: frozenset[str], about: str) -> float:
     return sum(1 if word in exact else SYNONYM * is_in(word, spare) for word in words - other)
 
 
+def _sits_like(claimed: Figure, rival: Figure, figure: Figure) -> bool:
+    """Within one clause, only what touches them tells two figures apart: "9 hours a month for at least 75 hours"."""
+    first, second = sorted((figure, rival), key=lambda each: each.start)
+    in_one_clause = first.end + len(first.after) >= second.end
+    return in_one_clause and len(setting(claimed) & setting(rival)) > len(setting(claimed) & setting(figure))
+
+
 def _fits_clause_better(rival: Figure, figure: Figure, about: str) -> bool:
-    """By shares, since the first clause also holds the sentence's subject, which is true of both."""
-    mine, theirs = subjects(figure.clause), subjects(rival.clause)
-    if theirs <= mine or (mine <= theirs and rival.start < figure.start):
+    """By shares, since the first clause also holds what is true of both: "Staff get 5 days in May, 2 in June"."""
+    first, second = sorted((figure, rival), key=lambda each: each.start)
+    shares_subject = subjects(first.after) and not subjects(second.before)
+    mine, theirs = (subjects(each.after if shares_subject else each.clause) for each in (figure, rival))
+    # A letter may start a range, as in "grade E and above", so its absence from the statement proves nothing.
+    if theirs <= mine or (figure is second and all(len(word) == 1 for word in mine - theirs)):
         return False
     own_share = _credit(mine, theirs, about) / max(len(mine - theirs), 1)
     return _credit(theirs, mine, about) / len(theirs - mine) - own_share >= CLAUSE_LEAD

@@ -22,6 +22,8 @@ NEW_WORDS, NEW_SHARE = 2, 0.5
 """A statement may have this many words that are in neither its sources nor the question, or this share."""
 
 _QUOTED = re.compile(r'["“]([^"“”]{3,})["”]')
+# What the value parser does not take for a contact, and a reader does: "help.example.org", "#payroll", "@ann".
+_LOOSE_ADDRESS = re.compile(r"(?<![\w@./-])(?:[#@][a-z][\w-]+|(?:[\w-]{2,}\.)+[a-z]{2,}\b(?![@\w.-]*@)(?:/[\w/-]*\w)?)")
 _ELLIPSIS = re.compile(r"\[?(?:\.{3}|…)\]?|\n")
 _WHO = re.compile(r"(?i)\bwho(?:m|se|s)?\b|\bname\b")
 _FRAMING = frozenset(
@@ -64,7 +66,7 @@ def supporting_place(statement: Statement, question: Question) -> list[Binding]:
 
     places: list[Sentence | Fact] = [*source.sentences, *source.cells]
     best = max(places, key=shared, default=None)
-    return [Binding(source, best)] if best and shared(best) and not statement.text.endswith(":") else []
+    return [Binding(best)] if best and shared(best) and not statement.text.endswith(":") else []
 
 
 def check_words(statement: Statement, own: Sequence[Sentence], shown: Sequence[Source], question: Question) -> None:
@@ -73,6 +75,9 @@ def check_words(statement: Statement, own: Sequence[Sentence], shown: Sequence[S
     for quoted in _QUOTED.findall(statement.text):
         if not any(_plain(quoted) in _plain(text) for text in (statement.source.text, asked)):
             raise Unsupported(Fault.QUOTE, quoted)
+    for address in _LOOSE_ADDRESS.findall(statement.text):
+        if not any(address.lower() in source.text.lower() for source in shown):
+            raise Unsupported(Fault.ABSENT, address)
     for name in names_in(statement.text, opening=bool(_WHO.search(question.text))):
         if not has_name(name, asked) and not any(_names(source, name, asked) for source in shown):
             raise Unsupported(Fault.NAME, name)

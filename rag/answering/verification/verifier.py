@@ -19,6 +19,7 @@ from rag.answers import Citation, Question
 from rag.retrieval.clauses import MARKER, sentences
 from rag.tables.sheets import Fact
 from rag.tables.values import Number
+from rag.tables.wording import cite
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,15 @@ def verify(question: Question, claims: Sequence[Claim], sources: Sequence[Source
     check_assent(statements, places, question)
     if not places:
         raise Unsupported(Fault.WORDING, statements[0].text)
-    return Support(list(dict.fromkeys(binding.citation for binding in places)), list(results.values()))
+    return Support(_citations([binding.place for binding in places]), list(results.values()))
+
+
+def _citations(places: Sequence[Fact | Sentence]) -> list[Citation]:
+    cells = list(dict.fromkeys(place for place in places if isinstance(place, Fact)))
+    # A row's name is cited with its figure, and needs no citation of its own.
+    rows = {(cell.sheet, cell.row) for cell in cells if not cell.sheet.columns[cell.column].names}
+    cells = [cell for cell in cells if not cell.sheet.columns[cell.column].names or (cell.sheet, cell.row) not in rows]
+    return list(dict.fromkeys([*cite(cells), *(p.citation for p in places if isinstance(p, Sentence))]))
 
 
 def _statements(claims: Sequence[Claim], sources: Sequence[Source]) -> Iterator[list[Statement]]:

@@ -42,7 +42,8 @@ _LIGHT = frozenset(stems("permitted able eligible entitled normally generally pr
 @lru_cache(maxsize=8192)
 def subjects(text: str) -> frozenset[str]:
     """The stems of its words, but for figures and for words such as "the"."""
-    return frozenset(stem(word) for word in WORD.findall(_without_figures(text)) if len(word) > 1 and not is_stop(word))
+    words = WORD.findall(_without_figures(text))
+    return frozenset(stem(word) for word in words if (len(word) > 1 or word.isupper()) and not is_stop(word))
 
 
 def _without_figures(text: str) -> str:
