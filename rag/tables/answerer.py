@@ -12,7 +12,8 @@ from rag.answers import Answer, Passage, Proposal, Question
 from rag.library.view import Content, LibraryView
 from rag.tables.calendar.answerer import propose_from_calendars
 from rag.tables.candidates import Search, Source
-from rag.tables.check import NotCovered, check
+from rag.tables.check import check
+from rag.tables.gaps import NotCovered
 from rag.tables.executor import execute
 from rag.tables.options import TableOptions
 from rag.tables.planning.draft import Draft
@@ -22,6 +23,7 @@ from rag.tables.query import Query
 from rag.tables.rates import propose_from_prose
 from rag.tables.shortfall import choices, coming_change, not_covered
 from rag.tables.strength import strength
+from rag.tables.wording import LONGEST_CAPTION, clip
 from rag.tables.workbook import Workbook
 
 DECISIVE = 0.8
@@ -99,7 +101,7 @@ def _propose_from_tables(search: Search, passages: Sequence[Passage]) -> Proposa
         try:
             check(draft.plan, search)
             answer = choices(draft.plan, search.query.text) or execute(draft.plan)
-            score, answer = draft.score, answer.model_copy(update={"notes": coming_change(draft.plan, search)})
+            score, answer = draft.score, _explained(answer, draft, search)
         except NotCovered as gap:
             score, answer = draft.score + GAP_BONUS, not_covered(gap, search)
             draft.used += [index for index in search.query.asked if search.query.terms[index].text in gap.asked]
@@ -108,6 +110,19 @@ def _propose_from_tables(search: Search, passages: Sequence[Passage]) -> Proposa
         if not best or score > best[0]:
             best = score, draft, answer
     return _proposal(best[2], strength(best[1], search, passages)) if best else None
+
+
+def _explained(answer: Answer, draft: Draft, search: Search) -> Answer:
+    """With the cells that picked its rows but are not their names, and with a change that is on its way."""
+    lead, picks = draft.operands[0], []
+    named = {index for match in lead.row_matches if match.label.names for index in match.hits}
+    for match in lead.row_matches if len(draft.operands) == 1 and answer.status == "answered" else ():
+        label, terms = match.label, (search.query.terms[index].text for index in sorted(match.hits))
+        said = clip(label.text, LONGEST_CAPTION) if len(label.places) >= len(lead.rows) else " ".join(dict.fromkeys(terms))
+        if not label.names and label.heading and label.text not in answer.text and match.hits.keys() - named:
+            picks.append(f"{label.heading}: {said}")
+    text = f"{answer.text} ({'; '.join(picks[:2])}.)" if picks else answer.text
+    return answer.model_copy(update={"text": text, "notes": coming_change(draft.plan, search)})
 
 
 def _proposal(answer: Answer, strength: float) -> Proposal:

@@ -267,7 +267,7 @@ class Binding:
         if column.kind == "phone":
             words = {} if re.search(r"(?i)\bfax", column.name) else words | {stem("number"): EXACT}
         if column.kind == "text" and PERSON.search(column.name):
-            words |= {"who": KIND_CREDIT, "name": KIND_CREDIT}
+            words |= dict.fromkeys(stems("who whose name everyone everybody"), KIND_CREDIT)
         elif column.kind == "text" and column.names:
             words["who"] = WEAK
         return {index: words[term.key] for index, term in enumerate(self.query.terms) if term.key in words}

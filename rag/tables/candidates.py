@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from itertools import filterfalse
 
 from rag.tables.binding import Binding, Credit, Match, merge
 from rag.tables.english import Cue
@@ -112,7 +113,7 @@ class Search:
         in_all_rows = titled | _common([merge(match.hits for match in matches) for matches, _ in groups])
         targets = [column for column in sheet.columns if not column.names] or sheet.columns
         in_all_columns = titled | (_common([binding.columns[column.index] for column in sheet.steps or targets]))
-        wants_amount = not query.says("when|who|whom|where") or Cue.COUNT in query.cues
+        wants_amount = not query.says("when|who|whom|whose|where|everyone|everybody") or Cue.COUNT in query.cues
         worked = Cue.CHANGE in query.cues or Cue.PERCENT in query.cues
         foreign = FOREIGN_COST * bool(self.foreign_names(source))
         for matches, rows in groups[:MOST_ROW_GROUPS]:
@@ -158,12 +159,19 @@ class Search:
     def _row_groups(self, binding: Binding) -> list[tuple[list[Match], list[int]]]:
         """Rows with the same matching labels, the most promising and then the latest first."""
         profiles: dict[int, tuple[Match, ...]] = {}
-        for match in binding.matches.values():
-            for row in match.label.places if match.label.origin in ("row", "section") else ():
-                profiles[row] = (*profiles.get(row, ()), match)
+        alike: dict[object, Match] = {}
+        for label, match in binding.matches.items():
+            if label.origin in ("row", "section"):
+                # Every day of a month explains that month alike, and makes one group.
+                likeness = label if label.effective else (label.axis, *match.credit.items(), *match.hits.items())
+                first = alike.setdefault(likeness, match)
+                for row in label.places:
+                    profiles[row] = (*profiles.get(row, ()), first)
         groups: dict[tuple[Match, ...], list[int]] = defaultdict(list)
-        for row in binding.sheet.rows:
-            groups[profiles.get(row, ())].append(row)
+        for row in sorted(profiles):
+            groups[profiles[row]].append(row)
+        if len(profiles) < len(binding.sheet.rows):
+            groups[()] = list(filterfalse(profiles.__contains__, binding.sheet.rows))
 
         def promise(matches: tuple[Match, ...]) -> tuple[float, date]:
             dates = [match.label.effective.first for match in matches if match.label.effective]
@@ -185,6 +193,10 @@ class Search:
             and (other.column in other.sheet.amounts) == (lead.column in lead.sheet.amounts)
             and (self._level(other, lead) or (loosely and other.column is lead.column))
         ]
+
+    def explained(self, facts: Iterable[Fact]) -> Credit:
+        bindings = self.bindings
+        return merge(credit for fact in facts for credit in (bindings[fact.sheet].own(fact), bindings[fact.sheet].scope))
 
     def family(self, fact: Fact) -> list[Fact]:
         """Cells in its column's place in the other tables of its family."""

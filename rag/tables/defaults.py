@@ -19,6 +19,11 @@ def is_filled(fact: Fact) -> bool:
     return not isinstance(fact.value, Blank)
 
 
+def is_nil(fact: Fact) -> bool:
+    """Accounts print a dash for nothing, under a year. In a scale of rates it means that there is none."""
+    return bool(fact.raw) and not fact.raw.strip("$£€ -–—") and bool(fact.period) and not fact.effective
+
+
 def is_total(fact: Fact) -> bool:
     return fact.sheet.is_total(fact.row) or is_total_column(fact)
 

@@ -56,6 +56,7 @@ PERSON = re.compile(
 )
 TELLING_STOP_WORDS = frozenset(("other", "before", "after", "without", "only", "own", "not", "out", "off", "down"))
 """Search ignores them, but they are all that tells "before tax" from "after tax"."""
+HONORIFICS = frozenset(("mr", "mrs", "ms", "dr", "prof", "miss", "sir"))
 RATE_WORDS = {"hourly": "hour", "daily": "day", "diem": "day", "nightly": "night", "weekly": "week"}
 RATE_WORDS |= {"monthly": "month", "yearly": "year", "annual": "year", "annually": "year", "annum": "year"}
 

@@ -34,9 +34,9 @@ class Part:
     """The sub-headings above each row."""
 
 
-def figure(text: str) -> Number | None:
+def figure(text: str, *, decimal_comma: bool = False) -> Number | None:
     """The amount that a cell gives, even with a few words around it, as in "up to $50 a day"."""
-    value = parse_value(text)
+    value = parse_value(text, decimal_comma=decimal_comma)
     if isinstance(value, Number):
         return value
     if not isinstance(value, Text | Interval) or not re.match(r"(?i)(?:up to |max\w* |rs\.? ?)?\W{0,3}\d", text):

@@ -13,6 +13,7 @@ from rag.answers import Question
 from rag.retrieval.thesaurus import everyday
 from rag.retrieval.words import fold, stem, stems
 from rag.tables.english import CUES, NOW, PHRASES, RELATIVE, Cue, alike
+from rag.tables.index import keys
 from rag.tables.terms import LIGHT_WEIGHT, VALUE_WEIGHT, Term, join_date_range, read_terms, short_forms
 from rag.tables.values import DateSpan, Interval, Number, unit_named
 
@@ -28,7 +29,7 @@ FAINT_WEIGHT = 0.1
 LONGEST_QUESTION = 500
 LONGEST_PHRASE = 3
 
-_ASKING_WORDS = ("when", "who")
+_ASKING_WORDS = ("when", "who", "whose", stem("everyone"))
 _ONESELF = ("i", "we")
 
 
@@ -138,7 +139,7 @@ class Query:
     @cached_property
     def words(self) -> set[str]:
         """Every stem by which an index may hold a label that matches."""
-        return {*self._meanings, *self.short_forms, *(word for term in self.terms for word in stems(term.text))}
+        return {*self._meanings, *self.short_forms, *(key for term in self.terms if term.weight for key in keys(term.text))}
 
     @cached_property
     def abbreviations(self) -> list[tuple[int, str]]:

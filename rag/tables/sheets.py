@@ -11,9 +11,10 @@ from itertools import pairwise
 
 from rag.documents import Block
 from rag.library.view import Version
-from rag.retrieval.words import WORD, stem, stems
+from rag.retrieval.words import stems
 from rag.tables.english import EFFECTIVE, PERSON, TOTAL
-from rag.tables.labels import LONGEST_LABEL, Column, Kind, Label
+from rag.tables.index import LabelIndex
+from rag.tables.labels import Column, Kind, Label
 from rag.tables.layout import LONGEST_PRINTED, SAMPLE_ROWS, Part, Row, figure
 from rag.tables.values import (
     Blank,
@@ -32,8 +33,6 @@ SECTION_AXIS = -1
 MOST_NAMING_COLUMNS = 3
 SCANNED_LABELS = 400
 """A table with more row labels is searched through an index."""
-COMMON_WORD_LABELS = 300
-"""In an index, a word in more labels than this picks out none of them."""
 
 _SERIAL = re.compile(r"(?:s[lri]?\.? ?no\.?|no\.?|#|serial.*|item)", re.IGNORECASE)
 _FROM = re.compile(r"\b(?:from|min(?:imum)?|begin|start|lower|at least|over)\b", re.IGNORECASE)
@@ -60,6 +59,7 @@ class Sheet:
         self.columns = self._read_columns(part.header)
         self.column_pages: dict[int, int | None] = {}
         """For the columns that were printed apart from the first ones."""
+        self._numbers: dict[str, Number | None] = {}
         self._names: dict[int, list[Label]] = {}
         self._above = part.sections
         self._join_bounds()
@@ -249,19 +249,24 @@ class Sheet:
         """The row labels worth comparing with a question that has these stems."""
         if len(self.row_labels) <= SCANNED_LABELS:
             return self.row_labels
-        found = [labels for word in words if len(labels := self._index.get(word, [])) <= COMMON_WORD_LABELS]
+        found = self._index.find(words)
         for column in self.columns:
             if column.kind == "band" or (dated and column.kind == "date"):
-                found.append(list(column.cells.values()))
-        return list(dict.fromkeys(label for labels in found for label in labels))
+                found += column.cells.values()
+        return list(dict.fromkeys(found))
+
+    def has_word(self, word: str) -> bool:
+        """For a long table, whether a stem is in any of its labels, even if in too many to tell them apart."""
+        return len(self.row_labels) > SCANNED_LABELS and word in self._index
 
     @cached_property
-    def _index(self) -> dict[str, list[Label]]:
-        index: dict[str, list[Label]] = defaultdict(list)
-        for label in self.row_labels:
-            for word in set(WORD.findall(label.text[:LONGEST_LABEL])):
-                index[stem(word)].append(label)
-        return dict(index)
+    def _index(self) -> LabelIndex:
+        return LabelIndex(label for label in self.row_labels if self.columns[label.axis].kind != "date" or label.axis < 0)
+
+    def number_in(self, text: str) -> Number | None:
+        if text not in self._numbers:
+            self._numbers[text] = figure(text, decimal_comma=self.decimal_comma)
+        return self._numbers[text]
 
 
 def _kind(cells: Sequence[str], day_first: bool | None) -> Kind:
@@ -304,8 +309,8 @@ class Fact:
 
     @property
     def number(self) -> Number | None:
-        value = self.value
-        return value if isinstance(value, Number) else figure(self.raw)
+        raw = self.raw
+        return self.sheet.number_in(raw) or (as_number(self.value) if raw.isdigit() else None)
 
     @property
     def row_name(self) -> list[Label]:

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from rag.answers import Answer, Choice
 from rag.tables import wording
 from rag.tables.candidates import Search
-from rag.tables.check import NotCovered
+from rag.tables.gaps import NotCovered
 from rag.tables.defaults import over_time, start
 from rag.tables.matching import aims_at
 from rag.tables.plans import Operation, Plan
-from rag.tables.sheets import Fact
+from rag.tables.sheets import SCANNED_LABELS, Fact
 from rag.tables.terms import Term
 from rag.tables.values import DateSpan
 
@@ -36,6 +36,8 @@ def not_covered(gap: NotCovered, search: Search) -> Answer:
 def _covered(asked: Term, fact: Fact, search: Search) -> list[str]:
     """The labels on the axis that lacks the term, in the table or else across its family."""
     sheet = fact.sheet
+    if len(sheet.rows) > SCANNED_LABELS:
+        return []
     family = [other for other in search.sources if other.version == sheet.version and other.schema == sheet.schema]
     for labels in (sheet.axis_labels, [label for other in family for label in other.scope if label.origin != "prose"]):
         rivals = [label for label in labels if aims_at(asked, label)]

@@ -6,14 +6,14 @@ import re
 from collections.abc import Iterable, Sequence
 from decimal import ROUND_HALF_UP, Decimal
 
-from rag.answers import Citation
-from rag.tables.english import EFFECTIVE
+from rag.answers import Answer, Citation
 from rag.tables.labels import Label
 from rag.tables.sheets import Fact, Sheet
 from rag.tables.values import Interval, Number, parse_value
 
 LONGEST_NAME, LONGEST_CAPTION, LONGEST_CELL = 110, 80, 420
-MOST_CITATIONS = 6
+LONGEST_TEXT = 500
+MOST_SPOKEN, MOST_CITATIONS = 12, 6
 MOST_DECIMALS = 4
 
 _SCALE = re.compile(
@@ -78,22 +78,37 @@ def shared_and_own(facts: Sequence[Fact]) -> tuple[str, list[str]]:
     return shared, [", ".join(dict.fromkeys(name for name in names if name and name not in common)) for names in places]
 
 
+def itemise(facts: Sequence[Fact]) -> str:
+    """Each value after what sets it apart from the others."""
+    names = shared_and_own(facts)[1]
+    return "; ".join(f"{name}: {value(fact)}" if name else value(fact) for name, fact in zip(names, facts, strict=True))
+
+
+def answered(
+    subject: str, text: str, facts: Sequence[Fact], *, working: Sequence[str] = (), table: list[list[str]] | None = None
+) -> Answer:
+    text = f"{subject}: {text}" if subject else text
+    capital = text[0].upper() if text.startswith(("the ", "no")) else text[0]
+    return Answer(status="answered", text=capital + text[1:], working=list(working), table=table, citations=cite(facts))
+
+
 def effective(fact: Fact) -> str:
     if not (label := fact.effective):
         return ""
     date = next(term for term in label.terms if term.value == label.effective)
     rest = label.text[date.start :] if label.origin in ("row", "column") else date.text
-    return f"effective {clip(rest, LONGEST_NAME)}" if EFFECTIVE.search(f"{label.heading} {label.text}") else rest
+    return f"effective {clip(rest, LONGEST_NAME)}"
 
 
 def footing(facts: Sequence[Fact]) -> str:
     """The scale and the effective date, where the cells share them and their names have not said them."""
     dates = {effective(fact) for fact in facts}
-    parts = [_scale(facts[0]), dates.pop() if len(dates) == 1 else ""]
+    parts = [scale(facts[0]), dates.pop() if len(dates) == 1 else ""]
     return f" ({'; '.join(filter(None, parts))})" if any(parts) else ""
 
 
-def _scale(fact: Fact) -> str:
+def scale(fact: Fact) -> str:
+    """Such as "in thousands", where the table says it once for all its amounts."""
     number = fact.number
     if not number or number.unit or any(_SCALE.search(label.text) for label in place(fact)):
         return ""
@@ -117,7 +132,7 @@ def amount(total: Decimal, like: Number, *, decimals: int | None = None) -> str:
         decimals = 2 if like.currency and decimals == 1 and _decimals(like.amount) != 1 else decimals
     digits = f"{abs(figure).quantize(Decimal(1).scaleb(-decimals), ROUND_HALF_UP):,f}"
     currency = like.currency + " " * like.currency.isalpha()
-    scale = {10**3: " thousand", 10**5: " lakh", 10**6: " million", 10**7: " crore", 10**9: " billion"}.get(
+    multiple = {10**3: " thousand", 10**5: " lakh", 10**6: " million", 10**7: " crore", 10**9: " billion"}.get(
         like.scale, ""
     )
     unit = (
@@ -125,7 +140,7 @@ def amount(total: Decimal, like: Number, *, decimals: int | None = None) -> str:
         if like.unit in ("", "%")
         else f" {like.unit}" + "s" * (abs(figure) != 1 and like.unit not in ("km", "kg", "pence"))
     )
-    return f"{'-' * (figure < 0)}{currency}{digits}{scale}{unit}"
+    return f"{'-' * (figure < 0)}{currency}{digits}{multiple}{unit}"
 
 
 def _decimals(number: Decimal) -> int:

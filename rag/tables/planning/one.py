@@ -13,7 +13,7 @@ from rag.tables.planning.selection import LONG_SELECTION, Selection
 from rag.tables.plans import Operation, Plan
 from rag.tables.rates import rate_units
 from rag.tables.sheets import Fact
-from rag.tables.values import DateSpan, Interval, Number
+from rag.tables.values import Code, DateSpan, Interval, Number
 
 STATED_BONUS = 0.4
 """For a cell that already holds the change or percentage asked for."""
@@ -21,10 +21,15 @@ IMPLIED_COST = 0.2
 """For computing with a cell that the question does not name."""
 
 
-def plan_one(cells: Selection) -> Draft:
+def plan_one(cells: Selection) -> Draft | None:
     for attempt in (_next, _filtered, _counted, _ranked, _aggregated, _implied_pair, _multiplied, _listed):
         if draft := attempt(cells):
             return draft
+    if len(cells.lead.rows) > LONG_SELECTION and cells.lead.open_row:
+        # Nothing picks a row of the export. The plan serves only to be told which code it lacks.
+        kinds = {kind for label in cells.lead.first.row_name for kind in label.kinds}
+        coded = any(isinstance(term.value, Code) and term.kind in kinds for term in cells.query.terms[: len(cells.query.asked)])
+        return Draft(Plan(Operation.LOOKUP, (cells.lead.first,)), [cells.lead]) if coded else None
     worked = [cue for cue in (Cue.CHANGE, Cue.PERCENT, Cue.RATIO) if cue in cells.query.cues]
     stated = bool(worked) and not any(live(cue, cells.lead) for cue in worked)
     return Draft(Plan(Operation.LOOKUP, tuple(cells.settled)), [cells.lead], bonus=STATED_BONUS * stated)

@@ -25,7 +25,7 @@ class Number:
 
     @property
     def total(self) -> Decimal:
-        return self.amount * self.scale
+        return self.amount if self.scale == 1 else self.amount * self.scale
 
 
 @dataclass(frozen=True, slots=True)
