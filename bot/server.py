@@ -65,6 +65,10 @@ async def _open_gateways(settings: Settings) -> AsyncIterator[list[Gateway]]:
         from bot.slack.gateway import SlackGateway
 
         gateways.append(SlackGateway(settings))
+    if settings.wants_teams:
+        from bot.teams.gateway import TeamsGateway
+
+        gateways.append(TeamsGateway(settings))
     if not gateways:
         logger.warning("No chat platform is set up, so no question can arrive. See docs/slack.md or docs/teams.md.")
     async with AsyncExitStack() as stack:

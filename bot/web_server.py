@@ -9,10 +9,11 @@ from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
 
 import uvicorn
-from fastapi import FastAPI
+from fastapi import FastAPI, Request
 
 logger = logging.getLogger(__name__)
 REQUEST_DRAIN_SECONDS = 3
+MAX_REQUEST_BYTES = 2**20
 
 
 class _Server(uvicorn.Server):
@@ -40,3 +41,13 @@ async def serving(web: FastAPI, listener: socket.socket) -> AsyncIterator[None]:
     finally:
         server.should_exit = True
         await task
+
+
+async def bounded_body(request: Request) -> bytes | None:
+    """None for a body larger than any event, which is not read to its end."""
+    body = bytearray()
+    async for part in request.stream():
+        body += part
+        if len(body) > MAX_REQUEST_BYTES:
+            return None
+    return bytes(body)

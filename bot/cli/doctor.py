@@ -38,6 +38,7 @@ async def _report() -> bool:
 
 async def _checks(settings: Settings) -> AsyncIterator[Check]:
     from bot.slack.doctor import check_slack
+    from bot.teams.doctor import check_teams
     from bot.wiring import open_services
 
     try:
@@ -49,7 +50,7 @@ async def _checks(settings: Settings) -> AsyncIterator[Check]:
             yield await _tried("language model", _model(services))
     except PolicybotError as error:
         yield Check("stores", False, str(error))
-    for check in await check_slack(settings):
+    for check in [*await check_slack(settings), *await check_teams(settings)]:
         yield check
 
 

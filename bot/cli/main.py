@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from bot.cli import ask, docs, doctor, evaluate, ingest, read, report, serve, stores
+from bot.cli import ask, docs, doctor, evaluate, ingest, read, report, serve, stores, teams
 from bot.cli.common import err, printable
 from rag.errors import PolicybotError
 
@@ -29,6 +29,7 @@ app.command()(serve.worker)
 app.command()(stores.backup)
 app.command()(stores.restore)
 app.command()(stores.reindex)
+app.add_typer(teams.app, name="teams")
 app.command()(doctor.doctor)
 app.command("eval")(evaluate.evaluate)
 

@@ -21,11 +21,11 @@ from bot.slack.app import build_app
 from bot.slack.options import SlackOptions
 from bot.slack.socket_mode import RETRY_SECONDS, SocketConnection
 from bot.slack.surface import SlackSurface
+from bot.web_server import bounded_body
 from rag.errors import PolicybotError
 
 logger = logging.getLogger(__name__)
 EVENTS_PATH = "/slack/events"
-MAX_REQUEST_BYTES = 2**20
 REMEDY = "Run `policybot doctor`."
 
 
@@ -94,20 +94,17 @@ class SlackGateway:
 
 async def _handle(app: AsyncApp, verifier: SignatureVerifier, request: Request) -> Response:
     """Bolt reads and parses a whole body before it looks at the signature, so strangers are turned away here."""
-    body = bytearray()
-    async for part in request.stream():
-        body += part
-        if len(body) > MAX_REQUEST_BYTES:
-            return Response(status_code=HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
+    if (body := await bounded_body(request)) is None:
+        return Response(status_code=HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
     try:
-        signed = verifier.is_valid_request(bytes(body), dict(request.headers))
+        signed = verifier.is_valid_request(body, dict(request.headers))
     except (TypeError, ValueError):
         signed = False
     if not signed:
         logger.warning("Refused a request with a bad signature. If it was Slack's, check SLACK_SIGNING_SECRET.")
         return Response(status_code=HTTPStatus.UNAUTHORIZED)
     try:
-        bolt_request = to_async_bolt_request(request, bytes(body))
+        bolt_request = to_async_bolt_request(request, body)
     except (AttributeError, TypeError, ValueError):
         return Response(status_code=HTTPStatus.BAD_REQUEST)
     return to_starlette_response(await app.async_dispatch(bolt_request))

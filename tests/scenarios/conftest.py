@@ -6,7 +6,7 @@ import pytest
 
 from tests.scenarios.office import Remembering, open_office
 
-DRIVERS = {"slack": "tests.support.slack_driver:SlackDriver"}
+DRIVERS = {"slack": "tests.support.slack_driver:SlackDriver", "teams": "tests.support.teams_driver:TeamsDriver"}
 PLATFORMS = ("slack", "teams")
 
 

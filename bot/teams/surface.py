@@ -1,0 +1,186 @@
+"""Teams as the conversation layer sees it."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from functools import partial
+from http import HTTPStatus
+
+from microsoft_teams.api import (
+    Account,
+    CreateConversationParams,
+    MessageActivityInput,
+    PagedMembersResult,
+    TeamsChannelAccount,
+    TypingActivityInput,
+)
+from microsoft_teams.api import Attachment as CardAttachment
+from microsoft_teams.api.clients import ConversationClient
+
+from bot.conversation.messages import Address, Attachment, Home, Person, Place, Platform, Reply
+from bot.conversation.surface import Download, Traits
+from bot.teams import files
+from bot.teams.activities import CHANNEL, GROUP_CHAT, PERSONAL, THREAD
+from bot.teams.cards import Element, cards_of
+from bot.teams.connector import Connector, TeamsRefusal
+from bot.teams.identity import Identity
+from rag.errors import PolicybotError
+
+CARD = "application/vnd.microsoft.card.adaptive"
+MEMBERS_A_PAGE = 500
+SUMMARY_LENGTH = 120
+UNFIT = (HTTPStatus.BAD_REQUEST, HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
+
+
+class TeamsSurface:
+    platform: Platform = "teams"
+    traits = Traits(hidden_replies=False, channel_files=False)
+
+    def __init__(self, identity: Identity, connector: Connector, test_url: str | None) -> None:
+        self._identity = identity
+        self._connector = connector
+        self._test_url = test_url
+
+    def address_of(self, place_id: str) -> Address | None:
+        return Address(platform="teams", place=place_id) if place_id.startswith("19:") else None
+
+    async def direct(self, person_id: str, address: Address) -> Address:
+        if _kind(address) == PERSONAL:
+            return address
+        member = await self._member(person_id, address)
+        tenant = self._identity.tenant
+        chat = CreateConversationParams(
+            members=[Account(id=member.id if member else person_id)],
+            tenant_id=tenant,
+            channel_data={"tenant": {"id": tenant}},
+        )
+        created = await self._connector.call(address, lambda client: client.create(chat))
+        return Address(platform="teams", place=created.id, route=address.route | {"kind": PERSONAL, "name": ""})
+
+    async def person(self, person_id: str, address: Address) -> Person:
+        """Only the roster tells a guest from a member. Whoever it does not vouch for is no member."""
+        member = await self._member(person_id, address)
+        return Person(
+            id=person_id,
+            name=(member and member.name) or "Someone",
+            member=bool(member and self._is_ours(member) and member.user_role == "user" and not _is_invited(member)),
+            timezone=address.route.get(f"timezone of {person_id}") or None,
+        )
+
+    async def place(self, address: Address) -> Place:
+        kind, channel_type = _kind(address), address.route.get("channel_type")
+        if kind == PERSONAL:
+            return Place(id=address.place, kind="direct")
+        # A channel that no activity has described is taken for private.
+        is_public = kind == CHANNEL and channel_type in ("", "standard")
+        shared = channel_type == "shared" or (kind == GROUP_CHAT and await self._has_outsiders(address))
+        name = address.route.get("name", "")
+        return Place(id=address.place, kind="public" if is_public else "private", name=name, shared=shared)
+
+    async def is_member(self, person_id: str, place_id: str) -> bool:
+        return await self._member(person_id, Address(platform="teams", place=place_id)) is not None
+
+    async def locate(self, file: Attachment, address: Address) -> Address | None:
+        return address
+
+    async def download(self, file: Attachment, max_bytes: int) -> Download:
+        return await files.download(file, max_bytes, self._test_url)
+
+    async def begin(self, address: Address, message_id: str) -> None:
+        if _kind(address) != CHANNEL:
+            with suppress(PolicybotError):
+                await self._post(address, TypingActivityInput())
+
+    async def end(self, address: Address, message_id: str) -> None:
+        """The typing sign goes by itself."""
+
+    async def send(self, address: Address, reply: Reply, *, key: str, only_for: str | None = None) -> str:
+        if only_for:
+            address = await self.direct(only_for, address)
+        first, *others = cards_of(reply)
+        try:
+            message_id = await self._post(address, _activity(first, reply))
+        except TeamsRefusal as refusal:
+            if refusal.status not in UNFIT or not (plainer := _plainer(reply)):
+                raise
+            return await self.send(address, plainer, key=key)
+        if _kind(address) == CHANNEL:
+            address = address.model_copy(update={"thread": address.thread or message_id})
+        for card in others:
+            await self._post(address, _activity(card, reply))
+        return message_id
+
+    async def find(self, address: Address, key: str) -> str | None:
+        """A bot cannot read a conversation back."""
+        return None
+
+    async def update(self, address: Address, message_id: str, reply: Reply) -> None:
+        activity = _activity(cards_of(reply)[0], reply)
+        await self._connector.take_turn(address)
+        await self._connector.call(address, lambda client: client.update_activity(_id(address), message_id, activity))
+
+    async def show_home(self, person_id: str, address: Address, home: Home) -> None:
+        """Teams has no home page, and never asks for one."""
+
+    async def _post(self, address: Address, activity: MessageActivityInput | TypingActivityInput) -> str:
+        await self._connector.take_turn(address)
+        return (await self._connector.call(address, lambda client: client.create_activity(_id(address), activity))).id
+
+    async def _member(self, person_id: str, address: Address) -> TeamsChannelAccount | None:
+        try:
+            member: TeamsChannelAccount = await self._connector.call(
+                address, lambda client: client.get_member_by_id(address.place, person_id)
+            )
+        except TeamsRefusal as refusal:
+            if refusal.status == HTTPStatus.NOT_FOUND:
+                return None
+            raise
+        return member
+
+    async def _has_outsiders(self, address: Address) -> bool:
+        async def roster(token: str | None, client: ConversationClient) -> PagedMembersResult:
+            page: PagedMembersResult = await client.get_paged_members(address.place, MEMBERS_A_PAGE, token)
+            return page
+
+        token = None
+        while True:
+            page = await self._connector.call(address, partial(roster, token))
+            if not all(map(self._is_ours, page.members)):
+                return True
+            if not (token := page.continuation_token):
+                return False
+
+    def _is_ours(self, member: TeamsChannelAccount) -> bool:
+        return (member.tenant_id or "").lower() == self._identity.tenant
+
+
+def _is_invited(member: TeamsChannelAccount) -> bool:
+    return "#EXT#" in (member.user_principal_name or "").upper()
+
+
+def _kind(address: Address) -> str:
+    """With no activity to tell, the form of the id does."""
+    if kind := address.route.get("kind"):
+        return kind
+    if address.place.startswith("a:"):
+        return PERSONAL
+    return CHANNEL if address.place.endswith(("@thread.tacv2", "@thread.skype")) else GROUP_CHAT
+
+
+def _id(address: Address) -> str:
+    return f"{address.place}{THREAD}{address.thread}" if address.thread else address.place
+
+
+def _activity(card: Element, reply: Reply) -> MessageActivityInput:
+    """The summary is what a notification shows."""
+    summary = " ".join(reply.text.split())[:SUMMARY_LENGTH].translate(str.maketrans("<>", "‹›"))
+    return MessageActivityInput(summary=summary, attachments=[CardAttachment(content_type=CARD, content=card)])
+
+
+def _plainer(reply: Reply) -> Reply | None:
+    """What to try when Teams will not take a card: first no picture, then the table as lines."""
+    if reply.picture:
+        return reply.model_copy(update={"picture": None})
+    if reply.table:
+        return reply.model_copy(update={"table": None, "details": [*map(" | ".join, reply.table), *reply.details]})
+    return None

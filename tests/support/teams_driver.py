@@ -1,0 +1,106 @@
+"""The conversation scenarios' driver for Teams: signed activities to the real route, on the loopback Microsoft."""
+
+import base64
+from unittest.mock import patch
+
+import httpx
+from fastapi import FastAPI
+
+from bot.teams import connector
+from bot.teams.gateway import MESSAGES_PATH, TeamsGateway
+from tests.scenarios.driver import Said, Seen
+from tests.support.teams_server import OTHER_TENANT, TENANT, LoopbackTeams
+
+ROUTES = {"place": "person", "members": "person"}
+
+
+class TeamsDriver:
+    platform = "teams"
+
+    async def start(self):
+        self.teams = await LoopbackTeams().__aenter__()
+        self._admins, self._gateway, self._last = [], None, None
+        self._seen = {}
+        # Teams' own pace, a hundred times sooner.
+        self._pace = patch.object(connector, "SEND_LIMITS", [(n, span / 100) for n, span in connector.SEND_LIMITS])
+        self._pace.start()
+
+    @property
+    def settings(self):
+        return self.teams.settings
+
+    async def surface(self, settings):
+        self._gateway = TeamsGateway(settings)
+        # Teams does not tell a bot who its admins are. Naming them as owners would also switch approvals on.
+        person = self._gateway.surface.person
+
+        async def person_or_admin(person_id, address):
+            return (await person(person_id, address)).model_copy(update={"admin": person_id in self._admins})
+
+        self._gateway.surface.person = person_or_admin
+        return self._gateway.surface
+
+    async def connect(self, accept):
+        web = FastAPI()
+        await self._gateway.listen(web, accept)
+        self.http = httpx.AsyncClient(transport=httpx.ASGITransport(web), base_url="http://127.0.0.1")
+
+    async def stop(self):
+        self._pace.stop()
+        if self._gateway:
+            await self._gateway.close()
+        await self.teams.__aexit__()
+
+    async def deliver(self, activity, token=None):
+        self._last = activity
+        headers = {"Authorization": f"Bearer {token or self.teams.token()}"}
+        return (await self.http.post(MESSAGES_PATH, json=activity, headers=headers)).status_code
+
+    @property
+    def seen(self):
+        return [self._as_seen(post) for post in self.teams.posts]
+
+    def add_person(self, name, *, guest=False, outsider=False, admin=False, timezone=None):
+        role, tenant = "guest" if guest else "user", OTHER_TENANT if outsider else TENANT
+        person = self.teams.add_person(name, role=role, tenant=tenant, timezone=timezone)
+        self._admins += [person] * admin
+        return person
+
+    def add_place(self, name, kind, members, *, shared=False):
+        return self.teams.add_chat(name, members, channel_type="shared" if shared else {"private": kind}.get(kind))
+
+    def direct(self, person):
+        return f"a:{person}"
+
+    async def say(self, person, place, text, **how):
+        activity = self.teams.activity(person, place, text, **how)
+        await self.deliver(activity)
+        thread = activity["conversation"]["id"].partition(";messageid=")[2] or None
+        return Said(activity["id"], thread, {})
+
+    async def deliver_again(self):
+        await self.deliver(self._last)
+
+    async def press(self, person, seen, label, *, number=0):
+        post = next(post for post in self.teams.posts if post.id == seen.id)
+        action = [action for action in post.all("Action.Submit") if action["title"] == label][number]
+        activity = self.teams.activity(person, post.place, thread=post.thread or post.id, mention=False)
+        await self.deliver(activity | {"text": None, "value": action["data"], "replyToId": post.id})
+
+    async def leave(self, person, place):
+        self.teams.chats[place].members.remove(person)
+
+    async def join(self, person, place):
+        self.teams.chats[place].members.append(person)
+
+    def fail(self, what, times=1):
+        self.teams.fail(ROUTES.get(what, what), times=times)
+
+    def _as_seen(self, post):
+        pictures = [base64.b64decode(image["url"].partition(",")[2]) for image in post.all("Image")]
+        buttons = [action["title"] for action in post.all("Action.Submit")]
+        links = [action["url"] for action in post.all("Action.OpenUrl")]
+        now = Seen(post.id, post.place, post.thread, None, post.text, post.rows or None, buttons, links, *pictures[:1])
+        entry = self._seen.setdefault(post.id, now)
+        vars(entry).update(vars(now))
+        return entry
