@@ -15,6 +15,8 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 
+pytest_plugins = ["tests.support.servers"]
+
 PRODUCT_VARIABLES = ("POLICYBOT_", "SLACK_", "GOOGLE_", "GEMINI_", "OPENAI_", "QDRANT_URL", "REDIS_URL", "DATABASE_URL")
 
 
