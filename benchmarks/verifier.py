@@ -1,6 +1,6 @@
 """How many right answers the verifier passes, and how many it stops once a script has made them wrong.
 
-    python -m benchmarks.verifier FOLDER... [-v]
+    python -m benchmarks.verifier FOLDER... [--docs PATH] [-v]
 
 A folder holds either
 - `docs/` and `answers.jsonl`, a right answer a line: {id, question, today, claims: [{document, quote, statement}]}.
@@ -89,8 +89,8 @@ def stop_for(question: Question, claims: Sequence[Claim], shown: Sequence[Source
     return None
 
 
-def measure_answers(folder: Path, right: Counter[str], total: Counter[str], verbose: bool) -> None:
-    library = [source for path in sorted((folder / "docs").iterdir()) for source in sources_of(read(path))]
+def measure_answers(folder: Path, docs: Path, right: Counter[str], total: Counter[str], verbose: bool) -> None:
+    library = [source for path in sorted(docs.iterdir()) for source in sources_of(read(path))]
     for answer in lines(folder / "answers.jsonl"):
         question = Question(text=answer["question"], today=date.fromisoformat(answer["today"]))
         claims, shown = shown_for(answer, library)
@@ -149,6 +149,7 @@ def report(right: Counter[str], total: Counter[str]) -> bool:
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folders", nargs="+", type=Path)
+    parser.add_argument("--docs", type=Path, help="the documents, in place of each folder's docs/")
     parser.add_argument("-v", "--verbose", action="store_true")
     arguments = parser.parse_args()
     right: Counter[str] = Counter()
@@ -157,7 +158,7 @@ def main() -> int:
         if (folder / "items.jsonl").exists():
             measure_grounding(folder, arguments.verbose)
         else:
-            measure_answers(folder, right, total, arguments.verbose)
+            measure_answers(folder, arguments.docs or folder / "docs", right, total, arguments.verbose)
     return 0 if report(right, total) else 1
 
 

@@ -19,8 +19,8 @@ def boots(request):
 
 
 @pytest.fixture
-def settings(server):
-    return Settings(**server.gemini_settings, model_timeout=30)
+def settings(server, request):
+    return Settings(**server.gemini_settings, model_timeout=30, **getattr(request, "param", {}))
 
 
 @pytest.fixture
@@ -65,3 +65,16 @@ async def test_a_sure_computed_answer_is_never_left_to_the_model(ask, server):
     both = await ask(f"{pay} {BOOTS}")
     assert "34,500" in both.text and WORDED in both.text
     assert [citation.document for citation in both.citations] == ["pay.md", "handbook.md"]
+
+
+@pytest.mark.parametrize("settings", [{"reranker": "model"}], indirect=True)
+async def test_the_model_can_rerank_and_the_local_encoder_stands_in_when_it_fails(ask, server):
+    def ranking(request):
+        best, count = request.passage_with("boot allowance"), request.message.count("</passage>")
+        return {"scores": [{"passage": number, "score": 10 * (number == best)} for number in range(1, count + 1)]}
+
+    server.will(ranking, boots, fake.BLOCKED_PROMPT, boots)
+    for question in (BOOTS, "What is the boot allowance?"):
+        answer = await ask(question)
+        assert answer.text == WORDED and "boot allowance" in answer.context[0].text
+    assert len(server.requests) == 4

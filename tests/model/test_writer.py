@@ -105,6 +105,12 @@ async def test_a_plan_is_run_by_the_executor(write):
     assert [citation.column for citation in answer.citations] == ["Step 1", "Step 3"]
 
 
+async def test_a_plan_may_name_nested_headers_as_the_passage_shows_them(write):
+    reply = plan("highest", ([], ["Hotel Summer"]), table="Appleby")
+    text = (await write("Which town has the highest summer hotel limit?", reply)).answer.text
+    assert "Perryford" in text and "$170" in text
+
+
 @pytest.mark.parametrize(
     "reply",
     [

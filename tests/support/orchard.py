@@ -37,6 +37,13 @@ For a broken ladder, call Wim Tasker on 020 7946 0011. For a wasp sting, call th
 
 Lockers are cleaned by the night crew.
 
+## Closures
+
+The mill is shut on:
+
+- 1 January - New Year
+- 6 January - Wassail (moved to 7 January in snow)
+
 ## Kit
 
 When you leave, return:
@@ -70,6 +77,11 @@ When you leave, return:
 | Over 5 | $220 |
 | Over 10 | $330 |
 """,
+    "trips.html": """<h1>Trip limits</h1><table>
+<tr><th rowspan="2">Town</th><th colspan="2">Hotel</th><th colspan="2">Meals</th></tr>
+<tr><th>Summer</th><th>Winter</th><th>Summer</th><th>Winter</th></tr>
+<tr><td>Appleby</td><td>$140</td><td>$90</td><td>$41</td><td>$36</td></tr>
+<tr><td>Perryford</td><td>$170</td><td>$95</td><td>$47</td><td>$38</td></tr></table>""",
     "people.csv": """Name,Job,Phone,Fax,Email
 Edda Flint,Cellar Master,020 7946 0101,020 7946 0901,edda@orchard.example
 Bram Soto,Beekeeper,020 7946 0102,,bram@orchard.example

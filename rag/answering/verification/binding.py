@@ -14,11 +14,13 @@ from rag.answering.verification.figures import Figure, figures_in, is_idiom
 from rag.answering.verification.labels import Cues
 from rag.answering.verification.sentences import is_misplaced
 from rag.answering.verification.verdict import Fault
-from rag.answering.verification.wording import has_name, is_in, names_in, renames, subjects
+from rag.answering.verification.wording import has_name, is_in, is_negative, names_in, renames, subjects
 from rag.answers import Question
 from rag.retrieval.words import stems
 from rag.tables.sheets import Fact
 from rag.tables.values import Code, Contact, DateSpan
+
+_ASSENT = re.compile(r"(?i)(?:yes|correct|that(?: is|['’]s) (?:right|correct))\b")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +36,14 @@ class Statement:
     @cached_property
     def figures(self) -> list[Figure]:
         return [figure for figure in figures_in(self.text) if not is_idiom(figure)]
+
+    @property
+    def assents(self) -> bool:
+        return bool(_ASSENT.match(self.text))
+
+    def meaning(self, question: Question) -> str:
+        """A "yes" also says what the question says."""
+        return f"{self.text} {question.text}" if self.assents else self.text
 
 
 @dataclass(frozen=True)
@@ -65,17 +75,23 @@ class Binder:
 
     def bind_words(self, statement: Statement, rows: Sequence[Fact]) -> Iterator[Binding]:
         """The cells of text that a statement gives, such as a name, but for those in `rows`, which are bound."""
-        said = self._cells_in(statement.text, statement.source)
+        meant = statement.meaning(self._question)
+        said = self._cells_in(meant, statement.source)
         known = {cell for fact in rows for cell in fact.sheet.grid[fact.row]}
-        wording = self._wording("", f"{statement.lead} {statement.text}")
+        wording = self._wording("", f"{statement.lead} {meant}")
         for text in dict.fromkeys(cell.raw for cell in said if cell.raw not in known):
-            if not set(stems(text)) <= set(stems(self._asked)):
-                judged = [
-                    Binding(cell, fault=judge_cell(cell, statement.source, wording, strict=False))
-                    for cell in said
-                    if cell.raw == text
-                ]
-                yield min(judged, key=lambda binding: (bool(binding.fault), binding.fault is not Fault.OFF_QUESTION))
+            is_asked = set(stems(text)) <= set(stems(self._asked))
+            if is_asked and (rows or is_negative(statement.text)):
+                continue
+            judged = [
+                Binding(cell, fault=judge_cell(cell, statement.source, wording, strict=False))
+                for cell in said
+                if cell.raw == text
+            ]
+            best = min(judged, key=lambda binding: (bool(binding.fault), binding.fault is not Fault.OFF_QUESTION))
+            # The asker's own word may be put in the wrong row, but is no evidence.
+            if not is_asked or best.fault is Fault.MISPLACED:
+                yield best
 
     def _bindings(self, figure: Figure, statement: Statement, source: Source) -> Iterator[Binding]:
         for cell, found in self._cells_with(figure, source):
@@ -90,7 +106,7 @@ class Binder:
     def _cells_with(self, figure: Figure, source: Source) -> Iterator[tuple[Fact, Figure]]:
         for cell in source.cells:
             for found in cell_figures(cell):
-                if same_value(figure, found, _labels(cell), self._years(source)):
+                if same_value(figure, found, f"{source.preamble}\n{_labels(cell)}", self._years(source)):
                     yield cell, found
 
     def _sentences_with(self, figure: Figure, source: Source) -> Iterator[tuple[Sentence, Figure]]:
@@ -125,7 +141,8 @@ class Binder:
     ) -> Fault | None:
         labels = _labels(cell)
         nearest = (cell.raw, " ".join(label.text for label in cell.labels), labels)
-        if not same_terms(figure, found, next(filter(periods_in, nearest), ""), f"{source.text}\n{self._asked}"):
+        around = f"{source.preamble}\n{source.text}\n{self._asked}"
+        if not same_terms(figure, found, next(filter(periods_in, nearest), ""), around):
             return Fault.UNIT
         rest = f"{statement.lead} {statement.text[: figure.start]} … {statement.text[figure.end :]}"
         if isinstance(figure.value, Contact) and not (

@@ -14,6 +14,7 @@ from rag.retrieval.clauses import clauses_of
 from rag.tables.sheets import Fact, Sheet
 from rag.tables.workbook import Workbook
 
+PREAMBLE_BLOCKS = 3
 NEARBY_BLOCKS = 15
 NEARBY_ROWS = 200
 """How far from its chunk a passage may have been expanded."""
@@ -71,6 +72,12 @@ class Source:
     def years(self) -> str:
         """Those that it is about. When its document was last updated is not one of them."""
         return years_in(f"{self.passage.document}\n{self.passage.chunk.heading}\n{self.passage.text}")
+
+    @cached_property
+    def preamble(self) -> str:
+        """Its document's opening, which may give the currency and period of all the tables."""
+        blocks = self.workbook.content.document.blocks[:PREAMBLE_BLOCKS]
+        return "\n".join(block.text for block in blocks if not block.table)
 
     @cached_property
     def rows(self) -> list[tuple[Sheet, int]]:

@@ -31,6 +31,7 @@ _BREAKS = [
         r", (?:and|but|or) |,? (?:while|whereas|but|compared|versus|vs|than|rather|instead) ",
         r" and ",
         r", ",
+        r"\((?=[a-z]+ )",
         r" (?=[A-Z]\w+:)| or | to | [-–|/] ",
         r"\(",
     )

@@ -10,13 +10,13 @@ from rag.answering.verification.binding import Binding, Statement
 from rag.answering.verification.evidence import Sentence, Source, cell_figures
 from rag.answering.verification.figures import Figure, figures_in, is_idiom
 from rag.answering.verification.verdict import Fault, Unsupported
+from rag.answering.verification.wording import is_negative
 from rag.answers import Question
 from rag.tables.sheets import Fact
 from rag.tables.values import Contact, DateSpan, Interval, Number, parse_value
 
 _DENIED = re.compile(r"(?i)(?:\b(?:not|no|cannot|rather than|instead of)|n['’]t)(?: [\w-]+){0,4} ?$")
 _PREMISE = re.compile(r"(?i)\b(?:your|with|after|since|if|because|even|for|at|as|on|in|from|when)(?: [\w'’-]+){0,4} $")
-_ASSENT = re.compile(r"(?i)(?:yes|correct|that(?: is|['’]s) (?:right|correct))\b")
 
 
 def is_label(figure: Figure, held: Sequence[Binding], cited: Sequence[Source], question: Question) -> bool:
@@ -51,9 +51,15 @@ def is_input(figure: Figure, statement: Statement, own: Sequence[Binding], quest
     return not _displaces(figure, statement.source, own)
 
 
+def is_named_as_input(name: str, statement: Statement) -> bool:
+    """For a name that only the question has: "For Ann, …" and "Ann is not listed", but not "Ann is the chair"."""
+    before = statement.text.partition(name.split()[0])[0]
+    return is_negative(statement.text) or bool(_PREMISE.search(before))
+
+
 def check_assent(statements: Sequence[Statement], places: Sequence[Binding], question: Question) -> None:
     """A bare "yes" states the question's own figures."""
-    if _ASSENT.match(statements[0].text):
+    if statements[0].assents:
         for figure in figures_in(question.text):
             stands_alone = figure.kind in ("money", "%", "phone", "email", "date", "duration") and not is_idiom(figure)
             if stands_alone and _displaces(figure, statements[0].source, places):

@@ -27,7 +27,7 @@ SHORTEST_CLIPPING = 3
 JUST_OVER = Decimal("0.001")
 
 _RULED_OUT = re.compile(r"(?i)\b(?:not|excluding|except|other than|rather than) (?:an? |the )?[a-z]+\b(?![ -]?\d)")
-_READER = {stem(word): stem("employee") for word in ("i", "my", "you", "your")}
+_READER, _PRONOUNS = stem("employee"), frozenset(("i", "my", "you", "your"))
 
 
 class Cues:
@@ -38,17 +38,19 @@ class Cues:
         terms = read_terms(text)
         self.values = [term for term in terms if term.value is not None]
         self.dates = [term.value for term in self.values if isinstance(term.value, DateSpan)]
-        self.words = [term for term in terms if term.value is None and (term.weight or term.key in _READER)]
-        self.synonyms = meanings(text) | {_READER[term.key] for term in self.words if term.key in _READER}
+        self.words = [term for term in terms if term.value is None and (term.weight or term.key in _PRONOUNS)]
+        self._synonyms = meanings(text)
         self.now = bool(NOW.search(text))
         self.highest, self.lowest = (bool(CUES[cue].search(text)) for cue in (Cue.HIGHEST, Cue.LOWEST))
         self._keys = {term.key for term in self.words}
 
     def suggests(self, key: str) -> bool:
         """Whether the text has another word for this one, or the word that it is short for."""
+        if key == _READER and not self._keys.isdisjoint(_PRONOUNS):
+            return True
         if key in self._keys:
             return False
-        return key in self.synonyms or (len(key) >= SHORTEST_CLIPPING and any(w.startswith(key) for w in self._keys))
+        return key in self._synonyms or (len(key) >= SHORTEST_CLIPPING and any(w.startswith(key) for w in self._keys))
 
 
 @dataclass(frozen=True)

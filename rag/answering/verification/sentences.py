@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from rag.answering.verification.agreement import setting
 from rag.answering.verification.evidence import Sentence, Source, cell_figures
 from rag.answering.verification.figures import Figure, is_idiom
-from rag.answering.verification.wording import is_in, subjects
+from rag.answering.verification.wording import has_name, is_in, names_in, subjects
 from rag.retrieval.words import WORD, stem, stems
 from rag.tables.values import Contact
 
@@ -43,7 +43,9 @@ def is_misplaced(
         if rival.sentence is sentence:
             if _sits_like(claimed, rival.figure, figure) or _fits_clause_better(rival.figure, figure, about):
                 return True
-        elif rival.figure not in stated and _fits_better(rival, figure, sentence, about):
+        elif rival.figure not in stated and (
+            _fits_better(rival, sentence, about) or _is_the_item_named(rival, sentence, claimed)
+        ):
             return True
     return False
 
@@ -88,10 +90,19 @@ def _fits_clause_better(rival: Figure, figure: Figure, about: str) -> bool:
     return _credit(theirs, mine, about) / len(theirs - mine) - own_share >= CLAUSE_LEAD
 
 
-def _fits_better(rival: _Rival, figure: Figure, sentence: Sentence, about: str) -> bool:
+def _is_the_item_named(rival: _Rival, sentence: Sentence, claimed: Figure) -> bool:
+    """Within one list, a name settles which item is meant."""
+    if not (rival.sentence and sentence.lead and rival.sentence.lead == sentence.lead):
+        return False
+    own = f"{sentence.source.heading}\n{sentence.context}"
+    names = [name for name in names_in(claimed.clause, opening=True) if name in rival.sentence.text]
+    return any(not has_name(name, own) for name in names)
+
+
+def _fits_better(rival: _Rival, sentence: Sentence, about: str) -> bool:
     mine, theirs = subjects(sentence.context), subjects(rival.context)
     if rival.source is not sentence.source:
         mine, theirs = mine | subjects(sentence.source.heading), theirs | subjects(rival.source.heading)
-    is_near = rival.source is sentence.source or isinstance(figure.value, Contact)
+    is_near = rival.source is sentence.source or isinstance(rival.figure.value, Contact)
     lead = _credit(theirs, mine, about) - _credit(mine, theirs, about)
     return lead >= (SAME_PASSAGE_LEAD if is_near else OTHER_PASSAGE_LEAD)

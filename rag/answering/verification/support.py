@@ -10,6 +10,7 @@ from rapidfuzz.fuzz import partial_ratio
 from rag.answering.replies import Claim
 from rag.answering.verification.binding import Binding, Statement
 from rag.answering.verification.evidence import Sentence, Source
+from rag.answering.verification.inputs import is_named_as_input
 from rag.answering.verification.verdict import Fault, Unsupported
 from rag.answering.verification.wording import contradicts, has_name, is_in, names_in, subjects
 from rag.answers import Question
@@ -79,10 +80,11 @@ def check_words(statement: Statement, own: Sequence[Sentence], shown: Sequence[S
         if not any(address.lower() in source.text.lower() for source in shown):
             raise Unsupported(Fault.ABSENT, address)
     for name in names_in(statement.text, opening=bool(_WHO.search(question.text))):
-        if not has_name(name, asked) and not any(_names(source, name, asked) for source in shown):
+        # One word of the asker's is seldom a person, and often a place or a team that the documents call otherwise.
+        is_input = has_name(name, asked) and (" " not in name or is_named_as_input(name, statement))
+        if not is_input and not any(_names(source, name, "" if has_name(name, asked) else asked) for source in shown):
             raise Unsupported(Fault.NAME, name)
-    # A bare "yes" says what the question says.
-    said = f"{statement.text} {question.text}" if re.match(r"(?i)yes\b", statement.text) else statement.text
+    said = statement.meaning(question)
     lead = statement.lead if statement.lead.strip().endswith(":") else ""
     if own and all(contradicts(f"{lead} {said}", f"{each.lead} {each.text}", each.context) for each in own):
         raise Unsupported(Fault.NEGATION, statement.text)

@@ -111,6 +111,10 @@ def renames(clause: str, source: str, passage: str, question: str) -> bool:
     return False
 
 
+def is_negative(text: str) -> bool:
+    return bool(re.search(rf"(?i){_NEGATOR}|^no\b", _LIMIT.sub(" ", text)))
+
+
 def contradicts(statement: str, source: str, context: str) -> bool:
     """Whether one denies what the other plainly says. `context` is the source with its lead-in and heading."""
     statement, source, context = (_LIMIT.sub(" ", text) for text in (statement, source, context))
