@@ -18,7 +18,7 @@ from bot.conversation.housekeeping import keep_house
 from bot.conversation.intake import place_of, take_in
 from bot.conversation.messages import Event, FileRemoved, FileShared, HomeOpened, Message, PlaceChanged, Press, Reply
 from bot.conversation.surface import Surface
-from ingestion.worker import Later, Worker
+from ingestion.worker import ABANDON_AFTER, Later, Worker
 from rag.errors import PolicybotError, Unavailable
 from rag.library.jobs import Busy, Job, Lane
 from rag.library.records import now
@@ -87,7 +87,10 @@ class Conversation:
             return await corrections.correct(desk, job)
         event = _EVENTS.validate_python(job.payload)
         if _platform(event) not in desk.surfaces:
-            raise Later(OTHER_PLATFORM_SECONDS)  # For a process that serves that platform.
+            # Another process may serve that platform; if none has in a day, none does.
+            if now() - job.created_at < ABANDON_AFTER:
+                raise Later(OTHER_PLATFORM_SECONDS)
+            return None
         match event:
             case Message():
                 await hearing.hear(desk, job, event)

@@ -11,6 +11,7 @@ from bot.conversation.messages import Address, FileShared, Reply
 from bot.conversation.receipts import word_receipt
 from bot.conversation.surface import Download
 from rag.errors import PolicybotError, Refusal
+from rag.library.conversations.threads import Thread
 from rag.library.jobs import Job
 from rag.library.records import Upload
 
@@ -51,14 +52,22 @@ async def _ingest(exchange: Exchange, shared: FileShared) -> None:
         await exchange.reply(_refusal(download.name, str(refusal)))
         return
     version = receipt.version
-    document = version and await desk.library.document(reader.audience, version.document_id, reader.today)
+    document = await desk.library.document(reader.audience, version.document_id, reader.today) if version else None
     if version is None or document is None:
         await exchange.reply(_refusal(download.name, "It was removed while I was reading it."))
         return
     if receipt.outcome == "pending":
         await approvals.tell_owners(exchange, version)
+    await _listen_under(exchange)
     await exchange.reply(await word_receipt(exchange, receipt, version, document))
     await corrections.look_for_outdated(desk)
+
+
+async def _listen_under(exchange: Exchange) -> None:
+    """People ask about a document under its receipt, but they discuss it there too."""
+    threads, reader = exchange.desk.threads, exchange.reader
+    if (thread := reader.address.thread) and await threads.get(reader.place_key, thread) is None:
+        await threads.put(reader.place_key, thread, Thread(reader.person.id, "company"))
 
 
 def _upload(exchange: Exchange, shared: FileShared, download: Download) -> Upload:

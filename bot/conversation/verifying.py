@@ -24,9 +24,10 @@ async def verify(exchange: Exchange, press: Press) -> None:
     exchange.require_owner("verify an answer")
     desk, reader = exchange.desk, exchange.reader
     reply = await desk.referrals.reply(press.value)
-    referral = reply and await desk.referrals.of_turn(reply.turn_id)
-    turn = reply and await desk.turns.get(reply.turn_id)
-    if reply is None or referral is None or turn is None or referral.owners_place != reader.place_key:
+    if reply is None:
+        raise Denied(TOO_LATE)
+    referral, turn = await desk.referrals.of_turn(reply.turn_id), await desk.turns.get(reply.turn_id)
+    if referral is None or turn is None or referral.owners_place != reader.place_key:
         raise Denied(TOO_LATE)
     published = press.action == Action.VERIFY_FOR_ALL and referral.visibility == "direct"
     sources = await _live_sources(exchange, turn)

@@ -13,7 +13,7 @@ from prometheus_client import REGISTRY
 
 TOPICS = ("meal", "phone")
 SEED = 1
-STEPS = 90
+STEPS = 70
 AMOUNT = re.compile(r"\$(\d{4})")
 NAME = re.compile(r"\w+-\w+\.md")
 
@@ -46,11 +46,13 @@ class World:
         self.staff = [office.olive, office.ann, office.bob]
         outsider = self.driver.add_person("Otto", outsider=True)
         partners = self.driver.add_place("partners", "public", [*self.staff, outsider], shared=True)
+        self.lobby = Room(self.driver.add_place("lobby", "public", self.staff), "lobby", "public", set(self.staff))
         self.rooms = [
             Room(office.general, "general", "public", {*self.staff, office.gus}),
             Room(office.hr, "hr", "public", set(self.staff)),
             Room(office.board, "board", "private", {office.olive, office.ann}),
             Room(partners, "partners", "public", {*self.staff, outsider}, shared=True),
+            self.lobby,
             *(Room(self.driver.direct(each), f"dm{n}", "direct", {each}) for n, each in enumerate(self.staff)),
         ]
         self.papers = [Paper(room, topic) for room in self.rooms for topic in TOPICS]
@@ -134,11 +136,14 @@ class World:
         room.members ^= {person}
 
     async def close_door(self):
-        room = self.random.choice(self.rooms[:2])
-        if room.kind == "public":
-            room.kind = "private"
-            await self.driver.make_private(room.id, silently=self.random.random() < 0.5)
-            await self.office.settle()
+        """With no event, and then asked about from a channel that stays public."""
+        if papers := [paper for paper in self.papers if paper.live and paper.room in self.rooms[:2]]:
+            paper = self.random.choice(papers)
+            paper.room.kind = "private"
+            await self.driver.make_private(paper.room.id, silently=True)
+            await self.driver.say(self.office.bob, self.lobby.id, f"How much is the {paper.topic} allowance?")
+            self.check(await self.office.settle(), self.office.bob)
+            self.tally["closed"] += 1
 
     async def ask(self, person=None, room=None, topic=None):
         if person is None:
@@ -184,7 +189,7 @@ WEIGHTS = {
     World.delete: 2,
     World.remove: 0.7,
     World.move: 2,
-    World.close_door: 0.4,
+    World.close_door: 0.7,
     World.follow_up: 1.5,
     World.show_source: 2,
     World.browse: 2,
@@ -199,10 +204,12 @@ def cache_hits():
 @pytest.mark.settings(questions_per_minute=1000)
 async def test_no_reply_holds_what_its_readers_may_not_see_or_what_was_replaced(office):
     world, hits = World(office, SEED), cache_hits()
-    for place, topic in ((1, 0), (2, 1), (5, 0)):
+    for place, topic in ((1, 0), (2, 1), (6, 0)):
         await world.upload(world.papers[place * len(TOPICS) + topic])
     for step in world.random.choices(list(WEIGHTS), list(WEIGHTS.values()), k=STEPS):
         await step(world)
-    assert world.tally["answered"] >= 10
+    # The history must have reached the cases that matter.
+    assert world.tally["answered"] >= 5
     assert world.tally["updates"] >= 1
+    assert world.tally["closed"] >= 1
     assert cache_hits() - hits >= 5

@@ -25,8 +25,9 @@ async def test_a_channels_file_is_confirmed_in_its_thread_and_cited_with_its_lin
     )
     assert sorted(receipt.text.splitlines()[0] for receipt in receipts) == ["Added leave.md.", "Added travel.md."]
     assert {receipt.thread for receipt in receipts} == {office.last.thread}
-    file_id = office.last.files["travel.md"]
-    reply = await office.ask(office.bob, office.general, MILEAGE)
+    file_id, under_it = office.last.files["travel.md"], {"thread": office.last.thread, "mention": False}
+    assert await office.say(office.bob, office.hr, "Is the meeting still at noon?", **under_it) == []
+    reply = await office.ask(office.bob, office.hr, MILEAGE, **under_it)
     assert any(file_id in link for link in reply.links)
 
     await office.driver.share_bare(office.ann, office.hr, "bonuses.md", BONUSES)

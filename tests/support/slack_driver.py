@@ -1,5 +1,7 @@
 """The conversation scenarios' driver for Slack: the real Bolt app, by Socket Mode, on the loopback Slack."""
 
+from copy import deepcopy
+
 from fastapi import FastAPI
 
 from bot.slack.gateway import SlackGateway
@@ -24,6 +26,7 @@ class SlackDriver:
         self.settings = {name.lower(): value for name, value in self.slack.environment().items()}
         self._gateway = None
         self._seen = {}
+        self._read_from = {}
         self._last_deliveries = []
 
     async def surface(self, settings):
@@ -113,6 +116,10 @@ class SlackDriver:
         await self.slack.open_home(person)
 
     def _as_seen(self, post):
+        # Reading blocks is slow, and a long scenario looks at every post after every step.
+        if self._read_from.get(post.ts) == post.arguments:
+            return self._seen[post.ts]
+        self._read_from[post.ts] = deepcopy(post.arguments)
         picture = self.slack.files[post.picture].data if post.picture else None
         place = post.channel or self.direct(post.only_for)
         now = Seen(
