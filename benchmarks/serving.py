@@ -6,6 +6,7 @@ import asyncio
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from collections import Counter
 from collections.abc import Sequence
@@ -30,11 +31,14 @@ MEGABYTE = 1_000_000
 
 def start_up() -> list[Row]:
     costs: dict[str, list[Cost]] = {"help": [], "python": []}
-    for _ in range(STARTS):
-        for name, command in (("help", [*POLICYBOT, "--help"]), ("python", [sys.executable, "-c", ""])):
-            with measured(costs[name], children=True):
-                subprocess.run(command, check=True, capture_output=True)
-    ours, bare = (percentile(each, 50) for each in costs.values())
+    with tempfile.TemporaryDirectory() as bytecode:
+        # The first start compiles the modules, as an installation by pip has done.
+        environment = os.environ | {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": bytecode}
+        for _ in range(1 + STARTS):
+            for name, command in (("help", [*POLICYBOT, "--help"]), ("python", [sys.executable, "-c", ""])):
+                with measured(costs[name], children=True):
+                    subprocess.run(command, check=True, capture_output=True, env=environment)
+    ours, bare = (percentile(each[1:], 50) for each in costs.values())
     return [Row("`--help`, median", ours, f"Python alone: {bare}", None, "under 0.5 s", ours.wall < 0.5)]
 
 

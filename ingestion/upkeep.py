@@ -21,7 +21,7 @@ from rag.library.snapshot import Stored
 log = logging.getLogger(__name__)
 
 FOLLOW_SECONDS = 2.0
-RECOUNT_SECONDS = 60.0
+AUDIT_SECONDS = 60.0
 PRUNE_SECONDS = 3600.0
 
 Report = Callable[[str, int, int], None]
@@ -45,7 +45,7 @@ class Upkeep:
                 for chore, seconds in (
                     (self._jobs.depths, FOLLOW_SECONDS),
                     (self._follow, FOLLOW_SECONDS),
-                    (self._audit, RECOUNT_SECONDS),
+                    (self._audit, AUDIT_SECONDS),
                     (self._prune, PRUNE_SECONDS),
                 )
             ]
@@ -59,8 +59,7 @@ class Upkeep:
     async def catch_up(self) -> None:
         """Bring the index in line with the catalog."""
         indexer = self._library.indexer
-        await indexer.cover([])
-        entries = indexer.published_entries()
+        entries = await indexer.published_entries()
         snapshot = await self._library.catalog.snapshot()
         if self._version_ids - snapshot.stored.keys():
             await self._cache.clear()
@@ -95,7 +94,6 @@ class Upkeep:
         await _each(versions, redo, progress)
         await self.catch_up()
         await indexer.index.compact()
-        await indexer.index.discard_unused()
         return len(versions)
 
     async def _rebuild(self, stored: Stored, *, reread: bool) -> None:
@@ -125,7 +123,6 @@ class Upkeep:
 
     async def _audit(self) -> None:
         """Notice what no change to the catalog announces: a lost index, a new day, stale versions."""
-        await self._library.indexer.recount()
         await self.catch_up()
         for stored in await self.stale():
             # As jobs, rebuilds are shared out among the processes, and each is done once.

@@ -116,12 +116,19 @@ class Worker:
 
     async def _take_jobs(self) -> None:
         moment = time.monotonic()
-        free = self._pace.concurrency - len(self._running)
+        if len(self._running) >= self._pace.concurrency:
+            return
         try:
             if moment >= self._recover_at:
                 await self._jobs.recover()
                 self._recover_at = moment + RECOVER_SECONDS
-            claimed = await self._jobs.claim(self._lane, free, take_over=moment >= self._take_over_from) if free else []
+            claimed = await self._jobs.claim(
+                self._lane,
+                self._pace.concurrency - len(self._running),
+                take_over=moment >= self._take_over_from,
+                # A lease of our own may have ended while its job still runs.
+                but=[job.key for job in self._running.values()],
+            )
         except (Unavailable, OSError) as error:
             if not self._catalog_down:
                 log.warning("Cannot take %s: %s", self._lane, error)
@@ -130,11 +137,9 @@ class Worker:
             return
         self._catalog_down = False
         for job in claimed:
-            # Our own lease may have ended while the job still runs here.
-            if all(job.key != other.key for other in self._running.values()):
-                task = asyncio.create_task(self._work(job))
-                self._running[task] = job
-                task.add_done_callback(self._vacate)
+            task = asyncio.create_task(self._work(job))
+            self._running[task] = job
+            task.add_done_callback(self._vacate)
 
     def _vacate(self, task: asyncio.Task[None]) -> None:
         job = self._running.pop(task)
@@ -196,6 +201,7 @@ class Worker:
             try:
                 held = await self._jobs.renew([job.key for job in running.values()])
             except Unavailable:
+                self._allow_renewals()
                 continue
             for task, job in running.items():
                 if job.key not in held:

@@ -25,9 +25,10 @@ def restore(
 
 def reindex(
     reread: Annotated[bool, typer.Option("--reread", help="Also read every file again, from its bytes.")] = False,
+    prune: Annotated[bool, typer.Option("--prune", help="Then delete other embedders' and formats' indexes.")] = False,
 ) -> None:
     """Rebuild the search index from the catalog. The bot keeps answering meanwhile."""
-    out.print(f"Indexed {_documents(run(_reindex(reread)))}.")
+    out.print(f"Indexed {_documents(run(_reindex(reread, prune)))}.")
 
 
 def report_rebuild(name: str, done: int, total: int) -> None:
@@ -54,12 +55,15 @@ async def _restore(file: Path, replace: bool) -> int:
         return count
 
 
-async def _reindex(reread: bool) -> int:
+async def _reindex(reread: bool, prune: bool) -> int:
     from bot.settings import load_settings
     from bot.wiring import open_services
 
     async with open_services(load_settings()) as services:
-        return await services.upkeep.reindex(reread=reread, progress=report_rebuild)
+        count = await services.upkeep.reindex(reread=reread, progress=report_rebuild)
+        if prune:
+            await services.library.indexer.index.discard_unused()
+        return count
 
 
 def _documents(count: int) -> str:

@@ -7,9 +7,10 @@ import shutil
 import tempfile
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from datetime import timedelta
 from pathlib import Path
 
-from sqlalchemy import ColumnElement, LargeBinary, Table, delete, func, insert, select, true, update
+from sqlalchemy import ColumnElement, LargeBinary, Table, delete, func, or_, select, true, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 import rag.library.conversations.schema  # noqa: F401 (it adds its tables to the metadata)
@@ -17,10 +18,12 @@ from rag.errors import PolicybotError, Unavailable
 from rag.library.catalog import new_id
 from rag.library.database import Database, sqlite_url
 from rag.library.migrations import migrate, stored_revision
+from rag.library.records import now
 from rag.library.schema import documents, jobs, library, metadata
 
 ROWS_AT_ONCE = 1000
 OWNER_ONLY = 0o600
+STILL_OWED = timedelta(hours=6)
 
 
 async def back_up(source: Database, path: Path) -> int:
@@ -31,7 +34,7 @@ async def back_up(source: Database, path: Path) -> int:
         async with _opened(scratch) as target:
             await migrate(target)
             async with source.frozen() as reader, target.write() as writer:
-                count = await _copy(reader, writer)
+                count = await _copy(reader, target, writer)
             await target.scrub()
         scratch.chmod(OWNER_ONLY)
         scratch.replace(path)
@@ -52,28 +55,30 @@ async def restore(path: Path, target: Database, scratch_folder: Path, *, replace
                         f"The library already holds {held} document{'s' * (held != 1)}. "
                         "Add --replace to discard all that is in it."
                     )
-                count = await _copy(reader, writer)
+                count = await _copy(reader, target, writer)
     await target.scrub()
     return count
 
 
-async def _copy(reader: AsyncConnection, writer: AsyncConnection) -> int:
+async def _copy(reader: AsyncConnection, target: Database, writer: AsyncConnection) -> int:
     # The target keeps its own identity, so that it never shares an index with the library that was backed up.
     tables = [table for table in metadata.sorted_tables if table is not library]
     for table in reversed(tables):
-        await writer.execute(delete(table))
+        # Jobs that the target has acknowledged are still owed their replies.
+        if table is not jobs:
+            await writer.execute(delete(table))
     for table in tables:
         has_files = any(isinstance(column.type, LargeBinary) for column in table.columns)
         query = select(table).where(_worth_copying(table)).execution_options(yield_per=1 if has_files else ROWS_AT_ONCE)
         async with reader.stream(query) as rows:
             async for batch in rows.mappings().partitions():
-                await writer.execute(insert(table), [dict(row) for row in batch])
+                await writer.execute(target.insert(table).on_conflict_do_nothing(), [dict(row) for row in batch])
     return await _documents(writer)
 
 
 def _worth_copying(table: Table) -> ColumnElement[bool]:
-    """A job that was open at the backup has long been done by the time of a restore."""
-    return jobs.c.done == true() if table is jobs else true()
+    """Open jobs move with a library, but those of an old backup have long been done."""
+    return or_(jobs.c.done, jobs.c.created_at > now() - STILL_OWED) if table is jobs else true()
 
 
 async def _documents(connection: AsyncConnection) -> int:

@@ -9,7 +9,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from sqlalchemy import and_, delete, insert, or_, select
+from sqlalchemy import bindparam, delete, insert, select, tuple_
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from rag.documents import Chunk, Document
@@ -21,6 +21,13 @@ from rag.library.schema import chunks, contents, embeddings
 CACHED_JSON_BYTES = 40 * 1024 * 1024
 STORED_FLOAT = np.dtype("<f2")
 INSERT_BATCH = 500
+
+# The pairs alone would do, but SQLite uses its index only for the two plain lists.
+_SOME_CHUNKS = select(chunks).where(
+    tuple_(chunks.c.version_id, chunks.c.number).in_(bindparam("pairs")),
+    chunks.c.version_id.in_(bindparam("ids")),
+    chunks.c.number.in_(bindparam("numbers")),
+)
 
 
 @dataclass(frozen=True)
@@ -66,17 +73,19 @@ class Contents:
     async def some_chunks(self, wanted: Collection[tuple[str, int]]) -> dict[tuple[str, int], Chunk]:
         """By version and number. Those of a version that has just been removed are left out."""
         found = {}
-        missing = defaultdict(list)
+        missing = []
         for version_id, number in wanted:
             if version_id in self._recent:
                 found[version_id, number] = self._recent[version_id].chunks[number]
             else:
-                missing[version_id].append(number)
+                missing.append((version_id, number))
         if missing:
-            which = or_(*(and_(chunks.c.version_id == key, chunks.c.number.in_(ns)) for key, ns in missing.items()))
+            version_ids, numbers = (list(set(column)) for column in zip(*missing, strict=True))
             async with self._database.read() as connection:
-                for version_id, number, body in await connection.execute(select(chunks).where(which)):
-                    found[version_id, number] = Chunk.model_validate_json(body)
+                rows = await connection.execute(
+                    _SOME_CHUNKS, {"pairs": missing, "ids": version_ids, "numbers": numbers}
+                )
+            found |= {(version_id, number): Chunk.model_validate_json(body) for version_id, number, body in rows}
         return found
 
     async def original(self, version_id: str) -> bytes:

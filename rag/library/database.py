@@ -19,10 +19,11 @@ from rag.errors import PolicybotError, Unavailable
 log = logging.getLogger(__name__)
 
 BUSY_SECONDS = 30
+SCRUB_MILLISECONDS = 500
 WAL_TRIES = 100
 WAL_RETRY_SECONDS = 0.05
 CONNECT_SECONDS = 5
-STATEMENT_SECONDS = 120
+STATEMENT_SECONDS = 60
 # Connection, login, unknown database, conflict, resources, shutdown, input and output, and a read-only standby.
 OUTAGE_SQLSTATES = ("08", "28", "3D", "40", "53", "57", "58", "25006")
 DISK_FULL_SQLSTATE = "53100"
@@ -97,10 +98,15 @@ class Database:
         return sqlite.insert(table) if self.is_sqlite else postgresql.insert(table)
 
     async def scrub(self) -> None:
-        """Empty SQLite's log, which still holds the pages of deleted rows."""
+        """Empty SQLite's log, which still holds the pages of deleted rows. A long reader, such as a backup, wins."""
         if self.is_sqlite:
             async with self._turn, self.read() as connection:
-                await connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+                # Writers are shut out for as long as this waits.
+                await connection.exec_driver_sql(f"PRAGMA busy_timeout={SCRUB_MILLISECONDS}")
+                try:
+                    await connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+                finally:
+                    await connection.exec_driver_sql(f"PRAGMA busy_timeout={BUSY_SECONDS * 1000}")
 
     async def close(self) -> None:
         await self.engine.dispose()

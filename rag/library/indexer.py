@@ -56,8 +56,12 @@ class Indexer:
         with timed("embed_question"):
             dense: Vectors = await asyncio.to_thread(self._embed_query, query)
         with timed("search"):
-            async with self._recounting_on_failure():
-                found = await self.index.search(dense, query_keywords(query), [entry_of(v) for v in versions], limit)
+            found = await self._matches(versions, dense, query, limit)
+            # Each embedded version has a vector, so too few matches mean that the index has lost some.
+            if len(found[0]) < min(limit, sum(stored.embedded for stored in versions)):
+                await self.recount()
+                await self.cover(versions)
+                found = await self._matches(versions, dense, query, limit)
             chunks = await self._contents.some_chunks({_address(match) for matches in found for match in matches})
         by_meaning, by_words = (
             [Hit(version_of(m.entry), chunks[_address(m)], m.score) for m in matches if _address(m) in chunks]
@@ -98,9 +102,9 @@ class Indexer:
             self._counts = await self.index.counts()
         return self._counts
 
-    def published_entries(self) -> set[str]:
+    async def published_entries(self) -> set[str]:
         """Take these before the snapshot that `sweep` is given, or a version published in between would be dropped."""
-        return set(self._counts or {}) - self._unpublished
+        return set(await self.recount()) - self._unpublished
 
     async def sweep(self, entries: Collection[str], snapshot: Snapshot, today: date) -> None:
         """Drop those of the entries that are removed, long replaced, or left by an upload that failed."""
@@ -118,11 +122,17 @@ class Indexer:
 
     async def drop(self, entries: Collection[str]) -> None:
         if entries:
-            for entry in entries:
-                (self._counts or {}).pop(entry, None)
             async with self._recounting_on_failure():
                 await self.index.drop(entries)
+            for entry in entries:
+                (self._counts or {}).pop(entry, None)
             await self._flush()
+
+    async def _matches(
+        self, versions: Collection[Stored], dense: Vectors, query: str, limit: int
+    ) -> tuple[list[Match], list[Match]]:
+        async with self._recounting_on_failure():
+            return await self.index.search(dense, query_keywords(query), [entry_of(each) for each in versions], limit)
 
     async def _add(self, entry: str, chunks: Sequence[Chunk], vectors: Embeddings) -> None:
         with timed("index"):

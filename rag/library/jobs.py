@@ -92,10 +92,10 @@ class Jobs:
             QUEUE_DEPTH.labels(lane).set(depth)
         return depths
 
-    async def claim(self, lane: Lane, limit: int, *, take_over: bool = True) -> list[Job]:
+    async def claim(self, lane: Lane, limit: int, *, take_over: bool = True, but: Collection[str] = ()) -> list[Job]:
         """Lease the oldest due jobs; with `take_over`, also those whose lease has ended."""
         moment = now()
-        due = select(jobs.c.key).where(_OPEN, jobs.c.lane == lane, jobs.c.due_at <= moment)
+        due = select(jobs.c.key).where(_OPEN, jobs.c.lane == lane, jobs.c.due_at <= moment, jobs.c.key.not_in(but))
         due = due.where(true() if take_over else jobs.c.holder.is_(None)).order_by(jobs.c.due_at).limit(limit)
         async with self._database.read() as connection:
             if await connection.scalar(due) is None:

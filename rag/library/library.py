@@ -202,7 +202,7 @@ class Library:
     async def check(self) -> None:
         """Raises `Unavailable` if the catalog or the index cannot be used."""
         await self.catalog.snapshot()
-        await self.indexer.cover([])
+        await self.indexer.recount()
 
     async def prune(self) -> None:
         async with self._database.write() as connection:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import unicodedata
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Literal
@@ -79,7 +80,7 @@ class Upload:
 
     @property
     def identity(self) -> str:
-        return self.path or self.name.casefold()
+        return self.path or unicodedata.normalize("NFC", self.name).casefold()
 
 
 @dataclass(frozen=True)

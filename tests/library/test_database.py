@@ -3,6 +3,7 @@
 import asyncio
 import subprocess
 import sys
+from datetime import timedelta
 
 import pytest
 from alembic.autogenerate import compare_metadata
@@ -16,8 +17,8 @@ from bot.settings import Settings
 from bot.wiring import open_database, open_services
 from rag.errors import PolicybotError, Unavailable
 from rag.library.backup import back_up, restore
-from rag.library.records import MEMBER, OPERATOR
-from rag.library.schema import metadata
+from rag.library.records import MEMBER, OPERATOR, now
+from rag.library.schema import jobs, metadata
 from tests.support.servers import free_port
 from tests.support.uploads import CountingEmbedder, found, upload
 
@@ -124,18 +125,22 @@ async def test_a_backup_restores_into_either_database(services, start, embedder,
     await upload(services, 20, file_id="F1")
     await upload(services, 25, file_id="F2")
     await upload(services, 77, place="slack:BOARD", visibility="private")
-    await services.jobs.add("open", "questions", "message", {"text": "long answered by then"})
+    await services.jobs.add("stale", "questions", "message", {"text": "long answered by then"})
+    async with services.database.write() as connection:
+        await connection.execute(jobs.update().values(created_at=now() - timedelta(days=1)))
+    await services.jobs.add("moved", "questions", "message", {"text": "still waiting"})
     assert await back_up(services.database, tmp_path / "backup") == 2
 
     counting = CountingEmbedder(embedder)
     url = postgres.new_database() if into == "postgresql" else None
     other = await start(embedder=counting, data_dir=tmp_path / "other", database_url=url)
     assert await found(other) == ""
+    await other.jobs.add("own", "questions", "message", {})
     assert await restore(tmp_path / "backup", other.database, tmp_path, replace=False) == 2
 
     assert await other.library.documents(OPERATOR) == await services.library.documents(OPERATOR)
     assert await found(other, MEMBER, query="holiday") == "Staff get 25 days of annual leave."
-    assert counting.passages == [] and await other.jobs.unfinished(["open"]) == set()
+    assert counting.passages == [] and await other.jobs.unfinished(["stale", "moved", "own"]) == {"moved", "own"}
 
 
 def test_the_commands_never_destroy_anything_unasked(embedder, tmp_path):
@@ -168,4 +173,6 @@ def test_the_commands_never_destroy_anything_unasked(embedder, tmp_path):
     assert all("not a policybot backup" in say("restore", name, "--replace") for name in ("cut", "empty"))
     assert asyncio.run(count()) == 2
     assert say("restore", "saved", "--replace") == "Restored 1 document."
-    assert say("reindex") == "Indexed 1 document."
+    (old_index := tmp_path / "data/index/policybot-old-0").mkdir()
+    assert say("reindex") == "Indexed 1 document." and old_index.exists()
+    assert say("reindex", "--prune") == "Indexed 1 document." and not old_index.exists()

@@ -5,6 +5,7 @@ import shutil
 from datetime import timedelta
 
 import pytest
+from qdrant_client import AsyncQdrantClient
 
 from bot.settings import Settings
 from bot.wiring import open_services
@@ -12,7 +13,7 @@ from ingestion import pipeline, upkeep
 from rag.errors import Unavailable
 from rag.library import indexer
 from rag.library.embedding import EMBEDDED_ROW_GROUPS
-from rag.library.index import base, embedded
+from rag.library.index import base, embedded, server
 from rag.library.records import MEMBER
 from tests.support.uploads import CountingEmbedder, found, leave_policy, upload
 from tests.support.waiting import until
@@ -24,19 +25,19 @@ async def entries(services):
 
 async def test_processes_on_one_folder_see_each_others_changes_without_embedding_again(start, embedder, tmp_path):
     counting = CountingEmbedder(embedder)
-    server, command = await start(embedder=counting), await start()
-    await server.upkeep.catch_up()
+    bot, command = await start(embedder=counting), await start()
+    await bot.upkeep.catch_up()
     version = (await upload(command, 20)).version
-    hits = await (await server.library.view(MEMBER)).search("holiday", 1)
+    hits = await (await bot.library.view(MEMBER)).search("holiday", 1)
     assert "20 days" in hits.dense[0].chunk.text and counting.passages == []
     assert len([path for path in (tmp_path / "data/index").iterdir() if path.is_dir()]) == 2
 
-    await server.upkeep.catch_up()
-    await server.cache.set("answer", "20 days", 60)
+    await bot.upkeep.catch_up()
+    await bot.cache.set("answer", "20 days", 60)
     await command.library.remove(version.document_id)
-    assert await found(server) == ""
-    await server.upkeep.catch_up()
-    assert (await entries(server), await server.cache.get("answer")) == (set(), None)
+    assert await found(bot) == ""
+    await bot.upkeep.catch_up()
+    assert (await entries(bot), await bot.cache.get("answer")) == (set(), None)
 
 
 async def test_replaced_vectors_go_later_and_return_with_a_roll_back(start, monkeypatch):
@@ -153,3 +154,23 @@ async def test_the_index_is_not_written_on_a_nearly_full_disk(start, monkeypatch
         assert "20 days" in await found(services)
 
     assert (await upload(services, 25)).outcome == "replaced"
+
+
+@pytest.mark.filterwarnings("ignore:.*local", "ignore:.*Local")
+async def test_a_shared_index_is_filled_once_spares_uploads_under_way_and_mends_a_loss(start, monkeypatch):
+    client = AsyncQdrantClient(location=":memory:")
+    monkeypatch.setattr(server, "connect", lambda options: client)
+    one, other = [await start(qdrant_url="http://127.0.0.1") for _ in range(2)]
+    commit = one.library.intake.commit
+
+    async def sweep_then_commit(*arguments):
+        await other.upkeep.catch_up()
+        return await commit(*arguments)
+
+    monkeypatch.setattr(one.library.intake, "commit", sweep_then_commit)
+    version = (await upload(one, 20)).version
+    assert await entries(other) == {version.id}
+    assert "20 days" in await found(other)
+
+    await one.library.indexer.index.drop([version.id])
+    assert "20 days" in await found(other)

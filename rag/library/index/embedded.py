@@ -118,6 +118,8 @@ class EmbeddedIndex:
                 return work()
             except Unavailable:
                 raise
+            except OSError as error:
+                raise Unavailable(f"The search index's folder cannot be used: {error.strerror}.") from error
             # A panic in Edge is no Exception.
             except BaseException as error:
                 log.exception("The embedded index failed, and will be refilled from the catalog")
