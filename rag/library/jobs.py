@@ -3,15 +3,19 @@
 from __future__ import annotations
 
 import asyncio
+import json
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, Literal, get_args
 
 from sqlalchemy import ColumnElement, and_, delete, false, func, select, true, update
+from sqlalchemy.ext.asyncio import AsyncConnection
 
 from rag.errors import Unavailable
+from rag.library.batching import Batcher
+from rag.library.catalog import storable
 from rag.library.database import Database
 from rag.library.options import LibraryOptions
 from rag.library.presence import Presence
@@ -21,6 +25,9 @@ from rag.metrics import QUEUE_DEPTH
 
 Lane = Literal["questions", "uploads", "background", "rebuilds"]
 LANES: tuple[Lane, ...] = get_args(Lane)
+# The bot's own work is never refused: nobody is there to be told to try again.
+BOUNDED_LANES = ("questions", "uploads")
+Admission = Literal["added", "seen", "busy"]
 
 # Slack may deliver an event again for a day.
 KEEP_FINISHED = timedelta(days=7)
@@ -47,6 +54,7 @@ class Job:
 class Jobs:
     def __init__(self, database: Database, options: LibraryOptions) -> None:
         self._database = database
+        self._admissions = Batcher(self._admit)
         self._limit = options.queue_limit
         self._presence = Presence(options.data_dir / "processes")
         self.lease = timedelta(seconds=options.lease_seconds)
@@ -55,19 +63,16 @@ class Jobs:
 
     async def add(self, key: str, lane: Lane, kind: str, payload: Mapping[str, Any], *, delay: float = 0) -> bool:
         """False if the key has been seen, even if that job is finished. Raises `Busy` or `Unavailable`."""
-        moment = now()
-        row = {"key": key, "lane": lane, "kind": kind, "payload": dict(payload), "done": False, "attempts": 0}
-        row |= {"created_at": moment, "due_at": moment + timedelta(seconds=delay)}
-        async with self._database.write() as connection:
-            if not (await connection.execute(self._database.insert(jobs).on_conflict_do_nothing(), row)).rowcount:
-                return False
-            # The bot's own work is not refused: nobody is there to be told to try again.
-            if lane in ("questions", "uploads"):
-                depth = await connection.scalar(select(func.count()).where(_OPEN, jobs.c.lane == lane))
-                if (depth or 0) > self._limit:
-                    raise Busy(f"I have too many {lane} waiting just now. Please try again in a few minutes.")
-        self.arrivals[lane].set()
-        return True
+        # Checked here, so that one bad job cannot fail the others of its batch.
+        if storable(key) != key:
+            raise ValueError("a job's key must be text that a database can hold")
+        job = Job(key, lane, kind, json.loads(json.dumps(dict(payload))), now(), attempts=0)
+        admission = await self._admissions.submit((job, job.created_at + timedelta(seconds=delay)))
+        if admission == "busy":
+            raise Busy(f"I have too many {lane} waiting just now. Please try again in a few minutes.")
+        if admission == "added":
+            self.arrivals[lane].set()
+        return admission == "added"
 
     async def unfinished(self, keys: Collection[str]) -> set[str]:
         """Those of the keys whose jobs are waiting or running."""
@@ -86,8 +91,7 @@ class Jobs:
     async def depths(self) -> dict[Lane, int]:
         """How many jobs wait or run in each lane. Also sets the metric."""
         async with self._database.read() as connection:
-            rows = await connection.execute(select(jobs.c.lane, func.count()).where(_OPEN).group_by(jobs.c.lane))
-        depths = dict.fromkeys(LANES, 0) | {lane: count for lane, count in rows}  # noqa: C416
+            depths = await _depths(connection)
         for lane, depth in depths.items():
             QUEUE_DEPTH.labels(lane).set(depth)
         return depths
@@ -140,9 +144,38 @@ class Jobs:
     def close(self) -> None:
         self._presence.leave()
 
+    async def _admit(self, offers: Sequence[tuple[Job, datetime]]) -> list[Admission]:
+        """Each offer is a job and when it is due."""
+        admissions: list[Admission] = []
+        rows = {}
+        async with self._database.write() as connection:
+            seen = set(await connection.scalars(select(jobs.c.key).where(jobs.c.key.in_({j.key for j, _ in offers}))))
+            depths = await _depths(connection)
+            for job, due_at in offers:
+                if job.key in seen or job.key in rows:
+                    admissions.append("seen")
+                elif job.lane in BOUNDED_LANES and depths[job.lane] >= self._limit:
+                    admissions.append("busy")
+                else:
+                    admissions.append("added")
+                    depths[job.lane] += 1
+                    rows[job.key] = vars(job) | {"due_at": due_at, "done": False}
+            # In order of key, so that two processes which store the same events cannot deadlock.
+            insert = self._database.insert(jobs).on_conflict_do_nothing().returning(jobs.c.key)
+            stored = set(await connection.scalars(insert, [rows[key] for key in sorted(rows)])) if rows else set()
+        return [
+            "seen" if admission == "added" and job.key not in stored else admission
+            for (job, _), admission in zip(offers, admissions, strict=True)
+        ]
+
     def _held(self, keys: Collection[str]) -> ColumnElement[bool]:
         return and_(jobs.c.key.in_(keys), jobs.c.holder == self._presence.name())
 
     async def _update(self, which: ColumnElement[bool], **values: Any) -> set[str]:
         async with self._database.write() as connection:
             return set(await connection.scalars(update(jobs).where(which).values(values).returning(jobs.c.key)))
+
+
+async def _depths(connection: AsyncConnection) -> dict[Lane, int]:
+    rows = await connection.execute(select(jobs.c.lane, func.count().label("depth")).where(_OPEN).group_by(jobs.c.lane))
+    return dict.fromkeys(LANES, 0) | {row.lane: row.depth for row in rows}

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager
 from datetime import timedelta
 
 import pytest
-from sqlalchemy import select
+from sqlalchemy import event, select
 
 from ingestion import worker
 from ingestion.worker import CRASHED, MAX_ATTEMPTS, Later, Pace, Worker
@@ -179,3 +179,16 @@ async def test_stopping_lets_short_jobs_finish_and_puts_long_ones_back(start, mo
         await until(lambda: len(started) == 2)
 
     assert [(job.key, job.attempts) for job in await jobs.claim("questions", 2)] == [("long", 1)]
+
+
+async def test_a_burst_is_stored_in_one_transaction_up_to_the_limit_whatever_else_is_in_it(start, catalog):
+    services, commits = await start(queue_limit=150, **catalog), []
+    event.listen(services.database.engine.sync_engine, "commit", commits.append)
+    offers = [("bad\0", {}), ("bad", {"set": {1}}), *((str(number // 2), {}) for number in range(400))]
+    results = await asyncio.gather(
+        *(services.jobs.add(key, "questions", "message", payload) for key, payload in offers), return_exceptions=True
+    )
+
+    kinds = Counter(result if isinstance(result, bool) else type(result) for result in results)
+    assert kinds == {True: 150, False: 150, Busy: 100, ValueError: 1, TypeError: 1}
+    assert len(commits) == 1
