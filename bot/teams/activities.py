@@ -142,6 +142,7 @@ def _address(activity: Activity) -> Address:
         "kind": kind,
         "name": channel.name,
         "channel_type": channel.type,
+        f"account of {activity.author}": activity.sender.id,
         f"timezone of {activity.author}": next(filter(None, zones), ""),
     }
     if kind == CHANNEL:

@@ -127,9 +127,11 @@ class TeamsSurface:
         return (await self._connector.call(address, lambda client: client.create_activity(_id(address), activity))).id
 
     async def _member(self, person_id: str, address: Address) -> TeamsChannelAccount | None:
+        # The roster is documented to take an object id too, but a sender's own account id is the surer key.
+        account = address.route.get(f"account of {person_id}") or person_id
         try:
             member: TeamsChannelAccount = await self._connector.call(
-                address, lambda client: client.get_member_by_id(address.place, person_id)
+                address, lambda client: client.get_member_by_id(address.place, account)
             )
         except TeamsRefusal as refusal:
             if refusal.status == HTTPStatus.NOT_FOUND:

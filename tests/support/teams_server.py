@@ -175,9 +175,11 @@ class LoopbackTeams:
         return web.Response(body=file) if isinstance(file, bytes) else file
 
     async def _create(self, request):
-        wanted = (await request.json())["members"][0]["id"]
-        person = next(object_id for object_id, each in self.people.items() if wanted in (object_id, each["id"]))
+        person = self._object_id((await request.json())["members"][0]["id"])
         return web.json_response({"id": f"a:{person}"})
+
+    def _object_id(self, wanted):
+        return next((object_id for object_id, each in self.people.items() if wanted in (object_id, each["id"])), None)
 
     def _chat(self, request):
         place, _, thread = request.match_info["chat"].partition(";messageid=")
@@ -186,9 +188,10 @@ class LoopbackTeams:
         return self.chats[place], thread or None
 
     async def _member(self, request):
-        if request.match_info["person"] not in self._chat(request)[0].members:
+        person = self._object_id(request.match_info["person"])
+        if person not in self._chat(request)[0].members:
             raise web.HTTPNotFound
-        return web.json_response(self.people[request.match_info["person"]])
+        return web.json_response(self.people[person])
 
     async def _roster(self, request):
         """One member a page, so that paging is always needed."""
