@@ -11,22 +11,22 @@ from cachetools import LRUCache
 from rag.answers import Answer, Passage, Proposal, Question
 from rag.library.view import Content, LibraryView
 from rag.tables.calendar.answerer import propose_from_calendars
-from rag.tables.candidates import Search, Source
+from rag.tables.candidates import Candidate, Search, Source
 from rag.tables.check import check
-from rag.tables.gaps import NotCovered
 from rag.tables.executor import execute
+from rag.tables.gaps import NotCovered
 from rag.tables.options import TableOptions
 from rag.tables.planning.draft import Draft
 from rag.tables.planning.planner import draft_plans
 from rag.tables.plans import Refused
 from rag.tables.query import Query
 from rag.tables.rates import propose_from_prose
-from rag.tables.shortfall import choices, coming_change, not_covered
+from rag.tables.shortfall import choices, coming_change, not_covered, other_rate
 from rag.tables.strength import strength
 from rag.tables.wording import LONGEST_CAPTION, clip
 from rag.tables.workbook import Workbook
 
-DECISIVE = 0.8
+DECISIVE, FAINTEST = 0.8, 0.3
 MOST_DOCUMENTS = 12
 CACHED_CELLS = 3_000_000
 CELLS_A_DOCUMENT = 5_000
@@ -60,7 +60,8 @@ class TableAnswerer:
             return dated
         search = self._search(question, passages, contents)
         proposals = [dated, _propose_from_tables(search, passages), propose_from_prose(search.query, passages)]
-        return max(filter(None, proposals), key=lambda proposal: proposal.strength, default=None)
+        hopeful = (proposal for proposal in proposals if proposal and proposal.strength >= FAINTEST)
+        return max(hopeful, key=lambda proposal: proposal.strength, default=None)
 
     def _search(self, question: Question, passages: Sequence[Passage], contents: Sequence[Content]) -> Search:
         sources = [
@@ -114,15 +115,22 @@ def _propose_from_tables(search: Search, passages: Sequence[Passage]) -> Proposa
 
 def _explained(answer: Answer, draft: Draft, search: Search) -> Answer:
     """With the cells that picked its rows but are not their names, and with a change that is on its way."""
-    lead, picks = draft.operands[0], []
-    named = {index for match in lead.row_matches if match.label.names for index in match.hits}
-    for match in lead.row_matches if len(draft.operands) == 1 and answer.status == "answered" else ():
-        label, terms = match.label, (search.query.terms[index].text for index in sorted(match.hits))
-        said = clip(label.text, LONGEST_CAPTION) if len(label.places) >= len(lead.rows) else " ".join(dict.fromkeys(terms))
-        if not label.names and label.heading and label.text not in answer.text and match.hits.keys() - named:
-            picks.append(f"{label.heading}: {said}")
+    picks = _picks(draft.operands[0], search) if len(draft.operands) == 1 and answer.status == "answered" else []
     text = f"{answer.text} ({'; '.join(picks[:2])}.)" if picks else answer.text
+    text += other_rate(draft.plan, search) if answer.status == "answered" else ""
     return answer.model_copy(update={"text": text, "notes": coming_change(draft.plan, search)})
+
+
+def _picks(lead: Candidate, search: Search) -> list[str]:
+    named = {index for match in lead.row_matches if match.label.names for index in match.hits}
+    picks = []
+    for match in lead.row_matches:
+        label = match.label
+        if label.heading and not label.names and label.axis != lead.column.index and match.hits.keys() - named:
+            cells = {lead.sheet.grid[row][label.axis] for row in lead.rows}
+            asked = " ".join(dict.fromkeys(search.query.terms[index].text for index in sorted(match.hits)))
+            picks.append(f"{label.heading}: {clip(cells.pop(), LONGEST_CAPTION) if len(cells) == 1 else asked}")
+    return picks
 
 
 def _proposal(answer: Answer, strength: float) -> Proposal:

@@ -20,6 +20,7 @@ from rag.tables.wording import (
     footing,
     itemise,
     join,
+    multiplied,
     place,
     scale,
     shared_and_own,
@@ -143,8 +144,7 @@ def product(plan: Plan) -> Answer:
     if len(plan.facts) != 1 or not plan.quantity:
         raise Refused("The plan does not name one rate and one quantity.")
     [fact] = plan.facts
-    rate = _number(fact)
-    result = amount(rate.total * plan.quantity.total, rate)
+    result = multiplied(_number(fact), plan.quantity)
     step = f"{amount(plan.quantity.total, plan.quantity)} × {value(fact)}"
     text = f"{result}, which is {step}{footing([fact])}."
     return answered(join(place(fact)), text, plan.facts, working=[*_inputs([fact]), f"{step} = {result}"])

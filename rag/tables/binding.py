@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from itertools import pairwise
 
 from rag.retrieval.words import stem, stems
 from rag.tables.english import PERSON, Cue
@@ -26,6 +27,7 @@ DESCRIBING_SHARE, SECTION_SHARE = 0.9, 0.78
 """A cell that only describes its row, or a sub-heading above it, counts for less than its name."""
 ECHO_SHARE = 0.6
 """For a word said twice, the saying that is further from the rest of the label."""
+ALIKE_CREDIT = 0.05
 OWN_MONTH = 0.97
 OTHER_DATE = 0.05
 """A rate is for the first of a question's dates by which it had come, and hardly for a later one."""
@@ -96,16 +98,27 @@ class Binding:
         """Of a row's matches, those that place its cell in a column. A cell does not name itself, but by its month."""
         kept = []
         for match in matches:
-            if match.label.axis == column:
+            if column in (match.label.axis, self.sheet.columns[match.label.axis].until):
                 if dated := self._own_month(match):
                     kept.append(Match(match.label, dated, 1.0, dated))
-            elif match.label.names or match.complete >= 1 or not match.hits.keys() <= self.columns[column].keys():
+            elif match.complete >= 1 or match.label.effective or self._adds_to(match, self.columns[column]):
                 kept.append(match)
         return kept
 
+    @staticmethod
+    def _adds_to(match: Match, column: Credit) -> bool:
+        """A word that the column explains does not also pick a row, unless it is better said of the row's name."""
+        if match.label.names:
+            return any(share > column.get(index, 0.0) - ALIKE_CREDIT for index, share in match.credit.items())
+        return not match.hits.keys() <= column.keys()
+
     def _own_month(self, match: Match) -> Credit:
         """ "Pay dates in March" are those that fall in March; those "for March" may be its pay period's."""
-        if self.sheet.columns[match.label.axis].kind != "date" or match.label.names:
+        if (
+            self.sheet.columns[match.label.axis].kind != "date"
+            or match.label.names
+            or self.sheet.columns[match.label.axis].until
+        ):
             return {}
         share = OWN_MONTH if self.query.says("in|during|this|next") else LIKELY
         terms = ((index, self.query.terms[index]) for index in match.hits)
@@ -163,8 +176,12 @@ class Binding:
                         )
                         ladders[label.origin, label.axis, index].append(((quality == EXACT, closed, bound), label))
         passed = set()
-        for (_, _, index), ladder in ladders.items():
+        units = {(origin, axis, self.query.terms[index].anchor) for origin, axis, index in ladders}
+        for (origin, axis, index), ladder in ladders.items():
             best = max(rank for rank, _ in ladder)
+            # Beside "6 years", "3 months" is not a length of service.
+            if self.query.terms[index].anchor == "month" and (origin, axis, "year") in units:
+                passed |= {(label, index) for _, label in ladder}
             passed |= {(label, index) for rank, label in ladder if rank < best}
         return passed
 
@@ -210,15 +227,7 @@ class Binding:
 
     def _hits(self, term: Term, label: Label) -> Credit:
         if term.value:
-            hits = {
-                index: quality
-                for index in (*self.query.values, *self.query.letters)
-                if (label, index) not in self._passed and (quality := self._match_value(index, term, label))
-            }
-            ends = {index: whole.last for index in hits if (whole := self.query.terms[index].whole) and whole.year}
-            if label.effective and ends:
-                hits |= {index: OTHER_DATE for index, end in ends.items() if end > min(ends.values())}
-            return hits
+            return self._value_hits(term, label)
         if len(term.key) == 1:
             return {
                 index: EXACT for index in self.query.letters if self.query.terms[index].key == term.key and term.weight
@@ -227,6 +236,18 @@ class Binding:
         if hits and label.origin == "row" and self.sheet.columns[label.axis] in self.sheet.people:
             return {index: quality for index, quality in hits.items() if quality == EXACT}  # Mr Price is not a fee
         return hits
+
+    def _value_hits(self, term: Term, label: Label) -> Credit:
+        hits = {
+            index: quality
+            for index in (*self.query.values, *self.query.letters)
+            if (label, index) not in self._passed and (quality := self._match_value(index, term, label))
+        }
+        ends = {index: whole.last for index in hits if (whole := self.query.terms[index].whole) and whole.year}
+        if ends and label.effective:
+            return hits | {index: OTHER_DATE for index, end in ends.items() if end > min(ends.values())}
+        # "As of" dates the whole table, not a row that happens to hold that date.
+        return {} if ends and not label.names and self.query.as_of else hits
 
     def _add_short_forms(self, label: Label, found: list[Credit]) -> None:
         for index, word in self.query.abbreviations:
@@ -280,7 +301,7 @@ def _saying(term: Term, hits: Credit) -> float:
 def _in_phrases(found: Sequence[Credit]) -> set[int]:
     """The question's terms that follow one another as they do in the label."""
     phrased: set[int] = set()
-    for one, two in zip(found, found[1:], strict=False):
+    for one, two in pairwise(found):
         phrased |= {at for index in one if index + 1 in two for at in (index, index + 1)}
     return phrased
 

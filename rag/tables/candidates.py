@@ -10,7 +10,6 @@ from functools import cached_property
 from itertools import filterfalse
 
 from rag.tables.binding import Binding, Credit, Match, merge
-from rag.tables.english import Cue
 from rag.tables.labels import Column
 from rag.tables.query import Query
 from rag.tables.sheets import Fact, Sheet
@@ -19,16 +18,20 @@ from rag.tables.workbook import Workbook
 OPEN_ROW_COST, OPEN_COLUMN_COST = 0.45, 0.25
 UNSAID_COST = 0.35
 """For a row whose name the question hardly says."""
-DERIVED_COST = 0.15
-"""For a column of changes or percentages, where neither is asked for."""
+UNLIKELY_COST = 0.3
+"""For a column of changes where none is asked for, or of the dates or numbers that name the rows."""
 FOREIGN_COST = 1.0
 """For a document that never mentions a name which is in another's title."""
 AMOUNT_BONUS = 0.2
-"""For a column of amounts, unless the question asks for a date, a person or a name."""
+"""For a column of amounts; against it, where the question asks for a date, a person or a place."""
 MOST_SOURCES, MOST_SHEETS, MOST_ROW_GROUPS = 60, 20, 40
 HOPELESS = 2.0
 """How far a sheet's labels, all together, may trail the best sheet's."""
-TIE = 0.04
+TIE = 0.05
+
+_NO_AMOUNT = (
+    r"^when|^who|whose|^where|everyone|(?:what|which|pay) ?(?:date|day)|deadline|(?:when|who) (?:is|are|do|does)"
+)
 
 
 @dataclass(frozen=True)
@@ -98,7 +101,7 @@ class Search:
         hopeful = sorted(
             (source for source in promise if promise[source] >= floor), key=lambda source: -promise[source]
         )
-        found = [candidate for source in hopeful[:MOST_SHEETS] for candidate in self.within(source)]
+        found = [candidate for source in hopeful[:MOST_SHEETS] for candidate in self._within(source)]
         return sorted(found, key=lambda candidate: -round(candidate.score, 6))
 
     def _promise(self, source: Source) -> float:
@@ -106,43 +109,49 @@ class Search:
         own = (match.credit for match in binding.matches.values() if match.label not in source.sheet.scope)
         return weigh(self.query, merge([binding.scope, *own])) + source.prior
 
-    def within(self, source: Source) -> Iterator[Candidate]:
-        query, sheet, binding = self.query, source.sheet, self.bindings[source.sheet]
+    def _within(self, source: Source) -> Iterator[Candidate]:
+        sheet, binding = source.sheet, self.bindings[source.sheet]
         groups = self._row_groups(binding)
+        targets = [column for column in sheet.columns if not column.names] or sheet.columns
+        # A term in the title, or in every row or column, picks out none of them.
         titled = {index for label in sheet.scope if label.origin == "title" for index in binding.hits(label)}
         in_all_rows = titled | _common([merge(match.hits for match in matches) for matches, _ in groups])
-        targets = [column for column in sheet.columns if not column.names] or sheet.columns
-        in_all_columns = titled | (_common([binding.columns[column.index] for column in sheet.steps or targets]))
-        wants_amount = not query.says("when|who|whom|whose|where|everyone|everybody") or Cue.COUNT in query.cues
-        worked = Cue.CHANGE in query.cues or Cue.PERCENT in query.cues
-        foreign = FOREIGN_COST * bool(self.foreign_names(source))
+        in_all_columns = titled | _common([binding.columns[column.index] for column in sheet.steps or targets])
+        biases = {column: self._bias(source, column) for column in sheet.columns}
         for matches, rows in groups[:MOST_ROW_GROUPS]:
-            whole_row = merge(match.credit for match in matches)
             ends = binding.ends(rows[0]) if len(rows) == 1 else {}
             for column in sheet.columns:
-                others = binding.beside(matches, column.index)
-                row = whole_row if others == matches else merge(match.credit for match in others)
-                in_column = binding.columns[column.index]
-                if column.index in ends:
-                    in_column = merge([in_column, ends[column.index]])
-                if column.names and not in_column and len(sheet.columns) > 1:
+                in_column = binding.columns[column.index] | ends.get(column.index, {})
+                if column not in targets and not in_column:
                     continue
-                own = merge([row, in_column])
+                beside = binding.beside(matches, column.index)
+                own = merge([in_column, *(match.credit for match in beside)])
                 credit = merge([own, binding.scope])
-                telling = [match for match in others if match.label.effective or match.hits.keys() - in_all_rows]
-                open_row = len(sheet.rows) > 1 and not telling
+                telling = [match for match in beside if match.label.effective or match.hits.keys() - in_all_rows]
                 dated = any(match.label.effective for match in binding.of(column.labels))
+                open_row = len(sheet.rows) > 1 and not telling
                 open_column = len(targets) > 1 and in_column.keys() <= in_all_columns and not dated
-                bias = source.prior - OPEN_ROW_COST * open_row - OPEN_COLUMN_COST * open_column
-                bias -= foreign + UNSAID_COST * _unsaid(telling) + DERIVED_COST * (column.derived and not worked)
-                bias += AMOUNT_BONUS * (wants_amount and column in sheet.amounts)
-                score = weigh(query, credit) + bias
-                yield Candidate(source, binding, rows, column, others, own, credit, open_row, open_column, bias, score)
+                bias = biases[column] - UNSAID_COST * _unsaid(telling)
+                bias -= OPEN_ROW_COST * open_row + OPEN_COLUMN_COST * open_column
+                score = weigh(self.query, credit) + bias
+                yield Candidate(source, binding, rows, column, beside, own, credit, open_row, open_column, bias, score)
 
-    def foreign_names(self, source: Source) -> set[int]:
-        binding = self.bindings[source.sheet]
+    def _bias(self, source: Source, column: Column) -> float:
+        sheet = source.sheet
+        bias = source.prior - FOREIGN_COST * self._is_foreign(source)
+        if column in sheet.amounts:
+            bias += AMOUNT_BONUS if self._wants_amount else -AMOUNT_BONUS
+        unasked = len(column.derived - self.query.cues.keys())
+        return bias - UNLIKELY_COST * (unasked + (column.names and column.kind != "text"))
+
+    @cached_property
+    def _wants_amount(self) -> bool:
+        return self.query.says("how (?:much|many|old)") or not self.query.says(_NO_AMOUNT)
+
+    def _is_foreign(self, source: Source) -> bool:
         unknown = {index for index in self._names if self.query.terms[index].key not in source.workbook.vocabulary}
-        return unknown.difference(*(match.hits for match in binding.matches.values()))
+        matches = self.bindings[source.sheet].matches.values()
+        return bool(unknown and unknown.difference(*(match.hits for match in matches)))
 
     @cached_property
     def _names(self) -> set[int]:
@@ -163,7 +172,11 @@ class Search:
         for label, match in binding.matches.items():
             if label.origin in ("row", "section"):
                 # Every day of a month explains that month alike, and makes one group.
-                likeness = label if label.effective else (label.axis, *match.credit.items(), *match.hits.items())
+                likeness = (
+                    label
+                    if label.effective
+                    else (label.axis, match.complete, *match.credit.items(), *match.hits.items())
+                )
                 first = alike.setdefault(likeness, match)
                 for row in label.places:
                     profiles[row] = (*profiles.get(row, ()), first)
@@ -191,12 +204,14 @@ class Search:
             and other.own.keys() == lead.own.keys()
             and (other.sheet is lead.sheet or other.sheet.schema == lead.sheet.schema)
             and (other.column in other.sheet.amounts) == (lead.column in lead.sheet.amounts)
-            and (self._level(other, lead) or (loosely and other.column is lead.column))
+            and self._level(other, lead, self.query.values if loosely and other.column is lead.column else lead.credit)
         ]
 
     def explained(self, facts: Iterable[Fact]) -> Credit:
         bindings = self.bindings
-        return merge(credit for fact in facts for credit in (bindings[fact.sheet].own(fact), bindings[fact.sheet].scope))
+        return merge(
+            credit for fact in facts for credit in (bindings[fact.sheet].own(fact), bindings[fact.sheet].scope)
+        )
 
     def family(self, fact: Fact) -> list[Fact]:
         """Cells in its column's place in the other tables of its family."""
@@ -204,11 +219,8 @@ class Search:
         others = (other for other in self.candidates if other.sheet is not sheet and other.sheet.schema == sheet.schema)
         return [other.first for other in others if other.column.name == name]
 
-    def _level(self, one: Candidate, two: Candidate) -> bool:
-        return all(
-            abs(share - two.credit[index]) * self.query.terms[index].weight <= TIE
-            for index, share in one.credit.items()
-        )
+    def _level(self, one: Candidate, two: Candidate, terms: Iterable[int]) -> bool:
+        return weigh(self.query, {at: abs(one.credit.get(at, 0.0) - two.credit.get(at, 0.0)) for at in terms}) <= TIE
 
 
 def _common(credits: Sequence[Credit]) -> set[int]:

@@ -58,7 +58,11 @@ def _check_table(facts: Sequence[Fact], search: Search) -> None:
     for other, binding in search.bindings.items():
         said = binding.hits(other.heading) if other.heading and other.version == sheet.version else {}
         lacking = (index for index in said if said[index] == EXACT and explained.get(index, 0) < SCOPE_CREDIT)
-        if own.keys() < said.keys() and any(search.query.terms[at].weight >= 1 for at in lacking) and other.looks_like(sheet):
+        if (
+            own.keys() < said.keys()
+            and any(search.query.terms[at].weight >= 1 for at in lacking)
+            and other.looks_like(sheet)
+        ):
             raise Refused("The question names another table.")
 
 
@@ -76,6 +80,8 @@ def _check_strays(plan: Plan, facts: Sequence[Fact], search: Search) -> None:
 def _check_neighbours(fact: Fact, facts: Sequence[Fact], search: Search) -> None:
     """No cell in its row or column may explain all that this one does and, with a label said in full, more."""
     binding, cued = search.bindings[fact.sheet], search.query.cued(*Cue)
+    if fact.effective and Cue.BEFORE in search.query.cues:
+        return
     own, covered = search.explained([fact]), search.explained(facts)
     for other in search.candidates:
         if other.sheet is not fact.sheet or other.column.names:
@@ -94,7 +100,7 @@ def _check_neighbours(fact: Fact, facts: Sequence[Fact], search: Search) -> None
 
 def _check_in_force(fact: Fact, facts: Sequence[Fact], search: Search) -> None:
     """A rate must not have been replaced by the date that is asked about."""
-    if not fact.effective or search.query.cued(Cue.HISTORY, Cue.NEXT):
+    if not fact.effective or search.query.cued(Cue.HISTORY, Cue.NEXT, Cue.BEFORE):
         return
     own = search.explained([fact])
     for later in over_time(fact, search.family(fact)):

@@ -20,13 +20,15 @@ class Cue(StrEnum):
     HIGHEST = "highest"
     LOWEST = "lowest"
     NEXT = "next"
+    BEFORE = "before"
     COUNT = "count"
     LIST = "list"
     HISTORY = "history"
 
 
 _CUES = {
-    Cue.CHANGE: r"differ\w*|chang\w+|increas\w+|decreas\w+|gap|bump|minus|r[ai]+se[sn]?|rose|grow(?:th|n)?|grew|drop(?:ped)?"
+    Cue.CHANGE: r"differ\w*|chang\w+|increas\w+|decreas\w+|gap|bump|minus|r[ai]+se[sn]?|rose"
+    r"|grow(?:th|n)?|grew|drop(?:ped)?"
     r"|declin\w+|f[ae]ll|jump|variance|chg|reduc\w+|save|spread|(?:go|goes|went|gone) (?:up|down)"
     r"|(?:more|less|fewer|higher|lower|extra|cheaper|bigger|larger|smaller|greater)(?=.*\b(?:than|vs|versus|compared))"
     r"|(?<=much )(?:more|less|extra|higher|lower|cheaper)|(?<=many )(?:more|fewer|extra)",
@@ -39,6 +41,7 @@ _CUES = {
     Cue.LOWEST: r"lowest|min(?:imum)?|bottom|smallest|(?<!at )least|cheapest|fewest|youngest|shortest"
     r"|(?:starting|entry)(?= (?:step|pay|salary|rate|wage))|lower|smaller",
     Cue.NEXT: r"(?:next|upcoming)(?! (?:year|month|week))",
+    Cue.BEFORE: r"before|prior to",
     Cue.COUNT: r"how many|count",
     Cue.LIST: r"list|all|every(?:one|body)?|each|whole|entire|scale|range|table|breakdown|respective(?:ly)?"
     r"|(?:what|which|who) (?:are|were)",
@@ -46,12 +49,15 @@ _CUES = {
 }
 CUES = {cue: re.compile(rf"(?<![a-z])(?:{words})(?![a-z])", re.IGNORECASE) for cue, words in _CUES.items()}
 
-NOW = re.compile(r"\b(?:current(?:ly)?|(?:right )?now|today(?:['’]s)?|latest|most recent|at present)\b", re.IGNORECASE)
+NOW = re.compile(
+    r"\b(?:current(?:ly)?|(?:right )?now|today(?:['’]s)?|latest|most recent|at present|since)\b", re.IGNORECASE
+)
 RELATIVE = re.compile(r"\b(this|last|next|previous) (year|month)\b", re.IGNORECASE)
 EFFECTIVE = re.compile(r"\beffect(?:ive)?\b|\bw\.?e\.?f\b|\b(?:valid|appli\w+|rates?) from\b|\bin force\b", re.I)
 TOTAL = re.compile(r"\W*(?:grand |sub-?)?totals?\b|.*\btotal\W*$", re.IGNORECASE)
 PERSON = re.compile(
-    r"\b(?:(?:sur)?name|person|contact|owner|approver|approved by|manager|officer|head|lead)\b(?! (?:no|num|phone|e-?mail))",
+    r"\b(?:(?:sur)?name|person|contact|owner|approver|approved by|manager|officer|head|lead)\b"
+    r"(?! (?:no|num|phone|e-?mail))",
     re.IGNORECASE,
 )
 TELLING_STOP_WORDS = frozenset(("other", "before", "after", "without", "only", "own", "not", "out", "off", "down"))
@@ -66,7 +72,7 @@ make earn record recorded incur incurred express expressed account represent con
 dollar million thousand overall approximate approximately time info information detail name
 month big large high quantity worth made base based relate related"""
 
-_ALIKE = """pay salary wage earn make compensation remuneration earnings|cost expense spend expenditure spent price fee
+_ALIKE = """pay salary wage earn make compensation remuneration earnings|cost expense spend expenditure spent price fee money
 |phone telephone tel mobile call ring cell extension ext|email mail|high highest max maximum top peak upper ceiling cap
 limit|low lowest min minimum bottom cheapest least starting|age old|employee staff worker personnel headcount person
 |percent percentage pct|change increase decrease variance growth rise difference decline|annual yearly year annum

@@ -18,7 +18,9 @@ from rag.tables.values import Code, Contact, DateSpan, find_values
 from rag.tables.wording import join
 
 MOST_RIVALS = 24
+FIRM_CREDIT = 0.4
 
+_FOR = re.compile(r"\bfor (?:an? |the )?$", re.IGNORECASE)
 _CONTACT = re.compile(r"\b(?:e-?mail|fax|(?:tele)?phone)\b", re.IGNORECASE)
 
 
@@ -50,9 +52,9 @@ def _check_unbound(index: int, fact: Fact, search: Search) -> None:
         year_end = {span for label in fact.sheet.axis_labels for span in label.dates if not span.year}
         labels = [label for label in labels if len(year_end) != 1 or set(label.dates) != year_end]
     rivals = [label for label in labels if aims_at(term, label)]
-    if elsewhere and rivals and set(rivals).isdisjoint(binding.strays(fact)):
+    if elsewhere and rivals and (term.whole or set(rivals).isdisjoint(binding.strays(fact))):
         raise Refused(f"The plan leaves out {term.text}.")
-    own_date = fact.value if isinstance(fact.value, DateSpan) and not query.says("as of|as at") else None
+    own_date = fact.value if isinstance(fact.value, DateSpan) and not query.as_of else None
     other_date = own_date and (term.kind == "season" or (term.kind == "year" and own_date.year))
     coded = any(kind.startswith("code") for label in labels for kind in label.kinds)
     if rivals or other_date or (isinstance(term.value, Code) and coded):
@@ -73,15 +75,17 @@ def check_words(facts: Sequence[Fact], search: Search, *, open_axes: bool) -> No
 def _unknown_words(facts: Sequence[Fact], search: Search) -> set[int]:
     """The question's words that neither the cells, nor their document, nor everyday English account for."""
     sheet, query = facts[0].sheet, search.query
-    known = search.sources[sheet].workbook.vocabulary
-    explained = merge([search.explained(facts), *map(search.bindings[sheet].hits, sheet.labels_of(facts[0].row))])
+    known, headers = search.sources[sheet].workbook.vocabulary, [column.words for column in sheet.columns]
+    firm = {index: share for index, share in search.explained(facts).items() if share >= FIRM_CREDIT}
+    explained = merge([firm, *map(search.bindings[sheet].hits, sheet.labels_of(facts[0].row))])
     return {
         index
         for index in query.asked
         if (term := query.terms[index]).weight >= 1
         and term.key
         and not (term.whole or index in explained or index in query.cued(*Cue))
-        and not (term.key in known or sheet.has_word(term.key) or term.key in HONORIFICS or term.key in everyday())
+        and not (sheet.has_word(term.key) or any(term.key in words for words in (known, HONORIFICS, *headers)))
+        and (term.key not in everyday() or _FOR.search(query.text, 0, term.start))
     }
 
 
@@ -107,7 +111,8 @@ def _check_open_axis(facts: Sequence[Fact], unknown: Term, search: Search) -> No
     if any(other.sheet is not sheet for other in facts):
         return
     rivals: list[Label] = []
-    if len({other.row for other in facts}) > 1 and not search.bindings[sheet].of(sheet.labels_of(fact.row)):
+    place = sheet.is_export and unknown.text.istitle() and search.query.says(f"in {re.escape(unknown.text)}")
+    if len({other.row for other in facts}) > 1 and (place or not search.bindings[sheet].of(sheet.labels_of(fact.row))):
         rivals = [label for row in sheet.rows[: MOST_RIVALS + 1] for label in sheet.row_name(row)[-1:]]
     elif len({other.column for other in facts}) == len(sheet.amounts) > 2 and not sheet.contacts:
         rivals = [label for column in sheet.amounts for label in column.labels[:1]]

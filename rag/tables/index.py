@@ -20,7 +20,10 @@ _CODE = re.compile(r"\b([^\W\d_]{1,4})[- ]?0*(\d+)")
 def keys(text: str) -> set[str]:
     """Its stems and numbers, and its codes with no separators."""
     text = text[:LONGEST_LABEL].lower()
-    return {*(word.lstrip("0") if word.isdigit() else stem(word) for word in _WORD.findall(text)), *map("".join, _CODE.findall(text))}
+    return {
+        *(word.lstrip("0") if word.isdigit() else stem(word) for word in _WORD.findall(text)),
+        *map("".join, _CODE.findall(text)),
+    }
 
 
 class LabelIndex:

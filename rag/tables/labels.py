@@ -17,6 +17,7 @@ Kind = Literal["number", "date", "band", "phone", "email", "link", "text"]
 
 LONGEST_LABEL = 400
 
+_FROM = re.compile(r"(?:from|starting|beginning) (?!.*\bto\b).{4,24}$", re.IGNORECASE)
 _THRESHOLD = re.compile(r"\b(?:beginning|starting|from|upon|completed?|minimum|at least)\b", re.IGNORECASE)
 
 
@@ -31,6 +32,8 @@ class Label:
     names: bool = True
     """False for a cell that only describes its row, as a phone number does."""
     day_first: bool | None = None
+    threshold: bool = False
+    """Whether a number here means "at least", as it does in a row of headers that starts with "under 2"."""
     places: list[int] = field(default_factory=list)
     """The rows or columns that it stands over."""
 
@@ -38,7 +41,7 @@ class Label:
     def terms(self) -> list[Term]:
         terms = join_date_range(self.text, read_terms(self.text[:LONGEST_LABEL], day_first=self.day_first, asides=True))
         for term in terms if self.origin in ("row", "column") and self.names else ():
-            if isinstance(term.value, Number) and _THRESHOLD.search(f"{self.heading} {self.text}"):
+            if isinstance(term.value, Number) and (self.threshold or _THRESHOLD.search(f"{self.heading} {self.text}")):
                 term.value = Interval(term.value.total, unit=term.value.unit)
             if isinstance(term.value, Interval) and not (term.value.unit or term.value.currency or term.key):
                 units = filter(None, map(unit_named, [term.anchor, *WORD.findall(self.heading)]))
@@ -69,9 +72,10 @@ class Label:
     @cached_property
     def effective(self) -> DateSpan | None:
         """The date from which its cells apply, until a later one replaces it."""
-        if self.dates and self.dates[0].year and EFFECTIVE.search(f"{self.heading} {self.text}"):
-            return self.dates[0]
-        return None
+        if not self.dates or not self.dates[0].year:
+            return None
+        onwards = _FROM.match(self.text) and len(self.dates) == 1 and not any(term.until for term in self.terms)
+        return self.dates[0] if onwards or EFFECTIVE.search(f"{self.heading} {self.text}") else None
 
     @cached_property
     def undated(self) -> str:
@@ -109,7 +113,7 @@ class Column:
         return frozenset(term.key for label in self.labels for term in label.terms if term.weight and not term.aside)
 
     @cached_property
-    def derived(self) -> bool:
-        """Whether it is worked out from other columns, as "% change" is."""
+    def derived(self) -> frozenset[Cue]:
+        """How it is worked out from other columns, if it is, as "% change" is."""
         name = " ".join(label.text for label in self.labels if "except" not in label.text)
-        return self.kind == "number" and bool(CUES[Cue.CHANGE].search(name) or CUES[Cue.PERCENT].search(name))
+        return frozenset(cue for cue in (Cue.CHANGE, Cue.PERCENT) if self.kind == "number" and CUES[cue].search(name))

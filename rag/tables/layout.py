@@ -56,7 +56,7 @@ def continues(table: Table, rest: Table) -> bool:
         one[0] != two[0] for one, two in zip(table.rows, rest.rows, strict=True)
     ):
         return False
-    captions = [_CONTINUED.sub("", caption).strip() for caption in (table.caption, rest.caption)]
+    captions = [re.sub(r"\W", "", _CONTINUED.sub("", caption)) for caption in (table.caption, rest.caption)]
     last, first = (_NUMBERED.fullmatch(cell) for cell in (table.rows[0][-1], rest.rows[0][1]))
     return bool(
         last and first and last[1] == first[1] and int(last[2]) < int(first[2]) and captions[1] in ("", captions[0])
@@ -95,12 +95,20 @@ def split_table(table: Table, grid: Sequence[Row]) -> list[Part]:
 
 def _is_header(row: Row, part: Part) -> bool:
     cells = [cell for cell in row[1:] if not isinstance(parse_value(cell), Blank)]
+    if not row[0] and not part.rows and part.header and _counts_up(cells):
+        return True
     if not cells or any(figure(cell) and not re.search("['’]000", cell) for cell in cells):
         return False
     unfinished = not part.rows and bool(part.header) and not all(part.header[-1][1:])
     dated = all(isinstance(parse_value(cell), DateSpan) for cell in cells)
     years = dated and all(cell.isdigit() for cell in cells) and len(cells) > 1
     return not row[0] or unfinished or years
+
+
+def _counts_up(cells: Row) -> bool:
+    """Whether they are steps or years of service, as in "< 2 | 2 | 4 | 6"."""
+    numbers = [int(match[2]) for cell in cells if (match := _NUMBERED.fullmatch(cell))]
+    return len(numbers) == len(cells) > 2 and numbers == sorted(numbers) and numbers[0] < numbers[-1]
 
 
 def _is_section(row: Row, numeric: bool) -> bool:

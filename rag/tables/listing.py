@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from rag.answers import Answer
@@ -21,17 +22,24 @@ def show(plan: Plan) -> Answer:
         text = f"none of the {len(plan.facts):,} is in that range{footing(sample)}."
         return answered(shared_and_own(sample)[0], text, sample)
     if len(facts) == 1:
-        return answered("", f"{itemise(facts).removesuffix('.')}{footing(facts)}.", facts)
+        return answered("", f"{itemise(facts).removesuffix('.')}{_in_millions(facts[0])}.", facts)
     shown = facts[: MOST_SHOWN_ROWS * len({fact.column for fact in facts})]
     rows = len({(fact.sheet, fact.row) for fact in facts})
     size = f"{rows if rows > 1 else len(facts):,} in all"
     shared = shared_and_own(shown)[0]
     opening = f"{shared}{footing(shown)}".strip()
-    text = ". ".join(filter(None, [opening, itemise(shown)])) + (f" ({size})." if plan.operation == Operation.LIST else ".")
+    text = ". ".join(filter(None, [opening, itemise(shown)])) + (
+        f" ({size})." if plan.operation == Operation.LIST else "."
+    )
     if len(facts) <= 2 * MOST_SPOKEN and len(text) <= LONGEST_TEXT:
         return answered("", text, shown, table=_table(shown) if len(shown) >= SMALLEST_TABLE else None)
     cut = f", of which the first {MOST_SHOWN_ROWS} are shown" if len(shown) < len(facts) else ""
     return answered(f"{shared or title(facts[0].sheet)}{footing(shown)}", f"{size}{cut}.", shown, table=_table(shown))
+
+
+def _in_millions(fact: Fact) -> str:
+    """One figure's footing, with "(in millions)" as the plainer "million"."""
+    return re.sub(r"^ \(in (m|b)illions\)$", r" \1illion", footing([fact]))
 
 
 def count(plan: Plan) -> Answer:

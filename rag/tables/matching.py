@@ -12,7 +12,7 @@ from rag.tables.english import CUES, Cue
 from rag.tables.labels import Label
 from rag.tables.sheets import Sheet
 from rag.tables.terms import LETTERS, Term, split_code
-from rag.tables.values import Code, DateSpan, Interval, Number, as_number
+from rag.tables.values import Code, DateSpan, Interval, Number
 from rag.tables.values.types import LEAP_YEAR
 
 EXACT, WITHIN, LIKELY, WEAK = 1.0, 0.9, 0.8, 0.5
@@ -26,7 +26,9 @@ _MONTHS_IN = {"month": Decimal(1), "year": Decimal(12)}
 def match_value(asked: Term, term: Term, label: Label, sheet: Sheet, today: date) -> float:
     """From 0, for no match, to 1."""
     if isinstance(term.value, DateSpan):
-        return _match_date(asked, term, label, today) if asked.whole else 0.0
+        # A date in passing, in a cell of words, is not what "in 2024" means.
+        passing = not label.names and len(label.terms) > 1 and not (label.effective or term.until)
+        return _match_date(asked, term, label, today) if asked.whole and (asked.whole.day or not passing) else 0.0
     if term.kind == "number":
         return _match_number(asked, term, label, sheet)
     if term.kind.startswith("code"):
@@ -68,11 +70,17 @@ def _match_date(asked: Term, term: Term, label: Label, today: date) -> float:
     )
     (first, last), (start, end) = _bounds(span, term.until, year), _bounds(whole, asked.until, year)
     if first <= end and start <= last:
+        if not label.names and not (whole.month or whole.quarter):
+            return WEAK
         return EXACT if asked.until or span in (asked.value, whole) else WITHIN
     if asked.kind == "year" and start.year == first.year + 1 and _SPLIT_YEAR.search(term.text):
         return 0.0 if _SPLIT_YEAR.search(asked.text) else LIKELY
-    # "Change from 2023" is also about 2024.
-    beside = asked.kind == "year" and abs(first.year - start.year) == 1 and len(label.dates) == 1
+    # "Change from 2023" is also about 2024, and "2024 change" about 2023.
+    beside = (
+        asked.kind == "year"
+        and len(label.dates) == 1
+        and start.year - first.year == (1 if "from" in label.words else -1)
+    )
     return WEAK if beside and label.origin == "column" and CUES[Cue.CHANGE].search(label.text) else 0.0
 
 
@@ -92,8 +100,11 @@ def _match_effective(asked: Term, effective: DateSpan, today: date) -> float:
         return 0.0
     if asked.value and first <= effective.last:
         return EXACT
-    past = first <= today and (asked.whole.month or last >= today or first - effective.first < RATE_LIFETIME)
-    return WITHIN if not asked.until and (past or last - effective.first < RATE_LIFETIME) else 0.0
+    if asked.until:
+        return 0.0
+    if first > today:
+        return WEAK if last - effective.first < RATE_LIFETIME else 0.0
+    return WITHIN if asked.whole.month or last >= today or first - effective.first < RATE_LIFETIME else 0.0
 
 
 def _match_number(asked: Term, term: Term, label: Label, sheet: Sheet) -> float:
@@ -105,12 +116,6 @@ def _match_number(asked: Term, term: Term, label: Label, sheet: Sheet) -> float:
             stem(series),
         )
         return WITHIN if named and isinstance(mine, Number) and mine.amount == place else 0.0
-    if (
-        isinstance(mine, Interval)
-        and isinstance(theirs, DateSpan)
-        and (mine.currency or (mine.high or 0) > LEAP_YEAR * 2)
-    ):
-        theirs = as_number(theirs)
     if not isinstance(theirs, Number | Interval) or asked.key or not isinstance(mine, Number | Interval):
         return 0.0
     agreed = _counts_the_same(asked, term, label)

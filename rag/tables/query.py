@@ -9,6 +9,8 @@ from dataclasses import replace
 from datetime import date
 from functools import cached_property
 
+from rapidfuzz.distance import OSA
+
 from rag.answers import Question
 from rag.retrieval.thesaurus import everyday
 from rag.retrieval.words import fold, stem, stems
@@ -19,7 +21,7 @@ from rag.tables.values import DateSpan, Interval, Number, unit_named
 
 ALIKE, LOOSE = 0.75, 0.6
 """How well a word is matched by a close synonym, and by a loose one or an abbreviation."""
-SHORTEST_ABBREVIATION = 4
+SHORTEST_ABBREVIATION, SHORTEST_MISSPELLING = 4, 8
 BACKGROUND_SHARE = 0.3
 """The weight of a word from another part of the message."""
 DATE_WEIGHT = 0.8
@@ -47,6 +49,7 @@ class Query:
         """Terms that mean today. A question with no date has one that weighs nothing."""
         self.values = [index for index, term in enumerate(self.terms) if term.value or term.whole]
         self.letters = [index for index, term in enumerate(self.terms) if len(term.text) == 1 and term.text.isalpha()]
+        self.as_of = self.says("as of|as at")
         self.has_range = any(term.until for term in self.terms)
         self.short_forms = short_forms(self.terms)
         self._meanings = self._read_meanings()
@@ -60,13 +63,14 @@ class Query:
         dates = len({term.whole for term in terms if term.whole})
         # In "current assets in 2024" the word is a label's; in "from 2020 to now" it is a date.
         now = list(NOW.finditer(self.text)) if dates == 0 or (dates == 1 and self._spans[Cue.CHANGE]) else []
+        now = [match for match in now if dates or match[0].lower() != "since"]
         for before, term in zip([None, *terms], terms, strict=False):
-            if term.key in _ASKING_WORDS or (
-                term.key == stem("number") and not self.says("(?:the|total) number of")
-            ):
+            if term.key in _ASKING_WORDS or (term.key == stem("number") and not self.says("(?:the|total) number of")):
                 term.weight = 2 * LIGHT_WEIGHT
             elif before and before.key == "all" and isinstance(term.value, Number):
                 term.value, term.weight = None, 0.0  # "all 8 steps" names no step
+            elif term.key == "total" and re.match(r" (?:number|amount|value) of", self.text[term.end :]):
+                term.weight = 2 * LIGHT_WEIGHT
             elif term.key in _ONESELF:
                 term.weight = FAINT_WEIGHT
             elif before and before.key in ("per", "a", "an", "each") and unit_named(term.text):
@@ -78,7 +82,9 @@ class Query:
         return terms
 
     def _with_relative_dates(self, terms: list[Term]) -> Iterator[Term]:
-        relative = list(RELATIVE.finditer(self.text))
+        # Beside a stated year, "the previous year" counts from that one, and a change takes it anyway.
+        stated = any(term.kind == "year" for term in terms)
+        relative = [match for match in RELATIVE.finditer(self.text) if not stated or match[1].lower() == "this"]
         for term in terms:
             match = next((match for match in relative if match.start() <= term.start < match.end()), None)
             if not match:
@@ -126,20 +132,18 @@ class Query:
     def meaning(self, word: str) -> dict[int, float]:
         """The terms that a label's stem matches, and how well."""
         if word not in self._known:
-            clipped = {
-                index: LOOSE
-                for index, term in enumerate(self.terms)
-                if min(len(word), len(term.key)) >= SHORTEST_ABBREVIATION
-                and term.weight
-                and (fold(term.text) == word[: len(term.text)] or term.key.startswith(word))
-            }
+            clipped = {index: LOOSE for index, term in enumerate(self.terms) if term.weight and _resembles(term, word)}
             self._known[word] = clipped | self._meanings.get(word, {})
         return self._known[word]
 
     @cached_property
     def words(self) -> set[str]:
         """Every stem by which an index may hold a label that matches."""
-        return {*self._meanings, *self.short_forms, *(key for term in self.terms if term.weight for key in keys(term.text))}
+        return {
+            *self._meanings,
+            *self.short_forms,
+            *(key for term in self.terms if term.weight for key in keys(term.text)),
+        }
 
     @cached_property
     def abbreviations(self) -> list[tuple[int, str]]:
@@ -180,6 +184,14 @@ class Query:
             following = [other.key for other in self.terms[index + 1 : index + 2] if other.weight]
             if number.amount not in (0, 1) and (unit := stem(number.unit) if number.unit else "".join(following)):
                 yield index, number, unit
+
+
+def _resembles(term: Term, word: str) -> bool:
+    """Whether one is a clipping of the other, or a slip of one letter."""
+    shorter = min(len(word), len(term.key))
+    if shorter >= SHORTEST_MISSPELLING and word[0] == term.key[0] and OSA.distance(word, term.key, score_cutoff=1) == 1:
+        return True
+    return shorter >= SHORTEST_ABBREVIATION and (word.startswith(fold(term.text)) or term.key.startswith(word))
 
 
 def _relative(which: str, unit: str, today: date) -> DateSpan:

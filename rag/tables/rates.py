@@ -7,22 +7,25 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from rag.answers import Answer, Citation, Passage, Proposal
-from rag.retrieval.words import stem, stems
+from rag.retrieval.words import stem
+from rag.tables.binding import merge
 from rag.tables.english import RATE_WORDS, Cue
+from rag.tables.prose import coverage, said_by, sentences
 from rag.tables.query import Query
 from rag.tables.sheets import Fact
 from rag.tables.values import Found, Number, find_values, unit_named
-from rag.tables.wording import amount, clip
+from rag.tables.wording import amount, clip, multiplied
 
 SEARCHED_PASSAGES = 5
 RANK_COST = 0.04
 LEAST_COVERAGE = 0.3
+AROUND_CREDIT = 0.6
 LONGEST_QUOTE = 380
 
-_PER = r"(?:\b(?:per|for (?:each|every)|each|every|an?)\s+|/\s?)(?:(?:full|completed?|calendar|working|business) )?([a-z]+)"
+_EACH = r"(?:\b(?:per|for (?:each|every)|each|every|an?)\s+|/\s?)"
+_PER = rf"{_EACH}(?:(?:full|completed?|calendar|working|business) )?([a-z]+)"
 _RATE = re.compile(rf"{_PER}|\b({'|'.join(RATE_WORDS)})\b", re.IGNORECASE)
 _RATE_AFTER = re.compile(rf"\)?\s?(?:[a-z]+ ){{0,2}}?{_PER}", re.IGNORECASE)
-_SENTENCE = re.compile(r"(?<=[a-z)][.;])(?<!Rs\.)\s+(?=[A-Z])|\n")
 _CAP = re.compile(r"\b(?:up to|max(?:imum)?|cap(?:ped)?|exceed|first|thereafter)\b", re.IGNORECASE)
 
 
@@ -68,7 +71,7 @@ def propose_from_prose(query: Query, passages: Sequence[Passage]) -> Proposal | 
         return None
     rate = best.rate.value
     assert isinstance(rate, Number)
-    result = amount(rate.total * best.quantity.total, rate)
+    result = multiplied(rate, best.quantity)
     step = f"{amount(best.quantity.total, best.quantity)} × {amount(rate.total, rate)} per {best.per}"
     chunk, quote = best.passage.chunk, clip(best.sentence, LONGEST_QUOTE)
     citation = Citation(
@@ -92,25 +95,20 @@ def propose_from_prose(query: Query, passages: Sequence[Passage]) -> Proposal | 
 
 def _stated_rates(query: Query, passage: Passage) -> Iterator[_Stated]:
     quantities = {unit: (index, number) for index, number, unit in query.quantities()}
-    for sentence in _SENTENCE.split(passage.text) if quantities else ():
+    for sentence in sentences(passage.text) if quantities else ():
         values = find_values(sentence, intervals=False)
         for found in values:
             per = _RATE_AFTER.match(sentence, found.end)
             if not per or not isinstance(found.value, Number) or not (found.value.currency or found.value.unit):
                 continue
-            index, quantity = quantities.get(rate_unit(per[1]), (None, None))
+            index, quantity = quantities.get(rate_unit(per[1]), (0, None))
             # A sentence that has the asker's own quantity answers it as it stands.
             if quantity and found.value.unit != "%" and quantity not in [other.value for other in values]:
-                coverage = _coverage(query, index, sentence, passage)
-                yield _Stated(passage, sentence.strip(), found, per[1], quantity, coverage)
+                yield _Stated(passage, sentence, found, per[1], quantity, _coverage(query, index, sentence, passage))
 
 
-def _coverage(query: Query, quantity: int | None, sentence: str, passage: Passage) -> float:
-    credit: dict[int, float] = {}
-    for share, text in ((0.6, passage.text), (0.9, passage.chunk.heading), (1.0, sentence)):
-        for word in set(stems(text)):
-            for index, quality in query.meaning(word).items():
-                credit[index] = max(credit.get(index, 0.0), share * quality)
-    credit |= dict.fromkeys([quantity or 0, *query.cues.get(Cue.SUM, ())], 1.0)
-    weights = {index: query.terms[index].weight for index in query.asked}
-    return sum(weight * credit.get(index, 0.0) for index, weight in weights.items()) / (sum(weights.values()) or 1.0)
+def _coverage(query: Query, quantity: int, sentence: str, passage: Passage) -> float:
+    around = {index: AROUND_CREDIT * share for index, share in said_by(query, passage.text).items()}
+    used = dict.fromkeys([quantity, *query.cued(Cue.SUM)], 1.0)
+    credit = merge([around, used, said_by(query, f"{passage.chunk.heading} {sentence}")])
+    return coverage({index: query.terms[index].weight for index in query.asked}, credit)

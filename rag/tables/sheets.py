@@ -78,6 +78,7 @@ class Sheet:
                 # A header with nothing above it may be named by the corner cell: "Step | 1 | 2 | 3".
                 heading = " ".join(texts[:depth]) or (columns[0].name if columns else "")
                 label = labels.setdefault((depth, text), Label(text, "column", depth, heading))
+                label.threshold = text.isdigit() and _opens_a_ladder(header[-1][1])
                 label.places.append(index)
                 column.labels.append(label)
             columns.append(column)
@@ -86,10 +87,10 @@ class Sheet:
     def _join_bounds(self) -> None:
         """Columns "From" and "To" are one band."""
         for low, high in pairwise(self.columns):
-            if _FROM.search(low.name) and _TO.search(high.name) and high is not self.columns[-1]:
-                if low.kind == high.kind == "date" or (low.kind == "number" and low.index == 0):
-                    low.until, low.kind = high.index, "date" if low.kind == "date" else "band"
-                    high.names = low.index == 0
+            bounds = low.kind == high.kind == "date" or (low.kind == "number" and low.index == 0)
+            if bounds and _FROM.search(low.name) and _TO.search(high.name) and high is not self.columns[-1]:
+                low.until, low.kind = high.index, "date" if low.kind == "date" else "band"
+                high.names = low.index == 0
 
     def _choose_names(self) -> None:
         """The leading columns name a row, as many as it takes to tell rows apart, and so does a person."""
@@ -239,7 +240,7 @@ class Sheet:
     def anchors(self) -> frozenset[str]:
         """The words that its numbered labels count, such as "step"."""
         words: set[str] = set()
-        for label in self.axis_labels:
+        for label in (*self.axis_labels, *filter(None, [self.heading])):
             for term in label.terms:
                 if term.kind == "number":
                     words |= {term.anchor} if term.anchor else label.heading_words
@@ -261,12 +262,18 @@ class Sheet:
 
     @cached_property
     def _index(self) -> LabelIndex:
-        return LabelIndex(label for label in self.row_labels if self.columns[label.axis].kind != "date" or label.axis < 0)
+        return LabelIndex(
+            label for label in self.row_labels if self.columns[label.axis].kind != "date" or label.axis < 0
+        )
 
     def number_in(self, text: str) -> Number | None:
         if text not in self._numbers:
             self._numbers[text] = figure(text, decimal_comma=self.decimal_comma)
         return self._numbers[text]
+
+
+def _opens_a_ladder(text: str) -> bool:
+    return isinstance(band := parse_value(text), Interval) and band.low is None
 
 
 def _kind(cells: Sequence[str], day_first: bool | None) -> Kind:

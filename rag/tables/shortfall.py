@@ -7,10 +7,12 @@ from collections.abc import Sequence
 from rag.answers import Answer, Choice
 from rag.tables import wording
 from rag.tables.candidates import Search
-from rag.tables.gaps import NotCovered
 from rag.tables.defaults import over_time, start
+from rag.tables.english import RATE_WORDS
+from rag.tables.gaps import NotCovered
 from rag.tables.matching import aims_at
 from rag.tables.plans import Operation, Plan
+from rag.tables.rates import rate_units
 from rag.tables.sheets import SCANNED_LABELS, Fact
 from rag.tables.terms import Term
 from rag.tables.values import DateSpan
@@ -49,9 +51,9 @@ def _covered(asked: Term, fact: Fact, search: Search) -> list[str]:
                 dates[span] for span in sorted(dates, key=lambda span: span.first) if span.year or asked.kind != "year"
             ]
         elif asked.kind == "number":
-            names = [wording.spell(label) for label in rivals]
+            names = [wording.spell(label) if label.text.isdigit() else label.text for label in rivals]
         else:
-            names = [term.text for label in rivals or labels for term in label.terms if term.kind.startswith("code")]
+            names = [term.text for label in labels for term in label.terms if term.kind.startswith("code")]
         if names:
             return list(dict.fromkeys(names))
     if asked.whole and isinstance(fact.value, DateSpan):
@@ -72,6 +74,16 @@ def coming_change(plan: Plan, search: Search) -> list[str]:
         for other in later
         if start(other) == start(later[0])
     ][-1:]
+
+
+def other_rate(plan: Plan, search: Search) -> str:
+    """An annual figure must not pass for the monthly one that was asked for."""
+    asked = {
+        term.text.lower() for term in search.query.terms if term.text.lower() in RATE_WORDS and term.text.endswith("ly")
+    }
+    given = {unit for fact in plan.facts[:MOST_CHOICES] for unit in rate_units(fact)} & set(RATE_WORDS.values())
+    lacking = sorted(word for word in asked if given and RATE_WORDS[word] not in given)
+    return f" The table gives no {lacking[0]} figure." if lacking and len(asked) == 1 else ""
 
 
 def choices(plan: Plan, question: str) -> Answer | None:

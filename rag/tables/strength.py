@@ -1,48 +1,106 @@
+"""How likely a plan is to be what the question wants, so that it can be weighed against quoted prose."""
+
 from __future__ import annotations
 
-import re
+import math
+from collections.abc import Sequence
+from dataclasses import astuple, dataclass
 
-from rag.retrieval.words import stems
-from rag.tables.binding import merge
-from rag.tables.plans import Operation
+from rag.answers import Passage
+from rag.tables.binding import SCOPE_CREDIT, Credit, merge
+from rag.tables.candidates import Search
+from rag.tables.planning.draft import Draft
+from rag.tables.plans import PAIRED, Operation
+from rag.tables.prose import coverage, said_by, sentences
+from rag.tables.query import Query
+
+RIVAL_PASSAGES = 5
+CLOSE_RIVAL = 0.15
+"""A sentence whose coverage is within this of the plan's may be the better answer."""
+MOST_COUNTED, SUREST = 2.0, 0.98
 
 
-def features(draft, search, passages):
-    query, credit, lead = search.query, draft.credit, draft.operands[0]
-    own = merge([*(o.own for o in draft.operands), dict.fromkeys(draft.used, 1.0)])
-    asked = [i for i in query.asked if i not in query.now and query.terms[i].weight and not (query.terms[i].whole and i not in credit)]
-    w = {i: query.terms[i].weight for i in asked}
-    total = sum(w.values()) or 1.0
-    vocabulary = lead.source.workbook.vocabulary
-    got = {i: min(1.0, credit.get(i, 0) / 0.5) for i in asked}
-    cov = sum(w[i]*got[i] for i in asked)/total
-    rival = 0.0; beyond=0.0
-    for p in passages[:5]:
-        if p.chunk.type == "table": continue
-        head = merge(query.meaning(x) for x in set(stems(p.chunk.heading)))
-        for s in re.split(r"(?<=[a-z)][.;])\s+(?=[A-Z])|\n", p.text):
-            ws=set(stems(s))
-            c = merge([head,*(query.meaning(x) for x in ws), {i:1.0 for i in asked if query.terms[i].value and ws>=set(stems(query.terms[i].text))}])
-            if s.rstrip().endswith(":") or s in [l.text for l in lead.sheet.scope]: continue
-            r=sum(w[i]*c.get(i,0) for i in asked)/total
-            rival=max(rival,r)
-            if r>=cov-0.15: beyond=max(beyond,sum(w[i] for i in asked if c.get(i,0)==1 and i not in own and credit.get(i,0)<0.35))
-    return {
-        "coverage": cov,
-        "own": sum(w[i]*min(1,own.get(i,0)) for i in asked) / total,
-        "missed": min(3,sum(w[i] for i in asked if i not in credit)),
-        "unknown": min(2,sum(w[i] for i in asked if i not in credit and query.terms[i].key not in vocabulary)),
-        "row": max((1.0 if m.label.effective else m.complete for m in lead.row_matches), default=0.0),
-        "column": max((m.complete for m in lead.binding.of(lead.column.labels)), default=0.0),
-        "open_row": lead.open_row and draft.plan.operation==Operation.LOOKUP and len(draft.plan.facts)>1,
-        "open_column": lead.open_column and draft.plan.operation==Operation.LOOKUP and len(draft.plan.facts)>1,
-        "prior": lead.source.prior,
-        "rival": rival, "beyond": min(2,beyond),
-        "values": min(2,sum(1 for i in asked if query.terms[i].value and not query.terms[i].whole and credit.get(i,0)>.7)),
-        "foreign": bool(search.foreign_names(lead.source)),
+@dataclass(frozen=True)
+class Signs:
+    coverage: float
+    """The share of the question that the plan and its table explain."""
+    own: float
+    """The share that its rows, columns and operation explain."""
+    row: float
+    column: float
+    """How much of the row's label, and of the column's, the question says."""
+    values: float
+    """How many codes and numbers are bound."""
+    prior: float
+    computed: float
+    """1 for arithmetic, which no quotation can do."""
+    missed: float
+    """The weight of the words that it does not explain."""
+    unknown: float
+    """And of those that its document never uses."""
+    unsettled: float
+    """How many axes a look-up leaves open."""
+    rival: float
+    """The coverage of the best sentence of prose."""
+    beyond: float
+    """The weight of the words that a close rival has and the plan lacks."""
+
+
+# A logistic regression on model-labelled and public questions, rounded.
+WEIGHTS = Signs(
+    coverage=0.8, own=2.2, row=1.5, column=0.6, values=1.2, prior=3.0, computed=0.8,
+    missed=-0.3, unknown=-0.7, unsettled=-0.7, rival=-2.2, beyond=-1.5,
+)  # fmt: skip
+INTERCEPT = -2.7
+
+
+def strength(draft: Draft, search: Search, passages: Sequence[Passage]) -> float:
+    signs = read_signs(draft, search, passages)
+    odds = INTERCEPT + sum(weight * sign for weight, sign in zip(astuple(WEIGHTS), astuple(signs), strict=True))
+    return min(SUREST, 1 / (1 + math.exp(-odds)))
+
+
+def read_signs(draft: Draft, search: Search, passages: Sequence[Passage]) -> Signs:
+    query, lead, credit, own = search.query, draft.operands[0], draft.credit, draft.own
+    # A table that states no date is not the worse for being asked about one.
+    terms = {index: query.terms[index] for index in query.asked}
+    weights = {
+        index: term.weight for index, term in terms.items() if not term.whole or (term.value and index in credit)
     }
-LAST=[]
-def strength(draft, search, passages) -> float:
-    f = features(draft, search, passages); LAST[:]=[f]
-    return max(0.0, min(0.98, 0.1 + 0.65 * f["coverage"] + 0.2 * f["row"] + 0.2 * f["prior"] - 0.25 * lead_open(draft) - 0.1 * f["open_column"]))
-def lead_open(d): return d.operands[0].open_row
+    covered = coverage(weights, {index: share / SCOPE_CREDIT for index, share in credit.items()})
+    missed = [index for index in weights if index not in credit]
+    rivals = _rival_sentences(query, passages, [label.text for label in lead.sheet.scope])
+    close = [said for said in rivals if coverage(weights, said) >= covered - CLOSE_RIVAL]
+    weak = [index for index in weights if index not in own and credit.get(index, 0) < SCOPE_CREDIT * 0.7]
+    several = draft.plan.operation == Operation.LOOKUP and len(draft.plan.facts) > len(draft.operands)
+    vocabulary = lead.source.workbook.vocabulary
+    return Signs(
+        coverage=covered,
+        own=coverage(weights, own),
+        row=max((1.0 if match.label.effective else match.complete for match in lead.row_matches), default=0.0),
+        column=max((match.complete for match in lead.binding.of(lead.column.labels)), default=0.0),
+        values=min(
+            MOST_COUNTED,
+            sum(1 for at in weights if terms[at].value and not terms[at].whole and credit.get(at, 0) > 0.7),
+        ),
+        prior=lead.source.prior,
+        computed=draft.plan.operation in (*PAIRED, Operation.SUM, Operation.AVERAGE, Operation.PRODUCT),
+        missed=min(MOST_COUNTED, sum(weights[index] for index in missed)),
+        unknown=min(MOST_COUNTED, sum(weights[index] for index in missed if terms[index].key not in vocabulary)),
+        unsettled=several * max(1, lead.open_row + lead.open_column),
+        rival=max((coverage(weights, said) for said in rivals), default=0.0),
+        beyond=min(
+            MOST_COUNTED, max((sum(weights[at] for at in weak if said.get(at) == 1) for said in close), default=0.0)
+        ),
+    )
+
+
+def _rival_sentences(query: Query, passages: Sequence[Passage], lead_ins: Sequence[str]) -> list[Credit]:
+    """What each sentence of the best prose explains. One that only introduces a table is no rival."""
+    found = []
+    for passage in passages[:RIVAL_PASSAGES]:
+        if passage.chunk.type != "table":
+            heading = said_by(query, passage.chunk.heading)
+            texts = (text for text in sentences(passage.text) if not text.endswith(":") and text not in lead_ins)
+            found += [merge([heading, said_by(query, text)]) for text in texts]
+    return found

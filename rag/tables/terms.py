@@ -28,6 +28,10 @@ _MAY_HOLD_A_VALUE = re.compile(
     re.IGNORECASE,
 )
 _THROUGH = re.compile(r"\s*(?:[-–—]|to|through|thru|until|till)\s*", re.IGNORECASE)
+_NUMERALS = ("I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X", "XI", "XII")
+_ROMAN = re.compile(
+    rf"\b(?:level|grade|tier|class|step|band|group|category|zone) ({'|'.join(_NUMERALS)})\b(?!['’]| am\b| get\b)", re.I
+)
 _RANK = r"(?:([A-Z]{1,4})-?(\d+)|([A-Z]))"
 _RANKS = re.compile(rf"\b{_RANK}(?:(?:\s?[-–]\s?| to ){_RANK}\b|\+| (?:and|or|&) (above|higher|up|below|lower)\b)")
 
@@ -76,7 +80,7 @@ def read_terms(text: str, *, day_first: bool | None = None, asides: bool = False
     """With `asides`, as for a label, footnote marks are dropped and words in brackets weigh little."""
     if asides:
         text = _FOOTNOTE.sub(lambda match: " " * len(match[0]), text)
-    terms = list(_ranks(text))
+    terms = [*_ranks(text), *_romans(text)]
     if _MAY_HOLD_A_VALUE.search(text):
         values = find_values(text, day_first=day_first)
         terms += [_value(found) for found in values if not _covered(terms, found.start, found.end)]
@@ -129,6 +133,12 @@ def _ranks(text: str) -> Iterator[Term]:
         yield Term(match[0], match.start(), match.end(), series, band, VALUE_WEIGHT)
 
 
+def _romans(text: str) -> Iterator[Term]:
+    for match in _ROMAN.finditer(text):
+        number = Number(Decimal(_NUMERALS.index(match[1].upper()) + 1))
+        yield Term(match[1], *match.span(1), value=number, weight=VALUE_WEIGHT)
+
+
 def _rank(series: str | None, digits: str, letter: str) -> tuple[str, Decimal]:
     return (series, Decimal(digits)) if series else (LETTERS, Decimal(ord(letter)))
 
@@ -172,4 +182,6 @@ def short_forms(terms: Sequence[Term]) -> dict[str, tuple[int, ...]]:
         for length in ACRONYM_LENGTHS:
             if len(run := words[place : place + length]) == length:
                 forms.setdefault("".join(terms[at].text[0] for at in run).lower(), tuple(run))
+    if len(words) == 2:
+        forms.setdefault("".join(terms[at].text[0] for at in words).lower(), tuple(words))
     return forms

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from decimal import ROUND_HALF_UP, Decimal
 
 from rag.answers import Answer, Citation
@@ -17,14 +18,11 @@ MOST_SPOKEN, MOST_CITATIONS = 12, 6
 MOST_DECIMALS = 4
 
 _SCALE = re.compile(
-    r"(?:[$£€₹] ?|\b(?:US|U\.S\.) ?\$ ?)?\bin (?:thousands|millions|billions|lakhs|crores|dollars|euros|pounds|rupees)\b"
-    r"(?:,? except[^)]{1,40}(?=\)))?",
+    r"\bin (?:thousands|millions|billions|lakhs|crores|dollars|euros|pounds|rupees)\b(?:,? except[^)]{1,40}(?=\)))?",
     re.IGNORECASE,
 )
-_ONLY_SCALE = re.compile(
-    r"\(?(?:(?:amounts|dollars|unaudited,|(?:U\.?S\.? ?)?[$£€]) )?in (?:thousands|millions|billions)\b[^)]*\)?",
-    re.IGNORECASE,
-)
+_MILLIONS = re.compile(r"(?:US|A|C)?[$£€] ?(?:m|million)", re.IGNORECASE)
+_ONLY_SCALE = re.compile(r"\(?(?:(?:amounts|dollars|unaudited,) )?in (?:thousands|[mb]illions)\b[^)]*\)?", re.I)
 _NUMBERING = re.compile(r"^\d[\d.]*[A-Z]?\.?\s+(?=[A-Z])(?<!\d{4}\s)")
 _COINS = {"cent": "$", "pence": "£"}
 _FOOTNOTE = re.compile(r"(?:\s*\((?:\d|[a-z])\)|\*+)+$|[:,.]$")
@@ -114,6 +112,8 @@ def scale(fact: Fact) -> str:
         return ""
     if re.search(r"(?i)%|percent|\bper\b|\bratio\b|\bnumber of\b", join(place(fact)[-3:])):
         return ""
+    if any(_MILLIONS.fullmatch(label.text) for label in fact.column_name):
+        return "in millions"
     texts = [
         *(label.text for label in fact.labels),
         fact.sheet.columns[0].name,
@@ -141,6 +141,11 @@ def amount(total: Decimal, like: Number, *, decimals: int | None = None) -> str:
         else f" {like.unit}" + "s" * (abs(figure) != 1 and like.unit not in ("km", "kg", "pence"))
     )
     return f"{'-' * (figure < 0)}{currency}{digits}{multiple}{unit}"
+
+
+def multiplied(rate: Number, quantity: Number) -> str:
+    """Money keeps its cents; "12.0 days" does not keep its zero."""
+    return amount(rate.total * quantity.total, replace(rate, amount=Decimal(0)) if rate.unit else rate)
 
 
 def _decimals(number: Decimal) -> int:

@@ -27,7 +27,7 @@ HANDBOOK = f"""# Handbook
 ## Hybrid work
 {markdown([["Role", "Office days per week"], ["Analyst", 2], ["Senior Analyst", 3], ["Director", 4], ["Trainee", 5]])}
 ## Long service
-{markdown([["Years of service", "Award"], ["2 or less", "$100"], ["Over 2", "$250"], ["Over 8", "$600"], ["Over 20", "$900"]])}
+{markdown([["Service", "Award"], ["2 or less", "$100"], ["Over 2", "$250"], ["Over 8", "$600"], ["Over 20", "$900"]])}
 ## Sick pay
 {markdown([["Years from", "Years to", "Weeks of sick pay"], [0, 2, 4], [3, 9, 13], [10, "", 26]])}
 ## Hotels
@@ -44,7 +44,11 @@ Ngata,Ria,Facilities,212-555-0102,,ria@example.org
 Ostrov,Lena,Facilities,212-555-0103,,
 """
 
-PAYDAYS = "Month,Timesheet deadline,Pay date\nMay,19/05/2031,28/05/2031\nJune,18/06/2031,27/06/2031\nJuly,09/07/2031,29/07/2031\n"
+PAYDAYS = """Month,Timesheet deadline,Pay date
+May,19/05/2031,28/05/2031
+June,18/06/2031,27/06/2031
+July,09/07/2031,29/07/2031
+"""
 
 BUDGET = "# Training budget\nSpending by subject (in thousands):\n\n" + markdown(
     [

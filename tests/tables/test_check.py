@@ -5,8 +5,8 @@ from decimal import Decimal
 import pytest
 
 from rag.tables.check import check
-from rag.tables.gaps import NotCovered
 from rag.tables.executor import execute
+from rag.tables.gaps import NotCovered
 from rag.tables.plans import Operation, Plan, Refused, Select, select
 from rag.tables.values import Number
 from tests.support.tables import Shelf, markdown, read

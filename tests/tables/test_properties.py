@@ -4,6 +4,7 @@ import random
 import re
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import pairwise
 
 import pytest
 
@@ -44,7 +45,7 @@ def axes(rng):
         Axis("Year", [str(2005 + n) for n in numbers], [f"in {2005 + n}" for n in numbers]),
         Axis(
             "Service",
-            [f"{low}-{high - 1} years" for low, high in zip(bounds, bounds[1:], strict=False)],
+            [f"{low}-{high - 1} years" for low, high in pairwise(bounds)],
             [f"with {low + 1} years" for low in bounds[:-1]],
         ),
     ]

@@ -42,7 +42,10 @@ class Draft:
 
 def live(cue: Cue, *operands: Candidate) -> bool:
     """Whether the question cues an operation with words that are not merely a label's, as in "Average age"."""
-    terms = operands[0].binding.query.cued(cue)
+    binding = operands[0].binding
+    terms = binding.query.cued(cue)
+    if cue in EXTREMES:  # "minimum wage" may be what the whole table is of
+        terms = [index for index in terms if min(binding.scope.get(at, 0) for at in (index, index + 1)) < LABEL_CREDIT]
     return any(all(operand.own.get(index, 0) < LABEL_CREDIT for operand in operands) for index in terms)
 
 

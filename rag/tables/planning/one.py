@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from decimal import Decimal
+from itertools import takewhile
 
 from rag.tables.candidates import OPEN_COLUMN_COST, OPEN_ROW_COST
 from rag.tables.defaults import is_total, latest, prefer, start
@@ -22,16 +23,20 @@ IMPLIED_COST = 0.2
 
 
 def plan_one(cells: Selection) -> Draft | None:
-    for attempt in (_next, _filtered, _counted, _ranked, _aggregated, _implied_pair, _multiplied, _listed):
+    for attempt in (_next, _before, _filtered, _counted, _ranked, _aggregated, _implied_pair, _multiplied, _listed):
         if draft := attempt(cells):
             return draft
     if len(cells.lead.rows) > LONG_SELECTION and cells.lead.open_row:
         # Nothing picks a row of the export. The plan serves only to be told which code it lacks.
         kinds = {kind for label in cells.lead.first.row_name for kind in label.kinds}
-        coded = any(isinstance(term.value, Code) and term.kind in kinds for term in cells.query.terms[: len(cells.query.asked)])
+        coded = any(
+            isinstance(term.value, Code) and term.kind in kinds for term in cells.query.terms[: len(cells.query.asked)]
+        )
         return Draft(Plan(Operation.LOOKUP, (cells.lead.first,)), [cells.lead]) if coded else None
     worked = [cue for cue in (Cue.CHANGE, Cue.PERCENT, Cue.RATIO) if cue in cells.query.cues]
-    stated = bool(worked) and not any(live(cue, cells.lead) for cue in worked)
+    stated = (
+        bool(worked) and not any(live(cue, cells.lead) for cue in worked) and cells.lead.column.derived <= {*worked}
+    )
     return Draft(Plan(Operation.LOOKUP, tuple(cells.settled)), [cells.lead], bonus=STATED_BONUS * stated)
 
 
@@ -51,11 +56,30 @@ def _next(cells: Selection) -> Draft | None:
     if Cue.NEXT not in cells.query.cues:
         return None
     if cells.lead.first.effective and cells.lead.first.number:
-        coming = [fact for fact in cells.history(cells.settled[0]) if start(fact) > today and not cells.lead.open_column]
+        coming = [
+            fact for fact in cells.history(cells.settled[0]) if start(fact) > today and not cells.lead.open_column
+        ]
     else:
         days = {fact: day for fact in cells.tied if isinstance(day := fact.value, DateSpan) and day.year}
         coming = sorted((fact for fact in days if days[fact].last >= today), key=lambda fact: days[fact].first)
     return _along(cells, Operation.LOOKUP, coming[:1], Cue.NEXT, Cue.CHANGE) if coming else None
+
+
+def _before(cells: Selection) -> Draft | None:
+    """The rate that a named one replaced."""
+    query, fact = cells.query, cells.lead.first
+    if not (live(Cue.BEFORE, cells.lead) and fact.effective and fact.number) or len(cells.settled) > 1:
+        return None
+    [fact] = cells.settled
+    named = any(query.terms[at].whole and share == 1 for at, share in cells.lead.credit.items())
+    history = cells.history(fact)
+    earlier = history[: history.index(fact)] if named and fact in history else []
+    # Before a bare date is before every rate of that date; before an adjustment is just the rate that it adjusted.
+    worded = fact.effective and any(
+        query.terms[at].key for at in cells.search.bindings[fact.sheet].hits(fact.effective)
+    )
+    earlier = earlier if worded else [other for other in earlier if start(other) < start(fact)]
+    return _along(cells, Operation.LOOKUP, earlier[-1:], Cue.BEFORE) if earlier else None
 
 
 def _filtered(cells: Selection) -> Draft | None:
@@ -84,17 +108,18 @@ def _counted(cells: Selection) -> Draft | None:
     if noun is None:
         return None
     key = query.terms[noun].key
+    phrase = list(takewhile(lambda index: query.terms[index].weight, query.asked[noun:]))
     if sheet.steps and lead.open_column and key in sheet.steps[0].words:
         last = cells.alike[-1]
         facts = [fact for fact in cells.alike if (fact.sheet, fact.row) == (last.sheet, last.row)]
-    elif any(noun in lead.binding.columns[column.index] for column in sheet.amounts):
+    elif any(index in lead.binding.columns[column.index] for index in phrase for column in sheet.amounts):
         return None
     else:
         facts = [] if sheet.has_total and lead.open_row else _records(cells, key)
     if not facts:
         return None
     draft = _along(cells, Operation.COUNT, facts, Cue.COUNT)
-    draft.used += [noun] if key in facts[0].header.words or not lead.open_row else []
+    draft.used += [noun] if key in facts[0].header.words or not (lead.open_row or lead.first.effective) else []
     return draft
 
 
@@ -103,7 +128,7 @@ def _records(cells: Selection, noun: str) -> list[Fact]:
     sheet, ties = cells.sheet, cells.search.ties(cells.lead, loosely=True)
     rows = sorted({row for tie in ties if tie.sheet is sheet for row in tie.rows})
     named = next((column for column in sheet.columns if column.cells and noun in column.words), None)
-    if len(rows) == 1 and cells.lead.first.number:
+    if len(rows) == 1 and (cells.lead.first.number or any(match.label.names for match in cells.lead.row_matches)):
         return []
     if named:
         return list({sheet.grid[row][named.index]: Fact(sheet, row, named.index) for row in rows}.values())
@@ -118,7 +143,9 @@ def _ranked(cells: Selection) -> Draft | None:
         return None
     if len(extremes) == 2:
         ends = (min(facts, key=_amount), max(facts, key=_amount))
-        return _along(cells, change(query), ends, *extremes, Cue.CHANGE, Cue.PERCENT) if query.cued(Cue.CHANGE) else None
+        return (
+            _along(cells, change(query), ends, *extremes, Cue.CHANGE, Cue.PERCENT) if query.cued(Cue.CHANGE) else None
+        )
     [cue] = extremes
     # A column "High" explains the word, but the year's high is still the highest of its quarters'.
     seasonal = len(facts) <= LONG_SELECTION and len({fact.period for fact in latest(facts, query.today)}) > 1
@@ -172,7 +199,8 @@ def _implied_pair(cells: Selection) -> Draft | None:
 def _multiplied(cells: Selection) -> Draft | None:
     for index, quantity, unit in cells.query.quantities():
         if index not in cells.lead.own and len(cells.settled) <= LONG_SELECTION:
-            rates = [fact for fact in cells.settled if fact.number and unit in rate_units(fact)]
+            rates = [fact for fact in cells.settled if fact.number and fact.number.unit != "%"]
+            rates = [fact for fact in rates if unit in rate_units(fact)]
             if len(rates) == 1:
                 plan = Plan(Operation.PRODUCT, tuple(rates), quantity=quantity)
                 return Draft(plan, [cells.lead], [index, *cells.query.cued(Cue.SUM)])

@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 
 from rag.tables.binding import Credit, merge
 from rag.tables.candidates import Candidate, Search, weigh
+from rag.tables.english import Cue
 from rag.tables.query import Query
 
 SEEDS, PARTNERS, MOST_OPERANDS = 10, 160, 6
@@ -65,17 +66,26 @@ def _go_together(query: Query, one: Candidate, two: Candidate, credits: dict[Can
     mine, theirs = _own_terms(query, credits[one], credits[two]), _own_terms(query, credits[two], credits[one])
     if not mine or not theirs or two.stray or min(weigh(query, mine), weigh(query, theirs)) < LEAST_GAIN:
         return False
+    cued = set(query.cued(Cue.SUM))
+    if not pair and (mine.keys() <= cued or theirs.keys() <= cued):
+        return False
+    if one.sheet is two.sheet and one.rows is not two.rows and not (_names_row(one, mine) and _names_row(two, theirs)):
+        return False
     if one.open_row != two.open_row or (one.open_column != two.open_column and not pair):
         return False
     apart = _apart(query, one, two, credits)
     in_line = one.column.name == two.column.name or one.rows is two.rows
     if pair:
         percents = {number.unit == "%" for operand in (one, two) if (number := operand.first.number)}
-        stated = one.column is not two.column and (one.column.derived or two.column.derived)
+        stated = one.column is not two.column and one.column.derived != two.column.derived
         return (apart or in_line) and len(percents) < 2 and not stated
     ends = sorted((min(mine), min(theirs)))
     linked = _LINK.search(query.text, query.terms[ends[0]].end, query.terms[ends[1]].start)
     return bool(linked and (in_line or (one.column in one.sheet.amounts and two.column in two.sheet.amounts)))
+
+
+def _names_row(operand: Candidate, own: Credit) -> bool:
+    return any(index in match.hits for match in operand.row_matches for index in own)
 
 
 def _apart(query: Query, one: Candidate, two: Candidate, credits: dict[Candidate, Credit]) -> bool:

@@ -14,6 +14,7 @@ from rag.tables.sheets import Fact
 PAIR_COST, JOINING_COST = 0.1, 0.15
 """One cell that explains as much is the better reading."""
 
+_AS_A_SHARE = r"as (?:a )?(?:percent\w*|proportion|share|fraction|% of)"
 _WORKED = (Cue.CHANGE, Cue.PERCENT, Cue.RATIO)
 
 
@@ -37,9 +38,10 @@ def plan_pair(search: Search, lead: Candidate) -> Draft | None:
         backwards = bool({"than", "compared", "over", "minus"} & between) if same_time else start(first) > start(second)
     elif same_time and first.number and second.number and first.number.unit != "%":
         operation = Operation.SHARE
-        backwards = abs(first.number.total) > abs(second.number.total) and "as" not in between
+        backwards = abs(first.number.total) > abs(second.number.total) and not query.says(_AS_A_SHARE)
     else:
         return None
+    cued += query.cued(Cue.SUM) if query.says("total (?:raise|increase|rise|change)") else []
     return Draft(Plan(operation, (second, first) if backwards else (first, second)), operands, cued, -PAIR_COST)
 
 
@@ -58,7 +60,7 @@ def plan_joined(search: Search, lead: Candidate) -> Draft | None:
         folds = {**EXTREMES, Cue.AVERAGE: Operation.AVERAGE}
         if cues := [word for word in folds if live(word, *operands)]:
             operation, cue = folds[cues[0]], cues[0]
-        elif Cue.SUM in query.cues:
+        elif Cue.SUM in query.cues and not live(Cue.CHANGE, *operands):
             operation, cue = Operation.SUM, Cue.SUM
         elif len(facts) == 2 and query.says(r"vs|versus|against|compared?|from\b.*\bto"):
             operation, facts = Operation.DIFFERENCE, tuple(sorted(facts, key=start))

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import date
 
+from rag.tables.values.numbers import ORDINAL_WORDS
 from rag.tables.values.types import LEAP_YEAR, DateSpan, Found
 
 MONTHS = (
@@ -38,7 +39,7 @@ _FORMS = [
         rf"\b{_MONTH}\.?\s?(?:the )?{_DAY}(?:(?=,{_FULL_YEAR})|{_NOT_A_QUANTITY})"
         rf"(?:(?P<link>{_LINK}){_OTHER_DAY}{_NOT_A_QUANTITY}(?!\s?{_MONTH_NAME}))?{_YEAR}?",
         rf"\b{_MONTH}(?:[-/](?={_FULL_YEAR}))?{_YEAR}",
-        rf"\b(?:Q(?P<quarter>[1-4])|(?P<nth>first|second|third|fourth|1st|2nd|3rd|4th)[ -]quarter)\b"
+        rf"\b(?:Q(?P<quarter>[1-4])|(?P<nth>first|second|third|fourth|1st|2nd|3rd|4th|(?:last|final)(?= quarter of))[ -]quarter)\b"
         rf"(?:(?: (?:of |in )?(?:FY ?|fiscal )?)?{_YEAR})?",
         rf"\b{_MONTH}",
         rf"(?:\bFY ?|{_START})(?P<year>{_FULL_YEAR})[/–-](?P<next>\d\d)(?![\w/%-])",
@@ -93,7 +94,7 @@ def _dates(text: str, match: re.Match[str]) -> Iterator[Found]:
     month = int(name) if name.isdigit() else [m[:3] for m in MONTHS].index(name[:3].title()) + 1 if name else None
     quarter = int(parts["quarter"]) if parts.get("quarter") else None
     if nth := parts.get("nth"):
-        quarter = int(nth[0]) if nth[0].isdigit() else ("fi", "se", "th", "fo").index(nth[:2].lower()) + 1
+        quarter = int(nth[0]) if nth[0].isdigit() else ORDINAL_WORDS.get(nth.lower(), 4)
     if parts.get("other"):
         first, second = sorted(("day", "other"), key=match.start)
         if int(parts[first]) < int(parts[second]):

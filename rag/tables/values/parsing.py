@@ -25,6 +25,7 @@ _PLAIN = re.compile(r"\d{1,3}(?:,\d{3})*(?:\.\d+)?|[1-9]\d{4,8}(?:\.\d+)?|\d\.\d
 _COMMA_DECIMAL = re.compile(r"(?<![\d.,])(?:[1-9]\d{0,2}(?:\.\d{3})+(?:,\d+)?|\d+,\d+)(?![\d.,])")
 _ONLY_COMMA_DECIMAL = re.compile(r"\D{0,4}(?:\d{1,3}(?:\.\d{3})+,\d+|\d{1,3}(?:\.\d{3}){2,}|\d+,\d\d?)\D{0,5}")
 _ONLY_POINT_DECIMAL = re.compile(r"\d\.(?:\d\d?|\d{4,})\b|,\d{3}[.,]\d")
+_YEAR_AND_WORD = re.compile(r"(?:19|20)\d\d[ -](?:year|month|%)", re.IGNORECASE)
 _SPACED = re.compile(r"(?<![\d.,])\d{1,3}(?: \d{3})+(?!\d)")
 
 
@@ -43,7 +44,7 @@ def find_values(text: str, *, day_first: bool | None = None, intervals: bool = T
         (found for found in dates if found not in years),
         find_phones(text),
         find_codes(text),
-        (found for found in numbers if not found.text.isdigit()),
+        (found for found in numbers if not found.text.isdigit() and not _YEAR_AND_WORD.fullmatch(found.text)),
         years,
         numbers,
     )
