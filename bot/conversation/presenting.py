@@ -14,7 +14,7 @@ from rag.library.view import LibraryView
 
 MOST_CHOICES = 10
 LONGEST_LABEL = 70
-NOTHING_FOR_GUESTS = "As a guest, you can ask me in a channel about the documents posted there. I have none here."
+NOTHING_FOR_GUESTS = "As a guest, you can ask only about documents posted where you ask, and I have none here."
 ONLY_FOR_YOU = "Only you can see this, since people from another organisation are in this channel."
 
 

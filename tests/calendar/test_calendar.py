@@ -121,6 +121,7 @@ def test_a_holiday_without_a_date_is_not_hidden():
         "how many days of holiday do I get in 2031?",
         "when is the staff survey?",
         "what is the dress code?",
+        "I am moving house in June, any extra days off?",
     ],
 )
 def test_questions_about_rules_are_left_to_the_prose(question):
@@ -240,3 +241,14 @@ def test_a_listed_holiday_is_read_however_it_is_written(line, shown):
     answer = ask("working days from 17 to 21 March", calendar)
     assert answer.text.startswith("4 working days")
     assert shown in answer.text
+
+
+def test_in_a_calendar_of_mixed_events_only_the_holidays_count():
+    rows = [
+        "From,To,Event,Type",
+        "2031-06-02,,Founders' Day,Holiday",
+        "2031-06-05,,Exams begin,Academic",
+        "2031-06-09,2031-06-10,Summer Break,Closure",
+        "2031-12-25,,Winter Day,Holiday",
+    ]
+    assert ask("working days in June", content("\n".join(rows), "dates.csv")).text.startswith("18 working days")

@@ -59,7 +59,9 @@ def propose_from_calendars(
     if isinstance(plan, Holidays) and not readings[0].named:
         if _listed_elsewhere(words, readings[0], passages, sources):
             return None
-        if len(unexplained) > (MOST_UNEXPLAINED if plan.stretches or plan.weekdays else 0) and not names_in(plan.rest):
+        # "Closed" and "days off" have other uses, so only with the word itself may much go unexplained.
+        is_plain = (plan.stretches or plan.weekdays) and "holiday" in plan.rest.lower()
+        if len(unexplained - names_in(plan.rest)) > (MOST_UNEXPLAINED if is_plain else 0):
             return None
     if unknown := [name for name in names_in(plan.rest) & unexplained if not has_word(source.words, name)]:
         name = " ".join(word for word in words_of(plan.rest) if word.lower() in unknown)

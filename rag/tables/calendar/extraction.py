@@ -52,9 +52,7 @@ def _groups(document: Document) -> Iterator[_Group]:
             continue
         near = _lines_around(document, number)
         headers = [" ".join(labels) for labels in block.table.column_labels()] if block.table else []
-        if not any(HOLIDAY.search(line) for line in (*near, *headers, *whole)):
-            continue
-        entries = table_entries(block.table) if block.table else list_entries(block.text)
+        entries = _entries(block, all_holidays=any(HOLIDAY.search(line) for line in (*near, *headers, *whole)))
         if not entries or (block.type != "list" and not block.table and len(entries) < FEWEST_HOLIDAYS):
             continue
         # The nearest line that speaks of holidays says which kind these are.
@@ -65,6 +63,21 @@ def _groups(document: Document) -> Iterator[_Group]:
         label = next((line for line in titles if telling_words(line) - telling_words(document.title)), "")
         holidays = [(_holiday(entry, block, number, optional), entry.sites) for entry in _with_years(entries, years)]
         yield _Group(" ".join(word for word in label.split() if telling_words(word)), holidays)
+
+
+def _entries(block: Block, *, all_holidays: bool) -> list[Entry]:
+    """Where nothing calls the whole a list of holidays, it may hold other events too: each entry must say what it is."""
+    if not all_holidays and len(HOLIDAY.findall(block.text)) < FEWEST_HOLIDAYS:
+        return []
+    entries = table_entries(block.table) if block.table else list_entries(block.text)
+    rows = block.table.filled() if block.table else []
+    return [
+        entry
+        for entry in entries
+        if all_holidays
+        or entry.optional
+        or HOLIDAY.search(entry.name if entry.row is None else " ".join(rows[entry.row]))
+    ]
 
 
 def _lines_around(document: Document, number: int) -> list[str]:

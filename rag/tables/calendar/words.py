@@ -24,6 +24,7 @@ GENERIC = frozenset(
     see show shut site staff stat statutory still t table team tell thanks that the their them there these they
     this those through thru till to total under until up upcoming us want was we week weekday weekdays weekend weekends
     were what whats when whens which whole will with within work workers working would year you bank campus branch
+    choose city college county department firm leave pick school take taking university vacation
     """.split()  # noqa: SIM905
 )
 """Words that say nothing of whose calendar is meant."""
