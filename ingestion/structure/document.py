@@ -5,8 +5,9 @@ from __future__ import annotations
 from ingestion.structure.captions import describe_tables
 from ingestion.structure.cleaning import clean_blocks, clean_line
 from ingestion.structure.contacts import group_contacts
+from ingestion.structure.dating import doubts_about_effective, find_effective, find_updated
 from ingestion.structure.doubts import doubts_about
-from ingestion.structure.front_matter import find_effective, find_title, find_updated
+from ingestion.structure.front_matter import find_title
 from ingestion.structure.headings import find_headings, with_paths
 from ingestion.structure.joining import join_broken_lines, join_lists
 from ingestion.structure.tables import shape_tables
@@ -25,12 +26,14 @@ def structure(document: Document) -> Document:
         describe_tables,
     ):
         blocks = step(blocks)
+    effective = document.effective or find_effective(blocks)
+    doubts = [*doubts_about(blocks), *([] if effective else doubts_about_effective(blocks))]
     return document.model_copy(
         update={
             "blocks": blocks,
-            "warnings": list(dict.fromkeys([*document.warnings, *doubts_about(blocks)])),
+            "warnings": list(dict.fromkeys([*document.warnings, *doubts])),
             "title": clean_line(document.title) or find_title(blocks, document.name),
-            "effective": document.effective or find_effective(blocks),
+            "effective": effective,
             "updated": document.updated or find_updated(blocks),
         }
     )

@@ -234,6 +234,28 @@ def test_the_day_that_the_whole_document_takes_effect(line, expected):
     assert read(f"# Travel\n\n{line}\n\n{BODY}").effective == expected
 
 
+@pytest.mark.parametrize(
+    ("elsewhere", "expected"),
+    [
+        ("Claims close on 25/03/2031.", date(2030, 7, 1)),
+        ("Claims close on 03/25/2031.", date(2030, 1, 7)),
+        ("Claims close on 25/03/2031 or 04/25/2031.", None),
+        ("Claims close on 25 March 2031, under clause 13.10.12 and form 45/10/12.", None),
+    ],
+)
+def test_other_dates_settle_the_order_of_day_and_month(elsewhere, expected):
+    document = read(f"# Travel\n\nEffective date: 01/07/2030\n\nLast updated: 01/07/2030\n\n{BODY} {elsewhere}")
+    assert (document.effective, document.updated) == (expected, expected)
+    assert ["01/07/2030 could be 1 July or 7 January" in each for each in document.warnings] == [True] * (not expected)
+
+
+@pytest.mark.parametrize(
+    "line", ["Last updated: 01/07/2030", "Effective date: 07/07/2030", "Effective 01/07/2030, meals are paid at cost."]
+)
+def test_no_warning_for_a_date_that_decides_nothing_or_is_clear(line):
+    assert read(f"# Travel\n\n{line}\n\n{BODY}").warnings == []
+
+
 def test_figures_under_a_merged_label_are_header():
     spans = [Span(row=0, column=1, columns=2)]
     (table,) = tables(from_grid("Band|Hours a week|", "|20|37.5", "A|900|1,700", "B|950|1,800", spans=spans))
