@@ -66,7 +66,7 @@ def _groups(document: Document) -> Iterator[_Group]:
 
 
 def _entries(block: Block, *, all_holidays: bool) -> list[Entry]:
-    """Where nothing calls the whole a list of holidays, it may hold other events too: each entry must say what it is."""
+    """A list that is not called one of holidays may hold other events too, so each entry must say what it is."""
     if not all_holidays and len(HOLIDAY.findall(block.text)) < FEWEST_HOLIDAYS:
         return []
     entries = table_entries(block.table) if block.table else list_entries(block.text)
