@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 def ask(
     question: Annotated[str | None, typer.Argument(help="The question, in quotes.")] = None,
-    docs: Annotated[list[Path] | None, typer.Option(help="Ingest this file or folder first.")] = None,
+    docs: Annotated[list[Path] | None, typer.Option(readable=False, help="Ingest this file or folder first.")] = None,
     today: Annotated[
         datetime | None, typer.Option(formats=["%Y-%m-%d"], metavar="YYYY-MM-DD", help="Answer as on this day.")
     ] = None,

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -29,7 +30,10 @@ OUTCOMES = {
 }
 
 
-def ingest(paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files and folders.")]) -> None:
+def ingest(
+    # Typer's own check would stop every file for one that cannot be read.
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", readable=False, help="Files and folders.")],
+) -> None:
     """Add files, and folders recursively, to the library."""
     if not run(_ingest(paths)):
         raise typer.Exit(1)
@@ -49,11 +53,13 @@ async def ingest_paths(services: Services, paths: Sequence[Path], receipts: Cons
 
     files, all_taken = [], True
     for path in paths:
-        if not (found := list(_files_under(path))):
-            err.print(printable(f"{path}: the folder holds no files."))
+        found, faults = _files_under(path)
+        for fault in faults:
+            err.print(printable(fault))
             all_taken = False
         files += found
     await services.upkeep.refresh(report_rebuild)
+    added = set()
     columns = (TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
     with Progress(*columns, console=err, transient=True, disable=not err.is_terminal, redirect_stdout=False) as bar:
         whole, step = bar.add_task("files", total=len(files)), bar.add_task("", total=None)
@@ -73,22 +79,43 @@ async def ingest_paths(services: Services, paths: Sequence[Path], receipts: Cons
                 # While the bar is drawn, only its own console can print above it.
                 console = err if err.is_terminal and receipts.is_terminal else receipts
                 console.print(printable(_receipt_text(name, receipt)), soft_wrap=True)
+                if receipt.outcome == "added":
+                    added.add(file.name)
             bar.advance(whole)
+    await _warn_of_namesakes(services, added, files)
     return all_taken
 
 
-def _files_under(path: Path) -> Iterator[Path]:
-    if not path.is_dir():
-        yield path
-        return
-    for file in sorted(path.rglob("*")):
-        if file.is_file() and not any(part.startswith(NOT_DOCUMENTS) for part in file.relative_to(path).parts):
-            yield file
+def _files_under(path: Path) -> tuple[list[Path], list[str]]:
+    """The files, and a line for each folder that gave none. What is no folder is left for the pipeline to judge."""
+    if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for a path that is out of reach)
+        return [path], []
+    files: list[Path] = []
+    errors: list[OSError] = []
+    for folder, inner, names in os.walk(path, onerror=errors.append):
+        inner[:] = [name for name in inner if not name.startswith(NOT_DOCUMENTS)]
+        files += [Path(folder, name) for name in names if not name.startswith(NOT_DOCUMENTS)]
+    faults = [f"{error.filename}: It cannot be opened: {error.strerror}." for error in errors]
+    return sorted(files), faults if files or faults else [f"{path}: the folder holds no files."]
+
+
+async def _warn_of_namesakes(services: Services, added: set[str], files: Sequence[Path]) -> None:
+    """A new copy from another folder replaces nothing, and the old one would go on being quoted unnoticed."""
+    from bot.conversation.naming import SHORT_ID
+    from rag.library.records import OPERATOR
+
+    given = {os.path.realpath(file) for file in files}  # noqa: ASYNC240
+    for other in await services.library.documents(OPERATOR):
+        if other.name in added and other.live and other.path and other.path not in given:
+            remedy = f"If it is out of date: policybot docs remove {other.id[:SHORT_ID]}"
+            err.print(printable(f"{other.name}: warning: the one from {other.path} is still in use too. {remedy}"))
 
 
 def _receipt_text(name: str, receipt: Receipt) -> str:
+    from bot.conversation.phrases import counted
+
     counts = [(receipt.pages, "page"), (receipt.tables, "table"), (receipt.chunks, "passage")]
-    size = ", ".join(f"{count} {noun}{'s' * (count != 1)}" for count, noun in counts if count)
+    size = ", ".join(counted(count, noun) for count, noun in counts if count)
     head = f"{name}: {OUTCOMES.get(receipt.outcome, receipt.outcome)}"
     if receipt.outcome == "unchanged":
         return head

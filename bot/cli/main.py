@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import io
 import logging
 import sys
 
@@ -37,6 +38,9 @@ app.command("eval")(evaluate.evaluate)
 def main() -> None:
     # Libraries' warnings can quote a document, and are of no use at a prompt. `serve` sets up its own logs.
     logging.getLogger().addHandler(logging.NullHandler())
+    # A pipe on Windows cannot take "→", nor any stream a file name in an unknown encoding.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app()
     except PolicybotError as error:

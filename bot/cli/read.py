@@ -25,7 +25,7 @@ PREVIEW_LINES = 8
 
 
 def read(
-    files: Annotated[list[Path], typer.Argument(help="The files to read.", metavar="FILE...")],
+    files: Annotated[list[Path], typer.Argument(help="The files to read.", readable=False, metavar="FILE...")],
     as_json: Annotated[bool, typer.Option("--json", help="Print a line of JSON for each file.")] = False,
     full: Annotated[bool, typer.Option("--full", help="Show long paragraphs, lists and tables whole.")] = False,
 ) -> None:

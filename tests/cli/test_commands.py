@@ -1,4 +1,7 @@
+import errno
+import io
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -38,6 +41,42 @@ def test_a_refused_file_is_named_and_the_others_go_in(policybot, tmp_path):
     assert code == 1
     assert "leave.md: added" in out
     assert [line.split(":")[0] for line in err.splitlines()] == [str(folder / "empty.pdf"), "missing.md"]
+
+
+def test_what_cannot_be_opened_is_named_and_the_others_go_in(policybot, tmp_path, monkeypatch):
+    (tmp_path / "docs" / "locked").mkdir(parents=True)
+    (tmp_path / "docs" / "leave.md").write_text(LEAVE.format(3))
+    scandir = os.scandir
+
+    # Permissions do not hold for root, which tests may run as.
+    def guarded(path):
+        if str(path).endswith("locked"):
+            raise PermissionError(errno.EACCES, "Permission denied", path)
+        return scandir(path)
+
+    monkeypatch.setattr(os, "scandir", guarded)
+    code, out, err = policybot("ingest", "x" * 300, "docs")
+    assert (code, "leave.md: added" in out) == (1, True)
+    assert [line.split(":")[0] for line in err.splitlines()] == [str(Path("docs/locked")), "x" * 300]
+
+
+def test_a_namesake_from_another_folder_is_pointed_out(policybot, tmp_path):
+    for days, folder in enumerate(("docs/north", "docs/south", "moved"), 3):
+        (tmp_path / folder).mkdir(parents=True)
+        (tmp_path / folder / "leave.md").write_text(LEAVE.format(days))
+    assert policybot("ingest", "docs")[::2] == (0, "")
+    code, _, err = policybot("ingest", "moved")
+    north = next(line for line in err.splitlines() if "north" in line)
+    assert (code, len(err.splitlines()), "still in use" in north) == (0, 2, True)
+    assert policybot(*north.partition(": policybot ")[2].split(), "--yes")[0] == 0
+
+
+def test_output_that_its_stream_cannot_encode_is_escaped(policybot, tmp_path, monkeypatch):
+    (tmp_path / "休暇.md").write_text(LEAVE.format(3))
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", pipe := io.TextIOWrapper(io.BytesIO(), encoding="cp1252"))
+        assert policybot("ingest", "休暇.md")[0] == 0
+    assert rb"\u4f11\u6687.md: added" in pipe.buffer.getvalue()
 
 
 def test_the_same_path_again_replaces_the_document(policybot, tmp_path):
