@@ -17,7 +17,8 @@ THREAD = ";messageid="
 PERSONAL, GROUP_CHAT, CHANNEL = "personal", "groupChat", "channel"
 
 _QUOTED = re.compile(r"<blockquote\b.*?</blockquote>|<quoted\b[^>]*>", re.DOTALL)
-_TAG = re.compile(r"</?(?:at|p|div|span|br|attachment)\b[^>]*>")
+_BREAK = re.compile(r"(?:</?(?:p|div|br)\b[^>]*>)+")
+_TAG = re.compile(r"</?(?:at|span|attachment)\b[^>]*>")
 
 
 class _Part(BaseModel):
@@ -125,7 +126,7 @@ def _message(activity: Activity) -> Message:
         address=_address(activity),
         author=activity.author,
         sent_at=activity.timestamp.astimezone(UTC),
-        text=html.unescape(_TAG.sub("", text)).replace("\xa0", " ").strip(),
+        text=html.unescape(_TAG.sub("", _BREAK.sub("\n", text))).replace("\xa0", " ").strip(),
         files=_files(activity) if is_personal else [],
         addressed=is_personal or bool(own),
         mentions_others=len(mentions) > len(own),

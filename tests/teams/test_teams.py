@@ -91,6 +91,11 @@ async def test_only_the_bots_own_mention_is_removed(bot):
     assert (await bot.outbound.person(bot.ann, message.address)).timezone == "Asia/Tokyo"
 
 
+async def test_a_line_break_does_not_join_words_or_figures(bot):
+    await bot.deliver(bot.teams.activity(bot.ann, bot.channel, "<p>pay at step 1<br>2 years in</p><p>please</p>"))
+    assert bot.events[0].text == "pay at step 1\n2 years in\nplease"
+
+
 async def test_guests_outsiders_and_strangers_are_not_members(bot):
     people = [bot.ann, bot.add_person("Gus", guest=True), bot.add_person("Oz", outsider=True)]
     people.append(bot.teams.add_person("Vague", role=None))
