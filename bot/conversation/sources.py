@@ -30,15 +30,31 @@ async def show_source(exchange: Exchange, press: Press) -> None:
     if keys and not reader.is_alone and await exchange.desk.ledger.was_sent_before(keys[-1], exchange.received_at):
         raise Denied("The source is already shown in this thread.")
     for key, group in zip(keys, groups, strict=True):
-        quote = "\n".join(dict.fromkeys(citation.quote for citation in group))
+        quote = "\n".join(dict.fromkeys(_labelled(citation, group) for citation in group))
         reply = Reply(
             text=f"{group[0].document} says:",
             quote=quote if len(quote) <= LONGEST_QUOTE else quote[:LONGEST_QUOTE] + "…",
-            picture=await _picture(view, group[0]),
+            picture=await _picture(view, _to_mark(group)),
             notes=["This was read from a scan, so check it against the page."] if group[0].ocr else [],
             sources=[source_of(group, view)],
         )
         await exchange.reply(reply, key)
+
+
+def _labelled(citation: Citation, group: list[Citation]) -> str:
+    """A bare cell among others needs the labels that tell it from them."""
+    rows, columns = {other.row for other in group}, {other.column for other in group}
+    labels = [label for label, kinds in ((citation.row, rows), (citation.column, columns)) if label and len(kinds) > 1]
+    lacking = [label for label in labels if label not in citation.quote]
+    return f"{', '.join(lacking)}: {citation.quote}" if lacking else citation.quote
+
+
+def _to_mark(group: list[Citation]) -> Citation:
+    """The whole row, where several of its cells are cited."""
+    first = group[0]
+    if first.row and len(group) > 1 and all(other.row == first.row for other in group):
+        return first.model_copy(update={"column": None})
+    return first
 
 
 async def _picture(view: LibraryView, citation: Citation) -> bytes | None:

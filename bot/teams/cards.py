@@ -16,7 +16,9 @@ CARD_BYTES = 72_000
 LONGEST_RUN = 4000
 LONGEST_CELL = 500
 BUTTONS_A_ROW = 5
+LINES_A_QUOTE = 40
 WIDEST_TABLE = 6
+WIDEST_COLUMN, CELL_PADDING = 20, 4
 STYLES = {"plain": "default", "primary": "positive", "danger": "destructive"}
 
 
@@ -42,8 +44,9 @@ def _elements(reply: Reply) -> Iterator[Element]:
     yield from _lines([reply.text])
     if reply.table:
         yield from _tables(reply.table)
-    for line in _lines([reply.quote], italic=True):
-        yield {"type": "Container", "style": "emphasis", "spacing": line["spacing"], "items": [line]}
+    quoted = list(_lines([reply.quote]))
+    for start in range(0, len(quoted), LINES_A_QUOTE):
+        yield {"type": "Container", "style": "emphasis", "items": quoted[start : start + LINES_A_QUOTE]}
     if reply.picture:
         url = "data:image/png;base64," + base64.b64encode(reply.picture).decode()
         yield {
@@ -83,14 +86,14 @@ def _tables(rows: list[list[str]]) -> Iterator[Element]:
         rows = [list(column) for column in zip(*rows, strict=False)]
     for start in range(1, max(len(rows[0]), 2), WIDEST_TABLE - 1):
         band = [[*row[:1], *row[start : start + WIDEST_TABLE - 1]] for row in rows]
-        header = _row(band[0], weight="Bolder")
+        header, widths = _row(band[0], weight="Bolder"), list(map(_width, zip(*band, strict=False)))
         group: list[Element] = []
         for row in map(_row, band[1:]):
             if group and size([header, *group, row]) > CARD_BYTES // 2:
-                yield _table(header, group)
+                yield _table(widths, [header, *group])
                 group = []
             group.append(row)
-        yield _table(header, group)
+        yield _table(widths, [header, *group])
 
 
 def _row(cells: list[str], **style: object) -> Element:
@@ -101,9 +104,13 @@ def _row(cells: list[str], **style: object) -> Element:
     }
 
 
-def _table(header: Element, rows: list[Element]) -> Element:
-    columns = [{"width": 1} for _ in header["cells"]]
-    return {"type": "Table", "firstRowAsHeaders": True, "columns": columns, "rows": [header, *rows]}
+def _width(cells: Sequence[str]) -> int:
+    """A column's share of the card, so that no figure has to break over lines."""
+    return min(max(map(len, cells)), WIDEST_COLUMN) + CELL_PADDING
+
+
+def _table(widths: list[int], rows: list[Element]) -> Element:
+    return {"type": "Table", "firstRowAsHeaders": True, "columns": [{"width": n} for n in widths], "rows": rows}
 
 
 def _source(source: Source) -> Element:
