@@ -51,7 +51,7 @@ def _amounts(facts: Sequence[Fact]) -> tuple[list[Decimal], Number]:
 
 
 def _rounded(total: Decimal, like: Number) -> str:
-    return amount(total, like) if total == round(total, 2) else amount(total, like, decimals=2)
+    return amount(total, like) if total * 100 == (total * 100).to_integral() else amount(total, like, decimals=2)
 
 
 def _inputs(facts: Sequence[Fact]) -> list[str]:

@@ -3,38 +3,25 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
-from decimal import Decimal
-from itertools import pairwise
+from collections.abc import Iterable
 
 from rag.retrieval.words import stem, stems
 from rag.tables.english import PERSON, Cue
 from rag.tables.labels import Column, Kind, Label
-from rag.tables.matching import EXACT, LIKELY, WEAK, aims_at, match_value
+from rag.tables.matcher import Credit, Match, Matcher, merge
+from rag.tables.matching import EXACT, LIKELY, WEAK, aims_at
 from rag.tables.query import Query
 from rag.tables.sheets import Fact, Sheet
-from rag.tables.terms import Term
-from rag.tables.values import Interval
 
-PARTIAL = 0.5
-"""The credit for a word in a label of which nothing else is said. A label said in full earns 1."""
-ALIAS = 0.6
-"""How much of a label is said by saying what it has in brackets."""
-PHRASE_BONUS = 0.08
-DESCRIBING_SHARE, SECTION_SHARE = 0.9, 0.78
-"""A cell that only describes its row, or a sub-heading above it, counts for less than its name."""
-ECHO_SHARE = 0.6
-"""For a word said twice, the saying that is further from the rest of the label."""
-ALIKE_CREDIT = 0.05
-OWN_MONTH = 0.97
-OTHER_DATE = 0.05
-"""A rate is for the first of a question's dates by which it had come, and hardly for a later one."""
-HEADING_CREDIT, SCOPE_CREDIT, NEARBY_CREDIT, KIND_CREDIT = 0.6, 0.5, 0.3, 0.7
+SCOPE_CREDIT, NEARBY_CREDIT = 0.5, 0.3
+"""For a word of a table's caption or headings, and for one of the prose around it."""
 CAPTION_BONUS = 0.15
 """For a caption said in full."""
-LONG_LABEL_TERMS = 25
+KIND_CREDIT = 0.7
+"""For a word that asks for what a column holds, as "when" asks for dates."""
+OWN_MONTH = 0.97
+LEVEL = 0.05
+"""Two credits this close are as good as each other."""
 
 _KIND_WORDS: dict[Kind, str] = {
     "phone": "phone telephone call ring contact reach line",
@@ -42,28 +29,6 @@ _KIND_WORDS: dict[Kind, str] = {
     "link": "website link url",
     "date": "when date day",
 }
-
-Credit = dict[int, float]
-"""How well each of a question's terms is explained, by its index."""
-
-
-@dataclass(eq=False)
-class Match:
-    label: Label
-    hits: Credit
-    """How well each term is matched by the label's own terms."""
-    complete: float
-    """How much of the label the question says."""
-    credit: Credit = field(default_factory=dict)
-
-
-def merge(credits: Iterable[Credit]) -> Credit:
-    merged: Credit = {}
-    for credit in credits:
-        for index, share in credit.items():
-            if share > merged.get(index, 0.0):
-                merged[index] = share
-    return merged
 
 
 class Binding:
@@ -73,8 +38,8 @@ class Binding:
         self.query, self.sheet = query, sheet
         dated = any(query.terms[index].kind in ("year", "season") for index in query.values)
         labels = [*sheet.column_labels, *sheet.row_labels_with(query.words, dated), *sheet.scope]
-        self._passed = self._passed_bands(labels)
-        self.matches = {label: match for label in labels if (match := self._match(label))}
+        matcher = Matcher(query, sheet, labels)
+        self.matches = {label: match for label in labels if (match := matcher.match(label))}
         self.scope = merge([self._nearby(nearby), *(self._scope_credit(label) for label in sheet.scope)])
         """What every cell of the sheet explains."""
         self.columns = [
@@ -109,16 +74,13 @@ class Binding:
     def _adds_to(match: Match, column: Credit) -> bool:
         """A word that the column explains does not also pick a row, unless it is better said of the row's name."""
         if match.label.names:
-            return any(share > column.get(index, 0.0) - ALIKE_CREDIT for index, share in match.credit.items())
+            return any(share > column.get(index, 0.0) - LEVEL for index, share in match.credit.items())
         return not match.hits.keys() <= column.keys()
 
     def _own_month(self, match: Match) -> Credit:
-        """ "Pay dates in March" are those that fall in March; those "for March" may be its pay period's."""
-        if (
-            self.sheet.columns[match.label.axis].kind != "date"
-            or match.label.names
-            or self.sheet.columns[match.label.axis].until
-        ):
+        """Pay dates "in March" are those that fall in March; those "for March" may be its pay period's."""
+        column = self.sheet.columns[match.label.axis]
+        if column.kind != "date" or column.names or column.until:
             return {}
         share = OWN_MONTH if self.query.says("in|during|this|next") else LIKELY
         terms = ((index, self.query.terms[index]) for index in match.hits)
@@ -162,103 +124,6 @@ class Binding:
                 kinds |= label.kinds - {"number"}
         return labels
 
-    def _passed_bands(self, labels: Sequence[Label]) -> set[tuple[Label, int]]:
-        """Nine years is over 2, over 6 and over 8; only the tightest band on an axis is meant."""
-        ladders: dict[tuple[str, int, int], list[tuple[tuple[bool, bool, Decimal], Label]]] = defaultdict(list)
-        for label in labels if any(self.query.terms[index].kind == "number" for index in self.query.values) else ():
-            for term in label.terms:
-                for index in self.query.values if isinstance(band := term.value, Interval) else ():
-                    if quality := self._match_value(index, term, label):
-                        assert isinstance(band, Interval)
-                        closed = band.high is not None
-                        bound = (
-                            Decimal(0) if closed and band.low is not None else band.low or -(band.high or Decimal(0))
-                        )
-                        ladders[label.origin, label.axis, index].append(((quality == EXACT, closed, bound), label))
-        passed = set()
-        units = {(origin, axis, self.query.terms[index].anchor) for origin, axis, index in ladders}
-        for (origin, axis, index), ladder in ladders.items():
-            best = max(rank for rank, _ in ladder)
-            # Beside "6 years", "3 months" is not a length of service.
-            if self.query.terms[index].anchor == "month" and (origin, axis, "year") in units:
-                passed |= {(label, index) for _, label in ladder}
-            passed |= {(label, index) for rank, label in ladder if rank < best}
-        return passed
-
-    def _match_value(self, index: int, term: Term, label: Label) -> float:
-        return match_value(self.query.terms[index], term, label, self.sheet, self.query.today)
-
-    def _match(self, label: Label) -> Match | None:
-        if label.plain and not self.query.may_mean(label.words, label.short_forms):
-            return None
-        found = [self._hits(term, label) for term in label.terms]
-        self._add_short_forms(label, found)
-        if label.effective and sum(bool(hits) for term, hits in zip(label.terms, found, strict=True) if term.key) < 2:
-            # One stray word must not bring back a rate that has been replaced.
-            scoped = label.origin not in ("row", "column")
-            found = [hits if term.value or scoped else {} for term, hits in zip(label.terms, found, strict=True)]
-        if not (hits := merge(found)):
-            return None
-        said = sum(term.weight * _saying(term, hit) for term, hit in zip(label.terms, found, strict=True) if hit)
-        # A date that the question leaves out is not a qualifier that it failed to say.
-        whole = sum(term.weight for term, hit in zip(label.terms, found, strict=True) if hit or term.kind != "year")
-        match = Match(label, hits, said / (whole or 1.0))
-        asides = [hit for term, hit in zip(label.terms, found, strict=True) if term.aside and term.weight]
-        if asides and all(asides):
-            match.complete = max(match.complete, ALIAS)
-        share = PARTIAL + (1 - PARTIAL) * match.complete
-        phrased = _in_phrases(found)
-        echoes = _echoes(found, phrased)
-        standing = SECTION_SHARE if label.origin == "section" else 1.0 if label.names else DESCRIBING_SHARE
-        standing *= min(1.0, LONG_LABEL_TERMS / len(label.terms)) ** 0.3
-        for index, quality in hits.items():
-            term = self.query.terms[index]
-            if term.whole and (label.effective or label.origin == "section"):
-                match.credit[index] = quality
-            else:
-                bonus = PHRASE_BONUS * (index in phrased) * (1 - match.complete)
-                match.credit[index] = quality * (share + bonus) * standing * (ECHO_SHARE if index in echoes else 1.0)
-            if term.value and term.anchor in label.heading_words and self.query.terms[index - 1].key == term.anchor:
-                match.credit[index - 1] = match.credit[index]
-        if label.origin == "row" and match.complete >= PARTIAL:
-            heading = merge(self.query.meaning(word) for word in self.sheet.columns[label.axis].words)
-            match.credit = merge([match.credit, {index: HEADING_CREDIT * share for index, share in heading.items()}])
-        return match
-
-    def _hits(self, term: Term, label: Label) -> Credit:
-        if term.value:
-            return self._value_hits(term, label)
-        if len(term.key) == 1:
-            return {
-                index: EXACT for index in self.query.letters if self.query.terms[index].key == term.key and term.weight
-            }
-        hits = self.query.meaning(term.key) if term.weight else {}
-        if hits and label.origin == "row" and self.sheet.columns[label.axis] in self.sheet.people:
-            return {index: quality for index, quality in hits.items() if quality == EXACT}  # Mr Price is not a fee
-        return hits
-
-    def _value_hits(self, term: Term, label: Label) -> Credit:
-        hits = {
-            index: quality
-            for index in (*self.query.values, *self.query.letters)
-            if (label, index) not in self._passed and (quality := self._match_value(index, term, label))
-        }
-        ends = {index: whole.last for index in hits if (whole := self.query.terms[index].whole) and whole.year}
-        if ends and label.effective:
-            return hits | {index: OTHER_DATE for index, end in ends.items() if end > min(ends.values())}
-        # "As of" dates the whole table, not a row that happens to hold that date.
-        return {} if ends and not label.names and self.query.as_of else hits
-
-    def _add_short_forms(self, label: Label, found: list[Credit]) -> None:
-        for index, word in self.query.abbreviations:
-            for place in label.short_forms.get(word, ()):
-                found[place] = merge([found[place], {index: LIKELY}])
-        for place, term in enumerate(label.terms):
-            word = term.text.removesuffix("s")
-            run = self.query.short_forms.get(word.lower() if word.isupper() else term.key, ())
-            if run and (len(run) == 2 or word.isupper()):
-                found[place] = merge([found[place], dict.fromkeys(run, LIKELY)])
-
     def _scope_credit(self, label: Label) -> Credit:
         credit: Credit = {}
         for index, quality in self.hits(label).items():
@@ -288,31 +153,10 @@ class Binding:
         if column.kind == "phone":
             words = {} if re.search(r"(?i)\bfax", column.name) else words | {stem("number"): EXACT}
         if column.kind == "text" and PERSON.search(column.name):
-            words |= dict.fromkeys(stems("who whose name everyone everybody"), KIND_CREDIT)
+            words |= dict.fromkeys(stems("who whose name everyone everybody"), KIND_CREDIT) | {
+                "contact": WEAK,
+                "reach": WEAK,
+            }
         elif column.kind == "text" and column.names:
             words["who"] = WEAK
         return {index: words[term.key] for index, term in enumerate(self.query.terms) if term.key in words}
-
-
-def _saying(term: Term, hits: Credit) -> float:
-    return 1.0 if term.value else max(hits.values())
-
-
-def _in_phrases(found: Sequence[Credit]) -> set[int]:
-    """The question's terms that follow one another as they do in the label."""
-    phrased: set[int] = set()
-    for one, two in pairwise(found):
-        phrased |= {at for index in one if index + 1 in two for at in (index, index + 1)}
-    return phrased
-
-
-def _echoes(found: Sequence[Credit], phrased: set[int]) -> set[int]:
-    """In "the 2022 award and the 2024 award", the label "2024 award" is not the first "award"."""
-    exact = [[index for index, quality in hits.items() if quality == EXACT] for hits in found]
-    settled = [indexes[0] for indexes in exact if len(indexes) == 1] or sorted(phrased)
-    settled += [index for hits in found if len(hits) == 2 and abs(max(hits) - min(hits)) == 1 for index in hits]
-    echoes: set[int] = set()
-    for indexes in exact if settled else ():
-        distances = {index: min(abs(index - other - 0.1) for other in settled) for index in indexes}
-        echoes |= {index for index, distance in distances.items() if distance > min(distances.values()) + 1}
-    return echoes

@@ -9,8 +9,9 @@ from datetime import date
 from functools import cached_property
 from itertools import filterfalse
 
-from rag.tables.binding import Binding, Credit, Match, merge
+from rag.tables.binding import Binding
 from rag.tables.labels import Column
+from rag.tables.matcher import Credit, Match, merge
 from rag.tables.query import Query
 from rag.tables.sheets import Fact, Sheet
 from rag.tables.workbook import Workbook

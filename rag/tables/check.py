@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from rag.tables.binding import SCOPE_CREDIT, merge
+from rag.tables.binding import SCOPE_CREDIT
 from rag.tables.candidates import Search, weigh
 from rag.tables.defaults import over_time, start
 from rag.tables.english import Cue
 from rag.tables.gaps import check_values, check_words
+from rag.tables.matcher import merge
 from rag.tables.matching import EXACT
 from rag.tables.plans import PAIRED, Operation, Plan, Refused
 from rag.tables.query import Query

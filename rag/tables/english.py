@@ -72,14 +72,16 @@ make earn record recorded incur incurred express expressed account represent con
 dollar million thousand overall approximate approximately time info information detail name
 month big large high quantity worth made base based relate related"""
 
-_ALIKE = """pay salary wage earn make compensation remuneration earnings|cost expense spend expenditure spent price fee money
-|phone telephone tel mobile call ring cell extension ext|email mail|high highest max maximum top peak upper ceiling cap
-limit|low lowest min minimum bottom cheapest least starting|age old|employee staff worker personnel headcount person
-|percent percentage pct|change increase decrease variance growth rise difference decline|annual yearly year annum
-|monthly month|weekly week|daily day|hourly hour|revenue sales turnover|income profit earnings|deadline due cutoff
-|aircraft plane airplane fleet|stock share|use consume|buy purchase|average avg|total overall|rent lease
-|title position role job designation|address location|website site url link|price rate|start begin|day date
-|number quantity count|department dept team|company employer"""
+_ALIKE = """
+pay salary wage earn make compensation remuneration earnings | cost expense spend expenditure spent price fee money |
+phone telephone tel mobile call ring cell extension ext | email mail | high highest max maximum top peak upper ceiling
+cap limit | low lowest min minimum bottom cheapest least starting | age old | employee staff worker personnel
+headcount person | percent percentage pct | change increase decrease variance growth rise difference decline | annual
+yearly year annum | monthly month | weekly week | daily day | hourly hour | revenue sales turnover | income profit
+earnings | deadline due cutoff | aircraft plane airplane fleet | stock share | use consume | buy purchase | average
+avg | total overall | rent lease | title position role job designation | address location | website site url link |
+price rate | start begin | day date | number quantity count | department dept team | company employer
+"""
 
 PHRASES = {"last day": "deadline", "last date": "deadline", "by when": "deadline", "cut off": "deadline"}
 PHRASES |= {"when": "date day", "i": "employee", "we": "employee", "in charge": "manager head lead", "meal": "M&IE"}

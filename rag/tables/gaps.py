@@ -6,10 +6,11 @@ import re
 from collections.abc import Collection, Sequence
 
 from rag.retrieval.thesaurus import everyday
-from rag.tables.binding import SCOPE_CREDIT, merge
+from rag.tables.binding import SCOPE_CREDIT
 from rag.tables.candidates import Search
 from rag.tables.english import HONORIFICS, Cue
 from rag.tables.labels import Label
+from rag.tables.matcher import merge
 from rag.tables.matching import EXACT, aims_at
 from rag.tables.plans import Refused
 from rag.tables.sheets import Fact

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from rag.retrieval.words import stems
-from rag.tables.binding import Credit, merge
+from rag.tables.matcher import Credit, merge
 from rag.tables.query import Query
 
 _SENTENCE_END = re.compile(r"(?<=[a-z)][.;])(?<!Rs\.)\s+(?=[A-Z])|\n")

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from rag.answers import Answer, Citation, Passage, Proposal
 from rag.retrieval.words import stem
-from rag.tables.binding import merge
 from rag.tables.english import RATE_WORDS, Cue
+from rag.tables.matcher import merge
 from rag.tables.prose import coverage, said_by, sentences
 from rag.tables.query import Query
 from rag.tables.sheets import Fact

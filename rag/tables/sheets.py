@@ -68,7 +68,7 @@ class Sheet:
 
     def _read_columns(self, header: list[list[str]]) -> list[Column]:
         labels: dict[tuple[int, str], Label] = {}
-        columns = []
+        columns: list[Column] = []
         for index in range(len(self.grid[0])):
             texts = list(dict.fromkeys(row[index] for row in header if row[index]))
             cells = [self.grid[row][index] for row in self.rows[:: len(self.rows) // (4 * SAMPLE_ROWS) + 1]]
@@ -78,7 +78,7 @@ class Sheet:
                 # A header with nothing above it may be named by the corner cell: "Step | 1 | 2 | 3".
                 heading = " ".join(texts[:depth]) or (columns[0].name if columns else "")
                 label = labels.setdefault((depth, text), Label(text, "column", depth, heading))
-                label.threshold = text.isdigit() and _opens_a_ladder(header[-1][1])
+                label.threshold = index > 0 and text.isdigit() and _opens_a_ladder(header[-1][1])
                 label.places.append(index)
                 column.labels.append(label)
             columns.append(column)

@@ -1,4 +1,4 @@
-"""What is said in place of a figure: what the table does cover, or the choices that the question leaves open."""
+"""What is said beside a figure or in its place: what the table covers, what is coming, the choices left open."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from rag.tables.candidates import Search
 from rag.tables.defaults import over_time, start
 from rag.tables.english import RATE_WORDS
 from rag.tables.gaps import NotCovered
+from rag.tables.labels import Label
 from rag.tables.matching import aims_at
 from rag.tables.plans import Operation, Plan
 from rag.tables.rates import rate_units
@@ -40,25 +41,23 @@ def _covered(asked: Term, fact: Fact, search: Search) -> list[str]:
     sheet = fact.sheet
     if len(sheet.rows) > SCANNED_LABELS:
         return []
-    family = [other for other in search.sources if other.version == sheet.version and other.schema == sheet.schema]
+    family = [other for other in search.sources[sheet].workbook.sheets if other.schema == sheet.schema]
     for labels in (sheet.axis_labels, [label for other in family for label in other.scope if label.origin != "prose"]):
-        rivals = [label for label in labels if aims_at(asked, label)]
-        if asked.whole:
-            dates = {
-                term.value: term.text for label in rivals for term in label.terms if isinstance(term.value, DateSpan)
-            }
-            names = [
-                dates[span] for span in sorted(dates, key=lambda span: span.first) if span.year or asked.kind != "year"
-            ]
-        elif asked.kind == "number":
-            names = [wording.spell(label) if label.text.isdigit() else label.text for label in rivals]
-        else:
-            names = [term.text for label in labels for term in label.terms if term.kind.startswith("code")]
-        if names:
+        if names := _rivals(asked, labels):
             return list(dict.fromkeys(names))
     if asked.whole and isinstance(fact.value, DateSpan):
         return [sheet.grid[row][fact.column] for row in sheet.rows]
     return []
+
+
+def _rivals(asked: Term, labels: Sequence[Label]) -> list[str]:
+    if asked.kind.startswith("code"):
+        return [term.text for label in labels for term in label.terms if term.kind.startswith("code")]
+    rivals = [label for label in labels if aims_at(asked, label)]
+    if not asked.whole:
+        return [wording.spell(label) if label.text.isdigit() else label.text for label in rivals]
+    dates = {term.value: term.text for label in rivals for term in label.terms if isinstance(term.value, DateSpan)}
+    return [dates[span] for span in sorted(dates, key=lambda span: span.first) if span.year or asked.kind != "year"]
 
 
 def coming_change(plan: Plan, search: Search) -> list[str]:
@@ -66,14 +65,10 @@ def coming_change(plan: Plan, search: Search) -> list[str]:
     if len(plan.facts) != 1 or not plan.facts[0].effective or not search.query.now:
         return []
     fact = plan.facts[0]
-    later = [
-        other for other in over_time(fact, search.family(fact)) if start(other) > max(start(fact), search.query.today)
-    ]
-    return [
-        f"It becomes {wording.value(other)}, {wording.effective(other)}."
-        for other in later
-        if start(other) == start(later[0])
-    ][-1:]
+    since = max(start(fact), search.query.today)
+    later = [other for other in over_time(fact, search.family(fact)) if start(other) > since]
+    first = [other for other in later if start(other) == start(later[0])]
+    return [f"It becomes {wording.value(other)}, {wording.effective(other)}." for other in first[-1:]]
 
 
 def other_rate(plan: Plan, search: Search) -> str:
@@ -94,4 +89,5 @@ def choices(plan: Plan, question: str) -> Answer | None:
     options = [
         Choice(label=table, question=f"{question.rstrip('? ')}, for {table}?") for table in tables[:MOST_CHOICES]
     ]
-    return Answer(status="clarify", text="Which of these do you mean?", choices=options)
+    more = f" There are {len(tables)} in all: name yours if it is not here." if len(tables) > MOST_CHOICES else ""
+    return Answer(status="clarify", text=f"Which of these do you mean?{more}", choices=options)

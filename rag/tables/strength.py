@@ -7,8 +7,9 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 
 from rag.answers import Passage
-from rag.tables.binding import SCOPE_CREDIT, Credit, merge
+from rag.tables.binding import SCOPE_CREDIT
 from rag.tables.candidates import Search
+from rag.tables.matcher import Credit, merge
 from rag.tables.planning.draft import Draft
 from rag.tables.plans import PAIRED, Operation
 from rag.tables.prose import coverage, said_by, sentences

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from decimal import ROUND_HALF_UP, Decimal
+from decimal import ROUND_HALF_UP, Decimal, localcontext
 
 from rag.answers import Answer, Citation
 from rag.tables.labels import Label
@@ -24,6 +24,7 @@ _SCALE = re.compile(
 _MILLIONS = re.compile(r"(?:US|A|C)?[$£€] ?(?:m|million)", re.IGNORECASE)
 _ONLY_SCALE = re.compile(r"\(?(?:(?:amounts|dollars|unaudited,) )?in (?:thousands|[mb]illions)\b[^)]*\)?", re.I)
 _NUMBERING = re.compile(r"^\d[\d.]*[A-Z]?\.?\s+(?=[A-Z])(?<!\d{4}\s)")
+_MULTIPLES = {10**3: " thousand", 10**5: " lakh", 10**6: " million", 10**7: " crore", 10**9: " billion"}
 _COINS = {"cent": "$", "pence": "£"}
 _FOOTNOTE = re.compile(r"(?:\s*\((?:\d|[a-z])\)|\*+)+$|[:,.]$")
 
@@ -35,15 +36,12 @@ def clip(text: str, length: int) -> str:
 
 def spell(label: Label) -> str:
     """With the name of its axis where it says little alone: "Grade 7" for "7"."""
-    text = clip(
-        _FOOTNOTE.sub("", _NUMBERING.sub("", label.text) if label.origin == "heading" else label.text), LONGEST_NAME
-    )
-    value = parse_value(text)
-    bare = len(text) <= 2 or (
-        isinstance(value, Number | Interval) and not (value.unit or value.currency or "%" in text)
-    )
-    named = bare and (label.origin == "row" or text.isdigit())
-    return f"{label.heading} {text}" if named and label.heading and label.heading != text else text
+    text = _NUMBERING.sub("", label.text) if label.origin == "heading" else label.text
+    text = clip(_FOOTNOTE.sub("", text), LONGEST_NAME)
+    band = parse_value(text)
+    bare = isinstance(band, Number | Interval) and not (band.unit or band.currency)
+    named = (bare or len(text) <= 2) if label.origin == "row" else (bare and text.isdigit())
+    return f"{label.heading} {text}" if named and label.heading not in ("", text) else text
 
 
 def join(labels: Iterable[Label]) -> str:
@@ -86,7 +84,7 @@ def answered(
     subject: str, text: str, facts: Sequence[Fact], *, working: Sequence[str] = (), table: list[list[str]] | None = None
 ) -> Answer:
     text = f"{subject}: {text}" if subject else text
-    capital = text[0].upper() if text.startswith(("the ", "no")) else text[0]
+    capital = text[0].upper() if not subject and text.startswith(("the ", "no ", "none ")) else text[0]
     return Answer(status="answered", text=capital + text[1:], working=list(working), table=table, citations=cite(facts))
 
 
@@ -130,17 +128,12 @@ def amount(total: Decimal, like: Number, *, decimals: int | None = None) -> str:
     if decimals is None:
         decimals = min(MOST_DECIMALS, max(_decimals(like.amount), _decimals(figure.normalize())))
         decimals = 2 if like.currency and decimals == 1 and _decimals(like.amount) != 1 else decimals
-    digits = f"{abs(figure).quantize(Decimal(1).scaleb(-decimals), ROUND_HALF_UP):,f}"
+    with localcontext(rounding=ROUND_HALF_UP):
+        digits = f"{abs(figure):,.{decimals}f}"
     currency = like.currency + " " * like.currency.isalpha()
-    multiple = {10**3: " thousand", 10**5: " lakh", 10**6: " million", 10**7: " crore", 10**9: " billion"}.get(
-        like.scale, ""
-    )
-    unit = (
-        like.unit
-        if like.unit in ("", "%")
-        else f" {like.unit}" + "s" * (abs(figure) != 1 and like.unit not in ("km", "kg", "pence"))
-    )
-    return f"{'-' * (figure < 0)}{currency}{digits}{multiple}{unit}"
+    plural = abs(figure) != 1 and like.unit not in ("km", "kg", "pence")
+    unit = like.unit if like.unit in ("", "%") else f" {like.unit}{'s' * plural}"
+    return f"{'-' * (figure < 0)}{currency}{digits}{_MULTIPLES.get(like.scale, '')}{unit}"
 
 
 def multiplied(rate: Number, quantity: Number) -> str:

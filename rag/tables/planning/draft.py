@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from rag.tables.binding import Credit, merge
 from rag.tables.candidates import Candidate, weigh
 from rag.tables.english import Cue
+from rag.tables.matcher import Credit, merge
 from rag.tables.plans import Operation, Plan
 from rag.tables.query import Query
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Sequence
 
-from rag.tables.binding import Credit, merge
 from rag.tables.candidates import Candidate, Search, weigh
 from rag.tables.english import Cue
+from rag.tables.matcher import Credit, merge
 from rag.tables.query import Query
 
 SEEDS, PARTNERS, MOST_OPERANDS = 10, 160, 6

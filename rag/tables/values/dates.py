@@ -24,6 +24,7 @@ _NTH = r"(?: ?(?:st|nd|rd|th))?"
 _NOT_A_QUANTITY = r"(?![\w%]|[.,:]\d| (?:days?|weeks?|months?|years?|hours?|hrs?)\b)"
 _FULL_YEAR = r"(?:19|20)\d\d"
 _YEAR = rf"(?:\.?,?\s*(?:of )?(?P<year>{_FULL_YEAR})(?!\d)|(?:-| ?['’])(?P<short>\d\d)(?![\d-]))"
+_QUARTERS = "first|second|third|fourth|1st|2nd|3rd|4th|(?:last|final)(?= quarter of)"
 _LINK = r"\s?(?:[-–—&]|to|and|through|thru|till|until)\s?"
 _DAY, _OTHER_DAY = rf"(?P<day>[0-3]?\d){_NTH}", rf"(?P<other>[0-3]?\d){_NTH}"
 _NOT_A_RANK = r"(?<![a-z]-)(?<!step )(?<!level )(?<!grade )(?<!band )(?<!tier )(?<!over )"
@@ -39,7 +40,7 @@ _FORMS = [
         rf"\b{_MONTH}\.?\s?(?:the )?{_DAY}(?:(?=,{_FULL_YEAR})|{_NOT_A_QUANTITY})"
         rf"(?:(?P<link>{_LINK}){_OTHER_DAY}{_NOT_A_QUANTITY}(?!\s?{_MONTH_NAME}))?{_YEAR}?",
         rf"\b{_MONTH}(?:[-/](?={_FULL_YEAR}))?{_YEAR}",
-        rf"\b(?:Q(?P<quarter>[1-4])|(?P<nth>first|second|third|fourth|1st|2nd|3rd|4th|(?:last|final)(?= quarter of))[ -]quarter)\b"
+        rf"\b(?:Q(?P<quarter>[1-4])|(?P<nth>{_QUARTERS})[ -]quarter)\b"
         rf"(?:(?: (?:of |in )?(?:FY ?|fiscal )?)?{_YEAR})?",
         rf"\b{_MONTH}",
         rf"(?:\bFY ?|{_START})(?P<year>{_FULL_YEAR})[/–-](?P<next>\d\d)(?![\w/%-])",
