@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import json
+from pathlib import Path
 from typing import Literal
 
 from pydantic import Field, ValidationError
@@ -19,6 +21,7 @@ from rag.retrieval.options import RetrievalOptions
 from rag.tables.options import TableOptions
 
 PREFIX = "POLICYBOT_"
+ENV_FILE = Path(".env")
 
 
 class Settings(
@@ -36,7 +39,7 @@ class Settings(
     """A field `data_dir` is set by POLICYBOT_DATA_DIR, unless it has a validation alias."""
 
     model_config = SettingsConfigDict(
-        env_prefix=PREFIX, env_file=".env", env_ignore_empty=True, extra="ignore", validate_by_name=True
+        env_prefix=PREFIX, env_file=ENV_FILE, env_ignore_empty=True, extra="ignore", validate_by_name=True
     )
 
     log_level: Literal["debug", "info", "warning", "error"] = Field(
@@ -46,11 +49,19 @@ class Settings(
 
 def load_settings() -> Settings:
     try:
-        return Settings()
+        return Settings(_env_file_encoding=_encoding(ENV_FILE))
+    except (OSError, UnicodeError) as error:
+        cause = error.strerror if isinstance(error, OSError) else "save it as UTF-8"
+        raise PolicybotError(f"{ENV_FILE.resolve()} cannot be read: {cause}.") from None
     except ValidationError as error:
         # Pydantic's own message repeats the value, which may be a secret.
         faults = [f"{_variable(fault['loc'])}{fault['msg']}" for fault in error.errors()]
         raise PolicybotError("Bad setting: " + "; ".join(faults)) from None
+
+
+def _encoding(path: Path) -> str:
+    """PowerShell writes UTF-16, and Notepad a byte order mark."""
+    return json.detect_encoding(path.read_bytes()) if path.is_file() else "utf-8"
 
 
 def _variable(location: tuple[int | str, ...]) -> str:

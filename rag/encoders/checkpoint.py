@@ -26,7 +26,7 @@ def converted_folder(model: str, model_dir: Path) -> Path:
     identity = model
     if (weights := source / "model.safetensors").is_file():
         identity = f"{source.resolve()}:{weights.stat().st_size}:{weights.stat().st_mtime_ns}"
-    return model_dir / f"{source.name}-{hashlib.sha256(identity.encode()).hexdigest()[:10]}-{FOLDER_FORMAT}"
+    return model_dir.expanduser() / f"{source.name}-{hashlib.sha256(identity.encode()).hexdigest()[:10]}-{FOLDER_FORMAT}"
 
 
 def prepare(model: str, model_dir: Path, setting: str) -> Path:
@@ -36,8 +36,8 @@ def prepare(model: str, model_dir: Path, setting: str) -> Path:
         return folder
     source = _checkpoint(model, setting)
     try:
-        model_dir.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(dir=model_dir) as scratch:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:
             staged = Path(scratch, "model")
             staged.mkdir()
             _convert(source, staged, model)
