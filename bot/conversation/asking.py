@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 
+from bot.conversation.access import Reader
 from bot.conversation.actions import opaque_id, two_ids
 from bot.conversation.desk import Denied, Exchange
 from bot.conversation.finding import Finding, find_answer
@@ -28,8 +29,8 @@ async def ask(exchange: Exchange, message: Message, *, only_if_answered: bool = 
         if not only_if_answered:
             await exchange.reply(Reply(text=refusal))
         return
-    question = await _standing_alone(exchange, message.text)
-    finding = await find_answer(exchange.desk, exchange.reader, question)
+    reader, question = await _standing_alone(exchange, message.text)
+    finding = await find_answer(exchange.desk, reader, question)
     if only_if_answered and finding.answer.status != "answered":
         return
     await _deliver(exchange, finding, await _notes_on_files(exchange, message, finding))
@@ -74,19 +75,22 @@ async def _over_limit(exchange: Exchange, text: str) -> str | None:
     return None
 
 
-async def _standing_alone(exchange: Exchange, text: str) -> str:
+async def _standing_alone(exchange: Exchange, text: str) -> tuple[Reader, str]:
+    """The whole question, and who may read its answer: what builds on a hidden turn stays hidden from outsiders."""
     reader = exchange.reader
     thread = reader.address.thread or ""
     previous = await exchange.desk.turns.latest(reader.place_key, thread, reader.person.id, exchange.received_at)
     if previous is None or (not thread and exchange.received_at - previous.created_at > MEMORY):
-        return text
-    return resolve_follow_up(text, previous.question) if await _may_build_on(exchange, previous) else text
+        return reader, text
+    if (resolved := resolve_follow_up(text, previous.question)) == text:
+        return reader, text
+    continued = await exchange.at_full_reach() if previous.hidden else exchange
+    return (continued.reader, resolved) if await _may_build_on(continued, previous) else (reader, text)
 
 
 async def _may_build_on(exchange: Exchange, previous: Turn) -> bool:
     """A chosen question can hold a document's words, which must not outlive the asker's right to see them."""
-    reader = (await exchange.at_full_reach()).reader if previous.hidden else exchange.reader
-    library = exchange.desk.library
+    reader, library = exchange.reader, exchange.desk.library
     return all([await library.document(reader.audience, each, reader.today) for each in set(previous.sources.values())])
 
 

@@ -112,6 +112,16 @@ async def test_among_outsiders_a_members_answer_from_wider_documents_is_hidden(o
         assert local.only_for is None
 
 
+@pytest.mark.slack_only
+async def test_among_outsiders_a_follow_up_to_a_hidden_answer_is_hidden_too(office):
+    shared = office.driver.add_place("partners", "public", [office.ann], shared=True)
+    await office.ingest("leave.md", b"# Leave\n\nEmployees receive 3 days of paid bereavement leave.\n")
+    await office.upload(office.ann, shared, "sick.md", b"# Illness\n\nEmployees receive 12 days of paid sick leave.\n")
+    assert (await office.ask(office.ann, shared, BEREAVEMENT)).only_for == office.ann
+    follow_up = await office.ask(office.ann, shared, "and sick leave?", thread=office.last.thread)
+    assert ("12 days" in follow_up.text, follow_up.only_for) == (True, office.ann)
+
+
 @pytest.mark.parametrize(
     "shared", [False, pytest.param(True, marks=pytest.mark.settings(share_between_platforms=True))]
 )
