@@ -104,7 +104,7 @@ async def _verified(desk: Desk, reader: Reader, question: str, view: LibraryView
 
 
 async def may_see_verified(desk: Desk, reader: Reader, verified: VerifiedAnswer) -> bool:
-    if verified.published:
+    if verified.published and verified.place != reader.place_key:
         return reader.audience.public and desk.access.is_in_reach(reader, verified.place)
     if verified.visibility == "direct":
         return verified.place == reader.place_key

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Protocol
 
 from bot.conversation.messages import Address, Attachment, Home, Person, Place, Platform, Reply
+from rag.errors import Refusal
 
 
 @dataclass(frozen=True)
@@ -16,6 +17,8 @@ class Traits:
     """Files posted in channels reach the bot. Where they do not, owners publish from their direct chat."""
     private_command: str = ""
     """What to type in order to ask privately, such as "/policy"."""
+    describes_places: bool = True
+    """A channel can be looked up at any time. Where only its events say that it is public, it stays so."""
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,14 @@ class Download:
     name: str
     data: bytes
     link: str | None = None
+
+
+class FileRefusal(Refusal):
+    """From `Surface.download`, for a file whose event may not have given its name."""
+
+    def __init__(self, name: str, reason: str) -> None:
+        super().__init__(reason)
+        self.name = name
 
 
 class Surface(Protocol):

@@ -9,7 +9,7 @@ from bot.conversation.desk import Desk, Exchange, reply_key
 from bot.conversation.intake import place_of
 from bot.conversation.messages import Address, FileShared, Reply
 from bot.conversation.receipts import word_receipt
-from bot.conversation.surface import Download
+from bot.conversation.surface import Download, FileRefusal
 from rag.errors import PolicybotError, Refusal
 from rag.library.conversations.threads import Thread
 from rag.library.jobs import Job
@@ -45,7 +45,12 @@ async def give_up_upload(desk: Desk, job: Job, shared: FileShared, reason: str) 
 
 async def _ingest(exchange: Exchange, shared: FileShared) -> None:
     desk, reader = exchange.desk, exchange.reader
-    download = await reader.surface.download(shared.file, desk.settings.max_bytes)
+    try:
+        download = await reader.surface.download(shared.file, desk.settings.max_bytes)
+    except FileRefusal as refusal:
+        await desk.library.record_failure(reader.place_key, refusal.name, reader.person.id, str(refusal))
+        await exchange.reply(_refusal(refusal.name, str(refusal)))
+        return
     try:
         receipt = await desk.services.pipeline.ingest(_upload(exchange, shared, download))
     except Refusal as refusal:

@@ -29,9 +29,13 @@ async def verify(exchange: Exchange, press: Press) -> None:
     referral, turn = await desk.referrals.of_turn(reply.turn_id), await desk.turns.get(reply.turn_id)
     if referral is None or turn is None or referral.owners_place != reader.place_key:
         raise Denied(TOO_LATE)
-    published = press.action == Action.VERIFY_FOR_ALL and referral.visibility == "direct"
+    address = Address.model_validate(referral.address)
+    if referral.visibility == "public":
+        published = not desk.surfaces[address.platform].traits.describes_places
+    else:
+        published = press.action == Action.VERIFY_FOR_ALL and referral.visibility == "direct"
     sources = await _live_sources(exchange, turn)
-    place = place_of(Address.model_validate(referral.address))
+    place = place_of(address)
     # One a question: a later reply in the thread that is saved takes the place of an earlier one.
     verified = VerifiedAnswer(
         turn.id, turn.question, reply.text, reader.person.name, place, referral.visibility, published, now(), sources

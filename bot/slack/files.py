@@ -10,7 +10,7 @@ import aiohttp
 from yarl import URL
 
 from bot.conversation.messages import Address, Attachment
-from bot.conversation.surface import Download
+from bot.conversation.surface import Download, FileRefusal
 from bot.slack.api import MISSING_FILE, Json, SlackApi, SlackRefusal, SlackUnavailable, checked
 from bot.slack.route import Route, reply_address
 from rag.errors import Refusal
@@ -59,17 +59,11 @@ async def download(api: SlackApi, file: Attachment, max_bytes: int) -> Download:
         if error.code == "missing_scope":
             raise Refusal("The app lacks the files:read scope: an admin can add it and reinstall the app.") from None
         raise
-    url = _download_url(api, info)
-    if (info.get("size") or 0) > max_bytes:
-        raise _too_large(max_bytes)
     name = info.get("name") or file.name or file.id
     try:
-        data = await _fetch(api, url, max_bytes)
-    except (aiohttp.ClientError, TimeoutError) as error:
-        raise SlackUnavailable(f"download broken off: {type(error).__name__}") from None
-    if _is_another_page(data, name, info.get("size")):
-        raise Refusal(NOT_THE_FILE)
-    return Download(name=name, data=data, link=info.get("permalink"))
+        return Download(name=name, data=await _contents(api, info, name, max_bytes), link=info.get("permalink"))
+    except Refusal as refusal:
+        raise FileRefusal(name, str(refusal)) from None
 
 
 async def upload_picture(api: SlackApi, png: bytes) -> str:
@@ -86,6 +80,19 @@ async def upload_picture(api: SlackApi, png: bytes) -> str:
 
 async def _describe(api: SlackApi, file_id: str) -> Json:
     return dict((await api.call("files.info", file=file_id))["file"])
+
+
+async def _contents(api: SlackApi, info: Json, name: str, max_bytes: int) -> bytes:
+    url = _download_url(api, info)
+    if (info.get("size") or 0) > max_bytes:
+        raise _too_large(max_bytes)
+    try:
+        data = await _fetch(api, url, max_bytes)
+    except (aiohttp.ClientError, TimeoutError) as error:
+        raise SlackUnavailable(f"download broken off: {type(error).__name__}") from None
+    if _is_another_page(data, name, info.get("size")):
+        raise Refusal(NOT_THE_FILE)
+    return data
 
 
 def _download_url(api: SlackApi, info: Json) -> URL:

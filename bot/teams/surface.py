@@ -34,7 +34,7 @@ UNFIT = (HTTPStatus.BAD_REQUEST, HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
 
 class TeamsSurface:
     platform: Platform = "teams"
-    traits = Traits(hidden_replies=False, channel_files=False)
+    traits = Traits(hidden_replies=False, channel_files=False, describes_places=False)
 
     def __init__(self, identity: Identity, connector: Connector, test_url: str | None) -> None:
         self._identity = identity

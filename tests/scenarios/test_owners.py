@@ -69,6 +69,13 @@ async def test_a_verified_answer_shows_who_gave_it_and_lapses_with_its_source(of
     assert (await office.ask_directly(office.ann, BEREAVEMENT)).text.startswith("Employees receive 5 days")
 
 
+async def test_a_verified_answer_from_a_public_channel_reaches_those_who_are_not_in_it(office):
+    answer = await office.ask(office.bob, office.general, UNANSWERABLE)
+    _, offer = await reply_as_owner(office, await refer(office, office.bob, answer))
+    await office.press(office.olive, offer, "Save as verified answer")
+    assert RULING in (await office.ask_directly(office.driver.add_person("Cy"), UNANSWERABLE)).text
+
+
 async def test_a_verified_answer_keeps_the_audience_of_its_question(office):
     answer = await office.ask(office.ann, office.board, UNANSWERABLE)
     _, offer = await reply_as_owner(office, await refer(office, office.ann, answer))

@@ -68,6 +68,14 @@ async def test_a_refused_file_is_named_with_the_cause_and_replaces_nothing(offic
     assert "does not use leave.md" in answer.text
 
 
+@pytest.mark.slack_only
+@pytest.mark.settings(max_bytes=2000)
+async def test_a_file_that_came_as_a_bare_id_is_refused_by_its_name(office):
+    await office.driver.share_bare(office.ann, office.hr, "handbook.md", b"x" * 3000)
+    assert (await office.one()).text.startswith("I couldn't add handbook.md. It is over the limit")
+    assert "handbook.md" in (await office.home(office.olive)).text
+
+
 async def test_a_new_version_says_what_changed_and_the_old_one_is_used_no_more(office):
     await office.ask_directly(office.ann, "", files={"leave.md": leave_policy(3)})
     assert "3 days" in (await office.ask_directly(office.ann, BEREAVEMENT)).text
