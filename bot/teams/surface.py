@@ -6,16 +6,12 @@ from contextlib import suppress
 from functools import partial
 from http import HTTPStatus
 
-from microsoft_teams.api import (
-    Account,
-    CreateConversationParams,
-    MessageActivityInput,
-    PagedMembersResult,
-    TeamsChannelAccount,
-    TypingActivityInput,
-)
-from microsoft_teams.api import Attachment as CardAttachment
+from microsoft_teams.api import Account, TeamsChannelAccount, TypingActivityInput
+from microsoft_teams.api.activities.message.message import MessageActivityInput
 from microsoft_teams.api.clients import ConversationClient
+from microsoft_teams.api.clients.conversation.params import CreateConversationParams
+from microsoft_teams.api.models.attachment.attachment import Attachment as CardAttachment
+from microsoft_teams.api.models.conversation.paged_members_result import PagedMembersResult
 
 from bot.conversation.messages import Address, Attachment, Home, Person, Place, Platform, Reply
 from bot.conversation.surface import Download, Traits
