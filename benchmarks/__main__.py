@@ -113,7 +113,7 @@ def main() -> None:
     parser.add_argument("policies", type=Path, help="a folder of documents, at least two of them text PDFs")
     parser.add_argument("questions", type=Path, help="JSON lines about them, as for `policybot ask --batch`")
     parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
-    parser.add_argument("--sample", type=int, default=60, help="how many of the questions to ask")
+    parser.add_argument("--sample", type=int, default=40, help="how many of the questions to ask")
     parser.add_argument("--work", type=Path, help="keep the libraries here, which makes the next run much shorter")
     arguments = parser.parse_args()
     questions = _spread(_read_questions(arguments.questions), arguments.sample)

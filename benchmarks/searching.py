@@ -22,7 +22,7 @@ from rag.library.index.keywords import passage_keywords, query_keywords
 from rag.library.records import MEMBER
 
 LIMIT = 30
-STOCK_QUERIES = 5
+STOCK_QUERIES = 3
 
 
 async def beside_stock(services: Services, queries: Sequence[str]) -> list[Row]:

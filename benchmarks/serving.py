@@ -22,7 +22,7 @@ from tests.support.bots import POLICYBOT, running_bot
 from tests.support.slack_workspace import LoopbackSlack
 
 BURST = 200
-DISTINCT_QUESTIONS = 40
+DISTINCT_QUESTIONS = 20
 PATIENCE_SECONDS = 1800
 SETTLE_SECONDS = 3
 STARTS = 5

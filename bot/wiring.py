@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import AsyncIterator
-from contextlib import AsyncExitStack, asynccontextmanager
+from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -68,7 +68,8 @@ class Services:
         await asyncio.to_thread(self.embedder.embed_queries, ["policy"])
         await asyncio.to_thread(self.cross_encoder.score, "policy", ["policy"])
         await self.upkeep.catch_up()
-        await self.engine.warm(await self.library.view(MEMBER))
+        with suppress(KeyError):  # A document was removed meanwhile.
+            await self.engine.warm(await self.library.view(MEMBER))
         if self.model:
             await self.model.warm()
 

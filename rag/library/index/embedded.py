@@ -49,7 +49,11 @@ class EmbeddedIndex:
         await self._run(upsert)
 
     async def flush(self) -> None:
-        await self._run(lambda: self._shard and self._shard.flush())
+        def write_out() -> None:
+            if self._shard:
+                self._shard.flush()
+
+        await self._run(write_out)
 
     async def counts(self) -> dict[str, int]:
         def facet() -> dict[str, int]:
