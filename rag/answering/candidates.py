@@ -20,7 +20,7 @@ PASSAGE_MARGIN = 0.3
 """A passage this far behind the best is not quoted from."""
 LEADING_PASSAGES = 4
 """Each of these has its likeliest clause read, however few of the question's words it has."""
-TOKEN_BUDGET = 650
+TOKEN_BUDGET = 600
 READ_CHARACTERS = 380
 UNREAD_SHARE = 0.5
 PROSE_CELL_WORDS = 7
@@ -52,14 +52,14 @@ class Signals(NamedTuple):
 
 WEIGHTS = Signals(
     passage=1.0,
-    semantic=0.5,
-    coverage=0.3,
+    semantic=0.55,
+    coverage=0.42,
     wider_coverage=0.1,
-    heading=0.1,
-    wanted=0.15,
-    figure=0.04,
-    neighbour=-0.05,
-    pointer=-0.06,
+    heading=0.3,
+    wanted=0.32,
+    figure=0.05,
+    neighbour=-0.12,
+    pointer=-0.1,
 )
 
 
@@ -122,9 +122,11 @@ def _to_read(ask: Ask, ranked: Sequence[Candidate]) -> dict[int, str]:
     tokens = 0
     for position in dict.fromkeys((*list(firsts.values())[:LEADING_PASSAGES], *range(len(ranked)))):
         candidate = ranked[position]
+        if candidate.score < ranked[0].score - WEIGHTS.semantic:
+            continue
         text = glossed(f"{heading_of(candidate.passage.chunk)}: {candidate.statement[:READ_CHARACTERS]}", ask)
         tokens += estimated_tokens(text) + estimated_tokens(ask.topic)
-        if texts and tokens > TOKEN_BUDGET:
+        if texts and tokens > TOKEN_BUDGET * ask.share:
             break
         texts[position] = text
     return texts
@@ -144,7 +146,7 @@ def _candidates(ask: Ask, passage: Passage) -> Iterator[Candidate]:
     wider_coverage = ask.coverage(passage.text, chunk.heading)
     heading = ask.is_about(chunk.path[-1] if chunk.path else chunk.title)
     for position, clause in enumerate(clauses):
-        if clause.text.endswith("?"):
+        if clause.text.endswith("?") or not any(map(str.isalnum, clause.text)):
             continue
         statement = _statement(clauses, position)
         before = clauses[position - 1].text if position else ""

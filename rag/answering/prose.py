@@ -8,7 +8,7 @@ from rag.answering.candidates import Reading, rank_clauses
 from rag.answering.confidence import ANSWER_FROM, confidence
 from rag.answering.draft import Quotation
 from rag.answering.quoting import quote
-from rag.answering.refusal import missing, subject
+from rag.answering.refusal import missing, unmatched
 from rag.answers import Answer, Citation, Passage
 from rag.encoders.base import CrossEncoder
 from rag.library.view import Content, LibraryView
@@ -25,7 +25,7 @@ def read_prose(ask: Ask, passages: Sequence[Passage], cross_encoder: CrossEncode
     if lacking := missing(ask, ranked[0] if ranked else None):
         return Reading(ask, ranked, 0.0, lacking)
     likelihood = confidence(ask, ranked)
-    return Reading(ask, ranked, likelihood, None if likelihood >= ANSWER_FROM else subject(ask, ranked[0]))
+    return Reading(ask, ranked, likelihood, None if likelihood >= ANSWER_FROM else unmatched(ask, ranked[0]))
 
 
 async def quoted_answer(readings: Sequence[Reading], view: LibraryView, room: int) -> Answer:

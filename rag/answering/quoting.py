@@ -12,10 +12,10 @@ from rag.retrieval.clauses import context_of, items_under, leads_in
 SHORT_ANSWER, LONG_ANSWER = 600, 1450
 """In characters; the second is for a list."""
 RIVALS = 3
-RIVAL_MARGIN = 0.12
+RIVAL_MARGIN = 0.16
 """A clause that scores this near the best is quoted too, where there is room."""
-OTHER_DOCUMENT_MARGIN = 0.08
-SINGLED_OUT = 0.1
+OTHER_DOCUMENT_MARGIN = 0.1
+SINGLED_OUT = 0.06
 """An item that covers this much more of the question than the other items answers without them."""
 _QUALIFIES = re.compile(
     r"(?i)(?:however|but|except|unless|otherwise|note|this|these|such|it|only|in addition|after|thereafter)\b"
@@ -68,6 +68,10 @@ def _complete(draft: Draft, reading: Reading) -> None:
     _add_items(draft, reading, _items(best))
     if (lead := best.clause.lead) is not None and (_leads(best) or ask.kind == "list") and not _items(best):
         _add_items(draft, reading, items_under(clauses, lead))
+    if ask.shapes and not best.signals.wanted:
+        nearby = (each for each in reading.ranked if each.signals.wanted and each.clauses == clauses)
+        if valued := next(nearby, None):
+            draft.add(best, [*context_of(clauses, valued.position), valued.position])
     following = clauses[position + 1 : position + 2]
     if following and _QUALIFIES.match(following[0].text) and ask.kind != "contact":
         draft.add(best, [position + 1])

@@ -2,35 +2,82 @@
 
 from __future__ import annotations
 
+import re
+
 from rag.answering.candidates import Candidate
-from rag.retrieval.asks import Ask
-from rag.retrieval.kinds import CONTACT_SHAPES
+from rag.retrieval.asks import Ask, Term
+from rag.retrieval.kinds import CONTACT_SHAPES, Shape
+from rag.retrieval.parts import question_start
 from rag.retrieval.words import searchable
 from rag.tables.values import Code, DateSpan, find_values
+
+NO_ANSWER = "no answer to that in the documents"
+_CONTACT_WORDS: dict[Shape, str] = {"phone": "phone number", "fax": "fax number", "email": "email address"}
+_ABOUT_PAY = re.compile(r"(?i)\b(?:salary|(?:basic|base|annual|hourly|monthly|weekly) (?:pay|rate)|step|earn|make)\b")
+_PLACED = r"\b(?:at|for) (?:the )?{0}\b|\b{0} (?:office|campus|site|branch|staff|employees)\b"
 
 
 def missing(ask: Ask, best: Candidate | None) -> str | None:
     """What the documents certainly lack for this question, worded to follow "I found"."""
-    if names := [term.text for term in ask.terms if term.asked and term.name and not term.known]:
-        return f"nothing about {' '.join(names)}"
+    around = searchable(f"{best.passage.chunk.heading} {best.passage.text}" if best else "")
+    names = [term for term in ask.terms if term.name and term.role == "subject"]
+    if any(_must_be_known(term, ask) and not term.known for term in names):
+        return f"nothing about {' '.join(term.text for term in names)} in the documents"
     if best is None:
-        return subject(ask, None)
-    around = searchable(f"{best.passage.document} {best.passage.chunk.heading} {best.passage.text}")
-    for found in find_values(ask.question.text, intervals=False):
-        if isinstance(found.value, Code) and searchable(found.text) not in around:
-            return f"nothing on this for {found.text}"
-        if isinstance(found.value, DateSpan) and found.value.year and f" {found.value.year} " not in around:
-            return f"nothing on this for {found.value.year}"
-    if ask.shapes and ask.shapes <= CONTACT_SHAPES and not best.signals.wanted:
-        return "no such contact details"
+        return unmatched(ask, None)
+    if label := _missing_label(ask, best, around):
+        return f"nothing on this for {label} in the documents"
+    if ask.shapes and ask.shapes <= CONTACT_SHAPES:
+        absent = [term for term in names if not term.credit(around) and term.text not in ask.scope_names]
+        if absent or not best.signals.wanted:
+            wanted = " or ".join(word for shape, word in _CONTACT_WORDS.items() if shape in ask.shapes)
+            return f"no {wanted} for {' '.join(term.text for term in names) or 'that'} in the documents"
     return None
 
 
-def subject(ask: Ask, best: Candidate | None) -> str:
-    """The words that the nearest passage lacks."""
+def _must_be_known(name: Term, ask: Ask) -> bool:
+    """An unknown person, site or abbreviation cannot be answered for. An unknown brand or country may be covered."""
+    placed = re.search(_PLACED.format(re.escape(name.text)), ask.topic)
+    return ask.kind == "contact" or name.text.isupper() or bool(placed)
+
+
+def _missing_label(ask: Ask, best: Candidate, around: str) -> str | None:
+    """A year or a grade that the question asks about and the passage does not speak of."""
+    text = ask.question.text
+    for found in find_values(text[question_start(text) :], intervals=False):
+        value = found.value
+        if isinstance(value, Code) and _ABOUT_PAY.search(text) and searchable(found.text) not in around:
+            return found.text
+        if isinstance(value, DateSpan) and value.year and f" {value.year} " not in around:
+            dated = _is_dated(f"{best.passage.chunk.heading} {best.statement}")
+            elsewhere = ask.vocabulary.has(best.passage.version_id, str(value.year))
+            # An undated rule holds for this year and the next.
+            if dated or not (elsewhere or 0 <= value.year - ask.question.today.year <= 1):
+                return str(value.year)
+    return None
+
+
+def _is_dated(text: str) -> bool:
+    return any(isinstance(found.value, DateSpan) and found.value.year for found in find_values(text))
+
+
+def unmatched(ask: Ask, best: Candidate | None) -> str:
+    """The likeliest reason why the nearest passage is no answer."""
+    if best and ask.scope and not ask.fit(best.passage.version_id):
+        return f"nothing on this for {' '.join(ask.scope_names)} in the documents"
     around = searchable(f"{best.passage.chunk.heading} {best.passage.text}" if best else "")
-    asked = [term for term in ask.terms if term.asked]
-    lacking = [term for term in asked if not term.known] or [term for term in asked if not term.credit(around)]
-    telling = sorted(lacking, key=lambda term: -term.weight)[:3]
-    words = ", ".join(f"“{term.text}”" for term in lacking if term in telling)
-    return f"nothing on {words} that answers this" if words else "nothing that answers this"
+    lacking = [term for term in ask.terms if term.role == "subject" and term.credit(around) < 1 / 2]
+    if not lacking:
+        return NO_ANSWER
+    return f"nothing about “{_noun_phrase(ask, max(lacking, key=lambda term: term.weight))}” in the documents"
+
+
+def _noun_phrase(ask: Ask, term: Term) -> str:
+    """The term with the subject words that touch it, as "sick pay" for "sick"."""
+    words = term.text
+    for other in 2 * [each for each in ask.terms if each.role == "subject" and each.text not in words]:
+        if other.text not in words:
+            words = next(
+                (pair for pair in (f"{words} {other.text}", f"{other.text} {words}") if pair in ask.topic), words
+            )
+    return words

@@ -12,6 +12,7 @@ from rag.answering.candidates import Reading
 from rag.answering.joining import join_answers
 from rag.answering.prose import quoted_answer, read_prose
 from rag.answering.quoting import SHORT_ANSWER
+from rag.answering.weighing import BEATS_PROSE, beats, needs_no_prose
 from rag.answers import Answer, Passage, Proposal, Question
 from rag.documents import Record
 from rag.encoders.base import CrossEncoder
@@ -24,9 +25,6 @@ from rag.retrieval.options import RetrievalOptions
 if TYPE_CHECKING:
     from rag.answering.generation import ModelWriter
     from rag.tables.answerer import TableAnswerer
-
-STANDS_ALONE, BEATS_PROSE = 0.5, 0.8
-TABLE_MARGIN, TABLE_LAG_COST = 0.1, 2.0
 
 
 @dataclass(frozen=True)
@@ -79,11 +77,11 @@ class AnswerSynthesizer:
     async def _weigh(self, found: Findings, view: LibraryView, timings: dict[str, float]) -> Proposal | Reading:
         with timed("tables", timings):
             proposal = await self._tables.propose(found.ask.question, found.ranked, view)
-        if proposal and _is_settled(proposal):
+        if proposal and needs_no_prose(proposal, found.ranked):
             return proposal
         with timed("quote", timings):
             reading = await asyncio.to_thread(read_prose, found.ask, found.chosen, self._cross_encoder)
-        return proposal if proposal and _prefers(proposal, reading, found.ranked) else reading
+        return proposal if proposal and beats(proposal, reading, found.ranked) else reading
 
     async def _keyless(self, outcomes: Sequence[Proposal | Reading], view: LibraryView) -> Answer:
         """The quoted parts share one draft, so that a clause that answers two of them is given once."""
@@ -112,23 +110,6 @@ def _is_settled(outcome: Proposal | Reading) -> bool:
 
 def _together(parts: Sequence[Question]) -> Question:
     return parts[0].model_copy(update={"text": " ".join(part.text for part in parts)})
-
-
-def _prefers(proposal: Proposal, reading: Reading, ranked: Sequence[Passage]) -> bool:
-    """A plan that explains only some of the question needs search to agree that its table is the place."""
-    if proposal.strength < STANDS_ALONE:
-        return False
-    cited = {citation.version_id for citation in proposal.answer.citations}
-    is_rate = proposal.answer.working and not any(each.row or each.column for each in proposal.answer.citations)
-    own = [
-        passage.score
-        for passage in ranked
-        if (is_rate or passage.chunk.type == "table") and (not cited or passage.version_id in cited)
-    ]
-    behind = ranked[0].score - max(own, default=0.0)
-    if reading.lacking:
-        return behind <= TABLE_MARGIN
-    return proposal.strength - TABLE_LAG_COST * behind >= reading.confidence or bool(is_rate and behind <= TABLE_MARGIN)
 
 
 def _context(findings: Sequence[Findings]) -> list[Passage]:

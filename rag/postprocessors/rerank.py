@@ -22,7 +22,9 @@ from rag.retrieval.options import RetrievalOptions
 ModelJudge = Callable[[str, Sequence[str]], Awaitable[list[float] | None]]
 
 RERANKED = 20
-TOKEN_BUDGET = 1050
+TOKEN_BUDGET = 950
+OUT_OF_REACH = 0.17
+"""A passage this far behind on words and structure is not worth the cross-encoder's time."""
 LOGIT_CENTRE, LOGIT_SPREAD = -1.0, 4.0
 UNREAD_LOGIT = -11.0
 """The cross-encoder's score for an unrelated passage."""
@@ -76,7 +78,7 @@ class Reranker(Stage):
         for passage in passages:
             text = window(passage.chunk, ask)
             tokens += 0 if text in windows else estimated_tokens(text) + estimated_tokens(ask.topic)
-            if windows and tokens > TOKEN_BUDGET:
+            if windows and (tokens > TOKEN_BUDGET * ask.share or passage.score < passages[0].score - OUT_OF_REACH):
                 break
             windows.append(text)
         distinct = list(dict.fromkeys(windows))

@@ -21,6 +21,7 @@ from rag.tables.values import MONTHS, DateSpan, find_values
 
 BACKGROUND_WEIGHT = 0.4
 PLACE_WEIGHT = 0.4
+TIME_FOR_ALL_PARTS = 1.1
 _VERSUS = re.compile(r"(?i),? (?:vs\.?|versus|compared (?:to|with)|and(?= (?:at|in|under) )) ")
 _COMPUTES = re.compile(r"(?i)\b(?:difference|more|less|total|sum|average|ratio|gap)\b")
 _POINTS_BACK = re.compile(r"\b(?:it|its|that|this|they|them|their|those|one|then)\b")
@@ -43,7 +44,7 @@ class Analyst:
                 part = _with_background(ask.question, " ".join(whole.names))
                 ask = replace(ask, question=part, scope_names=whole.names, scope=whole.fits, scope_is_own=False)
             asks.append(ask)
-        return question, asks
+        return question, [replace(ask, share=min(1.0, TIME_FOR_ALL_PARTS / len(asks))) for ask in asks]
 
     def _sides(self, question: Question) -> list[Question]:
         """The same thing asked of two documents, as in "notice at Acme vs Globex", is asked of each."""
@@ -72,7 +73,9 @@ class Analyst:
         # Whose number is wanted may be all that a contact question says.
         topic = question.text if kind == "contact" and scope.places else scope.topic
         if asks_calendar(question.text):
-            kind, topic = "list", topic if "holiday" in topic.lower() else _holidays_in(topic)
+            kind = "list" if kind == "general" else kind
+            if "holiday" not in topic.lower():
+                kind, topic = "list", _holidays_in(topic)
         terms = {term.key: term for term in self._finder.terms(topic, asks_when="date" in shapes)}
         for term in self._finder.terms(" ".join(scope.places)):
             terms.setdefault(term.key, _as_background(term, PLACE_WEIGHT))
@@ -80,7 +83,17 @@ class Analyst:
             if term.text not in around.names:
                 terms.setdefault(term.key, _as_background(term, BACKGROUND_WEIGHT))
         named = scope if scope.names else around
-        return Ask(question, kind, shapes, topic, tuple(terms.values()), named.names, named.fits, bool(scope.names))
+        return Ask(
+            question,
+            kind,
+            shapes,
+            topic,
+            tuple(terms.values()),
+            named.names,
+            named.fits,
+            bool(named.names),
+            self._finder.vocabulary,
+        )
 
 
 def _with_dates_of(part: Question, earlier: Ask) -> Question:

@@ -8,9 +8,11 @@ from typing import Literal
 
 from rag.answers import Question
 from rag.retrieval.kinds import Kind, Shape
+from rag.retrieval.vocabulary import Vocabulary
 from rag.retrieval.words import WORD, is_stop, searchable, stem
 
 SYNONYM_CREDIT = 0.85
+CLOSE_KIN = 0.4
 PIECE_CREDIT = 0.5
 """For holding the words of a phrase, but apart."""
 
@@ -42,6 +44,11 @@ class Term:
     def asked(self) -> bool:
         return self.role != "background"
 
+    @property
+    def forms(self) -> list[str]:
+        """Every stemmed form that would pass for it."""
+        return [self.key, *self.synonyms, *(key for key, credit in self.kin.items() if credit >= CLOSE_KIN)]
+
     def credit(self, stemmed: str) -> float:
         """How fully a `searchable` text holds the term, from 0 to 1."""
         if f" {self.key} " in stemmed:
@@ -66,7 +73,10 @@ class Ask:
     scope: Mapping[str, float]
     """By version, how well it fits those words, up to 1. Empty where the question has none."""
     scope_is_own: bool
-    """False where the names come from the rest of the message, and so may not be meant for this part."""
+    """False where the names come from another part of the question, and so may not be meant for this part."""
+    vocabulary: Vocabulary
+    share: float = 1.0
+    """Its part of the cross-encoder's time, which the parts of one question share."""
 
     def coverage(self, text: str, around: str = "", around_credit: float = 1.0) -> float:
         """The weighted share of the terms that `text` holds, with less credit for those only `around` it."""
@@ -81,4 +91,5 @@ class Ask:
         return self.coverage(heading) * sum(stem(word) in known for word in words) / max(len(words), 1)
 
     def fit(self, version_id: str) -> float:
-        return self.scope.get(version_id, 0.0) if self.scope else 1.0
+        fit = self.scope.get(version_id, 0.0) if self.scope else 1.0
+        return fit if self.scope_is_own else (1 + fit) / 2

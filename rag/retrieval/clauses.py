@@ -10,6 +10,7 @@ from rag.documents import Chunk
 
 LONGEST_CONTACT_BLOCK = 350
 MARKER = re.compile(r"\s*(?:[-*•●○◦▪■–☐□✓]|\(?(?:\d{1,2}|[a-zA-Z]|[ivx]{1,4})[.)])\s+")
+_CLAUSE_NUMBER = re.compile(r"^(?:[A-Z]-?)?\d{1,2}(?:\.\d{1,2})+\.? ?(?=[A-Z][a-z ]|$)")
 _SENTENCE_END = re.compile(r"(?:(?<=[.!?])|(?<=[.!?][\"”’)]))\s+(?=[\"“(]?[A-Z])")
 _ABBREVIATION = re.compile(
     r"(?:\b(?:Mr|Mrs|Ms|Dr|Prof|St|No|Rs|vs|Inc|Ltd|Co|Ext|Tel|approx|[A-Z])|\.[a-z]|^\W*[\d.]+)\.$"
@@ -49,6 +50,7 @@ def clauses_of(text: str) -> tuple[Clause, ...]:
     for number, line in enumerate(line for line in text.split("\n") if line.strip()):
         marker = MARKER.match(line)
         body = " ".join(line[marker.end() if marker else 0 :].split())
+        body = _CLAUSE_NUMBER.sub("", body)
         depth = len(line) - len(line.lstrip()) + 1 if marker else 0
         # Lists that lost their bullets: short lines after a colon.
         if not marker and leads and clauses[leads[0][1]].text.endswith(":") and _is_bare_item(body):

@@ -91,6 +91,11 @@ def _swapped(fragment: str, previous: str) -> tuple[str, str]:
     if (name := _NAME.search(f" {left}")) and (names := list(_NAME.finditer(previous))):
         old_name = min(names, key=lambda old: abs(old[0].count(" ") - name[0].count(" ")))
         previous, left = previous[: old_name.start()] + name[0] + previous[old_name.end() :], left.replace(name[0], "")
+    if (head := re.fullmatch(r"(?:the |an? )?([a-z -]+) ([a-z]+)", left.strip())) and not _PREPOSITION.match(head[0]):
+        # "Study leave" after "sick leave" names another kind of the same thing.
+        old_kind = re.search(rf"(?i)\b([\w-]+) {head[2]}\b", previous)
+        if old_kind and not is_stop(old_kind[1]):
+            previous, left = previous[: old_kind.start()] + head[1] + previous[old_kind.end(1) :], ""
     said = {stem(word) for word in WORD.findall(previous)}
     fresh = any(not is_stop(word) and stem(word) not in said for word in WORD.findall(left))
     return previous, " ".join(left.split()) if fresh else ""

@@ -21,10 +21,10 @@ class RetrievalOptions(BaseModel):
     skip_stages: str = Field(
         "", description=f"Postprocessors to switch off, separated by commas: any of {', '.join(STAGES)}."
     )
-    semantic_weight: float = Field(0.5, ge=0, description="The weight of the reranker's judgement of a passage.")
-    lexical_weight: float = Field(0.25, ge=0, description="The weight of the question's words being in a passage.")
+    semantic_weight: float = Field(0.45, ge=0, description="The weight of the reranker's judgement of a passage.")
+    lexical_weight: float = Field(0.3, ge=0, description="The weight of the question's words being in a passage.")
     structure_weight: float = Field(
-        0.15, ge=0, description="The weight of a passage's document, headings and type suiting the question."
+        0.25, ge=0, description="The weight of a passage's document, headings and type suiting the question."
     )
     evidence_weight: float = Field(
         0.1, ge=0, description="The weight of a passage holding the kind of value that is asked for."

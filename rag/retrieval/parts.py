@@ -31,7 +31,7 @@ _BARE = re.compile(
 
 def question_start(text: str) -> int:
     """Where the asking begins, after any story that leads up to it."""
-    match = re.search(rf"(?i)(?:^|[.,:;!–—-] )(?:(?:so|and|but) )?({_OPENING}|(?:{_AUXILIARY}|any)\b)", text)
+    match = re.search(rf"(?i)(?:^|[.,:;!–—-] )(?:(?:so|and|but) )?({_OPENING}|(?:{_AUXILIARY}|any|ok|okay)\b)", text)
     return match.start(1) if match else 0
 
 

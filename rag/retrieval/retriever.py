@@ -7,7 +7,7 @@ from llama_index.core.schema import NodeWithScore, QueryBundle
 
 from rag.answers import Passage
 from rag.library.view import Hit, LibraryView
-from rag.retrieval.asks import Ask
+from rag.retrieval.asks import CLOSE_KIN, Ask
 from rag.retrieval.nodes import as_ask_bundle, to_nodes
 
 CANDIDATES = 50
@@ -15,8 +15,7 @@ HITS_A_SEARCH = 30
 RANK_DAMPING = 10
 """Reciprocal rank fusion's constant: the smaller, the more a first place counts."""
 SYNONYMS_A_TERM = 3
-CLOSE_KIN = 0.4
-NAMED_FIT = 0.7
+NAMED_FIT = 0.5
 WIDE_KINDS = ("list", "comparison")
 
 
@@ -42,7 +41,7 @@ def _searches(ask: Ask) -> list[tuple[str, frozenset[str] | None]]:
     synonyms += [key for term in ask.terms if not term.known for key, credit in term.kin.items() if credit > CLOSE_KIN]
     reworded = " ".join((ask.topic, *dict.fromkeys(synonyms)))
     named = frozenset(version for version, fit in ask.scope.items() if fit >= NAMED_FIT)
-    return list(dict.fromkeys([(as_asked, None), (reworded, named or None)]))
+    return list(dict.fromkeys([(as_asked, None), (reworded, (named if ask.scope_is_own else None) or None)]))
 
 
 def _fused(rankings: list[list[Hit]], view: LibraryView) -> list[Passage]:

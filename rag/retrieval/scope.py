@@ -11,7 +11,7 @@ from rag.retrieval.words import WORD, is_stop, stem, word_set
 
 PERVASIVE_SHARE, PERVASIVE_CHUNKS = 0.2, 4
 """A name in this much of a document says whose document it is."""
-FIT_TITLE, FIT_PERVASIVE, FIT_MENTIONED = 1.0, 0.9, 0.7
+FIT_TITLE, FIT_PERVASIVE, FIT_MENTIONED, FIT_RELATED = 1.0, 0.9, 0.7, 0.5
 
 _SETTINGS = word_set(
     """agreement bargaining branch campus checklist collective contract document employee employees group
@@ -61,8 +61,13 @@ def find_scope(text: str, vocabulary: Vocabulary, is_name: Callable[[str], bool]
             names[word[0]] = fits
             spans.append(_span(text, word, end, [vocabulary.profiles[version] for version in fits]))
     places = tuple(name for name, fits in names.items() if max(fits.values()) <= FIT_MENTIONED)
+    together = _together(list(names.values()))
     return Scope(
-        tuple(names), places, _together(list(names.values())), _without(text, spans), spans[0][0] if spans else 0
+        tuple(names),
+        places,
+        _related(together, vocabulary, is_name) | together,
+        _without(text, spans),
+        spans[0][0] if spans else 0,
     )
 
 
@@ -110,6 +115,18 @@ def _together(fits: list[dict[str, float]]) -> dict[str, float]:
             totals[version] = totals.get(version, 0.0) + fit
     best = max(totals.values(), default=1.0)
     return {version: total / best for version, total in totals.items()}
+
+
+def _related(fits: dict[str, float], vocabulary: Vocabulary, is_name: Callable[[str], bool]) -> dict[str, float]:
+    """Versions titled with a name that the named document often uses: a country's payroll, for its city's office."""
+    if not fits:
+        return {}
+    home = vocabulary.profiles[max(fits, key=lambda version: (fits[version], version))]
+    return {
+        version: FIT_RELATED
+        for version, profile in vocabulary.profiles.items()
+        if any(home.counts.get(key, 0) >= PERVASIVE_CHUNKS and is_name(key) for key in profile.title)
+    }
 
 
 def _without(text: str, spans: list[tuple[int, int]]) -> str:

@@ -36,9 +36,10 @@ _FRAME = frozenset(
 )
 _CALENDAR = frozenset(stems(" ".join((*MONTHS, *WEEKDAYS))))
 _BEFORE_VERB = re.compile(
-    r"(?i)(?:\b(?:i|we|you|they|he|she|it|to|who|be|been|being|get|gets|got|i'm|am|not|can|will|just|still|someone)"
+    r"(?i)(?:\b(?:i|we|you|they|he|she|it|to|who|be|been|being|i'm|am|not|can|will|just|still|someone)"
     r"|\b(?:does|do|did|will|can) (?:(?:the|my|our) )?(?!i |we |you |they |the |my |our )[\w-]+) $"
 )
+_BEFORE_GERUND = re.compile(r"(?i)\b(?:about|after|before|when|while|by|of|for|without|from) $")
 _CODE = re.compile(r"[A-Za-z]{1,4}-?\d+")
 
 
@@ -93,7 +94,11 @@ class TermFinder:
             weight, role = weight * FRAME_WEIGHT, "frame"
         elif not name:
             weight *= COMMON_WEIGHT if self._is_within(text, COMMON_RANK) else 1.0
-            if not in_story and (_BEFORE_VERB.search(before) or text.endswith(("ed", "ly"))):
+            if not in_story and (
+                _BEFORE_VERB.search(before)
+                or text.endswith(("ed", "ly"))
+                or (text.endswith("ing") and _BEFORE_GERUND.search(before))
+            ):
                 role = "action"
         plain = len(words) == 1 and text.isalpha() and not name and key not in _CALENDAR
         pieces = [stem(word) for word in words if not is_stop(word)] if len(words) > 1 and text[-1].isalpha() else []

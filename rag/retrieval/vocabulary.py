@@ -107,6 +107,10 @@ class Vocabulary:
         """At most how many chunks hold a stemmed phrase."""
         return min((self._counts[part] for part in phrase.split()), default=0)
 
+    def has(self, version_id: str, phrase: str) -> bool:
+        """Whether one version has every stem of a phrase."""
+        return all(part in self.profiles[version_id].counts for part in phrase.split())
+
     def rarity(self, phrase: str) -> float:
         """From near 0 for a word in every chunk to 1 for a word in one or none."""
         size = self.chunks + 20  # In a tiny library, being in a few chunks does not make a word common.
