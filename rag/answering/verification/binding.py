@@ -165,7 +165,7 @@ class Binder:
         topic = subjects(f"{statement.lead} {statement.text} {self._asked}")
         if not any(is_in(word, f"{source.heading}\n{sentence.paragraph}") for word in topic):
             return Fault.MISPLACED
-        if renames(figure.clause, sentence.text, source.text, self._asked):
+        if any(renames(text, sentence.text, source.text, self._asked) for text in (figure.clause, self._question.text)):
             return Fault.MISPLACED
         stated = [each for other in statement.figures for _, each in self._sentences_with(other, source)]
         return Fault.MISPLACED if is_misplaced(figure, found, sentence, about, self._shown, stated) else None

@@ -12,8 +12,9 @@ from rag.answering.verification.binding import Binding, Statement
 from rag.answering.verification.evidence import Sentence, Source
 from rag.answering.verification.inputs import is_named_as_input
 from rag.answering.verification.verdict import Fault, Unsupported
-from rag.answering.verification.wording import contradicts, has_name, is_in, names_in, subjects
+from rag.answering.verification.wording import contradicts, has_name, is_in, is_negative, names_in, subjects
 from rag.answers import Question
+from rag.retrieval.kinds import CONTACT_SHAPES, classify, shapes_in
 from rag.retrieval.words import WORD, fold, stem, stems
 from rag.tables.sheets import Fact
 
@@ -92,6 +93,16 @@ def check_words(statement: Statement, own: Sequence[Sentence], shown: Sequence[S
     new = [word for word in words if not is_in(word, statement.source.text) and not is_in(word, asked)]
     if len(new) > max(NEW_WORDS, NEW_SHARE * len(words)):
         raise Unsupported(Fault.WORDING, statement.text)
+
+
+def check_contact_given(statements: Sequence[Statement], question: Question) -> None:
+    """Asked for a phone or an email, an answer from a passage that has some must give one, or say that it cannot."""
+    kind, shapes = classify(question.text)
+    text = "\n".join(statement.text for statement in statements)
+    if kind != "contact" or shapes == CONTACT_SHAPES or shapes & shapes_in(text) or is_negative(text):
+        return
+    if any(shapes & shapes_in(statement.source.passage.text) for statement in statements):
+        raise Unsupported(Fault.OFF_QUESTION, text)
 
 
 def _names(source: Source, name: str, asked: str) -> bool:

@@ -8,7 +8,7 @@ from enum import StrEnum
 class Fault(StrEnum):
     ABSENT = "a value that the cited passages do not hold"
     MISPLACED = "a value that belongs to something else"
-    OFF_QUESTION = "a cell other than the one asked for"
+    OFF_QUESTION = "something other than what was asked for"
     AMBIGUOUS = "a cell that nothing tells from its neighbour"
     UNIT = "a figure with another unit, period or bound"
     NEGATION = "the opposite of its source"

@@ -13,7 +13,7 @@ from rag.answering.verification.binding import Binder, Binding, Statement
 from rag.answering.verification.evidence import Sentence, Source
 from rag.answering.verification.figures import Figure
 from rag.answering.verification.inputs import check_assent, is_input, is_label
-from rag.answering.verification.support import check_words, quoted_source, supporting_place
+from rag.answering.verification.support import check_contact_given, check_words, quoted_source, supporting_place
 from rag.answering.verification.verdict import Fault, Unsupported
 from rag.answers import Citation, Question
 from rag.retrieval.clauses import MARKER, sentences
@@ -57,6 +57,7 @@ def verify(question: Question, claims: Sequence[Claim], sources: Sequence[Source
         check_words(statement, [each.place for each in own if isinstance(each.place, Sentence)], sources, question)
         places += own
     check_assent(statements, places, question)
+    check_contact_given(statements, question)
     if not places:
         raise Unsupported(Fault.WORDING, statements[0].text)
     return Support(_citations([binding.place for binding in places]), list(results.values()))
