@@ -252,3 +252,27 @@ def test_in_a_calendar_of_mixed_events_only_the_holidays_count():
         "2031-12-25,,Winter Day,Holiday",
     ]
     assert ask("working days in June", content("\n".join(rows), "dates.csv")).text.startswith("18 working days")
+
+
+def test_holidays_named_in_a_sentence_are_a_calendar():
+    days = "Charter Day (January 17), Founders' Day (June 2), the Regatta, and Winter Day (observed December 26)"
+    calendar = content(f"# Agreement\n\nIn 2031 our offices are closed for {days}. Pay is not affected.\n")
+    assert ask("list all holidays", calendar).text == (
+        "4 holidays in 2031: Charter Day (January 17); Founders' Day (June 2); Winter Day (December 26); "
+        "the Regatta (no date given)."
+    )
+    assert ask("holidays in 2032", calendar).status == "not_found"
+
+
+def test_the_weekdays_decide_between_the_years_that_a_notice_names():
+    rows = "| Charter Day | 17 January | Friday |\n| Kite Day | 4 June | Wed |\n| Winter Day | 25 Dec | Thu |"
+    head = "# Notice 7 of 2030\n\nThese holidays are for 2031.\n\n## List\n\n| Holiday | Date | Day |\n|-|-|-|\n"
+    assert "Kite Day" in ask("holidays in June 2031", content(head + rows)).text
+    assert ask("when is kite day in 2030", content(head + rows)).status == "not_found"
+
+
+def test_a_calendar_that_names_nobody_serves_the_employer_of_the_other_documents():
+    handbook = content("# Quarry Handbook\n\nWelcome to Quarry.\n", "handbook.md")
+    unnamed = content(HARBOUR.replace("Harbour Works ", ""), "holidays.md")
+    assert ask("working days in June at Quarry", handbook, unnamed).text.startswith("20 working days")
+    assert ask("quarry working days in June", handbook, content(HARBOUR)).status == "not_found"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 from threading import Lock
@@ -63,12 +63,8 @@ def propose_from_calendars(
         is_plain = (plan.stretches or plan.weekdays) and "holiday" in plan.rest.lower()
         if len(unexplained - names_in(plan.rest)) > (MOST_UNEXPLAINED if is_plain else 0):
             return None
-    if unknown := [name for name in names_in(plan.rest) & unexplained if not has_word(source.words, name)]:
-        name = " ".join(word for word in words_of(plan.rest) if word.lower() in unknown)
-        sites = [other.site for other in source.calendars if other.site]
-        covered = f" {calendar.content.version.name} has {wording.joined(sites)}." if sites else ""
-        text = f"I found no holiday calendar that names “{name}”.{covered}"
-        return _proposal(Answer(status="not_found", text=text), SURE if sites or plan.stretches else DOUBTFUL)
+    if refusal := _for_someone_else(plan, readings[0], unexplained, sources.values()):
+        return refusal
     try:
         answer = _answer(plan, readings, question)
     except ValueError:
@@ -111,6 +107,22 @@ def _listed_elsewhere(words: set[str], best: _Reading, passages: Sequence[Passag
         return False
     leading = [sources.get(p.version_id) for p in passages[:LEADING_PASSAGES] if HOLIDAY.search(p.chunk.search_text)]
     return any(source and not source.calendars and words & source.title_words for source in leading)
+
+
+def _for_someone_else(
+    plan: Workdays | Holidays, best: _Reading, unexplained: set[str], sources: Iterable[Source]
+) -> Proposal | None:
+    """A refusal, where the question names an employer or site and the calendar is plainly another's."""
+    sites = [calendar.site for calendar in best.source.calendars if calendar.site]
+    elsewhere = {name for source in sources for name in source.title_words & source.proper_names & unexplained}
+    # A calendar that names nobody belongs to whoever the other documents name.
+    names = names_in(plan.rest) | elsewhere if sites or best.source.title_words else names_in(plan.rest) - elsewhere
+    if not (unknown := {name for name in names & unexplained if not has_word(best.source.words, name)}):
+        return None
+    name = " ".join(word for word in words_of(plan.rest) if word.lower() in unknown)
+    covered = f" {best.calendar.content.version.name} has {wording.joined(sites)}." if sites else ""
+    answer = Answer(status="not_found", text=f"I found no holiday calendar that names “{name}”.{covered}")
+    return _proposal(answer, SURE if sites or isinstance(plan, Workdays) else LIKELY if plan.stretches else DOUBTFUL)
 
 
 def _answer(plan: Workdays | Holidays, readings: list[_Reading], question: Question) -> Answer | None:

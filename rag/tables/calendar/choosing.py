@@ -40,9 +40,10 @@ class Source:
         titles = [re.sub(r"(?<=[a-z])(?=[A-Z])", " ", document.name.rsplit(".", 1)[0]), document.title, *opening]
         initials = {"".join(w[0] for w in words_of(title) if w.lower() not in ("of", "and", "the")) for title in titles}
         title_words = telling_words(" ".join(titles))
-        title_words |= {letters[:n].lower() for letters in initials for n in range(3, len(letters) + 1)}
+        if title_words:
+            title_words |= {letters[:n].lower() for letters in initials for n in range(3, len(letters) + 1)}
         calendars = find_calendars(content)
-        written = set(words_of(" ".join(block.text for block in document.blocks))) if calendars else set()
+        written = set(words_of(" ".join(block.text for block in document.blocks)))
         lower_case = {word for word in written if word.islower()}
         words = {word.lower() for word in written}
         return cls(calendars, title_words, words - lower_case, words)

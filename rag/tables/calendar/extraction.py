@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import combinations
+from itertools import chain, combinations
 
 from rag.documents import Block, Document
 from rag.library.view import Content
-from rag.tables.calendar.entries import Entry, list_entries, table_entries, years_in
-from rag.tables.calendar.holidays import Calendar, Holiday
+from rag.tables.calendar.columns import table_entries
+from rag.tables.calendar.entries import Entry, list_entries, sentence_entries, years_in
+from rag.tables.calendar.holidays import Calendar, Holiday, weekdays_fit
 from rag.tables.calendar.words import HOLIDAY, says_optional, telling_words
 
 FEWEST_HOLIDAYS = 3
 MOST_ROWS = 1000
 HALF_A_YEAR = 6
+_SENTENCE_END = re.compile(r"(?<=[a-z0-9)]{2})\. (?=[A-Z])")
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,7 @@ def _groups(document: Document) -> Iterator[_Group]:
         # The nearest line that speaks of holidays says which kind these are.
         optional = next((says_optional(line) for line in near if HOLIDAY.search(line) or says_optional(line)), None)
         optional = optional or any(says_optional(header) and HOLIDAY.search(header) for header in headers)
-        years = next((years for line in (*near, *whole) if (years := years_in(line))), [])
+        years = _years(entries, [*near, *whole], document.blocks[: number + 1])
         titles = [block.table.caption if block.table else "", *reversed(block.path)]
         label = next((line for line in titles if telling_words(line) - telling_words(document.title)), "")
         holidays = [(_holiday(entry, block, number, optional), entry.sites) for entry in _with_years(entries, years)]
@@ -67,6 +70,9 @@ def _groups(document: Document) -> Iterator[_Group]:
 
 def _entries(block: Block, *, all_holidays: bool) -> list[Entry]:
     """A list that is not called one of holidays may hold other events too, so each entry must say what it is."""
+    is_prose = block.type == "paragraph" and (all_holidays or HOLIDAY.search(block.text))
+    if is_prose and (entries := sentence_entries(block.text)):
+        return entries
     if not all_holidays and len(HOLIDAY.findall(block.text)) < FEWEST_HOLIDAYS:
         return []
     entries = table_entries(block.table) if block.table else list_entries(block.text)
@@ -89,6 +95,15 @@ def _lines_around(document: Document, number: int) -> list[str]:
     # A heading that names the kind outranks a sentence that merely mentions one.
     named = [heading for heading in headings[:1] if says_optional(heading) is not None]
     return [*lines, *named, *lead_in, *headings, *(block.table.context if block.table else [])]
+
+
+def _years(entries: list[Entry], titles: list[str], before: list[Block]) -> list[int]:
+    """The years that the nearest title names, or else a sentence on holidays, unless the weekdays say otherwise."""
+    prose = (block.text for block in reversed(before) if block.type == "paragraph")
+    sentences = (sentence for text in prose for sentence in _SENTENCE_END.split(text) if HOLIDAY.search(sentence))
+    days = [first for entry in entries for first, _ in entry.spans if not (first.year or entry.year)]
+    named = (years for line in chain(titles, sentences) if (years := years_in(line)))
+    return next((years for years in named if len(years) > 1 or weekdays_fit(days, years[0])), [])
 
 
 def _with_years(entries: list[Entry], years: list[int]) -> Iterator[Entry]:

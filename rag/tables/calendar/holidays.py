@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import calendar
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import cached_property
@@ -112,13 +112,16 @@ class Calendar:
         if self.months:
             return period.months() <= self.months
         # With no year named, the weekdays beside its dates still tell which years it cannot be for.
-        stated = [first for holiday in self.holidays for first, _ in holiday.spans if first.weekday is not None]
-        return all(
-            2 * sum(day.in_year(year).first.weekday() == day.weekday for day in stated) >= len(stated)
-            for year in range(period.first.year, period.last.year + 1)
-        )
+        days = [first for holiday in self.holidays for first, _ in holiday.spans]
+        return all(weekdays_fit(days, year) for year in range(period.first.year, period.last.year + 1))
 
     def within(self, period: Period) -> list[tuple[Holiday, list[date]]]:
         """The holidays in the period with their days there, in order of date."""
         found = [(holiday, days) for holiday in self.holidays if (days := holiday.days(period))]
         return sorted(found, key=lambda entry: entry[1][0])
+
+
+def weekdays_fit(days: Iterable[DateSpan], year: int) -> bool:
+    """Whether most of the weekdays that stand beside these dates are right in that year."""
+    stated = [day for day in days if day.weekday is not None]
+    return 2 * sum(day.in_year(year).first.weekday() == day.weekday for day in stated) >= len(stated)
