@@ -28,9 +28,9 @@ STILL_OWED = timedelta(hours=6)
 
 async def back_up(source: Database, path: Path) -> int:
     """Copy the catalog as of one moment, while it is in use, and say how many documents it holds."""
-    if await asyncio.to_thread(path.exists):
-        raise PolicybotError(f"{path} already exists. Choose a new name for the backup.")
     async with _scratch_file(path.parent) as scratch:
+        if await asyncio.to_thread(path.exists):
+            raise PolicybotError(f"{path} already exists. Choose a new name for the backup.")
         async with _opened(scratch) as target:
             await migrate(target)
             async with source.frozen() as reader, target.write() as writer:

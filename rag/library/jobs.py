@@ -79,10 +79,6 @@ class Jobs:
         async with self._database.read() as connection:
             return set(await connection.scalars(select(jobs.c.key).where(_OPEN, jobs.c.key.in_(keys))))
 
-    async def save(self, job: Job, payload: Mapping[str, Any]) -> None:
-        """Replace a running job's payload, so that a later try knows how far this one came."""
-        await self._update(self._held([job.key]), payload=dict(payload))
-
     async def forget(self, key: str) -> None:
         """Cancel a job, running or not, and let its key be used again."""
         async with self._database.write() as connection:

@@ -136,17 +136,17 @@ class Library:
             link = {"superseded_by": new.id, "changed_at": now()}
             await connection.execute(update(documents).filter_by(id=old.id).values(link))
 
-    async def roll_back(self, document_id: str, to_version_id: str | None = None) -> Version:
-        """Put a version in use and retire all later ones. By default, undo the document's last replacement."""
+    async def roll_back(self, document_id: str, version_id: str) -> Version:
+        """Put a version in use and retire all later ones. If another document superseded this, that is undone."""
         async with self.catalog.change() as connection:
             snapshot = await self.catalog.within(connection)
             lineage = _lineage(snapshot, document_id)
-            target = _chosen(lineage, to_version_id) if to_version_id else _previous(snapshot, lineage)
+            target = _chosen(lineage, version_id)
             later = takewhile(lambda stored: stored is not target, reversed(lineage.versions))
             retired = [stored.id for stored in later if stored.state == "accepted"]
             await connection.execute(update(versions).where(versions.c.id.in_(retired)).values(state="retired"))
             await connection.execute(update(versions).filter_by(id=target.id).values(state="accepted"))
-            await mark_renewed(connection, target.version.document_id)
+            await mark_renewed(connection, document_id)
         return target.version
 
     async def remove(self, document_id: str) -> bool:
@@ -253,20 +253,3 @@ def _chosen(lineage: Lineage, version_id: str) -> Stored:
     if stored.state == "pending":
         raise PolicybotError("That version is still waiting for an owner's approval.")
     return stored
-
-
-def _previous(snapshot: Snapshot, lineage: Lineage) -> Stored:
-    """The version that was in use before the last replacement, by this document or of it."""
-    approved = [stored for stored in lineage.versions if stored.state != "pending"]
-    if lineage.superseded_by or not lineage.accepted:
-        candidates = lineage.accepted or approved
-    else:
-        forerunners = [other for other in snapshot.lineages.values() if other.superseded_by == lineage.id]
-        candidates = (
-            lineage.accepted[:-1]
-            or approved[: approved.index(lineage.accepted[-1])]
-            or [stored for other in forerunners for stored in other.accepted]
-        )
-    if not candidates:
-        raise PolicybotError(f"{lineage.versions[-1].version.name} has no earlier version to go back to.")
-    return candidates[-1]

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from platformdirs import user_data_path
-from pydantic import BaseModel, Field, SecretStr
+from pydantic import BaseModel, Field, SecretStr, field_validator
 
 
 class LibraryOptions(BaseModel):
@@ -33,3 +33,12 @@ class LibraryOptions(BaseModel):
     lease_seconds: float = Field(
         30, ge=1, description="How long a job stays with a silent process before another machine takes it."
     )
+
+    @field_validator("data_dir")
+    @classmethod
+    def _expand_home(cls, folder: Path) -> Path:
+        """No shell does this for a `.env` file."""
+        try:
+            return folder.expanduser()
+        except RuntimeError:
+            raise ValueError("there is no such user's home folder") from None

@@ -95,7 +95,7 @@ async def test_deleting_a_file_does_not_revive_what_it_replaced(services):
     assert await services.library.withdraw("teams", "F3") == []
     assert [each.was_live for each in await services.library.withdraw("slack", "F3", "HR")] == [True]
     assert await statuses(services) == {"leave.md": ["retired"]}
-    assert await services.library.roll_back(first.version.document_id) == first.version
+    assert await services.library.roll_back(first.version.document_id, first.version.id) == first.version
     assert "20 days" in await found(services)
 
 

@@ -176,3 +176,9 @@ def test_the_commands_never_destroy_anything_unasked(embedder, tmp_path):
     (old_index := tmp_path / "data/index/policybot-old-0").mkdir()
     assert say("reindex") == "Indexed 1 document." and old_index.exists()
     assert say("reindex", "--prune") == "Indexed 1 document." and not old_index.exists()
+
+
+def test_a_tilde_in_the_data_folder_is_the_home_folder(monkeypatch, tmp_path):
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("POLICYBOT_DATA_DIR", "~/library")
+    assert Settings().data_dir == tmp_path / "library"

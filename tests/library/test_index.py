@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from qdrant_client import AsyncQdrantClient
 
-from rag.errors import Unavailable
+from rag.errors import PolicybotError, Unavailable
 from rag.library.index.base import Point, index_name
 from rag.library.index.embedded import EmbeddedIndex
 from rag.library.index.keywords import passage_keywords, query_keywords
@@ -116,3 +116,9 @@ async def test_a_server_that_is_down_is_unavailable():
         with pytest.raises(Unavailable, match="Qdrant"):
             await call
     await index.close()
+
+
+@pytest.mark.parametrize("url", ["ftp://127.0.0.1", "http://127.0.0.1:port"])
+def test_a_bad_url_is_named(url):
+    with pytest.raises(PolicybotError, match="QDRANT_URL"):
+        connect(LibraryOptions(QDRANT_URL=url))

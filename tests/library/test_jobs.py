@@ -94,10 +94,9 @@ async def test_a_job_moves_on_when_its_lease_ends_and_the_old_holder_loses_it(st
     await silent.add("a", "questions", "message", {"step": 1})
     silent.lease = timedelta(0)
     (job,) = await silent.claim("questions", 1)
-    await silent.save(job, {"step": 2})
 
     assert await other.claim("questions", 1, take_over=False) == []
-    assert [(each.attempts, each.payload) for each in await other.claim("questions", 1)] == [(2, {"step": 2})]
+    assert [(each.attempts, each.payload) for each in await other.claim("questions", 1)] == [(2, {"step": 1})]
     assert await silent.renew(["a"]) == set()
     await silent.finish(job)
     assert await other.unfinished(["a"]) == {"a"}

@@ -49,7 +49,7 @@ async def test_replaced_vectors_go_later_and_return_with_a_roll_back(start, monk
     monkeypatch.setattr(indexer, "GRACE", timedelta(0))
     await services.upkeep.catch_up()
     assert await entries(services) == {new.id}
-    await services.library.roll_back(old.document_id)
+    await services.library.roll_back(old.document_id, old.id)
     assert "20 days" in await found(services)
 
 

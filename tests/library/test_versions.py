@@ -109,10 +109,10 @@ async def test_rolling_back_and_forward(services):
     first, second = await upload(services, 20), await upload(services, 25)
     document_id = first.version.document_id
 
-    assert await services.library.roll_back(document_id) == first.version
+    assert await services.library.roll_back(document_id, first.version.id) == first.version
     assert await found(services) == "Staff get 20 days of annual leave."
-    with pytest.raises(PolicybotError, match="no earlier version"):
-        await services.library.roll_back(document_id)
+    with pytest.raises(PolicybotError, match="no longer in the library"):
+        await services.library.roll_back(document_id, "purged")
     await services.library.roll_back(document_id, second.version.id)
     assert await statuses(services) == {"leave.md": ["replaced", "live"]}
 
@@ -126,8 +126,8 @@ async def test_a_document_of_another_name_supersedes_from_its_own_day(services):
     assert await statuses(services, today=CHANGE_DAY) == {"leave.md": ["replaced"], "leave-v2.md": ["live"]}
     assert (await services.library.view(MEMBER)).coming == {old.version.id: new.version}
 
-    assert await services.library.roll_back(new.version.document_id) == old.version
-    assert await statuses(services, today=CHANGE_DAY) == {"leave.md": ["live"], "leave-v2.md": ["retired"]}
+    assert await services.library.roll_back(old.version.document_id, old.version.id) == old.version
+    assert await statuses(services, today=CHANGE_DAY) == {"leave.md": ["live"], "leave-v2.md": ["live"]}
 
 
 async def test_two_documents_cannot_supersede_each_other(services):

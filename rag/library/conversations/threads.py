@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from sqlalchemy import select
 
+from rag.library.batching import Batcher
 from rag.library.conversations.schema import threads
 from rag.library.database import Database
 from rag.library.records import now
@@ -24,6 +26,8 @@ class Thread:
 class Threads:
     def __init__(self, database: Database) -> None:
         self._database = database
+        # A thread is noted before its message is acknowledged, so a burst must not take a transaction each.
+        self._puts = Batcher(self._put_all)
 
     async def get(self, place: str, thread: str) -> Thread | None:
         async with self._database.read() as connection:
@@ -32,7 +36,17 @@ class Threads:
         return Thread(row.asker, row.attention) if row else None
 
     async def put(self, place: str, thread: str, state: Thread) -> None:
-        values = {"asker": state.asker, "attention": state.attention, "created_at": now()}
-        insert = self._database.insert(threads).values(place=place, thread=thread, **values)
+        await self._puts.submit((place, thread, state))
+
+    async def _put_all(self, puts: Sequence[tuple[str, str, Thread]]) -> list[None]:
+        latest = {(place, thread): state for place, thread, state in puts}
+        rows = [
+            {"place": place, "thread": thread, "asker": state.asker, "attention": state.attention, "created_at": now()}
+            for (place, thread), state in sorted(latest.items())
+        ]
+        insert = self._database.insert(threads)
+        values = {name: insert.excluded[name] for name in ("asker", "attention", "created_at")}
+        upsert = insert.on_conflict_do_update(index_elements=["place", "thread"], set_=values)
         async with self._database.write() as connection:
-            await connection.execute(insert.on_conflict_do_update(index_elements=["place", "thread"], set_=values))
+            await connection.execute(upsert, rows)
+        return [None] * len(puts)

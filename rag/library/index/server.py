@@ -13,7 +13,7 @@ from qdrant_client.common.client_exceptions import QdrantException
 from qdrant_client.http.exceptions import ApiException, UnexpectedResponse
 
 from rag.encoders.base import Vectors
-from rag.errors import Unavailable
+from rag.errors import PolicybotError, Unavailable
 from rag.library.index.base import DENSE, ENTRY, KEYWORDS, MAX_ENTRIES, NUMBER, Match, Point, Sparse
 from rag.library.options import LibraryOptions
 
@@ -26,8 +26,13 @@ REFUSED = "The search index (Qdrant) refused the bot's key. Check POLICYBOT_QDRA
 
 def connect(options: LibraryOptions) -> AsyncQdrantClient:
     key = options.qdrant_api_key.get_secret_value() if options.qdrant_api_key else None
-    # The compatibility check is a request of its own, which would make starting depend on the server.
-    return AsyncQdrantClient(url=options.qdrant_url, api_key=key, timeout=TIMEOUT_SECONDS, check_compatibility=False)
+    try:
+        # The compatibility check is a request of its own, which would make starting depend on the server.
+        return AsyncQdrantClient(
+            url=options.qdrant_url, api_key=key, timeout=TIMEOUT_SECONDS, check_compatibility=False
+        )
+    except ValueError:
+        raise PolicybotError("QDRANT_URL is not a URL. Write it as http://host:6333.") from None
 
 
 class ServerIndex:
