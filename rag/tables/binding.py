@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 from rag.retrieval.words import stem, stems
@@ -19,13 +20,14 @@ CAPTION_BONUS = 0.15
 """For a caption said in full."""
 KIND_CREDIT = 0.7
 """For a word that asks for what a column holds, as "when" asks for dates."""
+MANY_ROWS, COMMON_SHARE, COMMON_CREDIT = 60, 0.25, 0.4
 OWN_MONTH = 0.97
 LEVEL = 0.05
 """Two credits this close are as good as each other."""
 
 _KIND_WORDS: dict[Kind, str] = {
     "phone": "phone telephone call ring contact reach line",
-    "email": "email mail contact reach",
+    "email": "email contact reach",
     "link": "website link url",
     "date": "when date day",
 }
@@ -40,6 +42,7 @@ class Binding:
         labels = [*sheet.column_labels, *sheet.row_labels_with(query.words, dated), *sheet.scope]
         matcher = Matcher(query, sheet, labels)
         self.matches = {label: match for label in labels if (match := matcher.match(label))}
+        self._discount_common_words()
         self.scope = merge([self._nearby(nearby), *(self._scope_credit(label) for label in sheet.scope)])
         """What every cell of the sheet explains."""
         self.columns = [
@@ -47,6 +50,18 @@ class Binding:
             for column in sheet.columns
         ]
         self._strays: dict[Label, bool] = {}
+
+    def _discount_common_words(self) -> None:
+        """In a long table, a word that many rows have says less than one that few have."""
+        if len(self.sheet.rows) < MANY_ROWS:
+            return
+        in_rows = [match for label, match in self.matches.items() if label.origin == "row"]
+        rows: Counter[int] = Counter()
+        for match in in_rows:
+            rows.update({index: len(match.label.places) for index in match.hits if self.query.terms[index].key})
+        common = {index for index, count in rows.items() if count > COMMON_SHARE * len(self.sheet.rows)}
+        for match in in_rows:
+            match.credit |= {index: match.credit[index] * COMMON_CREDIT for index in common & match.hits.keys()}
 
     def of(self, labels: Iterable[Label]) -> list[Match]:
         return [self.matches[label] for label in labels if label in self.matches]

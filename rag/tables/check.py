@@ -10,7 +10,7 @@ from rag.tables.defaults import over_time, start
 from rag.tables.english import Cue
 from rag.tables.gaps import check_values, check_words
 from rag.tables.matcher import merge
-from rag.tables.matching import EXACT
+from rag.tables.matching import EXACT, LIKELY
 from rag.tables.plans import PAIRED, Operation, Plan, Refused
 from rag.tables.query import Query
 from rag.tables.sheets import Fact
@@ -32,6 +32,7 @@ def check(plan: Plan, search: Search) -> None:
     check_words(facts, search, open_axes=plan.operation not in PAIRED)
     _check_strays(plan, facts, search)
     if plan.operation in (*PAIRED, Operation.LOOKUP, Operation.PRODUCT):
+        _check_other_rows(facts, search)
         for fact in facts:
             _check_neighbours(fact, facts, search)
         for fact in facts[-1:] if plan.operation in PAIRED else facts:
@@ -76,6 +77,17 @@ def _check_strays(plan: Plan, facts: Sequence[Fact], search: Search) -> None:
             continue
         if strays:
             raise Refused("The plan reads a cell that the question does not name.")
+
+
+def _check_other_rows(facts: Sequence[Fact], search: Search) -> None:
+    """A question that says the whole name of another row, to no purpose in this plan, is not about this row."""
+    binding, explained = search.bindings[facts[0].sheet], search.explained(facts)
+    axes = {label.axis for label in facts[0].row_name if label.origin == "row"}
+    for label, match in binding.matches.items():
+        if label.origin == "row" and label.axis in axes and match.complete >= LIKELY and not label.dates:
+            unused = [at for at in match.hits if at in search.query.asked and at not in explained]
+            if any(search.query.terms[at].weight >= 1 and at not in search.query.cued(*Cue) for at in unused):
+                raise Refused("The question names another row.")
 
 
 def _check_neighbours(fact: Fact, facts: Sequence[Fact], search: Search) -> None:

@@ -20,6 +20,7 @@ class Cue(StrEnum):
     HIGHEST = "highest"
     LOWEST = "lowest"
     NEXT = "next"
+    LAST = "last"
     BEFORE = "before"
     COUNT = "count"
     LIST = "list"
@@ -41,6 +42,7 @@ _CUES = {
     Cue.LOWEST: r"lowest|min(?:imum)?|bottom|smallest|(?<!at )least|cheapest|fewest|youngest|shortest"
     r"|(?:starting|entry)(?= (?:step|pay|salary|rate|wage))|lower|smaller",
     Cue.NEXT: r"(?:next|upcoming)(?! (?:year|month|week))",
+    Cue.LAST: r"(?:last|final)(?= pay)",
     Cue.BEFORE: r"before|prior to",
     Cue.COUNT: r"how many|count",
     Cue.LIST: r"list|all|every(?:one|body)?|each|whole|entire|scale|range|table|breakdown|respective(?:ly)?"
@@ -53,6 +55,7 @@ NOW = re.compile(
     r"\b(?:current(?:ly)?|(?:right )?now|today(?:['’]s)?|latest|most recent|at present|since)\b", re.IGNORECASE
 )
 RELATIVE = re.compile(r"\b(this|last|next|previous) (year|month)\b", re.IGNORECASE)
+HALF_YEAR = re.compile(r"\b(first|1st|second|2nd) half of (?:(20\d\d)|the year|this year)\b", re.IGNORECASE)
 EFFECTIVE = re.compile(r"\beffect(?:ive)?\b|\bw\.?e\.?f\b|\b(?:valid|appli\w+|rates?) from\b|\bin force\b", re.I)
 TOTAL = re.compile(r"\W*(?:grand |sub-?)?totals?\b|.*\btotal\W*$", re.IGNORECASE)
 PERSON = re.compile(
@@ -74,7 +77,7 @@ month big large high quantity worth made base based relate related"""
 
 _ALIKE = """
 pay salary wage earn make compensation remuneration earnings | cost expense spend expenditure spent price fee money |
-phone telephone tel mobile call ring cell extension ext | email mail | high highest max maximum top peak upper ceiling
+phone telephone tel mobile call ring cell extension ext | high highest max maximum top peak upper ceiling
 cap limit | low lowest min minimum bottom cheapest least starting | age old | employee staff worker personnel
 headcount person | percent percentage pct | change increase decrease variance growth rise difference decline | annual
 yearly year annum | monthly month | weekly week | daily day | hourly hour | revenue sales turnover | income profit
@@ -85,6 +88,7 @@ price rate | start begin | day date | number quantity count | department dept te
 
 PHRASES = {"last day": "deadline", "last date": "deadline", "by when": "deadline", "cut off": "deadline"}
 PHRASES |= {"when": "date day", "i": "employee", "we": "employee", "in charge": "manager head lead", "meal": "M&IE"}
+PHRASES |= {"mail": "street", "postal": "street"}
 """The words that a label may use for a phrase of a question."""
 
 

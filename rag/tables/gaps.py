@@ -112,7 +112,8 @@ def _check_open_axis(facts: Sequence[Fact], unknown: Term, search: Search) -> No
     if any(other.sheet is not sheet for other in facts):
         return
     rivals: list[Label] = []
-    place = sheet.is_export and unknown.text.istitle() and search.query.says(f"in {re.escape(unknown.text)}")
+    named = unknown.text.isupper() or (unknown.text.istitle() and search.query.says(f"in {re.escape(unknown.text)}"))
+    place = named and sheet.is_export and bool(sheet.contacts or not unknown.text.isupper())
     if len({other.row for other in facts}) > 1 and (place or not search.bindings[sheet].of(sheet.labels_of(fact.row))):
         rivals = [label for row in sheet.rows[: MOST_RIVALS + 1] for label in sheet.row_name(row)[-1:]]
     elif len({other.column for other in facts}) == len(sheet.amounts) > 2 and not sheet.contacts:

@@ -29,7 +29,7 @@ def show(plan: Plan) -> Answer:
     shared = shared_and_own(shown)[0]
     opening = f"{shared}{footing(shown)}".strip()
     text = ". ".join(filter(None, [opening, itemise(shown)])) + (
-        f" ({size})." if plan.operation == Operation.LIST else "."
+        f" ({size})." if plan.operation == Operation.LIST and (rows > 1 or len(facts) > SMALLEST_TABLE) else "."
     )
     if len(facts) <= 2 * MOST_SPOKEN and len(text) <= LONGEST_TEXT:
         return answered("", text, shown, table=_table(shown) if len(shown) >= SMALLEST_TABLE else None)

@@ -19,6 +19,8 @@ PARTIAL = 0.5
 """The credit for a word in a label of which nothing else is said. A label said in full earns 1."""
 ALIAS = 0.6
 """How much of a label is said by saying what it has in brackets."""
+COMPOUND = 0.75
+"""And of a short label, by one word for two of its own, as "payday" is for "Staff Pay Day"."""
 PHRASE_BONUS = 0.08
 DESCRIBING_SHARE, SECTION_SHARE = 0.9, 0.78
 """A cell that only describes its row, or a sub-heading above it, counts for less than its name."""
@@ -157,7 +159,8 @@ def _completeness(terms: Sequence[Term], found: Sequence[Credit]) -> float:
     # A year that the question leaves out is not a qualifier that it failed to say.
     whole = sum(term.weight for term, hits in pairs if hits or term.kind != "year")
     asides = [hits for term, hits in pairs if term.aside and term.weight]
-    return max(said / (whole or 1.0), ALIAS if asides and all(asides) else 0.0)
+    compound = any(min(one[at], two[at]) >= LIKELY for one, two in pairwise(found) for at in one.keys() & two.keys())
+    return max(said / (whole or 1.0), ALIAS * bool(asides and all(asides)), COMPOUND * (compound and len(terms) <= 4))
 
 
 def _in_phrases(found: Sequence[Credit]) -> set[int]:

@@ -14,7 +14,7 @@ from rapidfuzz.distance import OSA
 from rag.answers import Question
 from rag.retrieval.thesaurus import everyday
 from rag.retrieval.words import fold, stem, stems
-from rag.tables.english import CUES, NOW, PHRASES, RELATIVE, Cue, alike
+from rag.tables.english import CUES, HALF_YEAR, NOW, PHRASES, RELATIVE, Cue, alike
 from rag.tables.index import keys
 from rag.tables.terms import LIGHT_WEIGHT, VALUE_WEIGHT, Term, join_date_range, read_terms, short_forms
 from rag.tables.values import DateSpan, Interval, Number, unit_named
@@ -85,6 +85,13 @@ class Query:
         # Beside a stated year, "the previous year" counts from that one, and a change takes it anyway.
         stated = any(term.kind == "year" for term in terms)
         relative = [match for match in RELATIVE.finditer(self.text) if not stated or match[1].lower() == "this"]
+        for half in HALF_YEAR.finditer(self.text):
+            year, start = int(half[2] or self.today.year), 1 if half[1].lower() in ("first", "1st") else 7
+            span = Term(half[0], *half.span(), value=DateSpan(year, start), until=DateSpan(year, start + 5))
+            terms = sorted(
+                [span, *(term for term in terms if not half.start() <= term.start < half.end())],
+                key=lambda term: term.start,
+            )
         for term in terms:
             match = next((match for match in relative if match.start() <= term.start < match.end()), None)
             if not match:
@@ -157,6 +164,8 @@ class Query:
                     word.lower() if word.isupper() else term.key,
                     *(stem(two.replace(" ", "")) for two in phrases),
                 ]
+                if term.key == "pay" and self.says("when|what (?:date|day)"):
+                    spellings += stems("payday paydate checkdate")
                 forms += [(index, spelling) for spelling in spellings]
         return forms
 

@@ -263,7 +263,7 @@ class Sheet:
     @cached_property
     def _index(self) -> LabelIndex:
         return LabelIndex(
-            label for label in self.row_labels if self.columns[label.axis].kind != "date" or label.axis < 0
+            [label for label in self.row_labels if self.columns[label.axis].kind != "date" or label.names]
         )
 
     def number_in(self, text: str) -> Number | None:

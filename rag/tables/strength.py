@@ -7,17 +7,19 @@ from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 
 from rag.answers import Passage
-from rag.tables.binding import SCOPE_CREDIT
+from rag.tables.binding import NEARBY_CREDIT, SCOPE_CREDIT
 from rag.tables.candidates import Search
 from rag.tables.matcher import Credit, merge
 from rag.tables.planning.draft import Draft
 from rag.tables.plans import PAIRED, Operation
 from rag.tables.prose import coverage, said_by, sentences
 from rag.tables.query import Query
+from rag.tables.terms import VALUE_WEIGHT
 
 RIVAL_PASSAGES = 5
 CLOSE_RIVAL = 0.15
 """A sentence whose coverage is within this of the plan's may be the better answer."""
+BOUND_CREDIT = 0.7
 MOST_COUNTED, SUREST = 2.0, 0.98
 
 
@@ -47,10 +49,10 @@ class Signs:
     """The weight of the words that a close rival has and the plan lacks."""
 
 
-# A logistic regression on model-labelled and public questions, rounded.
+# From a logistic regression on model-labelled and public questions, rounded, and adjusted where they were few.
 WEIGHTS = Signs(
-    coverage=0.8, own=2.2, row=1.5, column=0.6, values=1.2, prior=3.0, computed=0.8,
-    missed=-0.3, unknown=-0.7, unsettled=-0.7, rival=-2.2, beyond=-1.5,
+    coverage=0.8, own=2.3, row=1.5, column=0.6, values=1.2, prior=3.0, computed=0.8,
+    missed=-0.3, unknown=-0.8, unsettled=-0.7, rival=-2.2, beyond=-1.5,
 )  # fmt: skip
 INTERCEPT = -2.7
 
@@ -63,16 +65,21 @@ def strength(draft: Draft, search: Search, passages: Sequence[Passage]) -> float
 
 def read_signs(draft: Draft, search: Search, passages: Sequence[Passage]) -> Signs:
     query, lead, credit, own = search.query, draft.operands[0], draft.credit, draft.own
-    # A table that states no date is not the worse for being asked about one.
     terms = {index: query.terms[index] for index in query.asked}
-    weights = {
-        index: term.weight for index, term in terms.items() if not term.whole or (term.value and index in credit)
+    # A table that states no date is not the worse for being asked about one.
+    weights = {at: term.weight for at, term in terms.items() if not term.whole or (term.value and at in credit)}
+    # The rest of the message counts where it gives a code or a number that binds.
+    given = {
+        at: query.terms[at]
+        for at in query.values
+        if at not in terms and not query.terms[at].whole and credit.get(at, 0) > BOUND_CREDIT
     }
+    terms, weights = terms | given, weights | dict.fromkeys(given, VALUE_WEIGHT)
     covered = coverage(weights, {index: share / SCOPE_CREDIT for index, share in credit.items()})
     missed = [index for index in weights if index not in credit]
     rivals = _rival_sentences(query, passages, [label.text for label in lead.sheet.scope])
     close = [said for said in rivals if coverage(weights, said) >= covered - CLOSE_RIVAL]
-    weak = [index for index in weights if index not in own and credit.get(index, 0) < SCOPE_CREDIT * 0.7]
+    weak = [index for index in weights if index not in own and credit.get(index, 0) <= NEARBY_CREDIT]
     several = draft.plan.operation == Operation.LOOKUP and len(draft.plan.facts) > len(draft.operands)
     vocabulary = lead.source.workbook.vocabulary
     return Signs(
@@ -82,7 +89,7 @@ def read_signs(draft: Draft, search: Search, passages: Sequence[Passage]) -> Sig
         column=max((match.complete for match in lead.binding.of(lead.column.labels)), default=0.0),
         values=min(
             MOST_COUNTED,
-            sum(1 for at in weights if terms[at].value and not terms[at].whole and credit.get(at, 0) > 0.7),
+            sum(1 for at in weights if terms[at].value and not terms[at].whole and credit.get(at, 0) > BOUND_CREDIT),
         ),
         prior=lead.source.prior,
         computed=draft.plan.operation in (*PAIRED, Operation.SUM, Operation.AVERAGE, Operation.PRODUCT),

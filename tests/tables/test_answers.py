@@ -75,6 +75,8 @@ def shelf():
         ("TK 3, 4th step, from April 2032", pay(3, 4, 3), pay(3, 4, 2)),
         ("top step of TK-01", pay(1, 4, 2), pay(1, 3, 2)),
         ("TK-01 step 2 after the next increase", pay(1, 2, 3), pay(1, 2, 2)),
+        ("TK-01 step 2 before April 2030", pay(1, 2, 0), pay(1, 2, 1)),
+        ("when was the last payday", "28/05/2031", "27/06/2031"),
         ("office days for an analyst", ": 2", "3"),
         ("office days for a senior analyst", ": 3", "2"),
         ("long service award after 9 years", "$600", "$250"),
@@ -122,6 +124,7 @@ def test_the_rest_of_a_message_may_give_the_grade(shelf):
         ("how much more does TK-02 step 4 pay than step 1?", "3,300 more", "54,860 − 51,560 = 3,300"),
         ("difference between TK-01 step 4 and TK-02 step 1", "6,700 more", "51,560 − 44,860 = 6,700"),
         ("by what % did TK-01 step 1 rise from April 2029 to now", "1.12% more", "÷ 41,100 = 1.12%"),
+        ("how much has TK-01 step 1 gone up since April 2029", "460 more", "41,560 − 41,100 = 460"),
         ("gap between the bottom and top of TK-03", "3,300 more", "= 3,300"),
         ("languages as a percentage of total training spending, North 2030", "25%", "$120 ÷ $480"),
         ("ratio of safety to languages, North 2029", " is 3", "300 ÷ $100 = 3"),
@@ -182,6 +185,7 @@ def test_lists_and_counts_take_filters(shelf):
         ("pay date for July 2032", "nothing for July 2032"),
         ("Lena Ostrov's email", "is not listed"),
         ("phone for Tama Ngata", "nothing for Tama Ngata"),
+        ("office days for a chemist", "It covers Analyst, Senior Analyst, Director, Trainee."),
         ("hotel limit for L6", "could not be read"),
     ],
 )
@@ -233,3 +237,14 @@ def test_a_wide_table_printed_in_halves_is_one_scale():
 def test_one_decimal_comma_settles_how_a_table_writes_thousands():
     shelf = Shelf(read("fees.csv", "Course;Fee\nWelding;30.100,50\nRigging;34.200\n"))
     assert "4,099.50 more" in shelf.ask("how much more is the fee for rigging than welding?").text
+
+
+def test_an_annual_figure_does_not_pass_for_a_monthly_one(shelf):
+    assert shelf.ask("monthly pay for TK-02 step 3").text.endswith("The table gives no monthly figure.")
+
+
+def test_a_long_directory_knows_a_name_by_its_initials():
+    rows = [["Body", "Officer", "Phone"], ["Harbour Works Trust", "Una Pell", "212-555-0001"]]
+    rows += [[f"Parish {n}", f"Clerk {n}", f"212-556-{n:04}"] for n in range(300)]
+    block = Block(type="table", text="", table=Table(rows=rows, header_rows=1))
+    assert "212-555-0001" in Shelf(Document(name="bodies.csv", blocks=[block])).ask("HWT phone").text

@@ -126,3 +126,22 @@ def test_a_difference_agrees_with_plain_subtraction(seed):
     expected = abs(Decimal(case.amounts[case.subject, 0, case.column]) - case.expected)
     for layout in ({}, {"transposed": True, "look_alikes": True}):
         assert re.search(rf"(?<![\d,]){expected:,} (more|less)", case.shelf(**layout).ask(question).text), question
+
+
+CELLS = [
+    *("", "—", "0", "1", "2", "3", "2030", "12%", "$ (3.5)", "#REF!", "Total", "Step 1", "Step 2", "Over 2", "A-1"),
+    *("Effective 1 May 2030", "29 Feb", "From", "To", "Name", "212-555-0100", "% change", "Other:", "9" * 40),
+]
+WORDS = ["how many", "which", "who", "change", "%", "and", "than", "highest", "average", "total", "next", "list all"]
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_jumbled_table_gives_an_answer_with_its_source_or_nothing(seed):
+    rng = random.Random(seed)
+    width = rng.randint(1, 5)
+    rows = [rng.choices(CELLS, k=width) for _ in range(rng.randint(2, 6))]
+    block = Block(type="table", text="", table=Table(rows=rows, header_rows=rng.randint(0, 2)))
+    shelf = Shelf(Document(name="jumble.csv", blocks=[block]))
+    for _ in range(10):
+        proposal = shelf.propose(" ".join(rng.choices([*WORDS, *rows[0], *rows[-1]], k=4)))
+        assert proposal is None or (proposal.answer.text and (proposal.answer.citations or proposal.answer.choices))

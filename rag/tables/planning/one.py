@@ -23,7 +23,18 @@ IMPLIED_COST = 0.2
 
 
 def plan_one(cells: Selection) -> Draft | None:
-    for attempt in (_next, _before, _filtered, _counted, _ranked, _aggregated, _implied_pair, _multiplied, _listed):
+    for attempt in (
+        _next,
+        _last,
+        _before,
+        _filtered,
+        _counted,
+        _ranked,
+        _aggregated,
+        _implied_pair,
+        _multiplied,
+        _listed,
+    ):
         if draft := attempt(cells):
             return draft
     if len(cells.lead.rows) > LONG_SELECTION and cells.lead.open_row:
@@ -63,6 +74,15 @@ def _next(cells: Selection) -> Draft | None:
         days = {fact: day for fact in cells.tied if isinstance(day := fact.value, DateSpan) and day.year}
         coming = sorted((fact for fact in days if days[fact].last >= today), key=lambda fact: days[fact].first)
     return _along(cells, Operation.LOOKUP, coming[:1], Cue.NEXT, Cue.CHANGE) if coming else None
+
+
+def _last(cells: Selection) -> Draft | None:
+    """The last date of a period that is named, or else the last that has passed."""
+    if Cue.LAST not in cells.query.cues:
+        return None
+    days = {fact: day.first for fact in cells.tied if isinstance(day := fact.value, DateSpan) and day.year}
+    past = [fact for fact in days if days[fact] <= cells.query.today or cells.query.says("of|in")]
+    return _along(cells, Operation.LOOKUP, [max(past, key=days.__getitem__)], Cue.LAST) if past else None
 
 
 def _before(cells: Selection) -> Draft | None:
