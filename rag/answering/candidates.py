@@ -58,7 +58,7 @@ WEIGHTS = Signals(
     heading=0.3,
     wanted=0.32,
     figure=0.05,
-    neighbour=-0.12,
+    neighbour=-0.2,
     pointer=-0.1,
 )
 

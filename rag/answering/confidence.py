@@ -11,7 +11,7 @@ from rag.answering.candidates import Candidate
 from rag.retrieval.asks import Ask, Term
 from rag.retrieval.words import searchable
 
-ANSWER_FROM = 0.4
+ANSWER_FROM = 0.45
 CLEAR_LEAD = 0.4
 HIGHEST = 0.97
 
@@ -20,7 +20,6 @@ class Grounds(NamedTuple):
     """Each from 0 to 1."""
 
     semantic: float
-    coverage: float
     search: float
     lead: float
     """How far the best clause is ahead of any from another section."""
@@ -37,17 +36,16 @@ class Grounds(NamedTuple):
 
 
 WEIGHTS = Grounds(
-    semantic=3.3,
-    coverage=0.8,
-    search=2.4,
-    lead=1.2,
-    wrong_shape=-2.3,
-    missing_subject=-1.4,
-    broken_compound=-2.7,
-    elsewhere=-2.8,
+    semantic=4.1,
+    search=3.0,
+    lead=1.8,
+    wrong_shape=-2.6,
+    missing_subject=-0.8,
+    broken_compound=-1.4,
+    elsewhere=-3.2,
     unknown_subject=-1.0,
 )
-BIAS = -3.0
+BIAS = -3.9
 
 
 def confidence(ask: Ask, ranked: Sequence[Candidate]) -> float:
@@ -63,7 +61,6 @@ def grounds(ask: Ask, ranked: Sequence[Candidate]) -> Grounds:
     subjects = [term for term in ask.terms if term.role == "subject"]
     return Grounds(
         semantic=max(signals.semantic, passage.scores.get("semantic", 0.0)),
-        coverage=signals.coverage,
         search=passage.scores["search"],
         lead=min(1.0, (best.score - next(others, 0.0)) / CLEAR_LEAD),
         wrong_shape=1.0 - signals.wanted,
@@ -89,9 +86,11 @@ def most_missing(terms: Iterable[Term], text: str) -> float:
 
 
 def _compounded(ask: Ask) -> list[Term]:
-    """The subject words that stand right before another noun, and so say which kind of it is meant."""
+    """The subject words that are part of a pair of nouns, where one says which kind of the other is meant."""
     return [
-        one
+        term
         for one, two in pairwise(ask.terms)
         if one.role == "subject" and two.role in ("subject", "frame") and f"{one.text} {two.text}" in ask.topic
+        for term in (one, two)
+        if term.role == "subject"
     ]

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from rag.answering.candidates import Candidate
 from rag.retrieval.clauses import Clause
 
-_EXCLUDES = re.compile(r"(?i)\b(?:not\b|non-|cannot|never|prohibit|exclu|ineligib|unallow|unaccept|forbid|don.t)")
+EXCLUDES = re.compile(r"(?i)\b(?:not\b|non-|cannot|never|prohibit|exclu|ineligib|unallow|unaccept|forbid|don.t)")
 OMISSION = "…"
 LONGEST_CLAUSE = 1400
 """Text with no full stops is cut here."""
@@ -30,7 +30,7 @@ class Quotation:
         written = _written(self.core.clauses, sorted(self.positions))
         heading = self.core.passage.chunk.path[-1:]
         # Under "Not covered", a bare item says the opposite of what it seems to.
-        if heading and _EXCLUDES.search(heading[0]) and not _EXCLUDES.search(written):
+        if heading and EXCLUDES.search(heading[0]) and not EXCLUDES.search(written):
             written = f"{heading[0].rstrip(':')}:\n{written}"
         return f"{self.label}: {written}" if self.label else written
 

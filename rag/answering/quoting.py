@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 
 from rag.answering.candidates import Candidate, Reading
-from rag.answering.draft import Draft
+from rag.answering.draft import EXCLUDES, Draft
 from rag.retrieval.clauses import context_of, items_under, leads_in
 
 SHORT_ANSWER, LONG_ANSWER = 600, 1450
@@ -28,8 +28,11 @@ Labeller = Callable[[str], str]
 def quote(readings: Sequence[Reading], room: int, label: Labeller) -> Draft:
     """Each part's best clause, made whole; then, as far as there is room, its close rivals and its neighbours."""
     draft = Draft(room)
+    versions = {reading.best.passage.version_id for reading in readings}
+    compares = len(versions) > 1 and len({frozenset(term.key for term in each.ask.terms) for each in readings}) == 1
+    labels = {version: label(version) for version in versions} if compares else {}
     for reading in readings:
-        draft.add(reading.best, [reading.best.position], force=True)
+        draft.add(reading.best, [reading.best.position], force=True, labels=labels)
     for reading in readings:
         draft.room = max(room, LONG_ANSWER) if _wants_list(reading) else room
         _complete(draft, reading)
@@ -63,8 +66,8 @@ def _complete(draft: Draft, reading: Reading) -> None:
     if not context and position and ask.kind == "contact" and ask.coverage(best.clause.text) < SINGLED_OUT:
         context = [position - 1]
     for other in reversed(context):
-        # An item without its lead-in may seem to say the opposite.
-        draft.add(best, [other], force=other == best.clause.lead)
+        # An item without a lead-in that negates it would say the opposite.
+        draft.add(best, [other], force=other == best.clause.lead and bool(EXCLUDES.search(clauses[other].text)))
     _add_items(draft, reading, _items(best))
     if (lead := best.clause.lead) is not None and (_leads(best) or ask.kind == "list") and not _items(best):
         _add_items(draft, reading, items_under(clauses, lead))
@@ -102,8 +105,9 @@ def _add_rivals(draft: Draft, reading: Reading, label: Labeller) -> None:
         is_sibling = (
             rival.clauses == best.clauses and _leads(rival) and _leads(rival) in (_leads(best), [best.position])
         )
+        is_lead = rival.clauses == best.clauses and rival.position in _leads(best)
         quoted = {quotation.core.passage.version_id for quotation in draft.quotations}
-        if rival.score < best.score - margin or rival.signals.wanted < best.signals.wanted or is_sibling:
+        if rival.score < best.score - margin or rival.signals.wanted < best.signals.wanted or is_sibling or is_lead:
             continue
         if len(versions) == 1 or len(quoted | versions) <= 2:
             labels = {version: label(version) for version in versions} if len(versions) > 1 else {}

@@ -11,6 +11,7 @@ from rag.retrieval.parts import question_start
 from rag.retrieval.words import searchable
 from rag.tables.values import Code, DateSpan, find_values
 
+OWNERS_MENTIONS = 3
 NO_ANSWER = "no answer to that in the documents"
 _CONTACT_WORDS: dict[Shape, str] = {"phone": "phone number", "fax": "fax number", "email": "email address"}
 _ABOUT_PAY = re.compile(r"(?i)\b(?:salary|(?:basic|base|annual|hourly|monthly|weekly) (?:pay|rate)|step|earn|make)\b")
@@ -25,6 +26,8 @@ def missing(ask: Ask, best: Candidate | None) -> str | None:
         return f"nothing about {' '.join(term.text for term in names)} in the documents"
     if best is None:
         return unmatched(ask, None)
+    if _is_anothers(ask, best):
+        return unmatched(ask, best)
     if label := _missing_label(ask, best, around):
         return f"nothing on this for {label} in the documents"
     if ask.shapes and ask.shapes <= CONTACT_SHAPES:
@@ -33,6 +36,15 @@ def missing(ask: Ask, best: Candidate | None) -> str | None:
             wanted = " or ".join(word for shape, word in _CONTACT_WORDS.items() if shape in ask.shapes)
             return f"no {wanted} for {' '.join(term.text for term in names) or 'that'} in the documents"
     return None
+
+
+def _is_anothers(ask: Ask, best: Candidate) -> bool:
+    """The question names one employer or site, and the passage is from a document that is all about another."""
+    version = best.passage.version_id
+    if ask.fit(version) or not ask.scope_is_own or ask.share < 1:
+        return False
+    profile = ask.vocabulary.profiles[version]
+    return any(ask.vocabulary.is_name(key) and profile.counts[key] >= OWNERS_MENTIONS for key in profile.title)
 
 
 def _must_be_known(name: Term, ask: Ask) -> bool:
@@ -48,13 +60,18 @@ def _missing_label(ask: Ask, best: Candidate, around: str) -> str | None:
         value = found.value
         if isinstance(value, Code) and _ABOUT_PAY.search(text) and searchable(found.text) not in around:
             return found.text
-        if isinstance(value, DateSpan) and value.year and f" {value.year} " not in around:
+        if isinstance(value, DateSpan) and value.year and not _names_year(around, value.year):
             dated = _is_dated(f"{best.passage.chunk.heading} {best.statement}")
             elsewhere = ask.vocabulary.has(best.passage.version_id, str(value.year))
             # An undated rule holds for this year and the next.
             if dated or not (elsewhere or 0 <= value.year - ask.question.today.year <= 1):
                 return str(value.year)
     return None
+
+
+def _names_year(stemmed: str, year: int) -> bool:
+    """In full, or as the end of "2018/19" or "FY19"."""
+    return any(f" {form} " in stemmed for form in (year, f"{year - 1} {year % 100}", f"fy {year % 100}"))
 
 
 def _is_dated(text: str) -> bool:

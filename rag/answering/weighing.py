@@ -11,7 +11,9 @@ STANDS_ALONE, BEATS_PROSE = 0.5, 0.8
 NEAR_THE_TOP = 0.12
 LAG_COST = 2.0
 """What a plan's strength loses for each point that its table is behind the best passage."""
-SURE_QUOTATION = 0.75
+FAIR_QUOTATION, SURE_QUOTATION = 0.6, 0.75
+LIKELY_PLAN = 0.7
+"""A plan this strong may leave an ordinary word unexplained, though not a name."""
 TELLING = 0.5
 
 
@@ -28,6 +30,8 @@ def beats(proposal: Proposal, reading: Reading, ranked: Sequence[Passage]) -> bo
     if proposal.strength < STANDS_ALONE or (
         proposal.answer.status != "not_found" and _lacks_the_subject(proposal, reading)
     ):
+        return False
+    if proposal.answer.status != "answered" and reading.confidence >= FAIR_QUOTATION:
         return False
     lag = _lag(proposal, ranked)
     if reading.lacking or _is_rate_from_prose(proposal):
@@ -54,7 +58,8 @@ def _is_rate_from_prose(proposal: Proposal) -> bool:
 def _lacks_the_subject(proposal: Proposal, reading: Reading) -> bool:
     """Whether the cited documents never mention one of the question's telling nouns, in any form."""
     ask, cited = reading.ask, {citation.version_id for citation in proposal.answer.citations}
-    telling = [term for term in ask.terms if term.role == "subject" and term.weight >= TELLING]
+    nouns = [term for term in ask.terms if term.role == "subject" and term.weight >= TELLING]
+    telling = [term for term in nouns if term.name or proposal.strength < LIKELY_PLAN]
     return bool(cited) and any(
         not any(ask.vocabulary.has(version, form) for version in cited for form in term.forms) for term in telling
     )

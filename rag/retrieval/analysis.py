@@ -33,11 +33,17 @@ class Analyst:
 
     def analyse(self, question: Question) -> tuple[Question, list[Ask]]:
         """The question with its spelling mended, and each of its parts."""
-        question = Question(text=self._mend(question.text), today=question.today, background=question.background)
+        question = Question(
+            text=self._mend(question.text), today=question.today, background=self._mend(question.background)
+        )
         whole = self._scope(f"{question.background} {question.text}")
         asks: list[Ask] = []
-        for part in chain.from_iterable(map(self._sides, split_question(question))):
+        parts = list(chain.from_iterable(map(self._sides, split_question(question))))
+        for part in parts:
             ask = self._ask(_with_dates_of(part, asks[-1]) if asks else part)
+            if len(parts) == 2 and asks and not asks[0].shapes and not _has_subject(ask):
+                # "Is there a grant? What is the limit?" is one question.
+                return question, [self._ask(question)]
             if asks and (_POINTS_BACK.search(part.text) or not _has_subject(ask)):
                 ask = _leaning_on(ask, asks[-1])
             if whole.names and not ask.scope_names:

@@ -28,8 +28,8 @@ _PHONE = (
     r"\b(?:(?:tele)?phone|contact|mobile|cell|emergency) (?:number|no\b|#)|\b(?:help|hot) ?line\b"
     r"|\bwho (?:\w+ ){0,3}(?:call|ring|phone)\b|\b(?:what|which) number\b(?! of)|(?<!fax )\bnumber (?:for|to|do)\b"
     r"|(?:'s|s'|\btheir|\bhis|\bher|\band|\+) (?:phone|number|extension)\b(?! (?:bill|allowance))"
-    r"|(?<!order )(?<!policy )(?<!account )(?<!fax )\bnumber\W*$|^(?:phone|extension) (?:for|of)\b"
-    r"|^(?!can|do|is|how|wh)(?:\S+ ){1,4}(?:phone|tel|extension)\W*$|(?<!bottom )(?<!pay )\bline\W*$"
+    r"|(?<!order )(?<!policy )(?<!account )(?<!fax )\bnumber(?:,|\W*$)|^(?:phone|extension) (?:for|of)\b"
+    r"|^(?!can|do|is|how|wh)(?:\S+ ){1,4}(?:phone|tel|extension|cell|mobile)\W*$|(?<!bottom )(?<!pay )\bline\W*$"
 )
 _EMAIL = (
     r"\be-?mail (?:address|id|of)\b|(?:^|\bthe )e-?mail for\b|\b(?:who|where) (?:\w+ ){0,3}e-?mail\b"

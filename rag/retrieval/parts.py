@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from rag.answers import Question
+from rag.retrieval.words import WORD, is_stop
 
 MAX_PARTS = 4
 _WH = r"what|whats|when|whens|where|wheres|which|who|whos|whom|whose|why|how|hows"
@@ -16,6 +17,8 @@ _JOINT = re.compile(
     rf"(?:[,;]?\s+(?:and also|and|also|plus|&|\+),?|;)\s+(?={_OPENING})|(?:, and|,? and also)\s+(?=the |my )",
     re.IGNORECASE,
 )
+_SECOND_THING = re.compile(r" and (?=the |my |(?:[A-Z][a-z]+ )?[A-Z][a-z]+'s )")
+_ONE_SUM = re.compile(r"(?i)\b(?:between|difference|total|sum|average|combined|ratio|both|respectively|gap|change)\b")
 _FILLER = re.compile(r"^(?:(?:and|also|plus|oh|btw|separately|secondly|then)\b[,:]?\s*|\d[.)]\s+)+", re.IGNORECASE)
 _ASKS = re.compile(
     rf"\b(?:what|whats|how|which)\b|(?:^|[,:;–—-]\s*)(?:{_WH}|{_AUXILIARY}|list|tell|show)\b|\b(?:{_OPENING})(?<!when)(?<!who)",
@@ -27,6 +30,16 @@ _THEIR_DETAILS = re.compile(r"(?i)(?:what is|how do i \w+) (?:their|his|her|them
 _BARE = re.compile(
     r"(?:if so,? )?(?:for |by )?(?:how (?:much|many|long|often)|when|which|why|who)(?: \w+)?\W*", re.IGNORECASE
 )
+
+
+def _things(text: str) -> list[str]:
+    """Two things asked for in one breath, as in "the day rate and the fee for a visa", unless they make one sum."""
+    joint = _SECOND_THING.search(text)
+    if joint is None or _ONE_SUM.search(text) or re.search(r"(?i)\b(?:how|when|why|if|who|can|do|does)\b", text):
+        return [text]
+    sides = [text[: joint.start()], text[joint.end() :]]
+    sizes = [sum(not is_stop(word) for word in WORD.findall(side)) for side in sides]
+    return sides if min(sizes) >= 2 else [text]
 
 
 def question_start(text: str) -> int:
@@ -41,10 +54,10 @@ def split_question(question: Question) -> list[Question]:
     stated: list[str] = []
     for sentence in filter(None, map(str.strip, _SENTENCE_END.split(question.text))):
         sentence = _FILLER.sub("", sentence)
-        if not (sentence.endswith("?") or _ASKS.search(sentence)):
+        if not (sentence.endswith("?") or _ASKS.search(sentence) or sentence == question.text.strip()):
             stated.append(sentence)
             continue
-        pieces = _JOINT.split(sentence)
+        pieces = [thing for piece in _JOINT.split(sentence) for thing in _things(piece)]
         if len(pieces) > 1 and not _ASKS.search(pieces[0]) and re.match(r"(?i)(?:i|i'm|im|my|we)\b", pieces[0]):
             stated.append(pieces.pop(0))
         for piece in pieces:

@@ -20,7 +20,7 @@ _PLAIN_WORD = re.compile(r"(?<![\w@/-])(?<!\w\.)[A-Za-z]+(?:'[a-z]+)?(?![\w@-])"
 _IT_DEPARTMENT = re.compile(
     r"(?<=\bthe )it\b|\bit(?=-?\d| (?:department|team|staff|group|support|help ?desk|policy|security|equipment)\b)"
 )
-_ENDINGS = ("s", "es", "ed", "d", "ing", "ly", "er")
+_ENDINGS = ("s", "es", "ed", "d", "ing")
 
 
 def mend(text: str, vocabulary: Vocabulary, glossary: Thesaurus, rank: WordRank) -> str:
@@ -30,7 +30,7 @@ def mend(text: str, vocabulary: Vocabulary, glossary: Thesaurus, rank: WordRank)
             return word
         if word.lower() in SHORTHAND:
             return SHORTHAND[word.lower()]
-        known = is_stop(word) or vocabulary.count(stem(word)) or stem(word) in everyday() or _is_english(folded, rank)
+        known = is_stop(word) or vocabulary.count(stem(word)) or stem(word) in everyday() or _is_english(word, rank)
         if known or len(folded) < SHORTEST_SLIP or word.isupper():
             return word
         nearest = vocabulary.nearest(folded)
@@ -41,11 +41,12 @@ def mend(text: str, vocabulary: Vocabulary, glossary: Thesaurus, rank: WordRank)
             return nearest.capitalize() if OSA.distance(nearest, folded) == 1 else word
         return nearest
 
-    text = text.replace("’", "'")
+    text = text.encode(errors="replace").decode().replace("’", "'")
     text = re.sub(r"(?i)\bw/o\b", "without", text)
     return _IT_DEPARTMENT.sub("IT", _PLAIN_WORD.sub(mended, text))
 
 
 def _is_english(word: str, rank: WordRank) -> bool:
-    forms = (word, *(word.removesuffix(ending) for ending in _ENDINGS if word.endswith(ending)))
+    endings, word = _ENDINGS if word.istitle() else (*_ENDINGS, "ly", "er"), fold(word)
+    forms = (word, *(word.removesuffix(ending) for ending in endings if word.endswith(ending)))
     return any(rank(form) is not None for form in forms)

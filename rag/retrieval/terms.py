@@ -29,7 +29,7 @@ _FRAME = frozenset(
     stems(
         """actual address amount available big bit call cap company contact current currently date day deadline detail
         early eligible employee entitled extra far fast first guideline handbook happen help hour
-        information large late length limit line list lot make max maximum mean min minimum month name new
+        information large late length limit line list lot make max maximum mean min minimum money month name new
         next number offer people per person policy possible provide rate reach receive require rule see
         staff take time today total type use way week work year"""
     )
