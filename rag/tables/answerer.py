@@ -123,6 +123,8 @@ def _explained(answer: Answer, draft: Draft, search: Search) -> Answer:
 
 def _picks(lead: Candidate, search: Search) -> list[str]:
     named = {index for match in lead.row_matches if match.label.names for index in match.hits}
+    if any(search.query.terms[index].whole for index in named):
+        named |= {index for index in search.query.values if search.query.terms[index].whole}
     picks = []
     for match in lead.row_matches:
         label = match.label

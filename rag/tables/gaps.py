@@ -37,6 +37,26 @@ def check_values(facts: Sequence[Fact], inputs: Collection[int], search: Search)
         if search.query.terms[index].value and index not in inputs and not any(_binds(index, f, search) for f in facts):
             _check_unbound(index, facts[0], search)
 
+    for index in search.query.letters:
+        _check_letter(index, facts, search)
+
+
+def _check_letter(index: int, facts: Sequence[Fact], search: Search) -> None:
+    """Steps and bands may be lettered."""
+    query, term = search.query, search.query.terms[index]
+    if not (term.anchor and term.weight and index in query.asked) or any(_binds(index, fact, search) for fact in facts):
+        return
+    rivals = [
+        label
+        for label in facts[0].sheet.axis_labels
+        if any(
+            len(other.text) == 1 and other.key and term.anchor in (other.anchor, *label.heading_words)
+            for other in label.terms
+        )
+    ]
+    if rivals:
+        raise NotCovered(query.text[query.terms[index - 1].start : term.end], facts[0], rivals=rivals)
+
 
 def _binds(index: int, fact: Fact, search: Search) -> bool:
     binding = search.bindings[fact.sheet]

@@ -12,7 +12,7 @@ from rag.documents import Table
 from rag.tables.english import TOTAL
 from rag.tables.values import Blank, DateSpan, Interval, Number, Text, find_values, parse_value
 
-SAMPLE_ROWS = 40
+SAMPLE_ROWS, LEADING_ROWS = 40, 3
 LONGEST_PRINTED = 500
 """A table with more rows is an export: one header, then data."""
 LONGEST_UNIT = 24
@@ -70,6 +70,9 @@ def split_table(table: Table, grid: Sequence[Row]) -> list[Part]:
         parts[0].rows = list(body)
         return parts
     numeric = any(figure(cell) for index in islice(body, SAMPLE_ROWS) for cell in grid[index][1:])
+    for index, (row, below) in enumerate(pairwise(grid[: table.header_rows + LEADING_ROWS + 1])):
+        if index and _numbers_the_columns(row, below):
+            parts, body = [Part([["", *(f"{row[0]} {cell}" for cell in row[1:])]])], range(index + 1, len(grid))
     sections = _Sections()
     for index in body:
         row, part = grid[index], parts[-1]
@@ -109,6 +112,22 @@ def _counts_up(cells: Row) -> bool:
     """Whether they are steps or years of service, as in "< 2 | 2 | 4 | 6"."""
     numbers = [int(match[2]) for cell in cells if (match := _NUMBERED.fullmatch(cell))]
     return len(numbers) == len(cells) > 2 and numbers == sorted(numbers) and numbers[0] < numbers[-1]
+
+
+def _numbers_the_columns(row: Row, below: Row) -> bool:
+    """Whether it is a matrix's true header, "Level | 1 | 2 | 3", above rows that are numbered too."""
+    return row[0].isalpha() and _counts_up(row[1:]) and below[0].isdigit()
+
+
+def fill_down(grid: Sequence[Row], header_rows: int) -> Sequence[Row]:
+    """A name that is printed once for a group of rows, as in "7 | Basic" and " | Overtime", goes in each."""
+    if len(grid) > LONGEST_PRINTED or len(grid[0]) < 3:
+        return grid
+    filled = [list(row) for row in grid]
+    for above, row in pairwise(filled[header_rows:]):
+        if not row[0] and _is_words(row[1]) and _is_words(above[1]) and figure(row[2]) and figure(above[2]):
+            row[0] = above[0]
+    return filled
 
 
 def _is_section(row: Row, numeric: bool) -> bool:

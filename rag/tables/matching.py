@@ -110,12 +110,7 @@ def _match_effective(asked: Term, effective: DateSpan, today: date) -> float:
 def _match_number(asked: Term, term: Term, label: Label, sheet: Sheet) -> float:
     theirs, mine = asked.value, term.value
     if isinstance(theirs, Code):
-        series, place = split_code(theirs.key)
-        named = stem(series) in {term.anchor, *label.heading_words, *sheet.scope_words} and term.anchor in (
-            "",
-            stem(series),
-        )
-        return WITHIN if named and isinstance(mine, Number) and mine.amount == place else 0.0
+        return _match_code_to_number(theirs, term, label, sheet)
     if not isinstance(theirs, Number | Interval) or asked.key or not isinstance(mine, Number | Interval):
         return 0.0
     agreed = _counts_the_same(asked, term, label)
@@ -130,6 +125,16 @@ def _match_number(asked: Term, term: Term, label: Label, sheet: Sheet) -> float:
         return 0.0 if theirs.unit or spelled else WEAK
     otherwise_named = asked.anchor and (term.anchor or label.heading_words & sheet.anchors)
     return EXACT if agreed else LIKELY if label.names and not otherwise_named else WEAK
+
+
+def _match_code_to_number(code: Code, term: Term, label: Label, sheet: Sheet) -> float:
+    """A table of one series may print only the numbers: "GX-7" is "7" under "Grade", or in a table titled "GX"."""
+    series, place = split_code(code.key)
+    if not isinstance(term.value, Number) or term.value.amount != place or term.anchor not in ("", stem(series)):
+        return 0.0
+    if stem(series) in {term.anchor, *label.heading_words, *sheet.scope_words}:
+        return WITHIN
+    return LIKELY if label.origin == "row" and label.names and label.heading[:1].upper() == series[0] else 0.0
 
 
 def _match_band(asked: Number | Interval, band: Interval, stray: bool) -> float:

@@ -32,6 +32,7 @@ LONGEST_QUESTION = 500
 LONGEST_PHRASE = 3
 
 _ASKING_WORDS = ("when", "who", "whose", stem("everyone"))
+_EVENT = re.compile(r"\b(?:after|before|following) (?:the|my|this|next) (?:\w+ ){0,3}$", re.IGNORECASE)
 _ONESELF = ("i", "we")
 
 
@@ -39,6 +40,8 @@ class Query:
     def __init__(self, question: Question) -> None:
         self.text, self.today = question.text[:LONGEST_QUESTION], question.today
         self._spans = {cue: [match.span() for match in pattern.finditer(self.text)] for cue, pattern in CUES.items()}
+        # "After the May rise" names a date, and asks for no difference.
+        self._spans[Cue.CHANGE] = [span for span in self._spans[Cue.CHANGE] if not _EVENT.search(self.text, 0, span[0])]
         self.terms = self._read()
         self.asked = range(len(self.terms))
         """The terms of the question itself; those of its background follow."""
@@ -87,9 +90,9 @@ class Query:
         relative = [match for match in RELATIVE.finditer(self.text) if not stated or match[1].lower() == "this"]
         for half in HALF_YEAR.finditer(self.text):
             year, start = int(half[2] or self.today.year), 1 if half[1].lower() in ("first", "1st") else 7
-            span = Term(half[0], *half.span(), value=DateSpan(year, start), until=DateSpan(year, start + 5))
+            months = Term(half[0], *half.span(), value=DateSpan(year, start), until=DateSpan(year, start + 5))
             terms = sorted(
-                [span, *(term for term in terms if not half.start() <= term.start < half.end())],
+                [months, *(term for term in terms if not half.start() <= term.start < half.end())],
                 key=lambda term: term.start,
             )
         for term in terms:
@@ -190,6 +193,8 @@ class Query:
                 number = Number(number.low, number.unit, number.currency)
             if not isinstance(number, Number) or number.ordinal or number.currency or number.unit == "%":
                 continue
+            if number.unit == "year" and not self.says(r"(?:in|over|after) (?:the next )?\w+ y(?:ea)?rs"):
+                continue  # Years are a length of service far more often than a multiplier.
             following = [other.key for other in self.terms[index + 1 : index + 2] if other.weight]
             if number.amount not in (0, 1) and (unit := stem(number.unit) if number.unit else "".join(following)):
                 yield index, number, unit

@@ -14,7 +14,7 @@ from rag.tables.prose import coverage, said_by, sentences
 from rag.tables.query import Query
 from rag.tables.sheets import Fact
 from rag.tables.values import Found, Number, find_values, unit_named
-from rag.tables.wording import amount, clip, multiplied
+from rag.tables.wording import COINS, amount, clip, multiplied
 
 SEARCHED_PASSAGES = 5
 RANK_COST = 0.04
@@ -102,6 +102,8 @@ def _stated_rates(query: Query, passage: Passage) -> Iterator[_Stated]:
             if not per or not isinstance(found.value, Number) or not (found.value.currency or found.value.unit):
                 continue
             index, quantity = quantities.get(rate_unit(per[1]), (0, None))
+            if found.value.unit and found.value.unit not in COINS and not query.meaning(stem(found.value.unit)):
+                continue  # "Miles a year" is no answer to a question about days.
             # A sentence that has the asker's own quantity answers it as it stands.
             if quantity and found.value.unit != "%" and quantity not in [other.value for other in values]:
                 yield _Stated(passage, sentence, found, per[1], quantity, _coverage(query, index, sentence, passage))

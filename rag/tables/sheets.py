@@ -35,6 +35,7 @@ SCANNED_LABELS = 400
 """A table with more row labels is searched through an index."""
 
 _SERIAL = re.compile(r"(?:s[lri]?\.? ?no\.?|no\.?|#|serial.*|item)", re.IGNORECASE)
+_EXPLAINED = re.compile(r"\b[A-Z][a-z]+ \(([A-Z])\)")
 _FROM = re.compile(r"\b(?:from|min(?:imum)?|begin|start|lower|at least|over)\b", re.IGNORECASE)
 _TO = re.compile(r"\b(?:to|max(?:imum)?|end|upper|until|through|not over|less than)\b", re.IGNORECASE)
 
@@ -116,10 +117,15 @@ class Sheet:
         counting = sum(one.isdigit() and two == str(int(one) + 1) for one, two in pairwise(cells))
         return 2 * counting >= len(cells) - len(set(names[:SAMPLE_ROWS])) > 0
 
+    @cached_property
+    def _legend(self) -> dict[str, str]:
+        """The letters that a caption explains, as in "Overtime (O)"."""
+        return {match[1]: match[0] for label in self.scope for match in _EXPLAINED.finditer(label.text)}
+
     def _label_text(self, row: int, column: Column) -> str:
         text = self.grid[row][column.index]
         if column.until is None or not text:
-            return text
+            return self._legend.get(text, text)
         end = self.grid[row][column.until]
         return (
             f"{text} to {end}" if any(map(str.isdigit, end)) else f"{text} or more" if column.kind == "band" else text

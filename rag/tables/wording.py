@@ -25,7 +25,7 @@ _MILLIONS = re.compile(r"(?:US|A|C)?[$£€] ?(?:m|million)", re.IGNORECASE)
 _ONLY_SCALE = re.compile(r"\(?(?:(?:amounts|dollars|unaudited,) )?in (?:thousands|[mb]illions)\b[^)]*\)?", re.I)
 _NUMBERING = re.compile(r"^\d[\d.]*[A-Z]?\.?\s+(?=[A-Z])(?<!\d{4}\s)")
 _MULTIPLES = {10**3: " thousand", 10**5: " lakh", 10**6: " million", 10**7: " crore", 10**9: " billion"}
-_COINS = {"cent": "$", "pence": "£"}
+COINS = {"cent": "$", "pence": "£"}
 _FOOTNOTE = re.compile(r"(?:\s*\((?:\d|[a-z])\)|\*+)+$|[:,.]$")
 
 
@@ -122,8 +122,8 @@ def scale(fact: Fact) -> str:
 
 def amount(total: Decimal, like: Number, *, decimals: int | None = None) -> str:
     """A computed figure, in the currency and unit of those that it came from."""
-    if like.unit in _COINS and abs(total) >= 100:
-        total, like = total / 100, Number(Decimal("0.00"), currency=_COINS[like.unit])
+    if like.unit in COINS and abs(total) >= 100:
+        total, like = total / 100, Number(Decimal("0.00"), currency=COINS[like.unit])
     figure = total / like.scale
     if decimals is None:
         decimals = min(MOST_DECIMALS, max(_decimals(like.amount), _decimals(figure.normalize())))

@@ -12,7 +12,7 @@ from rag.library.view import Content
 from rag.retrieval.words import WORD, stem, stems
 from rag.tables.english import EFFECTIVE
 from rag.tables.labels import Label, Origin
-from rag.tables.layout import continues, split_table
+from rag.tables.layout import continues, fill_down, split_table
 from rag.tables.sheets import Sheet
 
 NEARBY_BLOCKS = 3
@@ -67,7 +67,7 @@ class Workbook:
                     rows = [left + right[1:] for left, right in zip(table.rows, rest.rows, strict=True)]
                     table = table.model_copy(update={"rows": rows})
                     joined.add(other)
-            grid = table.filled() if table.spans else table.rows
+            grid = table.filled() if table.spans else fill_down(table.rows, table.header_rows)
             scope = self._scope(block, table, blocks[max(0, number - 2) : number], date_line)
             for place, part in enumerate(split_table(table, grid)):
                 sheet = Sheet(f"{version.id}/{number}.{place}", version, number, block, grid, part, scope)

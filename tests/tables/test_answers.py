@@ -77,6 +77,7 @@ def shelf():
         ("TK-01 step 2 after the next increase", pay(1, 2, 3), pay(1, 2, 2)),
         ("TK-01 step 2 before April 2030", pay(1, 2, 0), pay(1, 2, 1)),
         ("when was the last payday", "28/05/2031", "27/06/2031"),
+        ("TK-01 step 2 after the April 2032 rise", pay(1, 2, 3), pay(1, 2, 2)),
         ("office days for an analyst", ": 2", "3"),
         ("office days for a senior analyst", ": 3", "2"),
         ("long service award after 9 years", "$600", "$250"),
@@ -248,3 +249,22 @@ def test_a_long_directory_knows_a_name_by_its_initials():
     rows += [[f"Parish {n}", f"Clerk {n}", f"212-556-{n:04}"] for n in range(300)]
     block = Block(type="table", text="", table=Table(rows=rows, header_rows=1))
     assert "212-555-0001" in Shelf(Document(name="bodies.csv", blocks=[block])).ask("HWT phone").text
+
+
+MATRIX = [["Band", "Low", "Low", "High"], ["Level", 1, 2, 3], [1, 1800, 2900, 4100], [2, 1850, 2990, 4220]]
+GROUPED = [["Grade", "B/O", "Step A", "Step B"], [4, "B", "20.10", "21.10"], ["", "O", "30.15", "31.65"]]
+GROUPED += [[5, "B", "22.20", "23.20"], ["", "O", "33.30", "34.80"]]
+MEALS = [["City", "Breakfast", "Lunch", "Dinner"], ["Leeds", "8.50", "12.25", "24.00"], ["York", "9", "13", "26"]]
+
+
+@pytest.mark.parametrize(
+    ("title", "rows", "question", "says"),
+    [
+        ("Pay matrix", MATRIX, "pay matrix level 3 cell 2", ": 4220"),
+        ("Basic (B) and Overtime (O) rates", GROUPED, "overtime rate for GX-5 step B", ": 34.80"),
+        ("Basic (B) and Overtime (O) rates", GROUPED, "basic rate for grade 4 step G", "nothing for step G"),
+        ("Meals", MEALS, "total for breakfast lunch and dinner in Leeds", "44.75"),
+    ],
+)
+def test_printed_layouts(title, rows, question, says):
+    assert says in Shelf(read("rates.md", f"# Rates\n## {title}\n{markdown(rows)}")).ask(question).text

@@ -112,7 +112,8 @@ def _extended(
             for other in pool
             if weigh(query, _own_terms(query, credits[other], covered)) >= 2 * LEAST_GAIN
             and any(other.rows is known.rows or other.column is known.column for known in operands)
-            and all(_go_together(query, known, other, credits, pair=False) for known in operands)
+            and not other.stray
+            and any(_go_together(query, known, other, credits, pair=False) for known in operands)
         ]
         if not more:
             break
