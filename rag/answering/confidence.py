@@ -11,7 +11,8 @@ from rag.answering.candidates import Candidate
 from rag.retrieval.asks import Ask, Term
 from rag.retrieval.words import searchable
 
-ANSWER_FROM = 0.45
+ANSWER_FROM, PART_FROM = 0.45, 0.3
+"""Less is asked of one part of a longer question, whose searches agree less since they carry the rest of it."""
 CLEAR_LEAD = 0.4
 HIGHEST = 0.97
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from rag.answering.candidates import Reading, rank_clauses
-from rag.answering.confidence import ANSWER_FROM, confidence
+from rag.answering.confidence import ANSWER_FROM, PART_FROM, confidence
 from rag.answering.draft import Quotation
 from rag.answering.quoting import quote
 from rag.answering.refusal import missing, unmatched
@@ -25,7 +25,12 @@ def read_prose(ask: Ask, passages: Sequence[Passage], cross_encoder: CrossEncode
     if lacking := missing(ask, ranked[0] if ranked else None):
         return Reading(ask, ranked, 0.0, lacking)
     likelihood = confidence(ask, ranked)
-    return Reading(ask, ranked, likelihood, None if likelihood >= ANSWER_FROM else unmatched(ask, ranked[0]))
+    return Reading(
+        ask,
+        ranked,
+        likelihood,
+        None if likelihood >= (ANSWER_FROM if ask.share == 1 else PART_FROM) else unmatched(ask, ranked[0]),
+    )
 
 
 async def quoted_answer(readings: Sequence[Reading], view: LibraryView, room: int) -> Answer:

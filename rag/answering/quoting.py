@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from rag.answering.candidates import Candidate, Reading
 from rag.answering.draft import EXCLUDES, Draft
 from rag.retrieval.clauses import context_of, items_under, leads_in
+from rag.retrieval.kinds import shapes_in
 
 SHORT_ANSWER, LONG_ANSWER = 600, 1450
 """In characters; the second is for a list."""
@@ -71,6 +72,9 @@ def _complete(draft: Draft, reading: Reading) -> None:
     _add_items(draft, reading, _items(best))
     if (lead := best.clause.lead) is not None and (_leads(best) or ask.kind == "list") and not _items(best):
         _add_items(draft, reading, items_under(clauses, lead))
+    if ask.kind == "contact" and not ask.shapes & shapes_in(best.clause.text):
+        details = [item for item in items_under(clauses, position) if ask.shapes & shapes_in(clauses[item].text)]
+        draft.add(best, details, force=True)
     if ask.shapes and not best.signals.wanted:
         nearby = (each for each in reading.ranked if each.signals.wanted and each.clauses == clauses)
         if valued := next(nearby, None):

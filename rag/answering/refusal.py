@@ -11,7 +11,7 @@ from rag.retrieval.parts import question_start
 from rag.retrieval.words import searchable
 from rag.tables.values import Code, DateSpan, find_values
 
-OWNERS_MENTIONS = 3
+OWNERS_MENTIONS = 2
 NO_ANSWER = "no answer to that in the documents"
 _CONTACT_WORDS: dict[Shape, str] = {"phone": "phone number", "fax": "fax number", "email": "email address"}
 _ABOUT_PAY = re.compile(r"(?i)\b(?:salary|(?:basic|base|annual|hourly|monthly|weekly) (?:pay|rate)|step|earn|make)\b")
@@ -32,6 +32,8 @@ def missing(ask: Ask, best: Candidate | None) -> str | None:
         return f"nothing on this for {label} in the documents"
     if ask.shapes and ask.shapes <= CONTACT_SHAPES:
         absent = [term for term in names if not term.credit(around) and term.text not in ask.scope_names]
+        if any(term.role == "subject" and not term.known and not term.kin for term in ask.terms):
+            return unmatched(ask, best)
         if absent or not best.signals.wanted:
             wanted = " or ".join(word for shape, word in _CONTACT_WORDS.items() if shape in ask.shapes)
             return f"no {wanted} for {' '.join(term.text for term in names) or 'that'} in the documents"

@@ -51,7 +51,7 @@ def evidence(chunk: Chunk, ask: Ask) -> float:
 def is_wanted(clauses: tuple[Clause, ...], position: int, ask: Ask) -> bool:
     """Whether a clause, with any list that it opens, is the kind of thing asked for."""
     clause = clauses[position]
-    items = items_under(clauses, position) if leads_in(clause) else []
+    items = items_under(clauses, position) if leads_in(clause) or ask.kind == "contact" else []
     if ask.kind == "list":
         return sum(bool(clauses[item].marker) for item in items) > 1 or clause.text.count(",") >= LISTING_COMMAS
     if ask.shapes:
