@@ -9,6 +9,7 @@ from itertools import chain, zip_longest
 from typing import TYPE_CHECKING
 
 from rag.answering.candidates import Reading
+from rag.answering.columns import column_answer
 from rag.answering.joining import join_answers
 from rag.answering.prose import quoted_answer, read_prose
 from rag.answering.quoting import SHORT_ANSWER
@@ -81,7 +82,12 @@ class AnswerSynthesizer:
             return proposal
         with timed("quote", timings):
             reading = await asyncio.to_thread(read_prose, found.ask, found.chosen, self._cross_encoder)
-        return proposal if proposal and beats(proposal, reading, found.ranked) else reading
+        if proposal and beats(proposal, reading, found.ranked):
+            return proposal
+        for first in found.ranked[:1]:
+            if column := column_answer(found.ask, first, await view.content(first.version_id)):
+                return Proposal(answer=column, strength=column.confidence)
+        return reading
 
     async def _keyless(self, outcomes: Sequence[Proposal | Reading], view: LibraryView) -> Answer:
         """The quoted parts share one draft, so that a clause that answers two of them is given once."""

@@ -13,7 +13,7 @@ from rag.retrieval.clauses import clauses_of
 
 RELEVANT_MARGIN = 0.12
 """Only a passage this near the best can be lifted, so that a large irrelevant table never is."""
-WEIGHT = 0.1
+WEIGHT = 0.2
 FULL_LIST = 4
 _WANT_ENTRIES = ("list", "process")
 
@@ -31,10 +31,10 @@ class CompletenessScorer(Stage):
 
 
 def completeness(chunk: Chunk, ask: Ask) -> float:
-    """How much of the question it covers and, where entries are wanted, whether it has them all."""
-    coverage = ask.coverage(chunk.text, chunk.heading)
+    """Where entries are wanted: how much of the question it covers, and whether it has them all."""
     if ask.kind not in _WANT_ENTRIES:
-        return coverage / 2
+        return 0.0
+    coverage = ask.coverage(chunk.text, chunk.heading)
     if chunk.rows:
         entries = chunk.rows[1] - chunk.rows[0]
     else:

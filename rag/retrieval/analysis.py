@@ -16,6 +16,7 @@ from rag.retrieval.spelling import mend
 from rag.retrieval.terms import TermFinder
 from rag.retrieval.thesaurus import Thesaurus
 from rag.retrieval.vocabulary import Vocabulary
+from rag.retrieval.words import stems
 from rag.tables.calendar.answerer import asks_calendar
 from rag.tables.values import MONTHS, DateSpan, find_values
 
@@ -24,6 +25,12 @@ PLACE_WEIGHT = 0.4
 TIME_FOR_ALL_PARTS = 1.1
 _VERSUS = re.compile(r"(?i),? (?:vs\.?|versus|compared (?:to|with)|and(?= (?:at|in|under) )) ")
 _COMPUTES = re.compile(r"(?i)\b(?:difference|more|less|total|sum|average|ratio|gap)\b")
+# These say what sort of document is wanted, and would favour any that has the word in its title.
+_GENRE = frozenset(stems("policy rule guideline handbook"))
+_POLICY_ON = re.compile(
+    r"(?i)^(?:what (?:is|are) )?(?:the |our )?(?:company )?(?:policy|rules?|guidelines?) "
+    r"(?:on|for|about|regarding) (?=\w)"
+)
 _POINTS_BACK = re.compile(r"\b(?:it|its|that|this|they|them|their|those|one|then)\b")
 
 
@@ -82,7 +89,9 @@ class Analyst:
             kind = "list" if kind == "general" else kind
             if "holiday" not in topic.lower():
                 kind, topic = "list", _holidays_in(topic)
+        topic = _POLICY_ON.sub("", topic)
         terms = {term.key: term for term in self._finder.terms(topic, asks_when="date" in shapes)}
+        terms = {key: term for key, term in terms.items() if key not in _GENRE} or terms
         for term in self._finder.terms(" ".join(scope.places)):
             terms.setdefault(term.key, _as_background(term, PLACE_WEIGHT))
         for term in self._finder.terms(around.topic):

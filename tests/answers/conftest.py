@@ -63,6 +63,15 @@ Effective 1 July 2025
 
 Staff must give three weeks' notice of resignation.
 
+## Study leave
+
+| Years served | Study leave (days a year) |
+|---|---|
+| Under 4 | 6 |
+| 4 or more | 13 |
+
+Book it 20 days ahead.
+
 ## Meals
 
 Dinner on a work trip is reimbursed up to $42.

@@ -68,6 +68,11 @@ async def test_says_what_is_missing_and_whom_to_ask(desk, question, names):
     assert answer.text.endswith("Ask #people.")
 
 
+async def test_a_figure_that_depends_on_a_row_is_given_for_every_row(desk):
+    answer = await desk.ask("how much study leave do I get?")
+    assert "Under 4: 6" in answer.text and "4 or more: 13" in answer.text
+
+
 async def test_each_part_gets_its_answer_and_citation(desk):
     answer = await desk.ask("how long is probation, and how much can I spend on dinner? also is there a pension?")
     assert "four months" in answer.text and "$42" in answer.text and "“pension”" in answer.text
