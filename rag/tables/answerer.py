@@ -11,7 +11,7 @@ from cachetools import LRUCache
 from rag.answers import Answer, Passage, Proposal, Question
 from rag.library.view import Content, LibraryView
 from rag.tables.calendar.answerer import propose_from_calendars
-from rag.tables.candidates import Candidate, Search, Source
+from rag.tables.candidates import Search, Source
 from rag.tables.check import check
 from rag.tables.executor import execute
 from rag.tables.gaps import NotCovered
@@ -115,20 +115,21 @@ def _propose_from_tables(search: Search, passages: Sequence[Passage]) -> Proposa
 
 def _explained(answer: Answer, draft: Draft, search: Search) -> Answer:
     """With the cells that picked its rows but are not their names, and with a change that is on its way."""
-    picks = _picks(draft.operands[0], search) if len(draft.operands) == 1 and answer.status == "answered" else []
+    picks = _picks(draft, search) if len(draft.operands) == 1 and answer.status == "answered" else []
     text = f"{answer.text} ({'; '.join(picks[:2])}.)" if picks else answer.text
     text += other_rate(draft.plan, search) if answer.status == "answered" else ""
     return answer.model_copy(update={"text": text, "notes": coming_change(draft.plan, search)})
 
 
-def _picks(lead: Candidate, search: Search) -> list[str]:
+def _picks(draft: Draft, search: Search) -> list[str]:
+    lead, shown = draft.operands[0], draft.plan.facts[0].column
     named = {index for match in lead.row_matches if match.label.names for index in match.hits}
     if any(search.query.terms[index].whole for index in named):
         named |= {index for index in search.query.values if search.query.terms[index].whole}
     picks = []
     for match in lead.row_matches:
         label = match.label
-        if label.heading and not label.names and label.axis != lead.column.index and match.hits.keys() - named:
+        if label.heading and not label.names and label.axis != shown and match.hits.keys() - named:
             cells = {lead.sheet.grid[row][label.axis] for row in lead.rows}
             asked = " ".join(dict.fromkeys(search.query.terms[index].text for index in sorted(match.hits)))
             picks.append(f"{label.heading}: {clip(cells.pop(), LONGEST_CAPTION) if len(cells) == 1 else asked}")
