@@ -26,7 +26,8 @@ def converted_folder(model: str, model_dir: Path) -> Path:
     identity = model
     if (weights := source / "model.safetensors").is_file():
         identity = f"{source.resolve()}:{weights.stat().st_size}:{weights.stat().st_mtime_ns}"
-    return model_dir.expanduser() / f"{source.name}-{hashlib.sha256(identity.encode()).hexdigest()[:10]}-{FOLDER_FORMAT}"
+    digest = hashlib.sha256(identity.encode()).hexdigest()[:10]
+    return model_dir.expanduser() / f"{source.name}-{digest}-{FOLDER_FORMAT}"
 
 
 def prepare(model: str, model_dir: Path, setting: str) -> Path:

@@ -71,7 +71,7 @@ def propose_from_calendars(
         text = "I cannot use those dates: the end must be after the start, and within three years of it."
         answer = Answer(status="not_found", text=text)
     vague = isinstance(plan, Holidays) and unexplained and not (plan.stretches or plan.weekdays)
-    return answer and _proposal(answer, DOUBTFUL if vague else SURE)
+    return _proposal(answer, DOUBTFUL if vague else SURE) if answer else None
 
 
 @cached(LRUCache(maxsize=256), key=lambda content: content.version.id, lock=Lock())

@@ -148,5 +148,6 @@ def _not_before(span: DateSpan, day: date) -> DateSpan:
 def _after(first: date, length: Number) -> date:
     amount = min(length.amount, Decimal(LONGEST_STRETCH.days + 2))
     if length.unit == "month":
-        return first + relativedelta(months=int(amount), days=round(amount % 1 * 30))
+        later: date = first + relativedelta(months=int(amount), days=round(amount % 1 * 30))
+        return later
     return first + timedelta(round(amount * (7 if length.unit == "week" else 1)))
