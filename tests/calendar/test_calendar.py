@@ -276,3 +276,10 @@ def test_a_calendar_that_names_nobody_serves_the_employer_of_the_other_documents
     unnamed = content(HARBOUR.replace("Harbour Works ", ""), "holidays.md")
     assert ask("working days in June at Quarry", handbook, unnamed).text.startswith("20 working days")
     assert ask("quarry working days in June", handbook, content(HARBOUR)).status == "not_found"
+
+
+def test_days_listed_under_their_months():
+    autumn = "## November\n\n- 3 (Mon): Exams\n- 12 (Wed): Charter Day holiday\n- 24-25: Harvest recess, closed\n"
+    calendar = content(f"# Term dates 2031-32\n\n{autumn}\n## January\n\n- 2: Winter closure\n- 5: Term begins\n")
+    assert ask("working days in November 2031", calendar).text.startswith("17 working days")
+    assert "Winter closure (2 January)" in ask("holidays in January 2032", calendar).text

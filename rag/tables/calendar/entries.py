@@ -36,6 +36,9 @@ _AROUND_A_NAME = re.compile(r"^[\s\-–—:,;|.)]+|(?:[\s\-–—:,;|.(]|\b(?:on
 _NAME_AND_ASIDE = re.compile(r"([A-Z][\w'’.-]*(?: (?:[A-Z][\w'’.-]*|of|the|after))*) \(([^()]+)\)")
 _BETWEEN_ITEMS = re.compile(r"(?:[,;] (?:and )?|(?<=\)) and )(?![^()]*\))")
 _SENTENCE_END = re.compile(r"\.(?: |$)")
+_BARE_DAYS = re.compile(
+    r"^[-*•– ]*(\d\d?(?:st|nd|rd|th)?(?: ?[-–] ?\d\d?(?:st|nd|rd|th)?)?)(?: \([^()]*\))? ?[:–—-] ", re.MULTILINE
+)
 _MARKER = re.compile(r"^\s*(?:[-*•–]|\d{1,2}[.)](?=\s))\s*")
 
 
@@ -103,6 +106,11 @@ def list_entries(text: str) -> list[Entry]:
     entries = [_line_entry(line, day_first) for line in lines]
     typical = sum(entry.dated and len(entry.name) <= LONGEST_NAME for entry in entries)
     return entries if typical >= DATED_SHARE * len(lines) else []
+
+
+def with_month(text: str, month: str) -> str:
+    """A list under a month's heading gives only the days: "- 26-27 (Thu-Fri): closed"."""
+    return _BARE_DAYS.sub(lambda days: f"- {days[1]} {month}: ", text)
 
 
 def sentence_entries(text: str) -> list[Entry]:

@@ -10,9 +10,10 @@ from itertools import chain, combinations
 from rag.documents import Block, Document
 from rag.library.view import Content
 from rag.tables.calendar.columns import table_entries
-from rag.tables.calendar.entries import Entry, list_entries, sentence_entries, years_in
+from rag.tables.calendar.entries import Entry, list_entries, sentence_entries, with_month, years_in
 from rag.tables.calendar.holidays import Calendar, Holiday, weekdays_fit
 from rag.tables.calendar.words import HOLIDAY, says_optional, telling_words
+from rag.tables.values import DateSpan, parse_value
 
 FEWEST_HOLIDAYS = 3
 MOST_ROWS = 1000
@@ -55,27 +56,40 @@ def _groups(document: Document) -> Iterator[_Group]:
             continue
         near = _lines_around(document, number)
         headers = [" ".join(labels) for labels in block.table.column_labels()] if block.table else []
-        entries = _entries(block, all_holidays=any(HOLIDAY.search(line) for line in (*near, *headers, *whole)))
+        month = next((line for line in near[:2] if _month_named(line)), "") if block.type == "list" else ""
+        entries = _entries(block, month, all_holidays=any(HOLIDAY.search(line) for line in (*near, *headers, *whole)))
         if not entries or (block.type != "list" and not block.table and len(entries) < FEWEST_HOLIDAYS):
             continue
         # The nearest line that speaks of holidays says which kind these are.
         optional = next((says_optional(line) for line in near if HOLIDAY.search(line) or says_optional(line)), None)
         optional = optional or any(says_optional(header) and HOLIDAY.search(header) for header in headers)
         years = _years(entries, [*near, *whole], document.blocks[: number + 1])
+        if month and len(years) > 1:
+            years = [years[-1] if _month_named(month) <= HALF_A_YEAR else years[0]]
         titles = [block.table.caption if block.table else "", *reversed(block.path)]
         label = next((line for line in titles if telling_words(line) - telling_words(document.title)), "")
         holidays = [(_holiday(entry, block, number, optional), entry.sites) for entry in _with_years(entries, years)]
         yield _Group(" ".join(word for word in label.split() if telling_words(word)), holidays)
 
 
-def _entries(block: Block, *, all_holidays: bool) -> list[Entry]:
+def _month_named(line: str) -> int:
+    """The month that a line consists of, or 0."""
+    value = parse_value(line)
+    return value.month or 0 if isinstance(value, DateSpan) and not value.day else 0
+
+
+def _entries(block: Block, month: str, *, all_holidays: bool) -> list[Entry]:
     """A list that is not called one of holidays may hold other events too, so each entry must say what it is."""
     is_prose = block.type == "paragraph" and (all_holidays or HOLIDAY.search(block.text))
     if is_prose and (entries := sentence_entries(block.text)):
         return entries
-    if not all_holidays and len(HOLIDAY.findall(block.text)) < FEWEST_HOLIDAYS:
+    if not (all_holidays or month) and len(HOLIDAY.findall(block.text)) < FEWEST_HOLIDAYS:
         return []
-    entries = table_entries(block.table) if block.table else list_entries(block.text)
+    entries = (
+        table_entries(block.table)
+        if block.table
+        else list_entries(with_month(block.text, month) if month else block.text)
+    )
     rows = block.table.filled() if block.table else []
     return [
         entry
