@@ -7,7 +7,7 @@ from datetime import date
 
 from rag.tables.english import TOTAL
 from rag.tables.sheets import Fact
-from rag.tables.values import Blank
+from rag.tables.values import Blank, DateSpan
 
 
 def prefer(facts: Sequence[Fact], test: Callable[[Fact], object]) -> list[Fact]:
@@ -48,11 +48,19 @@ def _recency(fact: Fact) -> tuple[object, ...]:
 
 def latest(facts: Sequence[Fact], today: date) -> list[Fact]:
     """Those for the latest year that has begun."""
+    facts = prefer(facts, lambda fact: not _is_for_a_later_term(fact, today))
     years = {fact: period.year for fact in facts if (period := fact.period) and period.year and not fact.effective}
     if not years:
         return list(facts)
     year = max((year for year in years.values() if year <= today.year), default=min(years.values()))
     return [fact for fact in facts if years.get(fact, year if fact.effective else None) == year]
+
+
+def _is_for_a_later_term(fact: Fact, today: date) -> bool:
+    """Whether its table or column runs "from … to …", and that has not begun, though its year may have."""
+    labels = (*fact.sheet.scope, *fact.header.labels)
+    starts = (term.value for label in labels for term in label.terms if term.until)
+    return any(isinstance(first, DateSpan) and first.year and first.first > today for first in starts)
 
 
 def start(fact: Fact) -> date:

@@ -69,6 +69,9 @@ def _match_date(asked: Term, term: Term, label: Label, today: date) -> float:
         span.year or (term.until and term.until.year) or whole.year or (asked.until and asked.until.year) or LEAP_YEAR
     )
     (first, last), (start, end) = _bounds(span, term.until, year), _bounds(whole, asked.until, year)
+    if end < first and not (span.year or (term.until and term.until.year)):
+        # January is in the season "November to April" that began the year before.
+        first, last = _bounds(span, term.until, year - 1)
     if first <= end and start <= last:
         if not label.names and not (whole.month or whole.quarter):
             return WEAK

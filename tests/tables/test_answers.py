@@ -268,3 +268,19 @@ MEALS = [["City", "Breakfast", "Lunch", "Dinner"], ["Leeds", "8.50", "12.25", "2
 )
 def test_printed_layouts(title, rows, question, says):
     assert says in Shelf(read("rates.md", f"# Rates\n## {title}\n{markdown(rows)}")).ask(question).text
+
+
+@pytest.mark.parametrize(("today", "rate"), [(date(2031, 5, 1), "21.40"), (date(2031, 8, 1), "22.90")])
+def test_a_term_that_has_not_begun_is_not_the_current_one(today, rate):
+    terms = {"1 July 2030 to 30 June 2031": "21.40", "1 July 2031 to 30 June 2032": "22.90"}
+    tables = [
+        f"## {term}\n\n{markdown([['Job', 'Hourly'], ['Porter', pay], ['Clerk', '30']])}" for term, pay in terms.items()
+    ]
+    wages = Shelf(read("wages.md", "# Wages\n\n" + "\n".join(tables)))
+    for question in ("porter hourly rate", "porter hourly rate right now"):
+        assert [pay for pay in terms.values() if pay in wages.ask(question, today).text] == [rate]
+
+
+def test_a_season_runs_over_the_new_year():
+    rows = [["City", "Season", "Hotel"], ["Oslo", "1 May - 31 Oct", "210"], ["Oslo", "1 Nov - 30 Apr", "165"]]
+    assert "165" in Shelf(read("caps.md", markdown(rows))).ask("Oslo hotel in January").text
