@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import gc
 from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
@@ -72,6 +73,8 @@ class Services:
             await self.engine.warm(await self.library.view(MEMBER))
         if self.model:
             await self.model.warm()
+        # What is loaded now stays, and is so large that each full collection would hold up an answer.
+        gc.freeze()
 
     async def checks(self) -> list[Check]:
         """The catalog, the index and the cache, in that order. Answers come without the last."""

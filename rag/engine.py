@@ -51,7 +51,7 @@ class Engine:
         """Do now what would slow the first question."""
         query_engine = await self._loaded()
         if view is not None:
-            await query_engine.vocabularies.of(view)
+            await query_engine.warm(view)
 
     async def answer(self, question: Question, view: LibraryView, *, use_cache: bool = True) -> Answer:
         started = time.perf_counter()

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from typing import TYPE_CHECKING, Any
 
 from llama_index.core.base.base_query_engine import BaseQueryEngine
@@ -46,7 +47,8 @@ class PolicyQueryEngine(BaseQueryEngine):
         self, options: RetrievalOptions, tables: TableAnswerer, cross_encoder: CrossEncoder, writer: ModelWriter | None
     ) -> None:
         super().__init__(callback_manager=None)
-        self.vocabularies = Vocabularies()
+        self._vocabularies = Vocabularies()
+        self._tables = tables
         self._glossary = both_ways(options.glossary_entries)
         self._cross_encoder = cross_encoder
         self._retriever = ViewRetriever()
@@ -62,6 +64,12 @@ class PolicyQueryEngine(BaseQueryEngine):
         ]
         self._synthesizer = AnswerSynthesizer(options, tables, cross_encoder, writer)
 
+    async def warm(self, view: LibraryView) -> None:
+        question = Question(text="How many days of annual leave were there in 2020?", today=date.today())
+        analyst = Analyst(await self._vocabularies.of(view), self._glossary, self._cross_encoder)
+        await asyncio.to_thread(analyst.analyse, question)
+        await self._tables.warm(question, view)
+
     async def ask(self, question: Question, view: LibraryView) -> Synthesis:
         response = await self.aquery(QuestionBundle(query_str=question.text, question=question, view=view))
         assert isinstance(response, PydanticResponse) and isinstance(response.response, Synthesis)
@@ -73,7 +81,7 @@ class PolicyQueryEngine(BaseQueryEngine):
         view = query_bundle.view
         timings: dict[str, float] = {}
         with timed("analyse", timings):
-            analyst = Analyst(await self.vocabularies.of(view), self._glossary, self._cross_encoder)
+            analyst = Analyst(await self._vocabularies.of(view), self._glossary, self._cross_encoder)
             question, asks = await asyncio.to_thread(analyst.analyse, query_bundle.question)
         findings = [await self._find(ask, view, timings) for ask in asks]
         synthesis = await self._synthesizer.answer(question, findings, view, timings)

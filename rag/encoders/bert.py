@@ -19,8 +19,8 @@ from rag.encoders.checkpoint import CLASSIFIER_FILE, WORD_VECTORS_FILE, WORDS_FI
 from rag.encoders.options import EncoderOptions
 from rag.errors import Unavailable
 
-# Small batches waste little on padding, and let a question in between the batches of an ingest.
-BATCH_TOKENS = 512
+# Small batches waste little on padding, share out evenly among threads, and let a question in during an ingest.
+BATCH_TOKENS = 160
 MAX_THREADS = 4
 SIMILAR_WORDS = 40
 

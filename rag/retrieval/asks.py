@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 from rag.answers import Question
@@ -56,7 +57,12 @@ class Term:
         if any(f" {synonym} " in stemmed for synonym in self.synonyms):
             return SYNONYM_CREDIT
         apart = PIECE_CREDIT * sum(f" {piece} " in stemmed for piece in self.pieces) / max(len(self.pieces), 1)
-        return max([apart, *(credit for key, credit in self.kin.items() if f" {key} " in stemmed)])
+        return max([apart, *(self.kin[key] for key in self.kin.keys() & _words_in(stemmed))]) if self.kin else apart
+
+
+@lru_cache(maxsize=1024)
+def _words_in(stemmed: str) -> frozenset[str]:
+    return frozenset(stemmed.split())
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import asyncio
+
 from llama_index.core.base.base_retriever import BaseRetriever
 from llama_index.core.schema import NodeWithScore, QueryBundle
 
@@ -27,10 +29,8 @@ class ViewRetriever(BaseRetriever):
         bundle = as_ask_bundle(query_bundle)
         ask, view = bundle.ask, bundle.view
         limit = HITS_A_SEARCH * 3 // 2 if ask.kind in WIDE_KINDS else HITS_A_SEARCH
-        rankings: list[list[Hit]] = []
-        for query, within in _searches(ask):
-            hits = await view.search(query, limit, within)
-            rankings += [hits.dense, hits.keyword]
+        found = await asyncio.gather(*(view.search(query, limit, within) for query, within in _searches(ask)))
+        rankings = [ranking for hits in found for ranking in (hits.dense, hits.keyword)]
         return to_nodes(_fused(rankings, view)[:CANDIDATES])
 
 

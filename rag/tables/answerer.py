@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import threading
 from collections.abc import Sequence
+from itertools import islice
 
 from cachetools import LRUCache
 
@@ -29,6 +30,7 @@ from rag.tables.workbook import Workbook
 DECISIVE, FAINTEST = 0.8, 0.3
 MOST_DOCUMENTS = 12
 CACHED_CELLS = 3_000_000
+WARMED_DOCUMENTS, WARMED_CELLS = 200, 30_000
 CELLS_A_DOCUMENT = 5_000
 """What a workbook costs to keep even with no tables, since it holds its document."""
 TOP_PRIOR, PRIOR_DECAY, DOCUMENT_SHARE = 0.8, 0.7, 0.6
@@ -48,6 +50,21 @@ class TableAnswerer:
         """`passages` are the reranked candidates, best first."""
         contents = [await view.content(id_) for id_ in dict.fromkeys(passage.version_id for passage in passages)]
         return await asyncio.to_thread(self._propose, question, passages, contents)
+
+    async def warm(self, question: Question, view: LibraryView) -> None:
+        """Parse the labels of the first documents' tables now, which the first question on each would wait for."""
+        cells = 0
+        for version_id in islice(view.versions, WARMED_DOCUMENTS):
+            content = await view.content(version_id)
+            cells += sum(len(block.table.rows) * block.table.width for block in content.document.blocks if block.table)
+            if cells > WARMED_CELLS:
+                return
+            await asyncio.to_thread(self._warm, question, content)
+
+    def _warm(self, question: Question, content: Content) -> None:
+        workbook = self.workbook(content)
+        for sheet in workbook.sheets:
+            Search(Query(question), [Source(workbook, sheet, 0.0)])
 
     async def search(self, question: Question, passages: Sequence[Passage], view: LibraryView) -> Search:
         """The question bound to the passages' tables, for another planner to select from and be checked against."""
