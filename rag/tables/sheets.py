@@ -34,6 +34,7 @@ MOST_NAMING_COLUMNS = 3
 SCANNED_LABELS = 400
 """A table with more row labels is searched through an index."""
 
+_MONEY = re.compile(r"[$£€₹] ?[\d,. ]+|[\d,]+\.\d\d")
 _SERIAL = re.compile(r"(?:s[lri]?\.? ?no\.?|no\.?|#|serial.*|item)", re.IGNORECASE)
 _EXPLAINED = re.compile(r"\b[A-Z][a-z]+ \(([A-Z])\)")
 _FROM = re.compile(r"\b(?:from|min(?:imum)?|begin|start|lower|at least|over)\b", re.IGNORECASE)
@@ -96,7 +97,7 @@ class Sheet:
     def _choose_names(self) -> None:
         """The leading columns name a row, as many as it takes to tell rows apart, and so does a person."""
         serial = len(self.columns) > 2 and bool(_SERIAL.fullmatch(self.columns[0].name))
-        first, *others = self.columns[serial:]
+        first, *others = self._in_naming_order(self.columns[serial:])
         first.names = True
         names = [(*self._above.get(row, ()), self.grid[row][first.index]) for row in self.rows]
         for column in others[:-1]:
@@ -108,6 +109,15 @@ class Sheet:
                 column.names, names = True, longer
         for column in self.people:
             column.names = True
+
+    def _in_naming_order(self, columns: list[Column]) -> list[Column]:
+        """As they stand, unless the table starts with its sums of money and names its rows further on."""
+        cells = [self.grid[row][columns[0].index] for row in self.rows[:SAMPLE_ROWS]]
+        leads_with_money = columns[0].kind == "number" and all(map(_MONEY.fullmatch, filter(None, cells)))
+        kinds = [column.kind for column in columns]
+        if not leads_with_money or "text" not in kinds or kinds.count("number") < 2:
+            return columns
+        return sorted(columns, key=lambda column: (column.kind != "text", column.kind != "date"))
 
     def _may_name(self, column: Column, names: Sequence[tuple[str, ...]]) -> bool:
         """Of numbers, only small whole ones that count through a group of rows: "Step | 3"."""

@@ -284,3 +284,14 @@ def test_a_term_that_has_not_begun_is_not_the_current_one(today, rate):
 def test_a_season_runs_over_the_new_year():
     rows = [["City", "Season", "Hotel"], ["Oslo", "1 May - 31 Oct", "210"], ["Oslo", "1 Nov - 30 Apr", "165"]]
     assert "165" in Shelf(read("caps.md", markdown(rows))).ask("Oslo hotel in January").text
+
+
+def test_amounts_may_stand_before_the_columns_that_name_their_rows():
+    rows = [
+        ["Hourly rate", "Annual salary", "Effective date", "Grade"],
+        ["15.40", "30100.50", "2030-01-15", "A1"],
+        ["17.55", "34200.00", "2030-01-15", "A2"],
+        ["18.20", "35500.25", "2031-02-20", "A2"],
+    ]
+    text = Shelf(read("pay.md", markdown(rows))).ask("A2 annual salary").text
+    assert ("35500.25" in text, "34200" in text) == (True, False)
