@@ -47,11 +47,10 @@ class Engine:
         settings = options.model_dump(mode="json", include={*RetrievalOptions.model_fields, "weekend", "embedder"})
         self._identity = [version("policybot"), settings, cross_encoder.name, writer.key if writer else None]
 
-    async def warm(self, view: LibraryView | None = None) -> None:
+    async def warm(self, view: LibraryView) -> None:
         """Do now what would slow the first question."""
         query_engine = await self._loaded()
-        if view is not None:
-            await query_engine.warm(view)
+        await query_engine.warm(view)
 
     async def answer(self, question: Question, view: LibraryView, *, use_cache: bool = True) -> Answer:
         started = time.perf_counter()
