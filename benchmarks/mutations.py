@@ -11,10 +11,10 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from rag.answering.replies import Claim
-from rag.answering.verification.evidence import Source
 from rag.answers import Question
-from rag.retrieval.words import stems
-from rag.tables.values import Contact, DateSpan, Found, Number, find_values
+from rag.text.values import Contact, DateSpan, Found, Number, find_values
+from rag.text.words import stems
+from rag.verification.evidence import Source
 
 CONTACT_MUTATIONS = {"contact's digit", "another's contact", "invented email", "invented name"}
 PROSE_SWAP = "another figure in prose"

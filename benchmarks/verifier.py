@@ -27,14 +27,14 @@ from ingestion.options import ReadingOptions
 from ingestion.reading import read_document
 from rag.answering.cleaning import clean
 from rag.answering.replies import Claim
-from rag.answering.verification.evidence import Source
-from rag.answering.verification.verdict import Unsupported
-from rag.answering.verification.verifier import verify
 from rag.answers import Passage, Question
 from rag.documents import Document
 from rag.library.view import Content, Version
-from rag.retrieval.words import is_stop, searchable, stem
 from rag.tables.workbook import Workbook
+from rag.text.words import is_stop, searchable, stem
+from rag.verification.evidence import Source
+from rag.verification.verdict import Unsupported
+from rag.verification.verifier import verify
 
 PASSAGES = 6
 PASSED, STOPPED, CONTACTS_STOPPED = 0.95, 0.99, 1.0

@@ -13,12 +13,12 @@ from bot.conversation.options import ConversationOptions
 from bot.slack.options import SlackOptions
 from bot.teams.options import TeamsOptions
 from ingestion.options import ReadingOptions
-from rag.answering.options import ModelOptions
+from rag.calendars.options import CalendarOptions
 from rag.encoders.options import EncoderOptions
 from rag.errors import PolicybotError
 from rag.library.options import LibraryOptions
+from rag.models.options import ModelOptions
 from rag.retrieval.options import RetrievalOptions
-from rag.tables.options import TableOptions
 
 PREFIX = "POLICYBOT_"
 ENV_FILE = Path(".env")
@@ -30,7 +30,7 @@ class Settings(
     ReadingOptions,
     EncoderOptions,
     RetrievalOptions,
-    TableOptions,
+    CalendarOptions,
     ModelOptions,
     ConversationOptions,
     SlackOptions,

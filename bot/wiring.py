@@ -10,13 +10,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from bot.answerers import build_engine, pick_encoders, pick_model
 from bot.checks import Check
 from bot.settings import Settings
 from ingestion.pipeline import Pipeline
 from ingestion.upkeep import Upkeep
 from rag.cache import Cache, MemoryCache, RedisCache
 from rag.encoders.base import CrossEncoder, Embedder
-from rag.encoders.bert import BertCrossEncoder, BertEmbedder
 from rag.errors import PolicybotError, Unavailable
 from rag.library.catalog import Catalog
 from rag.library.conversations.purge import purge_versions
@@ -28,8 +28,8 @@ from rag.library.migrations import migrate
 from rag.library.records import MEMBER
 
 if TYPE_CHECKING:
-    from rag.answering.models.base import LanguageModel
     from rag.engine import Engine
+    from rag.models.base import LanguageModel
 
 CATALOG_FILE = "catalog.db"
 # The catalog holds private channels' documents.
@@ -48,21 +48,14 @@ class Services:
     jobs: Jobs
     cache: Cache
     embedder: Embedder
+    sentence_encoder: Embedder
+    """Tells how alike two short texts are in meaning."""
     cross_encoder: CrossEncoder
     model: LanguageModel | None
 
     @cached_property
     def engine(self) -> Engine:
-        from rag.engine import Engine
-        from rag.tables.answerer import TableAnswerer
-
-        tables = TableAnswerer(self.settings)
-        writer = None
-        if self.model:
-            from rag.answering.generation import ModelWriter
-
-            writer = ModelWriter(self.model, tables, self.settings.help_contact)
-        return Engine(self.settings, tables, self.cross_encoder, self.cache, writer)
+        return build_engine(self.settings, self.sentence_encoder, self.cross_encoder, self.cache, self.model)
 
     async def warm_up(self) -> None:
         """Do now what would slow the first question."""
@@ -125,8 +118,7 @@ async def open_database(settings: Settings) -> AsyncIterator[Database]:
 async def open_services(
     settings: Settings, embedder: Embedder | None = None, cross_encoder: CrossEncoder | None = None
 ) -> AsyncIterator[Services]:
-    embedder = embedder or BertEmbedder(settings)
-    cross_encoder = cross_encoder or BertCrossEncoder(settings)
+    embedder, sentence_encoder, cross_encoder = pick_encoders(settings, embedder, cross_encoder)
     async with AsyncExitStack() as stack:
         database = await stack.enter_async_context(open_database(settings))
         cache = _cache(settings, stack)
@@ -136,11 +128,13 @@ async def open_services(
         library.purge_hooks.append(purge_versions)
         jobs = Jobs(database, settings)
         stack.callback(jobs.close)
-        if model := _model(settings):
+        if model := pick_model(settings):
             stack.push_async_callback(model.close)
         pipeline = Pipeline(library, embedder, settings)
         upkeep = Upkeep(library, pipeline, jobs, cache)
-        yield Services(settings, database, library, pipeline, upkeep, jobs, cache, embedder, cross_encoder, model)
+        yield Services(
+            settings, database, library, pipeline, upkeep, jobs, cache, embedder, sentence_encoder, cross_encoder, model
+        )
 
 
 def _cache(settings: Settings, stack: AsyncExitStack) -> Cache:
@@ -160,15 +154,3 @@ def _index(settings: Settings, library_id: str, embedder: Embedder) -> Index:
     from rag.library.index.embedded import EmbeddedIndex
 
     return EmbeddedIndex(settings.data_dir / "index", name, lambda: embedder.dimensions)
-
-
-def _model(settings: Settings) -> LanguageModel | None:
-    if settings.model_url:
-        from rag.answering.models.compatible import CompatibleModel
-
-        return CompatibleModel(settings)
-    if settings.google_api_key:
-        from rag.answering.models.gemini import GeminiModel
-
-        return GeminiModel(settings)
-    return None

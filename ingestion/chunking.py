@@ -11,8 +11,8 @@ from itertools import groupby
 from ingestion.structure.front_matter import name_words
 from ingestion.structure.grid import is_section_row, row_text
 from ingestion.structure.markers import indent_of
-from ingestion.structure.sentences import sentences
 from rag.documents import Block, Chunk, ChunkType, Document, Table
+from rag.text.sentences import sentences
 
 TINY_CHARS = 200
 PARAGRAPH_CHARS = 700

@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from datetime import date
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict
 
 BlockType = Literal["heading", "paragraph", "list", "contact", "table", "code"]
 ChunkType = Literal["paragraph", "list", "contact", "table", "code"]
+ColumnKind = Literal["text", "number", "date", "band", "code", "contact", "mark"]
+"""What most of a column's cells hold. A band is a range such as "3-5 years"; a mark is a tick, a cross, yes or no."""
 
 
 class Record(BaseModel):
@@ -26,6 +28,15 @@ class Span(Record):
     columns: int = 1
 
 
+class DataRow(NamedTuple):
+    number: int
+    """Its position in `Table.rows`."""
+    cells: list[str]
+    """With the text of merged cells and of groups filled in."""
+    sections: list[str]
+    """The sub-headings above it, outermost first."""
+
+
 class Table(Record):
     """A rectangular grid, header rows first. A merged cell has its text in its first position and "" in the rest."""
 
@@ -39,6 +50,12 @@ class Table(Record):
     """Its legend and footnotes."""
     row_pages: list[int] = []
     """The page of each row, where the table runs over pages."""
+    section_rows: list[int] = []
+    """Rows that head the rows below them, and hold no data."""
+    naming_columns: list[int] = []
+    """The columns whose cells together say which row is which."""
+    kinds: list[ColumnKind] = []
+    """Each column's. Empty in a table that parser 1 stored, until its file is read again."""
 
     @property
     def width(self) -> int:
@@ -53,6 +70,15 @@ class Table(Record):
                 for column in range(span.column, min(span.column + span.columns, len(row))):
                     row[column] = text
         return grid
+
+    def data_rows(self) -> list[DataRow]:
+        rows, sections = [], list[str]()
+        for number, cells in enumerate(self.filled()):
+            if number in self.section_rows:
+                sections = [max(cells, key=len)]
+            elif number >= self.header_rows and any(cells):
+                rows.append(DataRow(number, cells, sections))
+        return rows
 
     def column_labels(self) -> list[list[str]]:
         """Each column's headers, outermost first."""
@@ -83,6 +109,8 @@ class Document(Record):
     effective: date | None = None
     """When the document as a whole says that it takes effect."""
     updated: date | None = None
+    status: str = ""
+    """A word such as DRAFT or SUPERSEDED that is stamped on it."""
 
 
 class Chunk(Record):

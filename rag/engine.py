@@ -15,6 +15,7 @@ from rag.answers import Answer, Question
 from rag.encoders.base import CrossEncoder
 from rag.library.view import LibraryView
 from rag.metrics import ANSWERS, CACHE_LOOKUPS
+from rag.question.follow_up import resolve_follow_up
 from rag.retrieval.options import RetrievalOptions
 
 if TYPE_CHECKING:
@@ -54,6 +55,9 @@ class Engine:
 
     async def answer(self, question: Question, view: LibraryView, *, use_cache: bool = True) -> Answer:
         started = time.perf_counter()
+        standalone = resolve_follow_up(question.text, question.earlier[-1].question if question.earlier else "")
+        follows = standalone != question.text
+        question = question.model_copy(update={"text": standalone, "earlier": []})
         if not view.versions:
             answer = Answer(status="not_found", text=NO_DOCUMENTS)
         elif not any(map(str.isalnum, question.text)):
@@ -63,7 +67,9 @@ class Engine:
         else:
             answer = (await (await self._loaded()).ask(question, view)).answer
         ANSWERS.labels(answer.status).inc()
-        return answer.model_copy(update={"seconds": time.perf_counter() - started})
+        return answer.model_copy(
+            update={"seconds": time.perf_counter() - started, "standalone": standalone if follows else ""}
+        )
 
     async def _shared(self, question: Question, view: LibraryView) -> Answer:
         """All who ask the same at once wait for one computation, which outlives any of them that gives up."""

@@ -15,7 +15,7 @@ from bot.conversation.messages import Message, Press, Reply
 from bot.conversation.presenting import ONLY_FOR_YOU, present
 from bot.conversation.recall import recall_with_sources
 from rag.library.conversations.turns import Turn
-from rag.retrieval.follow_up import resolve_follow_up
+from rag.question.follow_up import resolve_follow_up
 
 # Outside a thread, a question after a longer pause starts a new subject.
 MEMORY = timedelta(minutes=30)

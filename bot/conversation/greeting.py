@@ -12,7 +12,7 @@ from bot.conversation.phrases import counted, first_few
 from bot.conversation.presenting import NOTHING_FOR_GUESTS
 from rag.documents import Block, Document, Table
 from rag.library.view import LibraryView
-from rag.tables.values import Contact, DateSpan, Number, find_values, parse_value
+from rag.text.values import Contact, DateSpan, Number, find_values, parse_value
 
 EXAMPLES = 3
 DOCUMENTS_TRIED = 6

@@ -11,7 +11,7 @@ from rag.documents import Document
 from rag.library.library import Library
 from rag.library.records import Audience, DocumentInfo
 from rag.library.view import Version
-from rag.tables.values import MONTHS, DateSpan, find_values
+from rag.text.values import MONTHS, DateSpan, find_values
 
 SAMPLE_LENGTH = 10_000
 CALENDAR_DATES = 5

@@ -9,7 +9,7 @@ from ingestion.changes.matching import ALIKE_ELSEWHERE, ALIKE_IN_PLACE, Matching
 from ingestion.changes.wording import comparable, located, short, unnumbered
 from ingestion.structure.grid import is_section_row, row_text
 from rag.documents import Block, Document, Table
-from rag.tables.values import Number, parse_value
+from rag.text.values import Number, parse_value
 
 MAX_KEY_COLUMNS = 4
 MAX_CAPTION_CHARS = 70

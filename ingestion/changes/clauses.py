@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from ingestion.changes.matching import ALIKE_ELSEWHERE, ALIKE_IN_PLACE, Matching
 from ingestion.changes.wording import comparable, difference, located, short, unnumbered
 from ingestion.structure.markers import CLAUSE
-from ingestion.structure.sentences import sentences
 from rag.documents import Document
+from rag.text.sentences import sentences
 
 FIELD = re.compile(r"(.{1,40}?)(?::| [–—-]) ")
 

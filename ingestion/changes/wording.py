@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from ingestion.structure.markers import CLAUSE, without_marker
-from rag.tables.values import find_values
+from rag.text.values import find_values
 
 MAX_QUOTE_CHARS = 160
 MAX_LABEL_CHARS = 120

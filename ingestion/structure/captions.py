@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from ingestion.structure.headers import UNITS
 from ingestion.structure.headings import LEGEND
 from ingestion.structure.markers import without_marker
-from ingestion.structure.sentences import sentences
 from ingestion.structure.tables import NOTE
 from rag.documents import Block, Table
-from rag.tables.values import DateSpan, Number, find_values
+from rag.text.sentences import sentences
+from rag.text.values import DateSpan, Number, find_values
 
 MAX_TITLE_CHARS = 160
 MAX_CAPTION_CHARS = 320

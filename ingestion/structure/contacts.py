@@ -8,7 +8,7 @@ from itertools import groupby
 
 from ingestion.readers.blocks import UNRANKED
 from rag.documents import Block
-from rag.tables.values import Contact, find_values
+from rag.text.values import Contact, find_values
 
 MAX_LINE_CHARS = 120
 MAX_SENTENCE_WORDS = 6

@@ -9,9 +9,9 @@ from datetime import date
 
 from ingestion.structure.front_matter import FRONT_BLOCKS, KINDS
 from ingestion.structure.markers import without_marker
-from ingestion.structure.sentences import sentences
 from rag.documents import Block
-from rag.tables.values import DateSpan, find_values, infer_day_first
+from rag.text.sentences import sentences
+from rag.text.values import DateSpan, find_values, infer_day_first
 
 BACK_BLOCKS = 4
 MAX_CONTROL_ROWS = 15

@@ -9,7 +9,7 @@ from enum import Enum
 from functools import lru_cache
 
 from rag.documents import Span, Table
-from rag.tables.values import Blank, Contact, DateSpan, Number, Unreadable, parse_value
+from rag.text.values import Blank, Contact, DateSpan, Number, Unreadable, parse_value
 
 MAX_VALUE_CHARS = 80
 UNIT_ALONE = re.compile(r"\D+000(?:['’]?s)?\)?|\(?[%$£€]\)?")

@@ -10,7 +10,7 @@ from itertools import zip_longest
 from ingestion.readers.blocks import UNRANKED, could_be_heading
 from ingestion.structure.markers import CLAUSE, ITEM
 from rag.documents import Block
-from rag.tables.values import Contact, Number, find_values
+from rag.text.values import Contact, Number, find_values
 
 DIVISION = re.compile(
     r"(?P<kind>part|chapter|article|section|appendix|schedule|annex(?:ure)?)\s+[“\"]?(?:\d+|[IVX]+|[A-Z])\b[”\"]?"

@@ -6,7 +6,7 @@ import re
 import unicodedata
 
 from rag.answering.prompts import ANSWERING
-from rag.retrieval.words import searchable
+from rag.text.words import searchable
 
 SHORTEST_ECHO = 6
 """In words. Anything shorter may be in the instructions by chance."""

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from rag.answering.candidates import Candidate
 from rag.retrieval.asks import Ask, Term
-from rag.retrieval.words import searchable
+from rag.text.words import searchable
 
 ANSWER_FROM, PART_FROM = 0.45, 0.3
 """Less is asked of one part of a longer question, whose searches agree less since they carry the rest of it."""

@@ -11,22 +11,22 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from rag.answering.cleaning import clean
-from rag.answering.models.base import LanguageModel
-from rag.answering.models.failures import ModelFailure
 from rag.answering.prompts import ANSWERING, RANKING, answering_prompt, has_tables, ranking_prompt
 from rag.answering.prose import OCR_NOTE
 from rag.answering.replies import Claim, Draft, DraftOrPlan, Ranking
-from rag.answering.verification.evidence import Source
-from rag.answering.verification.verdict import Fault, Unsupported
-from rag.answering.verification.verifier import verify
-from rag.answering.verification.wording import subjects
 from rag.answers import Answer, Passage, Question
 from rag.library.view import LibraryView
 from rag.metrics import VERIFIER_STOPS, timed
-from rag.retrieval.words import WORD, is_stop, stem
+from rag.models.base import LanguageModel
+from rag.models.failures import ModelFailure
 from rag.tables.answerer import TableAnswerer
 from rag.tables.model_planner import PLANNING, run_plan
 from rag.tables.plans import Refused
+from rag.text.words import WORD, is_stop, stem
+from rag.verification.evidence import Source
+from rag.verification.verdict import Fault, Unsupported
+from rag.verification.verifier import verify
+from rag.verification.wording import subjects
 
 logger = logging.getLogger(__name__)
 

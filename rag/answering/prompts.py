@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from rag.answering.models.base import Prompt
-from rag.answering.verification.evidence import Source
 from rag.answers import Question
+from rag.models.base import Prompt
 from rag.tables.model_planner import PLANNING
+from rag.verification.evidence import Source
 
 RANKED_CHARACTERS = 1500
 

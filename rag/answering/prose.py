@@ -13,7 +13,7 @@ from rag.answers import Answer, Citation, Passage
 from rag.encoders.base import CrossEncoder
 from rag.library.view import Content, LibraryView
 from rag.retrieval.asks import Ask
-from rag.tables.values import Number, find_values
+from rag.text.values import Number, find_values
 
 OCR_NOTE = "This was read from a scan: check any figure against the page."
 DIFFERENCE_NOTE = "These documents give different figures. Check which one applies to you."

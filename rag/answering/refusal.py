@@ -8,8 +8,8 @@ from rag.answering.candidates import Candidate
 from rag.retrieval.asks import Ask, Term
 from rag.retrieval.kinds import CONTACT_SHAPES, Shape
 from rag.retrieval.parts import question_start
-from rag.retrieval.words import searchable
-from rag.tables.values import Code, DateSpan, find_values
+from rag.text.values import Code, DateSpan, find_values
+from rag.text.words import searchable
 
 OWNERS_MENTIONS = 2
 NO_ANSWER = "no answer to that in the documents"

@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -95,8 +95,8 @@ class BertEmbedder(_Bert):
     # A passage's start says what it is about; BM25 covers the rest for a fraction of the cost.
     max_tokens = 256
 
-    def __init__(self, options: EncoderOptions) -> None:
-        super().__init__(options.embedder, "POLICYBOT_EMBEDDER", options)
+    def __init__(self, options: EncoderOptions, setting: Literal["embedder", "sentence_encoder"] = "embedder") -> None:
+        super().__init__(getattr(options, setting), f"POLICYBOT_{setting.upper()}", options)
         # The E5 family was trained with these prefixes and is much worse without them.
         is_e5 = "e5" in Path(self.name).name.lower().split("-")
         self._query_prefix, self._passage_prefix = ("query: ", "passage: ") if is_e5 else ("", "")

@@ -10,6 +10,10 @@ class EncoderOptions(BaseModel):
     embedder: str = Field(
         "intfloat/e5-small-v2", description="A BERT embedding model: a Hugging Face name or a folder."
     )
+    sentence_encoder: str = Field(
+        "sentence-transformers/all-MiniLM-L6-v2",
+        description="A BERT model that tells how alike two sentences are: a Hugging Face name or a folder.",
+    )
     cross_encoder: str = Field(
         "cross-encoder/ms-marco-MiniLM-L6-v2", description="A BERT reranking model: a Hugging Face name or a folder."
     )

@@ -19,6 +19,8 @@ class Version:
     uploaded_at: datetime
     effective: date | None = None
     link: str | None = None
+    warning: str = ""
+    """Said under each answer that cites it, such as that its source has been failing."""
 
 
 @dataclass(frozen=True)

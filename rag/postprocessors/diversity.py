@@ -8,7 +8,7 @@ from rag.answers import Passage
 from rag.library.view import LibraryView
 from rag.postprocessors.base import Stage, rescored
 from rag.retrieval.asks import Ask
-from rag.retrieval.words import searchable
+from rag.text.words import searchable
 
 CHOSEN = 6
 PENALTY = 0.15

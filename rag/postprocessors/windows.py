@@ -7,7 +7,7 @@ import re
 from rag.documents import Chunk
 from rag.retrieval.asks import Ask
 from rag.retrieval.clauses import clauses_of
-from rag.retrieval.words import WORD, searchable
+from rag.text.words import WORD, searchable
 
 WINDOW_CHARACTERS = 420
 HEADING_CHARACTERS = 64

@@ -7,6 +7,7 @@ from dataclasses import replace
 from itertools import chain
 
 from rag.answers import Question
+from rag.calendars.answerer import asks_calendar
 from rag.encoders.base import CrossEncoder
 from rag.retrieval.asks import Ask, Term
 from rag.retrieval.kinds import classify
@@ -16,9 +17,8 @@ from rag.retrieval.spelling import mend
 from rag.retrieval.terms import TermFinder
 from rag.retrieval.thesaurus import Thesaurus
 from rag.retrieval.vocabulary import Vocabulary
-from rag.retrieval.words import stems
-from rag.tables.calendar.answerer import asks_calendar
-from rag.tables.values import MONTHS, DateSpan, find_values
+from rag.text.values import MONTHS, DateSpan, find_values
+from rag.text.words import stems
 
 BACKGROUND_WEIGHT = 0.4
 PLACE_WEIGHT = 0.4

@@ -10,7 +10,7 @@ from typing import Literal
 from rag.answers import Question
 from rag.retrieval.kinds import Kind, Shape
 from rag.retrieval.vocabulary import Vocabulary
-from rag.retrieval.words import WORD, is_stop, searchable, stem
+from rag.text.words import WORD, is_stop, searchable, stem
 
 SYNONYM_CREDIT = 0.85
 CLOSE_KIN = 0.4

@@ -6,7 +6,7 @@ import re
 from functools import lru_cache
 from typing import Literal
 
-from rag.tables.values import Contact, DateSpan, Number, Value, find_values
+from rag.text.values import Contact, DateSpan, Number, Value, find_values
 
 Kind = Literal["contact", "definition", "process", "list", "comparison", "factual", "general"]
 Shape = Literal[

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from rag.answers import Question
-from rag.retrieval.words import WORD, is_stop
+from rag.text.words import WORD, is_stop
 
 MAX_PARTS = 4
 _WH = r"what|whats|when|whens|where|wheres|which|who|whos|whom|whose|why|how|hows"

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from rag.retrieval.vocabulary import Profile, Vocabulary
-from rag.retrieval.words import WORD, is_stop, stem, word_set
+from rag.text.words import WORD, is_stop, stem, word_set
 
 PERVASIVE_SHARE, PERVASIVE_CHUNKS = 0.2, 4
 """A name in this much of a document says whose document it is."""

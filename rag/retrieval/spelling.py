@@ -9,7 +9,7 @@ from rapidfuzz.distance import OSA
 
 from rag.retrieval.thesaurus import SHORTHAND, Thesaurus, everyday
 from rag.retrieval.vocabulary import Vocabulary
-from rag.retrieval.words import fold, is_stop, stem
+from rag.text.words import fold, is_stop, stem
 
 WordRank = Callable[[str], int | None]
 """A word's place among English words from common to rare, or None for an unknown one."""

@@ -11,8 +11,8 @@ from rag.retrieval.asks import Role, Term
 from rag.retrieval.parts import question_start
 from rag.retrieval.thesaurus import Thesaurus, everyday
 from rag.retrieval.vocabulary import Vocabulary
-from rag.retrieval.words import WORD, fold, is_stop, phrase, stem, stems
-from rag.tables.values import MONTHS, WEEKDAYS
+from rag.text.values import MONTHS, WEEKDAYS
+from rag.text.words import WORD, fold, is_stop, phrase, stem, stems
 
 LONGEST_PHRASE = 5
 UNKNOWN_WEIGHT = 0.6

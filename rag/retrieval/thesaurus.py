@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from functools import cache
 from importlib.resources import files
 
-from rag.retrieval.words import phrase, word_pairs
+from rag.text.words import phrase, word_pairs
 
 Thesaurus = Mapping[str, tuple[str, ...]]
 """From a stemmed phrase to the spelled phrases that may stand for it."""

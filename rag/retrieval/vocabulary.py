@@ -16,7 +16,7 @@ from rapidfuzz.distance import OSA
 
 from rag.library.view import Content, LibraryView
 from rag.retrieval.thesaurus import Thesaurus, both_ways
-from rag.retrieval.words import WORD, fold, is_stop, stem, stems
+from rag.text.words import WORD, fold, is_stop, stem, stems
 
 CACHED_VIEWS = 16
 STRAY_LOWER_CASE = 0.1

@@ -10,13 +10,13 @@ from itertools import islice
 from cachetools import LRUCache
 
 from rag.answers import Answer, Passage, Proposal, Question
+from rag.calendars.answerer import propose_from_calendars
+from rag.calendars.options import CalendarOptions
 from rag.library.view import Content, LibraryView
-from rag.tables.calendar.answerer import propose_from_calendars
 from rag.tables.candidates import Search, Source
 from rag.tables.check import check
 from rag.tables.executor import execute
 from rag.tables.gaps import NotCovered
-from rag.tables.options import TableOptions
 from rag.tables.planning.draft import Draft
 from rag.tables.planning.planner import draft_plans
 from rag.tables.plans import Refused
@@ -39,7 +39,7 @@ GAP_BONUS = 0.3
 
 
 class TableAnswerer:
-    def __init__(self, options: TableOptions) -> None:
+    def __init__(self, options: CalendarOptions) -> None:
         self._options = options
         self._workbooks: LRUCache[str, Workbook] = LRUCache(
             CACHED_CELLS, lambda workbook: min(CACHED_CELLS, workbook.cells + CELLS_A_DOCUMENT)

@@ -10,7 +10,6 @@ from rag.answers import Answer
 from rag.tables.defaults import is_filled, is_nil
 from rag.tables.plans import Operation, Plan, Refused
 from rag.tables.sheets import Fact
-from rag.tables.values import Number
 from rag.tables.wording import (
     LONGEST_TEXT,
     MOST_SPOKEN,
@@ -26,6 +25,7 @@ from rag.tables.wording import (
     shared_and_own,
     value,
 )
+from rag.text.values import Number
 
 PLAIN, PERCENT = Number(Decimal(0)), Number(Decimal(0), "%")
 STATED_ROUNDING = Decimal("0.5")

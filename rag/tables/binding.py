@@ -6,13 +6,13 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 
-from rag.retrieval.words import stem, stems
 from rag.tables.english import PERSON, Cue
 from rag.tables.labels import Column, Kind, Label
 from rag.tables.matcher import Credit, Match, Matcher, merge
 from rag.tables.matching import EXACT, LIKELY, WEAK, aims_at
 from rag.tables.query import Query
 from rag.tables.sheets import Fact, Sheet
+from rag.text.words import stem, stems
 
 SCOPE_CREDIT, NEARBY_CREDIT = 0.5, 0.3
 """For a word of a table's caption or headings, and for one of the prose around it."""

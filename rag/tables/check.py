@@ -14,7 +14,7 @@ from rag.tables.matching import EXACT, LIKELY
 from rag.tables.plans import PAIRED, Operation, Plan, Refused
 from rag.tables.query import Query
 from rag.tables.sheets import Fact
-from rag.tables.values import Interval, Number
+from rag.text.values import Interval, Number
 
 CHECKED_FACTS = 24
 """A long list is checked at its start and its end."""

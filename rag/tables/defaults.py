@@ -7,7 +7,7 @@ from datetime import date
 
 from rag.tables.english import TOTAL
 from rag.tables.sheets import Fact
-from rag.tables.values import Blank, DateSpan
+from rag.text.values import Blank, DateSpan
 
 
 def prefer(facts: Sequence[Fact], test: Callable[[Fact], object]) -> list[Fact]:

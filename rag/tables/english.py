@@ -6,7 +6,7 @@ import re
 from enum import StrEnum
 from functools import cache
 
-from rag.retrieval.words import stem
+from rag.text.words import stem
 
 
 class Cue(StrEnum):

@@ -9,8 +9,8 @@ from rag.tables import arithmetic, listing
 from rag.tables.defaults import is_filled, is_nil
 from rag.tables.plans import PAIRED, Operation, Plan, Refused
 from rag.tables.sheets import Fact
-from rag.tables.values import Unreadable
 from rag.tables.wording import cite, join
+from rag.text.values import Unreadable
 
 _RUNNERS: dict[Operation, Callable[[Plan], Answer]] = {
     **dict.fromkeys((Operation.LOOKUP, Operation.LIST), listing.show),

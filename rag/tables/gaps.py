@@ -15,8 +15,8 @@ from rag.tables.matching import EXACT, aims_at
 from rag.tables.plans import Refused
 from rag.tables.sheets import Fact
 from rag.tables.terms import Term
-from rag.tables.values import Code, Contact, DateSpan, find_values
 from rag.tables.wording import join
+from rag.text.values import Code, Contact, DateSpan, find_values
 
 MOST_RIVALS = 24
 FIRM_CREDIT = 0.4

@@ -7,8 +7,8 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from itertools import combinations
 
-from rag.retrieval.words import stem
 from rag.tables.labels import LONGEST_LABEL, Label
+from rag.text.words import stem
 
 COMMON = 300
 """A key in more labels than this picks out none of them, except together with another."""

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Literal
 
-from rag.retrieval.words import WORD, stems
 from rag.tables.english import CUES, EFFECTIVE, Cue
 from rag.tables.terms import Term, join_date_range, read_terms, short_forms
-from rag.tables.values import DateSpan, Interval, Number, unit_named
+from rag.text.values import DateSpan, Interval, Number, unit_named
+from rag.text.words import WORD, stems
 
 Origin = Literal["title", "heading", "caption", "context", "prose", "section", "row", "column"]
 Kind = Literal["number", "date", "band", "phone", "email", "link", "text"]

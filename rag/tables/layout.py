@@ -10,7 +10,7 @@ from itertools import islice, pairwise
 
 from rag.documents import Table
 from rag.tables.english import TOTAL
-from rag.tables.values import Blank, DateSpan, Interval, Number, Text, find_values, parse_value
+from rag.text.values import Blank, DateSpan, Interval, Number, Text, find_values, parse_value
 
 SAMPLE_ROWS, LEADING_ROWS = 40, 3
 LONGEST_PRINTED = 500

@@ -13,7 +13,7 @@ from rag.tables.matching import EXACT, LIKELY, match_value
 from rag.tables.query import Query
 from rag.tables.sheets import Sheet
 from rag.tables.terms import Term
-from rag.tables.values import Interval
+from rag.text.values import Interval
 
 PARTIAL = 0.5
 """The credit for a word in a label of which nothing else is said. A label said in full earns 1."""

@@ -7,13 +7,13 @@ from dataclasses import replace
 from datetime import date, timedelta
 from decimal import Decimal
 
-from rag.retrieval.words import stem
 from rag.tables.english import CUES, Cue
 from rag.tables.labels import Label
 from rag.tables.sheets import Sheet
 from rag.tables.terms import LETTERS, Term, split_code
-from rag.tables.values import Code, DateSpan, Interval, Number
-from rag.tables.values.types import LEAP_YEAR
+from rag.text.values import Code, DateSpan, Interval, Number
+from rag.text.values.types import LEAP_YEAR
+from rag.text.words import stem
 
 EXACT, WITHIN, LIKELY, WEAK = 1.0, 0.9, 0.8, 0.5
 RATE_LIFETIME = timedelta(days=366)

@@ -13,7 +13,7 @@ from rag.tables.check import check
 from rag.tables.executor import execute
 from rag.tables.plans import PAIRED, Operation, Plan, Refused, Select, select
 from rag.tables.sheets import Fact
-from rag.tables.values import Interval, Number, parse_value
+from rag.text.values import Interval, Number, parse_value
 
 V = TypeVar("V", Number, Interval)
 

@@ -8,7 +8,7 @@ from enum import StrEnum
 
 from rag.tables.labels import Label
 from rag.tables.sheets import Fact, Sheet
-from rag.tables.values import Interval, Number, Text, parse_value
+from rag.text.values import Interval, Number, Text, parse_value
 
 
 class Operation(StrEnum):

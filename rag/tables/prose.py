@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from rag.retrieval.words import stems
 from rag.tables.matcher import Credit, merge
 from rag.tables.query import Query
+from rag.text.words import stems
 
 _SENTENCE_END = re.compile(r"(?<=[a-z)][.;])(?<!Rs\.)\s+(?=[A-Z])|\n")
 

@@ -13,11 +13,11 @@ from rapidfuzz.distance import OSA
 
 from rag.answers import Question
 from rag.retrieval.thesaurus import everyday
-from rag.retrieval.words import fold, stem, stems
 from rag.tables.english import CUES, HALF_YEAR, NOW, PHRASES, RELATIVE, Cue, alike
 from rag.tables.index import keys
 from rag.tables.terms import LIGHT_WEIGHT, VALUE_WEIGHT, Term, join_date_range, read_terms, short_forms
-from rag.tables.values import DateSpan, Interval, Number, unit_named
+from rag.text.values import DateSpan, Interval, Number, unit_named
+from rag.text.words import fold, stem, stems
 
 ALIKE, LOOSE = 0.75, 0.6
 """How well a word is matched by a close synonym, and by a loose one or an abbreviation."""

@@ -7,14 +7,14 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from rag.answers import Answer, Citation, Passage, Proposal
-from rag.retrieval.words import stem
 from rag.tables.english import RATE_WORDS, Cue
 from rag.tables.matcher import merge
 from rag.tables.prose import coverage, said_by, sentences
 from rag.tables.query import Query
 from rag.tables.sheets import Fact
-from rag.tables.values import Found, Number, find_values, unit_named
 from rag.tables.wording import COINS, amount, clip, multiplied
+from rag.text.values import Found, Number, find_values, unit_named
+from rag.text.words import stem
 
 SEARCHED_PASSAGES = 5
 RANK_COST = 0.04

@@ -11,12 +11,11 @@ from itertools import pairwise
 
 from rag.documents import Block
 from rag.library.view import Version
-from rag.retrieval.words import stems
 from rag.tables.english import EFFECTIVE, PERSON, TOTAL
 from rag.tables.index import LabelIndex
 from rag.tables.labels import Column, Kind, Label
 from rag.tables.layout import LONGEST_PRINTED, SAMPLE_ROWS, Part, Row, figure
-from rag.tables.values import (
+from rag.text.values import (
     Blank,
     Contact,
     DateSpan,
@@ -28,6 +27,7 @@ from rag.tables.values import (
     infer_decimal_comma,
     parse_value,
 )
+from rag.text.words import stems
 
 SECTION_AXIS = -1
 MOST_NAMING_COLUMNS = 3

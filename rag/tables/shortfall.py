@@ -16,7 +16,7 @@ from rag.tables.plans import Operation, Plan
 from rag.tables.rates import rate_units
 from rag.tables.sheets import SCANNED_LABELS, Fact
 from rag.tables.terms import Term
-from rag.tables.values import DateSpan
+from rag.text.values import DateSpan
 
 MOST_NAMED = 6
 MOST_CHOICES = 8

@@ -8,9 +8,9 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
 
-from rag.retrieval.words import fold, is_stop, stem
 from rag.tables.english import TELLING_STOP_WORDS, light_words
-from rag.tables.values import Code, DateSpan, Found, Interval, Number, Value, find_values, unit_named
+from rag.text.values import Code, DateSpan, Found, Interval, Number, Value, find_values, unit_named
+from rag.text.words import fold, is_stop, stem
 
 VALUE_WEIGHT, LIGHT_WEIGHT = 1.3, 0.3
 ASIDE_SHARE = 0.25

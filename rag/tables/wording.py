@@ -10,7 +10,7 @@ from decimal import ROUND_HALF_UP, Decimal, localcontext
 from rag.answers import Answer, Citation
 from rag.tables.labels import Label
 from rag.tables.sheets import Fact, Sheet
-from rag.tables.values import Interval, Number, parse_value
+from rag.text.values import Interval, Number, parse_value
 
 LONGEST_NAME, LONGEST_CAPTION, LONGEST_CELL = 110, 80, 420
 LONGEST_TEXT = 500

@@ -9,11 +9,11 @@ from pathlib import PurePath
 
 from rag.documents import Block, Table
 from rag.library.view import Content
-from rag.retrieval.words import WORD, stem, stems
 from rag.tables.english import EFFECTIVE
 from rag.tables.labels import Label, Origin
 from rag.tables.layout import continues, fill_down, split_table
 from rag.tables.sheets import Sheet
+from rag.text.words import WORD, stem, stems
 
 NEARBY_BLOCKS = 3
 CONTINUATION_BLOCKS = 12

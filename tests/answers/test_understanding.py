@@ -6,14 +6,14 @@ from pydantic import ValidationError
 from ingestion.chunking import chunk_document
 from rag.answers import Question
 from rag.library.view import Content, Version
+from rag.question.follow_up import is_follow_up, resolve_follow_up
 from rag.retrieval.analysis import Analyst
 from rag.retrieval.clauses import clauses_of, context_of
-from rag.retrieval.follow_up import is_follow_up, resolve_follow_up
 from rag.retrieval.kinds import classify, shapes_in
 from rag.retrieval.options import RetrievalOptions
 from rag.retrieval.parts import split_question
 from rag.retrieval.vocabulary import Vocabulary, profile_of
-from rag.retrieval.words import stem
+from rag.text.words import stem
 from tests.support.reading import read
 
 

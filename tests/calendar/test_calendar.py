@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 from ingestion.options import ReadingOptions
 from ingestion.reading import read_document
 from rag.answers import Question
+from rag.calendars.answerer import propose_from_calendars
+from rag.calendars.options import CalendarOptions
 from rag.library.view import Content, Version
-from rag.tables.calendar.answerer import propose_from_calendars
-from rag.tables.options import TableOptions
 
 TODAY = date(2031, 2, 10)
 HARBOUR = """# Harbour Works Holidays 2031
@@ -50,7 +50,7 @@ def content(text, name="harbour.md"):
 
 def ask(question, *contents, today=TODAY, weekend="sat,sun"):
     asked = Question(text=question, today=today)
-    proposal = propose_from_calendars(asked, [], contents or [content(HARBOUR)], TableOptions(weekend=weekend))
+    proposal = propose_from_calendars(asked, [], contents or [content(HARBOUR)], CalendarOptions(weekend=weekend))
     return proposal and proposal.answer
 
 

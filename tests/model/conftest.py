@@ -1,8 +1,8 @@
 import pytest
 from prometheus_client import REGISTRY
 
-from rag.answering.models.gemini import GeminiModel
-from rag.answering.options import ModelOptions
+from rag.models.gemini import GeminiModel
+from rag.models.options import ModelOptions
 from tests.support.model_server import loopback_model
 
 

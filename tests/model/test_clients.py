@@ -7,13 +7,13 @@ import pytest
 from pydantic import BaseModel
 
 from bot.settings import load_settings
-from rag.answering.models import base
-from rag.answering.models.base import Prompt
-from rag.answering.models.compatible import CompatibleModel
-from rag.answering.models.failures import Cause, ModelFailure
-from rag.answering.models.gemini import GeminiModel
-from rag.answering.options import ModelOptions
 from rag.errors import PolicybotError, Unavailable
+from rag.models import base
+from rag.models.base import Prompt
+from rag.models.compatible import CompatibleModel
+from rag.models.failures import Cause, ModelFailure
+from rag.models.gemini import GeminiModel
+from rag.models.options import ModelOptions
 from tests.support import model_server as fake
 from tests.support.model_server import Raw, gemini_reply, google_error, openai_reply, rate_limited
 

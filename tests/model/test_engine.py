@@ -4,8 +4,8 @@ import pytest
 
 from bot.settings import Settings
 from bot.wiring import open_services
-from rag.answering.models import base
 from rag.library.records import MEMBER
+from rag.models import base
 from tests.support import model_server as fake
 from tests.support.orchard import FILES, TODAY, asked
 

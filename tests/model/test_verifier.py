@@ -3,10 +3,10 @@
 import pytest
 
 from rag.answering.replies import Claim
-from rag.answering.verification.evidence import Source
-from rag.answering.verification.verdict import Fault, Unsupported
-from rag.answering.verification.verifier import verify
 from rag.tables.workbook import Workbook
+from rag.verification.evidence import Source
+from rag.verification.verdict import Fault, Unsupported
+from rag.verification.verifier import verify
 from tests.support.orchard import FILES, asked, claim, content, number_of, passages
 
 PAY = "What does K-01 step 2 pay?"

@@ -7,8 +7,8 @@ import pytest
 
 from rag.answering.generation import ModelWriter
 from rag.answers import Answer
+from rag.calendars.options import CalendarOptions
 from rag.tables.answerer import TableAnswerer
-from rag.tables.options import TableOptions
 from tests.support import model_server as fake
 from tests.support.orchard import asked, claim, content, number_of, passages
 
@@ -24,7 +24,7 @@ async def content_of(version_id):
 
 @pytest.fixture
 def writer(gemini):
-    return ModelWriter(gemini, TableAnswerer(TableOptions()), "the foreman")
+    return ModelWriter(gemini, TableAnswerer(CalendarOptions()), "the foreman")
 
 
 @pytest.fixture

@@ -8,10 +8,10 @@ from ingestion.chunking import chunk_document
 from ingestion.options import ReadingOptions
 from ingestion.reading import read_document
 from rag.answers import Passage, Question
+from rag.calendars.options import CalendarOptions
 from rag.library.view import Content, Version
-from rag.retrieval.words import stems
 from rag.tables.answerer import TableAnswerer
-from rag.tables.options import TableOptions
+from rag.text.words import stems
 
 TODAY = date(2031, 6, 10)
 
@@ -30,7 +30,7 @@ class Shelf:
     """A view of some documents. Passages are ranked by the words that they share with the question."""
 
     def __init__(self, *documents):
-        self.answerer = TableAnswerer(TableOptions())
+        self.answerer = TableAnswerer(CalendarOptions())
         self.contents = {}
         for document in documents:
             name = document.name

@@ -8,7 +8,7 @@ from rag.tables.check import check
 from rag.tables.executor import execute
 from rag.tables.gaps import NotCovered
 from rag.tables.plans import Operation, Plan, Refused, Select, select
-from rag.tables.values import Number
+from rag.text.values import Number
 from tests.support.tables import Shelf, markdown, read
 
 RATES = "# Hourly rates\n" + markdown(

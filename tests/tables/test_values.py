@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rag.tables.values import (
+from rag.text.values import (
     Blank,
     Code,
     Contact,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from rag.retrieval.words import WORD, fold, stem, word_set
+from rag.text.words import WORD, fold, stem, word_set
 
 # Far fewer than search's stop words: "not", "before", "over" and "who" all change what is asked.
 _FILLERS = word_set("a an the please hi hello hey thanks i we my our do does is are am any there of")

@@ -14,7 +14,7 @@ from rag.tables.planning.selection import LONG_SELECTION, Selection
 from rag.tables.plans import Operation, Plan
 from rag.tables.rates import rate_units
 from rag.tables.sheets import Fact
-from rag.tables.values import Code, DateSpan, Interval, Number
+from rag.text.values import Code, DateSpan, Interval, Number
 
 STATED_BONUS = 0.4
 """For a cell that already holds the change or percentage asked for."""

@@ -1,0 +1,50 @@
+"""Picks the encoders and the language model from the settings, and builds the engine on them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from bot.settings import Settings
+from rag.cache import Cache
+from rag.encoders.base import CrossEncoder, Embedder
+from rag.encoders.bert import BertCrossEncoder, BertEmbedder
+
+if TYPE_CHECKING:
+    from rag.engine import Engine
+    from rag.models.base import LanguageModel
+
+
+def pick_encoders(
+    settings: Settings, embedder: Embedder | None = None, cross_encoder: CrossEncoder | None = None
+) -> tuple[Embedder, Embedder, CrossEncoder]:
+    """The embedder of the index, the sentence encoder and the cross-encoder. None loads before its first use."""
+    sentence_encoder = BertEmbedder(settings, "sentence_encoder")
+    return embedder or BertEmbedder(settings), sentence_encoder, cross_encoder or BertCrossEncoder(settings)
+
+
+def build_engine(
+    settings: Settings,
+    sentence_encoder: Embedder,
+    cross_encoder: CrossEncoder,
+    cache: Cache,
+    model: LanguageModel | None,
+) -> Engine:
+    from rag.answering.generation import ModelWriter
+    from rag.engine import Engine
+    from rag.tables.answerer import TableAnswerer
+
+    tables = TableAnswerer(settings)
+    writer = ModelWriter(model, tables, settings.help_contact) if model else None
+    return Engine(settings, tables, cross_encoder, cache, writer)
+
+
+def pick_model(settings: Settings) -> LanguageModel | None:
+    if settings.model_url:
+        from rag.models.compatible import CompatibleModel
+
+        return CompatibleModel(settings)
+    if settings.google_api_key:
+        from rag.models.gemini import GeminiModel
+
+        return GeminiModel(settings)
+    return None

@@ -1,0 +1,1 @@
+"""English text: its words, sentences and values."""
