@@ -8,6 +8,7 @@ from bot.settings import Settings
 from rag.cache import Cache
 from rag.encoders.base import CrossEncoder, Embedder
 from rag.encoders.bert import BertCrossEncoder, BertEmbedder
+from rag.encoders.blend import Blend
 
 if TYPE_CHECKING:
     from rag.engine import Engine
@@ -19,7 +20,11 @@ def pick_encoders(
 ) -> tuple[Embedder, Embedder, CrossEncoder]:
     """The embedder of the index, the sentence encoder and the cross-encoder. None loads before its first use."""
     sentence_encoder = BertEmbedder(settings, "sentence_encoder")
-    return embedder or BertEmbedder(settings), sentence_encoder, cross_encoder or BertCrossEncoder(settings)
+    return (
+        embedder or Blend(BertEmbedder(settings), sentence_encoder),
+        sentence_encoder,
+        cross_encoder or BertCrossEncoder(settings),
+    )
 
 
 def build_engine(
@@ -29,13 +34,9 @@ def build_engine(
     cache: Cache,
     model: LanguageModel | None,
 ) -> Engine:
-    from rag.answering.generation import ModelWriter
     from rag.engine import Engine
-    from rag.tables.answerer import TableAnswerer
 
-    tables = TableAnswerer(settings)
-    writer = ModelWriter(model, tables, settings.help_contact) if model else None
-    return Engine(settings, tables, cross_encoder, cache, writer)
+    return Engine(settings, settings, sentence_encoder, cross_encoder, cache, model)
 
 
 def pick_model(settings: Settings) -> LanguageModel | None:

@@ -42,8 +42,6 @@ class Question(Record):
     profile: Profile = Profile()
     glossary: list[tuple[str, str]] = []
     """Words and their meanings that owners added, beside those of the setting."""
-    background: str = ""
-    """For one part of a longer message, the rest of it: that may name a site or grade, but asks nothing here."""
 
 
 class Passage(Record):
@@ -107,8 +105,9 @@ class Answer(Record):
 
 
 class Proposal(Record):
-    """One way of answering, to be weighed against the others."""
+    """What a table or calendar says to a question whose every part it binds."""
 
     answer: Answer
+    """`not_found` where it is sure that the row or year asked for is not there."""
     strength: float
-    """From 0 to 1: how much of the question it explains. From 0.5 it can stand alone; from 0.8 it beats prose."""
+    """From 0 to 1: how likely it is to be right."""

@@ -34,6 +34,3 @@ class CrossEncoder(Protocol):
 
     def word_rank(self, word: str) -> int | None:
         """A lower-case word's place in the model's vocabulary, common words first; None if it is not there whole."""
-
-    def similar_words(self, word: str) -> Sequence[tuple[str, float]]:
-        """The words most like a lower-case word, best first, each with its cosine. Below 0.3 is noise."""

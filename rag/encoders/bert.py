@@ -2,27 +2,25 @@
 
 from __future__ import annotations
 
-import json
 import os
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 
 from rag.encoders.base import Vectors
-from rag.encoders.checkpoint import CLASSIFIER_FILE, WORD_VECTORS_FILE, WORDS_FILE, prepare
+from rag.encoders.checkpoint import CLASSIFIER_FILE, prepare
 from rag.encoders.options import EncoderOptions
 from rag.errors import Unavailable
 
 # Small batches waste little on padding, share out evenly among threads, and let a question in during an ingest.
 BATCH_TOKENS = 160
 MAX_THREADS = 4
-SIMILAR_WORDS = 40
 
 
 @dataclass(frozen=True)
@@ -125,7 +123,6 @@ class BertEmbedder(_Bert):
 class BertCrossEncoder(_Bert):
     def __init__(self, options: EncoderOptions) -> None:
         super().__init__(options.cross_encoder, "POLICYBOT_CROSS_ENCODER", options)
-        self._nearest = lru_cache(maxsize=4096)(self._find_nearest)
 
     @cached_property
     def _classifier(self) -> tuple[Vectors, float]:
@@ -148,22 +145,3 @@ class BertCrossEncoder(_Bert):
     def word_rank(self, word: str) -> int | None:
         rank: int | None = self.load().tokenizer.token_to_id(word)
         return rank
-
-    def similar_words(self, word: str) -> Sequence[tuple[str, float]]:
-        return self._nearest(word)
-
-    @cached_property
-    def _words(self) -> tuple[list[str], dict[str, int], Vectors]:
-        self._classifier  # noqa: B018  # Only a cross-encoder's folder has the words, and this says so.
-        folder = self.load().folder
-        words = json.loads((folder / WORDS_FILE).read_text(encoding="utf-8"))
-        return words, {word: row for row, word in enumerate(words)}, np.load(folder / WORD_VECTORS_FILE, mmap_mode="r")
-
-    def _find_nearest(self, word: str) -> tuple[tuple[str, float], ...]:
-        words, rows, vectors = self._words
-        if word not in rows:
-            return ()
-        # Unlike `@`, einsum starts no threads, which would spin beside the encoders.
-        likeness = np.einsum("ij,j->i", vectors, vectors[rows[word]])
-        nearest = np.argsort(-likeness)[: SIMILAR_WORDS + 1]
-        return tuple((words[row], float(likeness[row])) for row in nearest if row != rows[word])

@@ -11,7 +11,7 @@ from llama_index.core.schema import NodeWithScore, QueryBundle
 
 from rag.answers import Passage
 from rag.library.view import LibraryView
-from rag.retrieval.asks import Ask
+from rag.question.ask import Ask
 from rag.retrieval.nodes import as_ask_bundle, to_nodes, to_passages
 
 

@@ -10,7 +10,7 @@ from rag.documents import Chunk
 from rag.library.view import LibraryView
 from rag.postprocessors.base import Stage, rescored
 from rag.postprocessors.diversity import CHOSEN
-from rag.retrieval.asks import Ask
+from rag.question.ask import Ask
 
 CONTEXT_CHARACTERS = 12_000
 LONGEST_PROSE, LONGEST_WHOLE = 2000, 4000

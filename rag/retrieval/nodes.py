@@ -9,7 +9,7 @@ from llama_index.core.schema import NodeWithScore, QueryBundle, TextNode
 
 from rag.answers import Passage
 from rag.library.view import LibraryView
-from rag.retrieval.asks import Ask
+from rag.question.ask import Ask
 
 
 class PassageNode(TextNode):

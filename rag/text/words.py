@@ -7,6 +7,7 @@ import sys
 import threading
 import unicodedata
 from functools import lru_cache
+from typing import NamedTuple
 
 import snowballstemmer
 
@@ -90,6 +91,25 @@ def stem(word: str) -> str:
 
 def is_stop(word: str) -> bool:
     return word not in ("IT", "US") and fold(word) in STOP_WORDS
+
+
+class Token(NamedTuple):
+    """A word or figure: `text` is `source[start:end]`."""
+
+    text: str
+    stem: str
+    start: int
+    end: int
+    is_stop: bool
+
+
+def tokenize(text: str) -> tuple[Token, ...]:
+    return tuple(Token(each[0], stem(each[0]), *each.span(), is_stop(each[0])) for each in WORD.finditer(text))
+
+
+def subject_stems(text: str) -> frozenset[str]:
+    """The stems of the words that say what a text is about."""
+    return frozenset(stem(word) for word in WORD.findall(text) if not is_stop(word))
 
 
 def stems(text: str) -> tuple[str, ...]:

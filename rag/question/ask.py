@@ -1,0 +1,51 @@
+"""The one form of a question that search, tables, calendars, quoting and the verifier get."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from datetime import date
+from functools import cached_property
+
+from rag.answers import Profile, Question
+from rag.question.periods import Periods, read_periods
+from rag.text.values import Found, find_values
+from rag.text.words import Token, tokenize
+
+
+@dataclass(frozen=True)
+class Ask:
+    question: Question = field(repr=False)
+    """As it came, with the conversation."""
+    text: str
+    """What is asked, standing alone, with the glossary's meanings in place of its words."""
+    background: str = ""
+    """For one part of a message, what the asker said around it: it may name a site or grade, but asks nothing."""
+    parts: tuple[Ask, ...] = ()
+    """Empty unless it asks several things."""
+    follows: bool = False
+    """Whether `text` was completed from an earlier message."""
+
+    @property
+    def today(self) -> date:
+        return self.question.today
+
+    @property
+    def profile(self) -> Profile:
+        return self.question.profile
+
+    @property
+    def query(self) -> str:
+        """What is searched for."""
+        return f"{self.background} {self.text}".strip()
+
+    @cached_property
+    def tokens(self) -> tuple[Token, ...]:
+        return tokenize(self.text)
+
+    @cached_property
+    def values(self) -> list[Found]:
+        return find_values(self.text)
+
+    @cached_property
+    def periods(self) -> Periods:
+        return read_periods(self.text, self.today)
