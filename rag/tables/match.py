@@ -1,0 +1,227 @@
+"""The one label matcher: how well some words fit the label of a row or a column."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from functools import cached_property
+
+from rag.tables.terms import OPPOSITES, Term, read_terms
+from rag.text.values import Code, DateSpan, Interval, Number, as_number, unit_named
+
+EXACT, WITHIN, LIKELY, LOOSE = 1.0, 0.9, 0.8, 0.6
+"""The same word or value; a figure inside a band or a day inside a month; initials or a typo; an abbreviation."""
+LONGEST_INITIALS = 7
+SHORTEST_TYPO = 6
+_DAYS_IN = {"day": Decimal(1), "week": Decimal(7), "month": Decimal("30.4375"), "year": Decimal("365.25")}
+_VOWELS = frozenset("aeiou")
+
+
+@dataclass(frozen=True, slots=True)
+class Fit:
+    said: Mapping[int, float] = field(default_factory=dict)
+    """The places in `Wording.terms` that the label accounts for, each with how well, up to `EXACT`."""
+    coverage: float = 0.0
+    """The share of the label that was said, from 0 to 1. What it has in brackets may go unsaid."""
+    missing: tuple[Term, ...] = ()
+    """The label's words and values that were not said."""
+    opposed: bool = False
+    """Whether the label denies what was said, or takes its other side: "non-exempt" for "exempt"."""
+
+    @property
+    def score(self) -> float:
+        """For choosing among labels: more of the words first, then more of the label. 0 where there is no fit."""
+        return 0.0 if self.opposed else sum(self.said.values()) + self.coverage / 2
+
+
+class Wording:
+    """A question or a claim, ready to be tried against many labels. `synonyms` gives other stems for a word's stem."""
+
+    def __init__(self, text: str, synonyms: Mapping[str, frozenset[str]] | None = None) -> None:
+        self.text = text
+        self.terms = read_terms(text)
+        self._synonyms = synonyms or {}
+        self._fits: dict[str, Fit] = {}
+        self._likes: dict[tuple[str, str], dict[int, float]] = {}
+
+    def fit(self, label: str) -> Fit:
+        if label not in self._fits:
+            self._fits[label] = self._fit(label)
+        return self._fits[label]
+
+    def best(self, labels: Sequence[str]) -> list[int]:
+        """The places of the labels that fit best: several in a tie, and none if nothing fits."""
+        scores = [self.fit(label).score for label in labels]
+        top = max(scores, default=0)
+        return [place for place, score in enumerate(scores) if score == top > 0]
+
+    @cached_property
+    def _short_forms(self) -> dict[str, tuple[range, bool]]:
+        return _short_forms(self.terms)
+
+    def _fit(self, label: str) -> Fit:
+        terms = read_terms(label)
+        wanted = [place for place, term in enumerate(terms) if not term.is_stop] or list(range(len(terms)))
+        said: dict[int, float] = {}
+        found: dict[int, float] = {}
+        agrees: dict[int, bool] = {}
+        for own, other, quality in self._pairs(terms, wanted):
+            said[own], found[other] = max(said.get(own, 0), quality), max(found.get(other, 0), quality)
+            agrees[other] = agrees.get(other, False) or not _opposed(self.terms[own], terms[other])
+        if not said:
+            return Fit(missing=tuple(terms[place] for place in wanted))
+        aside = {p for p in wanted if label.count("(", 0, terms[p].start) > label.count(")", 0, terms[p].start)}
+        parts = [[place for place in wanted if place not in aside], wanted]
+        coverage = max(sum(found.get(place, 0) for place in part) / len(part) for part in parts if part)
+        missing = tuple(terms[place] for place in wanted if place not in found)
+        return Fit(said, coverage, missing, not all(agrees[place] for place in agrees.keys() - aside or agrees))
+
+    def _pairs(self, terms: Sequence[Term], wanted: Sequence[int]) -> Iterator[tuple[int, int, float]]:
+        """Each place here, the place in the label that it matches, and how well."""
+        for place in wanted:
+            term = terms[place]
+            for own, quality in self._like(term).items():
+                in_order = bool(own and place) and self.terms[own - 1].stem == terms[place - 1].stem
+                if in_order or term.is_stop or not self.terms[own].is_stop:
+                    yield own, place, quality
+            run, joined = self._short_forms.get(_compact(term), (range(0), False))
+            if joined or term.text.isupper():
+                yield from ((own, place, EXACT if joined else LIKELY) for own in run)
+        if len(terms) > 1:
+            forms = _short_forms(terms)
+            for own, term in enumerate(self.terms):
+                run, joined = forms.get(_compact(term), (range(0), False))
+                if not term.is_stop or term.text.isupper():
+                    quality = EXACT if joined else LIKELY if term.text.isupper() or len(term.text) > 2 else LOOSE
+                    yield from ((own, place, quality) for place in run if place in wanted)
+
+    def _like(self, term: Term) -> dict[int, float]:
+        key = term.text, term.stem
+        if key not in self._likes:
+            qualities = (
+                _values_alike(own, term) if own.value or term.value else self._words_alike(own, term)
+                for own in self.terms
+            )
+            self._likes[key] = {place: quality for place, quality in enumerate(qualities) if quality}
+        return self._likes[key]
+
+    def _words_alike(self, own: Term, other: Term) -> float:
+        one, two = own.word, other.word
+        if own.stem == other.stem or one == two:
+            return EXACT
+        if other.stem in self._synonyms.get(own.stem, ()):
+            return LOOSE
+        if one[:1] != two[:1] or own.is_stop:
+            return 0
+        if _is_typo(one, two):
+            return LIKELY
+        return LOOSE if _abbreviates(own, two) or _abbreviates(other, one) else 0
+
+
+def _opposed(own: Term, other: Term) -> bool:
+    return own.denied != other.denied or (bool(own.side) and OPPOSITES[own.side] == other.side)
+
+
+def _compact(term: Term) -> str:
+    if isinstance(term.value, Code):
+        return term.value.key.lower()
+    return term.word.removesuffix("s") if term.text[:-1].isupper() and term.text[-1] == "s" else term.word
+
+
+def _short_forms(terms: Sequence[Term]) -> dict[str, tuple[range, bool]]:
+    """One-word spellings of runs of words, each with its run and whether it is only the words joined."""
+    forms: dict[str, tuple[range, bool]] = {}
+    for start, first in enumerate(terms):
+        if first.is_stop or first.value:
+            continue
+        every = main = first.word[0]
+        for end, term in enumerate(terms[start + 1 : start + LONGEST_INITIALS], start + 2):
+            run = range(start, end)
+            if len(run) == 2:
+                forms[first.word + term.word] = run, True
+            if term.value:
+                if len(run) == 2:
+                    forms.setdefault(every + term.word, (run, False))  # "G5" for "grade 5"
+                break
+            every += term.word[0]
+            if not term.is_stop:
+                main += term.word[0]
+                forms.setdefault(every, (run, False))
+                forms.setdefault(main, (run, False))
+    return forms
+
+
+def _is_typo(one: str, two: str) -> bool:
+    """One letter dropped, two swapped, or a vowel changed. Other changes make other words: Iceland, Ireland."""
+    short, long = sorted((one, two), key=len)
+    if len(long) < SHORTEST_TYPO or len(long) - len(short) > 1:
+        return False
+    place = next((n for n, (a, b) in enumerate(zip(short, long, strict=False)) if a != b), len(short))
+    if len(short) < len(long):
+        return place < len(short) and short[place:] == long[place + 1 :]
+    if short[place : place + 2] == long[place : place + 2][::-1]:
+        return short[place + 2 :] == long[place + 2 :]
+    return {short[place], long[place]} <= _VOWELS and short[place + 1 :] == long[place + 1 :] != ""
+
+
+def _abbreviates(short: Term, word: str) -> bool:
+    """As "exec", "mgr", "dept" and "TX" do."""
+    letters = short.word if len(short.word) <= 2 else short.word.removesuffix("s")
+    if not 2 <= len(letters) <= min(5, len(word) - 2):
+        return False
+    if word.startswith(letters) and len(letters) > 2:
+        return len(word) - len(letters) > 2
+    rest = iter(word)
+    in_capitals = short.text.isupper() and len(letters) == 2
+    squeezed = letters[-1] == word.removesuffix("s")[-1] and not _VOWELS & set(letters[2:]) and len(letters) < 5
+    return (in_capitals or (squeezed and not _VOWELS & set(letters[1:-2] or letters[1:]))) and all(
+        letter in rest for letter in letters
+    )
+
+
+def _values_alike(own: Term, other: Term) -> float:
+    said, label = own.value, other.value
+    if said is None or label is None:
+        word, value = (own, label) if said is None else (other, said)
+        unit = value.unit if isinstance(value, Number | Interval) else ""
+        return LOOSE if said is None and unit and unit_named(word.text) == unit else float(own.word == other.word)
+    if isinstance(said, DateSpan) and isinstance(label, DateSpan):
+        if (said, own.until) == (label, other.until):
+            return EXACT
+        return WITHIN if dates_meet(own, other) else 0
+    said, label = as_number(said) or said, as_number(label) or label
+    if not isinstance(said, Number | Interval) or not isinstance(label, Number | Interval):
+        return float(said == label)
+    return amounts_alike(said, label)
+
+
+def amounts_alike(said: Number | Interval, label: Number | Interval) -> float:
+    """`EXACT` for the same figure or band, `WITHIN` for a figure in the label's band, else 0."""
+    factor = Decimal(1)
+    if said.unit in _DAYS_IN and label.unit in _DAYS_IN:
+        factor = _DAYS_IN[said.unit] / _DAYS_IN[label.unit]
+    elif len({mark for each in (said, label) if (mark := each.currency or each.unit.split(" ")[-1])}) > 1:
+        return 0
+    if isinstance(said, Number):
+        amount = round(said.total * factor, 9)
+        return float(amount == label.total) if isinstance(label, Number) else WITHIN * label.contains(amount)
+    if isinstance(label, Number):
+        return 0
+    low, high = (None if end is None else round(end * factor, 9) for end in (said.low, said.high))
+    return float((low, high) == (label.low, label.high))
+
+
+def dates_meet(one: Term, two: Term) -> bool:
+    """Whether two dates or ranges of dates share a day. One with no year is taken in every year."""
+    years = [each.year for term in (one, two) for each in (term.value, term.until) if isinstance(each, DateSpan)]
+    year = next(filter(None, years), 2000)
+    spans = []
+    for term in (one, two):
+        assert isinstance(term.value, DateSpan)
+        start, end = term.value, term.until or term.value
+        wraps = (end.months[-1], end.day or 31) < (start.months[0], start.day or 1)
+        known = start.year or (end.year and end.year - wraps)
+        starts = [known] if known else [year - 1, year, year + 1]
+        spans.append([(start.in_year(each).first, end.in_year(each + wraps).last) for each in starts])
+    return any(a <= d and c <= b for a, b in spans[0] for c, d in spans[1])

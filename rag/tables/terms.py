@@ -1,0 +1,96 @@
+"""A label, a question or a claim as the words and values that can be matched."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import lru_cache
+
+from rag.text.values import DateSpan, Number, Value, find_values
+from rag.text.words import fold, tokenize, word_pairs, word_set
+
+DENIALS = word_set("not non no without except excluding excl neither nor never cannot unless besides")
+SIDES = word_pairs(
+    """above:above, over:above, below:below, under:below, before:before, pre:before, after:after, post:after,
+    from:from, to:to, inside:inside, within:inside, outside:outside"""
+)
+OPPOSITES = word_pairs("above:below, below:above, before:after, after:before, from:to, to:from")
+OPPOSITES |= {"inside": "outside", "outside": "inside"}
+_ROMAN = {numeral: n for n, numeral in enumerate(["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x"], 1)}
+_RANGE_LINKS = word_set("- – — to through thru until")
+
+
+@dataclass(frozen=True, slots=True)
+class Term:
+    """A word, or a whole value such as "3-5 years" or "1 April 2025". `text` is `source[start:end]`."""
+
+    text: str
+    stem: str
+    start: int
+    end: int
+    is_stop: bool = False
+    value: Value | None = None
+    until: DateSpan | None = None
+    """Where the value is a date that opens a range: the date that closes it."""
+    denied: bool = False
+    """Whether it follows "not", "non-", "without" or the like."""
+    side: str = ""
+    """The word before it that has an opposite: a key of `OPPOSITES`."""
+
+    @property
+    def word(self) -> str:
+        return fold(self.text)
+
+
+@lru_cache(maxsize=20_000)
+def read_terms(text: str) -> tuple[Term, ...]:
+    tokens = tokenize(text)
+    terms = [
+        Term(found.text, fold(found.text), found.start, found.end, value=found.value) for found in find_values(text)
+    ]
+    taken = {place for term in terms for place in range(term.start, term.end)}
+    terms += [Term(*token) for token in tokens if token.start not in taken]
+    terms.sort(key=lambda term: term.start)
+    return tuple(_with_modifiers(text, _with_ranks_and_ranges(text, terms)))
+
+
+def _with_ranks_and_ranges(text: str, terms: list[Term]) -> list[Term]:
+    """Reads "Clerk II" as a number, "Band A" as a name, and two linked dates as one range."""
+    read: list[Term] = []
+    for term in terms:
+        follows_name = bool(read) and not read[-1].is_stop and text[read[-1].end : term.start] in (" ", "-")
+        if term.word in _ROMAN and term.word not in ("i", "v", "x"):
+            term = replace(term, value=Number(Decimal(_ROMAN[term.word])))
+        elif term.text in ("I", "V") and (len(terms) == 1 or (follows_name and read[-1].text[0].isupper())):
+            term = replace(term, value=Number(Decimal(_ROMAN[term.word])), is_stop=term is not terms[-1])
+        elif term.text == "A" and (follows_name or len(terms) == 1):
+            term = replace(term, is_stop=False)
+        elif isinstance(term.value, DateSpan):
+            place = len(read) - (2 if read and read[-1].word in _RANGE_LINKS else 1)
+            first = read[place] if place >= 0 else term
+            if isinstance(first.value, DateSpan) and text[first.end : term.start].strip().lower() in _RANGE_LINKS:
+                term = replace(first, text=text[first.start : term.end], end=term.end, until=term.value)
+                del read[place:]
+        read.append(term)
+    return read
+
+
+def _with_modifiers(text: str, terms: list[Term]) -> list[Term]:
+    """A denial or a side holds for the next run of words that carry a subject."""
+    read: list[Term] = []
+    denied, side, in_run = False, "", False
+    for term in terms:
+        gap = text[read[-1].end : term.start] if read else ""
+        denies = term.word in DENIALS or term.word.endswith("n't")
+        denies |= term.word == "than" and bool(read) and read[-1].word == "other"
+        modifies = denies or term.word in SIDES
+        if gap.strip(" -") or (in_run and (term.is_stop or modifies)):
+            denied, side, in_run = False, "", False
+        if modifies:
+            denied, side = denied or denies, SIDES.get(term.word, side)
+            term = replace(term, is_stop=True)
+        elif not term.is_stop:
+            term, in_run = replace(term, denied=denied, side=side), True
+            denied = denied and read[-1].word != "non"
+        read.append(term)
+    return read
