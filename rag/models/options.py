@@ -30,7 +30,18 @@ class ModelOptions(BaseModel):
     )
     model_key: SecretStr | None = Field(default=None, description="That server's API key, if it needs one.")
     model_timeout: float = Field(
-        default=10, gt=0, description="Seconds that an answer waits for the model, retries included."
+        default=10, gt=0, description="Seconds that one call waits for the model, retries included."
+    )
+    answer_timeout: float = Field(
+        default=30, gt=0, description="Seconds that one question waits for the model, over all of its calls."
+    )
+    model_calls: int = Field(
+        default=3,
+        ge=1,
+        description="The most calls for one question: its look-ups and its answer. One repair may come on top.",
+    )
+    model_tokens: int = Field(
+        default=40_000, ge=1_000, description="The most input tokens that one question may send, over all of its calls."
     )
 
     @model_validator(mode="after")
