@@ -158,13 +158,13 @@ class Pipeline:
 
     async def _with_changes(self, receipt: Receipt, snapshot: Snapshot, stored: Stored, document: Document) -> Receipt:
         lineage = snapshot.lineages[stored.version.document_id]
-        before = replace(lineage, versions=lineage.versions[: lineage.versions.index(stored)])
-        start = max(stored.starts, date.today())
-        previous = before.in_effect(start) or before.first_due()
+        previous = lineage.displaced_by(stored, date.today())
         if previous is None or (old := await self._document(previous)) is None:
             return receipt
         warnings = list(receipt.warnings)
-        if (last := before.accepted[-1]) is not previous and last.starts > start:
+        earlier = lineage.versions[: lineage.versions.index(stored)]
+        last = next(each for each in reversed(earlier) if each.state == "accepted")
+        if last is not previous and last.starts > max(stored.starts, date.today()):
             warnings.append(
                 f"This also replaces the version that was to take effect on {last.starts.day} {last.starts:%B %Y}. "
                 "Upload that one again if it still should."

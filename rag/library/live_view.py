@@ -28,8 +28,14 @@ class LiveView:
             if (heir := snapshot.coming(lineages[version.document_id], day))
             and lineages[heir.version.document_id].is_visible(audience)
         }
-        entries = sorted(entry_of(stored) for stored in self._live.values())
-        self.key = digest_of(*entries, "coming", *sorted(version.id for version in self.coming.values()))
+        self._previous = {
+            key: earlier.version for key, each in self._live.items() if (earlier := snapshot.previous(each, audience))
+        }
+        self.key = digest_of(
+            *sorted(entry_of(stored) for stored in self._live.values()),
+            *("coming", *sorted(version.id for version in self.coming.values())),
+            *("previous", *sorted(version.id for version in self._previous.values())),
+        )
 
     def on(self, day: date) -> LiveView:
         return LiveView(self._snapshot, self._audience, day, self._contents, self._indexer)
@@ -39,9 +45,18 @@ class LiveView:
         return await self._indexer.search(searched, query, limit) if searched and limit > 0 else Hits([], [])
 
     async def content(self, version_id: str) -> Content:
-        version = self.versions[version_id]
-        reading = await self._contents.reading(version_id)
-        return Content(version, reading.document, reading.chunks)
+        return await self._content(self.versions[version_id])
+
+    async def previous(self, version_id: str) -> Content | None:
+        earlier = self._previous.get(self.versions[version_id].id)
+        try:
+            return await self._content(earlier) if earlier else None
+        except KeyError:  # It has just been removed.
+            return None
 
     async def original(self, version_id: str) -> bytes:
         return await self._contents.original(self.versions[version_id].id)
+
+    async def _content(self, version: Version) -> Content:
+        reading = await self._contents.reading(version.id)
+        return Content(version, reading.document, reading.chunks)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 from functools import cached_property
 from itertools import groupby
@@ -67,6 +67,11 @@ class Lineage:
         """The version that takes effect before any other."""
         return self.in_effect(min((stored.starts for stored in self.accepted), default=date.min))
 
+    def displaced_by(self, stored: Stored, day: date) -> Stored | None:
+        """The earlier version that was in use when this one, uploaded on `day`, took effect."""
+        before = replace(self, versions=self.versions[: self.versions.index(stored)])
+        return before.in_effect(max(stored.starts, day)) or before.first_due()
+
     def is_visible(self, audience: Audience) -> bool:
         return audience.sees_all(self.place, self.visibility) or (self.published and audience.sees_public(self.place))
 
@@ -106,6 +111,15 @@ class Snapshot:
                 return then
         return None
 
+    def previous(self, stored: Stored, audience: Audience) -> Stored | None:
+        """What a version replaced: an earlier one of its document, or else the last of one that it superseded."""
+        lineage, day = self.lineages[stored.version.document_id], stored.version.uploaded_at.date()
+        earlier = lineage.displaced_by(stored, day) if len(lineage.versions) > 1 else None
+        if earlier is None and (former := self._superseded.get(lineage.id)):
+            lineage, earlier = former, former.in_effect(max(stored.starts, day)) or former.first_due()
+        # Publishing a private file does not publish its drafts.
+        return earlier if audience.sees_all(lineage.place, lineage.visibility) else None
+
     def successors(self, lineage: Lineage) -> Iterator[Lineage]:
         while heir := self.lineages.get(lineage.superseded_by or ""):
             yield heir
@@ -141,6 +155,14 @@ class Snapshot:
             superseded_by=lineage.superseded_by,
             history=tuple(reversed(history)),
         )
+
+    @cached_property
+    def _superseded(self) -> dict[str, Lineage]:
+        """By its heir's id. Of several with one heir, the last to be superseded."""
+        former = sorted(
+            (each for each in self.lineages.values() if each.superseded_by), key=lambda each: each.changed_at
+        )
+        return {each.superseded_by or "": each for each in former}
 
     def _is_superseded(self, lineage: Lineage, day: date) -> bool:
         return any(heir.in_effect(day) for heir in self.successors(lineage))

@@ -50,7 +50,7 @@ class Hits:
 class LibraryView(Protocol):
     @property
     def key(self) -> str:
-        """The same for two views exactly when they hold the same versions and await the same changes."""
+        """The same for two views exactly when they hold the same versions, with the same past, future and warnings."""
 
     @property
     def versions(self) -> Mapping[str, Version]:
@@ -68,6 +68,9 @@ class LibraryView(Protocol):
 
     async def content(self, version_id: str) -> Content:
         """Raises KeyError for a version outside the view."""
+
+    async def previous(self, version_id: str) -> Content | None:
+        """The version that this one replaced, if the audience may see it. Raises KeyError as `content` does."""
 
     async def original(self, version_id: str) -> bytes:
         """The file as it was uploaded. Raises KeyError for a version outside the view."""

@@ -55,6 +55,46 @@ async def test_publishing_a_private_file_does_not_publish_its_drafts(services):
     assert await found(services) == ""
 
 
+async def replaced_text(services, audience, version):
+    content = await (await services.library.view(audience)).previous(version.id)
+    return content and content.chunks[0].text
+
+
+async def test_the_previous_version_is_only_for_those_who_may_see_the_drafts(services):
+    library = services.library
+    draft, final = [(await upload(services, days, visibility="private")).version for days in (99, 20)]
+    with pytest.raises(KeyError):
+        await replaced_text(services, MEMBER, final)
+    await library.publish(final.document_id)
+
+    assert "99 days" in await replaced_text(services, INSIDER, final)
+    assert await replaced_text(services, MEMBER, final) is None
+    # Or one's cached answer about what changed would be given to the other.
+    assert (await library.view(MEMBER)).key != (await library.view(INSIDER)).key
+    with pytest.raises(KeyError):
+        await replaced_text(services, INSIDER, draft)
+
+
+async def test_a_retired_or_removed_version_is_not_the_previous_one(services):
+    first = (await upload(services, 20, file_id="F1")).version
+    await upload(services, 25)
+    await services.library.roll_back(first.document_id, first.id)
+    assert await replaced_text(services, MEMBER, first) is None
+    third = (await upload(services, 30)).version
+    assert "20 days" in await replaced_text(services, MEMBER, third)
+    await services.library.withdraw("slack", "F1")
+    assert await replaced_text(services, MEMBER, third) is None
+
+
+async def test_a_superseded_document_is_the_previous_version_for_its_own_audience(services):
+    old = (await upload(services, 20, name="2025.md", visibility="private")).version
+    new = (await upload(services, 25, name="2026.md", place="slack:GENERAL")).version
+    await services.library.supersede(old.document_id, new.document_id)
+
+    assert "20 days" in await replaced_text(services, INSIDER, new)
+    assert await replaced_text(services, MEMBER, new) is None
+
+
 async def test_removal_purges_rows_vectors_and_cache_and_cancels_uploads_under_way(services):
     received_at = now()
     await upload(services, 20, file_id="F1")
