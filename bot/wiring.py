@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from bot.answerers import build_engine, pick_encoders, pick_model
 from bot.checks import Check
+from bot.conversation.store.purge import purge_versions
 from bot.settings import Settings
 from ingestion.pipeline import Pipeline
 from ingestion.upkeep import Upkeep
@@ -19,7 +20,6 @@ from rag.cache import Cache, MemoryCache, RedisCache
 from rag.encoders.base import CrossEncoder, Embedder
 from rag.errors import PolicybotError, Unavailable
 from rag.library.catalog import Catalog
-from rag.library.conversations.purge import purge_versions
 from rag.library.database import Database, parse_url, sqlite_url
 from rag.library.index.base import Index, index_name
 from rag.library.jobs import Jobs

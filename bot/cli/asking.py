@@ -12,7 +12,7 @@ from zoneinfo import ZoneInfo
 from pydantic import BaseModel, ValidationError
 
 from bot.cli.stores import report_rebuild
-from bot.conversation.coming import coming_changes
+from bot.conversation.questions.coming_changes import coming_changes
 from bot.wiring import Services
 from rag.answers import Answer, Question
 from rag.errors import PolicybotError

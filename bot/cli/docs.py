@@ -36,7 +36,7 @@ def default(context: typer.Context) -> None:
 @app.command("list")
 def list_documents() -> None:
     """Show every document, with where it came from and who sees it."""
-    from bot.conversation.naming import SHORT_ID, summary
+    from bot.conversation.documents.names import SHORT_ID, summary
 
     documents = _with_services(_all)
     if not documents:
@@ -60,7 +60,7 @@ def roll_back(
     name: Name, to: Annotated[int | None, typer.Option(help="A version's number. Default: the one before.")] = None
 ) -> None:
     """Put an earlier version back in use. Later ones stay in the history."""
-    from bot.conversation.naming import roll_back_target
+    from bot.conversation.documents.names import roll_back_target
 
     async def act(services: Services) -> None:
         document = await _find(services, name)
@@ -103,7 +103,7 @@ def approve(name: Name) -> None:
 @app.command()
 def corrections(switch: Annotated[Switch | None, typer.Argument(help="Leave out to see which it is.")] = None) -> None:
     """Whether the bot says so in a thread when a new version changes an answer given there."""
-    from rag.library.conversations.ledger import Ledger
+    from bot.conversation.store.ledger import Ledger
 
     async def act(services: Services) -> bool:
         ledger = Ledger(services.database)
@@ -117,7 +117,7 @@ def corrections(switch: Annotated[Switch | None, typer.Argument(help="Leave out 
 async def _show_history(services: Services, name: str) -> None:
     from itertools import pairwise
 
-    from bot.conversation.naming import standing
+    from bot.conversation.documents.names import standing
     from ingestion.changes import describe_changes
     from rag.library.records import OPERATOR
 
@@ -141,7 +141,7 @@ async def _all(services: Services) -> list[DocumentInfo]:
 
 
 async def _find(services: Services, name: str) -> DocumentInfo:
-    from bot.conversation.naming import SHORT_ID, named
+    from bot.conversation.documents.names import SHORT_ID, named
 
     documents = await _all(services)
     found = named(documents, name) or named(documents, _resolved(name))

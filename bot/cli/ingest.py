@@ -101,7 +101,7 @@ def _files_under(path: Path) -> tuple[list[Path], list[str]]:
 
 async def _warn_of_namesakes(services: Services, added: set[str], files: Sequence[Path]) -> None:
     """A new copy from another folder replaces nothing, and the old one would go on being quoted unnoticed."""
-    from bot.conversation.naming import SHORT_ID
+    from bot.conversation.documents.names import SHORT_ID
     from rag.library.records import OPERATOR
 
     given = {os.path.realpath(file) for file in files}  # noqa: ASYNC240
@@ -112,7 +112,7 @@ async def _warn_of_namesakes(services: Services, added: set[str], files: Sequenc
 
 
 def _receipt_text(name: str, receipt: Receipt) -> str:
-    from bot.conversation.phrases import counted
+    from rag.text.phrases import counted
 
     counts = [(receipt.pages, "page"), (receipt.tables, "table"), (receipt.chunks, "passage")]
     size = ", ".join(counted(count, noun) for count, noun in counts if count)

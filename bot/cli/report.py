@@ -57,9 +57,9 @@ def _inert(text: str) -> str:
 
 
 async def _gather(days: int | None) -> list[Row]:
+    from bot.conversation.store.gaps import misses, most_asked
     from bot.settings import load_settings
     from bot.wiring import open_services
-    from rag.library.conversations.gaps import misses, most_asked
     from rag.library.records import OPERATOR, now
 
     settings = load_settings()

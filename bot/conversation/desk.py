@@ -12,13 +12,13 @@ from bot.conversation.access import Access, Reader
 from bot.conversation.actions import opaque_id
 from bot.conversation.messages import Address, Press, Reply
 from bot.conversation.outbox import Outbox
+from bot.conversation.store.ledger import Ledger
+from bot.conversation.store.referrals import Referrals
+from bot.conversation.store.threads import Threads
+from bot.conversation.store.turns import Turns
+from bot.conversation.store.verified import VerifiedAnswers
 from bot.conversation.surface import Surface
 from rag.errors import Refusal
-from rag.library.conversations.ledger import Ledger
-from rag.library.conversations.referrals import Referrals
-from rag.library.conversations.threads import Threads
-from rag.library.conversations.turns import Turns
-from rag.library.conversations.verified import VerifiedAnswers
 from rag.library.jobs import Job
 
 if TYPE_CHECKING:

@@ -6,20 +6,20 @@ from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
 from bot.conversation.actions import Action, button
-from bot.conversation.corrections import WINDOW
 from bot.conversation.desk import Exchange
-from bot.conversation.documents import HOW_TO_MANAGE, seen_by
-from bot.conversation.greeting import example_questions, how_to_add, tips
+from bot.conversation.documents.names import current, summary
+from bot.conversation.documents.orders import HOW_TO_MANAGE, seen_by
+from bot.conversation.documents.receipts import approval_buttons
 from bot.conversation.messages import Home, HomeItem, HomeSection
-from bot.conversation.naming import current, summary
-from bot.conversation.phrases import counted, shortened, spelled
-from bot.conversation.presenting import NOTHING_FOR_GUESTS
-from bot.conversation.receipts import approval_buttons
-from bot.conversation.verifying import standing_answers
-from rag.library.conversations.gaps import Kind, misses, most_asked
-from rag.library.conversations.verified import VerifiedAnswer
-from rag.library.conversations.wording import wording
+from bot.conversation.questions.corrections import WINDOW
+from bot.conversation.questions.help import example_questions, how_to_add, tips
+from bot.conversation.questions.replies import NOTHING_FOR_GUESTS
+from bot.conversation.questions.verified_answers import standing_answers
+from bot.conversation.store.gaps import Kind, misses, most_asked
+from bot.conversation.store.question_key import question_key
+from bot.conversation.store.verified import VerifiedAnswer
 from rag.library.records import LOCAL, OPERATOR, DocumentInfo, now
+from rag.text.phrases import counted, shortened, spelled
 
 MOST_ITEMS = 40
 MOST_IN_SECTION = 5
@@ -95,8 +95,8 @@ async def _gaps(
     found = await misses(desk.services.database, now() - timedelta(days=desk.settings.retention_days))
     readable = await _readable(exchange, (miss.place for miss in found if miss.visibility != "direct"))
     visible = {document.id for document in documents}
-    settled = {wording(each.question): each.created_at for each in reversed(verified)}
-    found = [miss for miss in found if miss.asked_at >= settled.get(wording(miss.question), miss.asked_at)]
+    settled = {question_key(each.question): each.created_at for each in reversed(verified)}
+    found = [miss for miss in found if miss.asked_at >= settled.get(question_key(miss.question), miss.asked_at)]
     gaps = most_asked(
         miss
         for miss in found

@@ -7,10 +7,11 @@ import logging
 from collections.abc import Awaitable, Callable
 from datetime import timedelta
 
-from bot.conversation import corrections, removals
 from bot.conversation.desk import Desk
+from bot.conversation.documents import removals
+from bot.conversation.questions import corrections
+from bot.conversation.store.purge import purge_old
 from rag.errors import Unavailable
-from rag.library.conversations.purge import purge_old
 
 log = logging.getLogger(__name__)
 

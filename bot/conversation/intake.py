@@ -5,7 +5,7 @@ from __future__ import annotations
 from bot.conversation import intents
 from bot.conversation.desk import Desk
 from bot.conversation.messages import Address, Event, FileRemoved, FileShared, Message, PlaceChanged
-from rag.library.conversations.threads import Thread
+from bot.conversation.store.threads import Thread
 from rag.library.jobs import Lane
 from rag.library.records import place_key
 

@@ -141,7 +141,7 @@ class Button(Record):
     style: Literal["plain", "primary", "danger"] = "plain"
 
 
-class Source(Record):
+class Reference(Record):
     document: str
     detail: str = ""
     """Page, section, row and column."""
@@ -160,7 +160,7 @@ class Reply(Record):
     details: list[str] = []
     """Working, changes, or the items of a list."""
     notes: list[str] = []
-    sources: list[Source] = []
+    sources: list[Reference] = []
     buttons: list[Button] = []
 
 

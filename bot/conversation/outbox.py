@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from bot.conversation.messages import Address, Reply
+from bot.conversation.store.ledger import Ledger
 from bot.conversation.surface import Surface
 from rag.errors import Refusal, Unavailable
-from rag.library.conversations.ledger import Ledger
 
 
 class Outbox:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bot.conversation.desk import Denied, Exchange
-from rag.library.conversations.turns import Turn
+from bot.conversation.store.turns import Turn
 from rag.library.records import DocumentInfo
 from rag.library.view import LibraryView
 

@@ -11,12 +11,14 @@ from typing import TYPE_CHECKING
 from pydantic import TypeAdapter
 
 from bot import logs
-from bot.conversation import corrections, hearing, presses, removals, uploads
+from bot.conversation import buttons, router
 from bot.conversation.actions import opaque_id
 from bot.conversation.desk import Desk, reply_key
+from bot.conversation.documents import removals, uploads
 from bot.conversation.housekeeping import keep_house
 from bot.conversation.intake import place_of, take_in
 from bot.conversation.messages import Event, FileRemoved, FileShared, HomeOpened, Message, PlaceChanged, Press, Reply
+from bot.conversation.questions import corrections
 from bot.conversation.surface import Surface
 from ingestion.worker import ABANDON_AFTER, Later, Worker
 from rag.errors import PolicybotError, Unavailable
@@ -93,13 +95,13 @@ class Conversation:
             return None
         match event:
             case Message():
-                await hearing.hear(desk, job, event)
+                await router.hear(desk, job, event)
             case FileShared():
                 await uploads.take_upload(desk, job, event)
             case Press():
-                await presses.take_press(desk, job, event)
+                await buttons.take_press(desk, job, event)
             case HomeOpened():
-                await presses.open_home(desk, job, event)
+                await buttons.open_home(desk, job, event)
             case FileRemoved():
                 await removals.withdraw(desk, event)
             case PlaceChanged():
@@ -113,7 +115,7 @@ class Conversation:
         event = _EVENTS.validate_python(job.payload)
         if isinstance(event, FileShared):
             await uploads.give_up_upload(desk, job, event, reason)
-        elif isinstance(event, Press) or (isinstance(event, Message) and not await hearing.is_doubtful(desk, event)):
+        elif isinstance(event, Press) or (isinstance(event, Message) and not await router.is_doubtful(desk, event)):
             # With the key of the reply that it stands in for, so that nobody gets both.
             await desk.outbox.send(event.address, Reply(text=reason), reply_key(job), self._only_for(event))
         return None

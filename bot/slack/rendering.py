@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from bot.conversation.messages import Reply, Source
+from bot.conversation.messages import Reference, Reply
 from bot.slack.api import Json
 from bot.slack.elements import actions, bullets, context, name_with_link, paragraph, plain, rich_text, run
 from bot.slack.text import clip, escape, pieces
@@ -98,7 +98,7 @@ def _bullets(lines: Sequence[str]) -> Iterator[Piece]:
         yield Piece(bullets(group), "\n".join(f"• {text}" for text in group))
 
 
-def _source(source: Source) -> Piece:
+def _source(source: Reference) -> Piece:
     detail = clip(source.detail.strip(), MAX_SOURCE_DETAIL)
     block = context(name_with_link(source.document, source.link), *([plain(detail)] if detail else []))
     return Piece(block, "Source: " + ", ".join(filter(None, (clip(source.document, MAX_SOURCE_DETAIL), detail))))

@@ -7,7 +7,7 @@ import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from bot.conversation.messages import Button, Reply, Source
+from bot.conversation.messages import Button, Reference, Reply
 
 Element = dict[str, Any]
 
@@ -113,7 +113,7 @@ def _table(widths: list[int], rows: list[Element]) -> Element:
     return {"type": "Table", "firstRowAsHeaders": True, "columns": [{"width": n} for n in widths], "rows": rows}
 
 
-def _source(source: Source) -> Element:
+def _source(source: Reference) -> Element:
     name = _run(source.document, size="Small")
     if source.link and source.link.startswith("https://"):
         name["selectAction"] = {"type": "Action.OpenUrl", "url": source.link}

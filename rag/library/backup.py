@@ -13,7 +13,6 @@ from pathlib import Path
 from sqlalchemy import ColumnElement, LargeBinary, Table, delete, func, or_, select, true, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-import rag.library.conversations.schema  # noqa: F401 (it adds its tables to the metadata)
 from rag.errors import PolicybotError, Unavailable
 from rag.library.catalog import new_id
 from rag.library.database import Database, sqlite_url

@@ -3,14 +3,14 @@
 import pytest
 
 from bot.conversation import intents
-from bot.conversation.comparing import differ
+from bot.conversation.documents.lookalikes import calendar_year, subject
 from bot.conversation.intents import Order
-from bot.conversation.lookalikes import calendar_year, subject
+from bot.conversation.questions.differences import differ
+from bot.conversation.store.question_key import question_key
 from bot.settings import load_settings
 from rag.answers import Answer, Citation
 from rag.documents import Block, Document
 from rag.errors import PolicybotError
-from rag.library.conversations.wording import wording
 
 
 @pytest.mark.parametrize("text", ["", "?", "Hi!", "hello there :wave:", "Help, please", "Hey, what can you do?"])
@@ -116,7 +116,7 @@ def test_other_words_for_the_same_facts_are_no_change(new, expected):
     ],
 )
 def test_the_same_question(other, same):
-    assert (wording("Can I claim a taxi before 8pm?") == wording(other)) is same
+    assert (question_key("Can I claim a taxi before 8pm?") == question_key(other)) is same
 
 
 def test_settings(monkeypatch):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from rag.library.conversations.ledger import Ledger
+from bot.conversation.store.ledger import Ledger
 from rag.library.database import UNREACHABLE
 from tests.support.bots import policybot, running_bot
 from tests.support.slack_workspace import LoopbackSlack

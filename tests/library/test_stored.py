@@ -8,7 +8,7 @@ from pydantic import TypeAdapter
 from sqlalchemy import select
 
 from bot.conversation.messages import Event
-from rag.library.conversations.turns import Turns
+from bot.conversation.store.turns import Turns
 from rag.library.records import MEMBER, OPERATOR, now
 from rag.library.schema import jobs
 from tests.support.uploads import found, statuses

@@ -36,7 +36,8 @@ def driver(request):
 @pytest.fixture(autouse=True)
 def no_waiting(monkeypatch):
     """The same retries and pauses, a hundred times sooner."""
-    from bot.conversation import corrections, removals
+    from bot.conversation.documents import removals
+    from bot.conversation.questions import corrections
     from ingestion import worker
 
     monkeypatch.setattr(worker, "RETRY_SECONDS", 0.01)

@@ -8,7 +8,7 @@ import pytest
 from PIL import Image
 from sqlalchemy import select, update
 
-from rag.library.conversations.schema import turns
+from bot.conversation.store.schema import turns
 from rag.library.records import now
 from rag.library.schema import jobs
 from tests.scenarios.office import BEREAVEMENT, MILEAGE, TRAVEL, UNANSWERABLE, example, leave_policy

@@ -5,8 +5,8 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import update
 
-from bot.conversation.corrections import look_for_outdated
-from rag.library.conversations.schema import turns
+from bot.conversation.questions.corrections import look_for_outdated
+from bot.conversation.store.schema import turns
 from rag.library.records import now
 from tests.scenarios.office import BEREAVEMENT, TRAVEL, leave_policy
 

@@ -7,8 +7,8 @@ import pytest
 from sqlalchemy import select, update
 
 from bot.conversation.messages import Message
+from bot.conversation.store.schema import turns
 from rag.errors import Unavailable
-from rag.library.conversations.schema import turns
 from rag.library.records import now
 from tests.scenarios.office import BEREAVEMENT, TRAVEL, leave_policy
 

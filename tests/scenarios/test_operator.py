@@ -10,8 +10,8 @@ from sqlalchemy import func, select
 from typer.testing import CliRunner
 
 from bot.cli.main import app
-from rag.library.conversations import schema
-from rag.library.conversations.purge import purge_old
+from bot.conversation.store import schema
+from bot.conversation.store.purge import purge_old
 from tests.scenarios.office import BEREAVEMENT, MILEAGE, TRAVEL, UNANSWERABLE, leave_policy, open_office
 
 pytestmark = pytest.mark.slack_only

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from rag.library.conversations.gaps import misses
+from bot.conversation.store.gaps import misses
 from tests.scenarios.office import BEREAVEMENT, BONUS, BONUSES, SECRET, TRAVEL, UNANSWERABLE, leave_policy
 
 RULING = "Step-parents count too, so 3 days."

@@ -5,8 +5,8 @@ from datetime import date, timedelta
 import pytest
 from sqlalchemy import select
 
-from bot.conversation.phrases import spelled
-from rag.library.conversations.schema import turns
+from bot.conversation.store.schema import turns
+from rag.text.phrases import spelled
 from tests.scenarios.office import BEREAVEMENT, MILEAGE, TRAVEL, leave_policy
 
 NEXT_QUARTER = date.today() + timedelta(days=90)

@@ -7,7 +7,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from slack_sdk.models.blocks import Block
 
-from bot.conversation.messages import Button, Home, HomeItem, HomeSection, Reply, Source
+from bot.conversation.messages import Button, Home, HomeItem, HomeSection, Reference, Reply
 from bot.slack.home import render_home
 from bot.slack.rendering import render_reply
 from tests.support import slack_limits as limits
@@ -41,7 +41,7 @@ def test_the_answer_leads_and_sources_link_to_their_files():
         quote="Quoted.",
         details=["Step one"],
         notes=["Scanned."],
-        sources=[Source(document="pay.pdf", detail="page 2", link="https://example.slack.com/files/F1")],
+        sources=[Reference(document="pay.pdf", detail="page 2", link="https://example.slack.com/files/F1")],
         buttons=[BUTTON],
     )
     (message,) = rendered(reply)
@@ -62,7 +62,7 @@ def test_broadcasts_mentions_and_links_stay_text_in_every_field():
         quote=ALARM,
         details=[ALARM],
         notes=[ALARM],
-        sources=[Source(document=ALARM, detail=ALARM), Source(document=ALARM, link="https://example.com/f")],
+        sources=[Reference(document=ALARM, detail=ALARM), Reference(document=ALARM, link="https://example.com/f")],
         buttons=[Button(label=ALARM, action="choose", value="1")],
     )
     (message,) = rendered(reply)
@@ -76,14 +76,14 @@ def test_broadcasts_mentions_and_links_stay_text_in_every_field():
 
 @pytest.mark.parametrize("title", ["Pay <2026>.pdf", "a|b.pdf", "https://example.org/x>y.pdf", "hr@example.com & co"])
 def test_a_title_cannot_break_out_of_its_link(title):
-    (message,) = rendered(Reply(text="Yes.", sources=[Source(document=title, link="https://example.com/a b|c>d")]))
+    (message,) = rendered(Reply(text="Yes.", sources=[Reference(document=title, link="https://example.com/a b|c>d")]))
     source = message.blocks[-1]
     assert limits.links("", [source]) == {"https://example.com/a%20b%7Cc%3Ed"}
     assert limits.shown(source) == title.replace("|", "∣")
 
 
 def test_only_web_addresses_become_links():
-    (message,) = rendered(Reply(text="Yes.", sources=[Source(document="a.pdf", link="!channel")]))
+    (message,) = rendered(Reply(text="Yes.", sources=[Reference(document="a.pdf", link="!channel")]))
     assert "<" not in json.dumps(message.layouts)
 
 
@@ -124,7 +124,7 @@ texts = st.builds(str.__mul__, st.text('a &<>"\n\x01*!@é😀', max_size=6), st.
         details=st.lists(texts, max_size=4),
         notes=st.lists(texts, max_size=2),
         sources=st.builds(
-            list.__mul__, st.lists(st.builds(Source, document=texts, detail=texts), max_size=2), st.just(30)
+            list.__mul__, st.lists(st.builds(Reference, document=texts, detail=texts), max_size=2), st.just(30)
         ),
         buttons=st.builds(lambda label: [BUTTON.model_copy(update={"label": label})] * 27, texts),
     )

@@ -11,7 +11,7 @@ import pytest
 from aiohttp import web
 from PIL import Image
 
-from bot.conversation.messages import Address, Attachment, Button, Reply, Source
+from bot.conversation.messages import Address, Attachment, Button, Reference, Reply
 from bot.settings import Settings
 from bot.teams import connector, files
 from bot.teams.doctor import check_teams
@@ -109,7 +109,7 @@ async def test_guests_outsiders_and_strangers_are_not_members(bot):
 
 async def test_a_documents_text_stays_text(bot):
     hostile = "[click](https://evil.example) **now** <at>Everyone</at> {{DATE(2031-01-01T00:00:00Z)}}"
-    sources = [Source(document=hostile, detail=hostile, link="javascript:alert(1)")]
+    sources = [Reference(document=hostile, detail=hostile, link="javascript:alert(1)")]
     reply = Reply(text=hostile, table=[[hostile], [hostile]], quote=hostile, notes=[hostile], sources=sources)
     await bot.outbound.send(bot.home, reply, key="k")
     (post,) = bot.teams.posts

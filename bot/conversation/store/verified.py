@@ -8,8 +8,8 @@ from datetime import datetime
 
 from sqlalchemy import delete, insert, select
 
-from rag.library.conversations.schema import verified_answers, verified_sources
-from rag.library.conversations.wording import wording
+from bot.conversation.store.question_key import question_key
+from bot.conversation.store.schema import verified_answers, verified_sources
 from rag.library.database import Database
 from rag.library.records import Visibility
 
@@ -64,5 +64,5 @@ class VerifiedAnswers:
         ]
 
     async def to(self, question: str) -> list[VerifiedAnswer]:
-        asked = wording(question)
-        return [answer for answer in await self.all() if asked and wording(answer.question) == asked]
+        asked = question_key(question)
+        return [answer for answer in await self.all() if asked and question_key(answer.question) == asked]

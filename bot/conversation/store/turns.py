@@ -9,8 +9,8 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Select, and_, delete, insert, select, update
 
+from bot.conversation.store.schema import turn_sources, turns, votes
 from rag.answers import Answer
-from rag.library.conversations.schema import turn_sources, turns, votes
 from rag.library.database import Database
 from rag.library.records import Visibility, now
 from rag.library.schema import versions

@@ -9,12 +9,12 @@ from datetime import timedelta
 from bot.conversation.access import Reader
 from bot.conversation.actions import opaque_id, two_ids
 from bot.conversation.desk import Denied, Exchange
-from bot.conversation.finding import Finding, find_answer
 from bot.conversation.intake import upload_prefix
 from bot.conversation.messages import Message, Press, Reply
-from bot.conversation.presenting import ONLY_FOR_YOU, present
+from bot.conversation.questions.finding import Finding, find_answer
+from bot.conversation.questions.replies import ONLY_FOR_YOU, present
 from bot.conversation.recall import recall_with_sources
-from rag.library.conversations.turns import Turn
+from bot.conversation.store.turns import Turn
 from rag.question.follow_up import resolve_follow_up
 
 # Outside a thread, a question after a longer pause starts a new subject.

@@ -8,6 +8,6 @@ from rag.text.words import WORD, fold, stem, word_set
 _FILLERS = word_set("a an the please hi hello hey thanks i we my our do does is are am any there of")
 
 
-def wording(question: str) -> str:
+def question_key(question: str) -> str:
     """Equal for questions that differ only in case, punctuation, inflection and filler words."""
     return " ".join(stem(word.casefold()) for word in WORD.findall(question) if fold(word) not in _FILLERS)

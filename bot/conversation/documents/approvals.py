@@ -7,12 +7,9 @@ from contextlib import suppress
 
 from bot.conversation.actions import Action, button, opaque_id, two_ids
 from bot.conversation.desk import Denied, Exchange
-from bot.conversation.lookalikes import forerunner
-from bot.conversation.messages import Attachment, Press, Reply, Source
-from bot.conversation.naming import current
-from bot.conversation.phrases import first_few, spelled
-from bot.conversation.recall import recall_document, recall_to_manage
-from bot.conversation.receipts import (
+from bot.conversation.documents.lookalikes import forerunner
+from bot.conversation.documents.names import current
+from bot.conversation.documents.receipts import (
     MOST_CHANGES,
     NO_CHANGES,
     approval_buttons,
@@ -20,9 +17,12 @@ from bot.conversation.receipts import (
     publishing_buttons,
     replacement_offer,
 )
+from bot.conversation.messages import Attachment, Press, Reference, Reply
+from bot.conversation.recall import recall_document, recall_to_manage
 from rag.errors import PolicybotError, Refusal
 from rag.library.records import DocumentInfo, VersionInfo
 from rag.library.view import Version
+from rag.text.phrases import first_few, spelled
 
 log = logging.getLogger(__name__)
 NOT_WAITING = "That upload is no longer waiting for approval."
@@ -38,7 +38,7 @@ async def tell_owners(exchange: Exchange, version: Version) -> None:
         if reader.place.kind == "public" and not (await reader.surface.place(channel)).shared:
             notice = Reply(
                 text=f"{reader.person.name} posted a document that needs an owner's approval.",
-                sources=[Source(document=version.name, detail=f"in #{reader.place.name}", link=version.link)],
+                sources=[Reference(document=version.name, detail=f"in #{reader.place.name}", link=version.link)],
                 buttons=approval_buttons(version),
             )
             await desk.outbox.send(channel, notice, opaque_id("approval", version.id))

@@ -8,8 +8,8 @@ from typing import Literal
 
 from sqlalchemy import select
 
+from bot.conversation.store.schema import threads
 from rag.library.batching import Batcher
-from rag.library.conversations.schema import threads
 from rag.library.database import Database
 from rag.library.records import now
 

@@ -6,14 +6,14 @@ from contextlib import suppress
 
 from bot.conversation.actions import Action, button, two_ids
 from bot.conversation.desk import Denied, Exchange
+from bot.conversation.documents.names import SHORT_ID, current, named, roll_back_target, standing, summary
+from bot.conversation.documents.receipts import MOST_CHANGES, changes_between
 from bot.conversation.intents import Order
-from bot.conversation.messages import Press, Reply, Source
-from bot.conversation.naming import SHORT_ID, current, named, roll_back_target, standing, summary
-from bot.conversation.phrases import counted, first_few, spelled
+from bot.conversation.messages import Press, Reference, Reply
 from bot.conversation.recall import recall_to_manage, require_manager
-from bot.conversation.receipts import MOST_CHANGES, changes_between
 from rag.errors import PolicybotError
 from rag.library.records import LOCAL, DocumentInfo, VersionInfo
+from rag.text.phrases import counted, first_few, spelled
 
 MOST_LISTED = 50
 MOST_VERSIONS = 10
@@ -126,7 +126,7 @@ async def _history(exchange: Exchange, document: DocumentInfo) -> Reply:
         text=f"{document.name} has {counted(len(document.history), 'version')}.",
         table=[["Version", "Uploaded", "By", "Status"], *rows],
         details=first_few(details, MOST_CHANGES),
-        sources=[Source(document=document.name, link=current(document).version.link)],
+        sources=[Reference(document=document.name, link=current(document).version.link)],
     )
 
 

@@ -8,7 +8,7 @@ import logging
 from bot.conversation.actions import opaque_id
 from bot.conversation.desk import Denied, Exchange
 from bot.conversation.messages import Press, Reply
-from bot.conversation.presenting import by_passage, source_of
+from bot.conversation.questions.replies import by_passage, source_of
 from bot.conversation.recall import recall_with_sources
 from rag.answers import Citation
 from rag.library.view import LibraryView

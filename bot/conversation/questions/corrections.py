@@ -11,16 +11,16 @@ from datetime import timedelta
 
 from bot.conversation.access import Reader
 from bot.conversation.actions import Action, opaque_id
-from bot.conversation.comparing import differ
 from bot.conversation.desk import Desk, Exchange
-from bot.conversation.finding import Finding, find_within
 from bot.conversation.messages import Address, Press, Reply
-from bot.conversation.phrases import shortened
-from bot.conversation.presenting import present
-from rag.library.conversations.turns import Turn
-from rag.library.conversations.wording import wording
+from bot.conversation.questions.differences import differ
+from bot.conversation.questions.finding import Finding, find_within
+from bot.conversation.questions.replies import present
+from bot.conversation.store.question_key import question_key
+from bot.conversation.store.turns import Turn
 from rag.library.jobs import Job
 from rag.library.records import OPERATOR, now
+from rag.text.phrases import shortened
 
 KIND = "correction"
 WINDOW = timedelta(days=30)
@@ -104,7 +104,9 @@ async def _reader(desk: Desk, turn: Turn) -> Reader:
 async def _post(desk: Desk, turn: Turn, finding: Finding, names: list[str]) -> None:
     reader, answer = finding.reader, finding.answer
     # A question that was asked twice in a thread gets one correction.
-    key = opaque_id(KIND, reader.place_key, reader.address.thread or "", wording(turn.question), *_event(turn, finding))
+    key = opaque_id(
+        KIND, reader.place_key, reader.address.thread or "", question_key(turn.question), *_event(turn, finding)
+    )
     if await desk.outbox.sent(reader.address, key) is not None:
         return
     await desk.turns.put(replace(finding.as_turn(key, now()), correction=True))

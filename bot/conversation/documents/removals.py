@@ -5,12 +5,12 @@ from __future__ import annotations
 import asyncio
 from contextlib import suppress
 
-from bot.conversation import corrections
 from bot.conversation.actions import Action, button, opaque_id
 from bot.conversation.desk import Desk
+from bot.conversation.documents.names import roll_back_target
 from bot.conversation.intake import take_in, upload_prefix
 from bot.conversation.messages import Attachment, FileRemoved, Reply
-from bot.conversation.naming import roll_back_target
+from bot.conversation.questions import corrections
 from bot.conversation.surface import Surface
 from rag.errors import Refusal
 from rag.library.records import OPERATOR, Withdrawal, now, place_key

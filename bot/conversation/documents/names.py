@@ -6,8 +6,8 @@ import re
 from collections.abc import Sequence
 from pathlib import PurePosixPath
 
-from bot.conversation.phrases import spelled
 from rag.library.records import DocumentInfo, VersionInfo
+from rag.text.phrases import spelled
 
 SHORT_ID = 8
 

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
-from bot.conversation import asking, corrections, documents, greeting, intents, referring
+from bot.conversation import intents
 from bot.conversation.desk import Denied, Desk, Exchange, reply_key
+from bot.conversation.documents import orders
 from bot.conversation.intake import REMOVAL_PREFIX, place_of, upload_key
 from bot.conversation.messages import Message, Reply
+from bot.conversation.questions import asking, corrections, referrals
+from bot.conversation.questions.help import greet
 from ingestion.worker import Later
 from rag.library.jobs import Job
 from rag.library.records import now
@@ -30,7 +33,7 @@ async def hear(desk: Desk, job: Job, message: Message) -> None:
     if address.thread and (referral := await desk.referrals.in_thread(place_of(address), address.thread)):
         exchange = await desk.exchange(job, address, message.author)
         if not message.addressed or (exchange.reader.is_owner and not message.text.endswith("?")):
-            await referring.relay(exchange, message, referral)
+            await referrals.relay(exchange, message, referral)
             return
     if await is_doubtful(desk, message):
         await asking.ask(await desk.exchange(job, address, message.author), message, only_if_answered=True)
@@ -64,14 +67,14 @@ async def _respond(exchange: Exchange, message: Message) -> None:
     elif len(text) > exchange.desk.settings.max_question_length:
         await asking.ask(exchange, message)
     elif intents.wants_help(text):
-        await greeting.greet(await exchange.at_full_reach())
+        await greet(await exchange.at_full_reach())
     elif intents.is_thanks(text):
         await exchange.reply(Reply(text="Any time."))
     elif intents.wants_list(text):
-        await documents.show_list(await exchange.at_full_reach())
+        await orders.show_list(await exchange.at_full_reach())
     elif (enabled := intents.corrections_switch(text)) is not None:
         await exchange.reply(await corrections.switch(exchange, enabled))
-    elif not ((order := intents.order_in(text)) and await documents.obey(await exchange.at_full_reach(), order)):
+    elif not ((order := intents.order_in(text)) and await orders.obey(await exchange.at_full_reach(), order)):
         await asking.ask(exchange, message)
 
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from bot.conversation.comparing import differ
-from bot.conversation.phrases import shortened, spelled
+from bot.conversation.questions.differences import differ
 from rag.answers import Answer, Question
 from rag.library.view import LibraryView, Version
+from rag.text.phrases import shortened, spelled
 
 if TYPE_CHECKING:
     from rag.engine import Engine

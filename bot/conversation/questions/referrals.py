@@ -6,12 +6,12 @@ from bot.conversation.actions import Action, button, opaque_id
 from bot.conversation.desk import Denied, Exchange
 from bot.conversation.intake import place_of
 from bot.conversation.messages import Address, Message, Press, Reply
-from bot.conversation.phrases import shortened
 from bot.conversation.recall import recall
+from bot.conversation.store.referrals import OwnerReply, Referral
+from bot.conversation.store.turns import Turn
 from rag.errors import Refusal
-from rag.library.conversations.referrals import OwnerReply, Referral
-from rag.library.conversations.turns import Turn
 from rag.library.records import Visibility, now
+from rag.text.phrases import shortened
 
 LONGEST_REMINDER = 200
 SENT = "I have sent your question to the library's owners, and will pass on their reply."

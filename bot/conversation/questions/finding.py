@@ -7,15 +7,15 @@ from dataclasses import dataclass, field
 from datetime import date, datetime
 
 from bot.conversation.access import Reader
-from bot.conversation.coming import coming_changes
 from bot.conversation.desk import Desk
 from bot.conversation.intake import place_of
-from bot.conversation.phrases import spelled
+from bot.conversation.questions.coming_changes import coming_changes
+from bot.conversation.store.turns import Turn
+from bot.conversation.store.verified import VerifiedAnswer
 from rag.answers import Answer, Question
 from rag.errors import Unavailable
-from rag.library.conversations.turns import Turn
-from rag.library.conversations.verified import VerifiedAnswer
 from rag.library.view import LibraryView
+from rag.text.phrases import spelled
 
 TRIES = 3
 KEEPS_CHANGING = "The documents keep changing while I answer. Please ask again in a moment."

@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from bot.conversation.access import Reader
 from bot.conversation.desk import Exchange
 from bot.conversation.messages import Reply
-from bot.conversation.phrases import counted, first_few
-from bot.conversation.presenting import NOTHING_FOR_GUESTS
+from bot.conversation.questions.replies import NOTHING_FOR_GUESTS
 from rag.documents import Block, Document, Table
 from rag.library.view import LibraryView
+from rag.text.phrases import counted, first_few
 from rag.text.values import Contact, DateSpan, Number, find_values, parse_value
 
 EXAMPLES = 3

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from sqlalchemy import false, select, update
 
-from rag.library.conversations.schema import replies, switches, unshared_files
+from bot.conversation.store.schema import replies, switches, unshared_files
 from rag.library.database import Database
 from rag.library.records import now
 from rag.library.schema import jobs

@@ -6,13 +6,13 @@ import asyncio
 
 from bot.conversation.actions import Action, button
 from bot.conversation.desk import Exchange
-from bot.conversation.lookalikes import calendar_years, forerunner
+from bot.conversation.documents.lookalikes import calendar_years, forerunner
 from bot.conversation.messages import Button, Reply
-from bot.conversation.phrases import counted, first_few, spelled
 from ingestion.changes import describe_changes
 from ingestion.pipeline import Receipt
 from rag.library.records import DocumentInfo
 from rag.library.view import Version
+from rag.text.phrases import counted, first_few, spelled
 
 MOST_CHANGES = 15
 NO_CHANGES = "Its wording and figures are the same."

@@ -10,8 +10,8 @@ from typing import Literal
 
 from sqlalchemy import false, or_, select
 
-from rag.library.conversations.schema import turn_sources, turns, votes
-from rag.library.conversations.wording import wording
+from bot.conversation.store.question_key import question_key
+from bot.conversation.store.schema import turn_sources, turns, votes
 from rag.library.database import Database
 from rag.library.records import Visibility
 from rag.library.schema import versions
@@ -67,6 +67,6 @@ async def misses(database: Database, since: datetime) -> list[Miss]:
 def most_asked(found: Iterable[Miss]) -> list[Gap]:
     groups = defaultdict(list)
     for miss in sorted(found, key=lambda miss: miss.asked_at):
-        groups[miss.kind, wording(miss.question)].append(miss)
+        groups[miss.kind, question_key(miss.question)].append(miss)
     gaps = [Gap(same[-1].kind, same[-1].question, len(same), same[-1].asked_at) for same in groups.values()]
     return sorted(gaps, key=lambda gap: (gap.times, gap.last_asked), reverse=True)

@@ -4,35 +4,36 @@ from __future__ import annotations
 
 from collections.abc import Awaitable, Callable
 
-from bot.conversation import approvals, asking, corrections, documents, feedback, referring, sources, verifying
 from bot.conversation.actions import Action
 from bot.conversation.desk import Denied, Desk, Exchange
-from bot.conversation.hearing import wait_for_removals
+from bot.conversation.documents import approvals, orders
 from bot.conversation.home import show_home
 from bot.conversation.messages import HomeOpened, Press, Reply
+from bot.conversation.questions import asking, corrections, feedback, quotations, referrals, verified_answers
+from bot.conversation.router import wait_for_removals
 from rag.library.jobs import Job
 
 FLOWS: dict[str, Callable[[Exchange, Press], Awaitable[None]]] = {
     Action.CHOOSE: asking.choose,
-    Action.SHOW_SOURCE: sources.show_source,
+    Action.SHOW_SOURCE: quotations.show_source,
     Action.HELPFUL: feedback.vote,
     Action.UNHELPFUL: feedback.vote,
-    Action.ASK_PERSON: referring.offer,
-    Action.SEND_TO_OWNERS: referring.send_to_owners,
-    Action.VERIFY: verifying.verify,
-    Action.VERIFY_FOR_ALL: verifying.verify,
-    Action.UNVERIFY: verifying.unverify,
+    Action.ASK_PERSON: referrals.offer,
+    Action.SEND_TO_OWNERS: referrals.send_to_owners,
+    Action.VERIFY: verified_answers.verify,
+    Action.VERIFY_FOR_ALL: verified_answers.verify,
+    Action.UNVERIFY: verified_answers.unverify,
     Action.APPROVE: approvals.approve,
     Action.REJECT: approvals.reject,
     Action.REPLACE: approvals.replace_older,
     Action.KEEP_BOTH: approvals.keep_both,
     Action.PUBLISH: approvals.publish,
     Action.UNPUBLISH: approvals.unpublish,
-    Action.ROLL_BACK: documents.roll_back,
-    Action.REMOVE: documents.remove,
+    Action.ROLL_BACK: orders.roll_back,
+    Action.REMOVE: orders.remove,
     Action.CORRECTIONS_ON: corrections.switch_by_button,
     Action.CORRECTIONS_OFF: corrections.switch_by_button,
-    Action.CANCEL: documents.cancel,
+    Action.CANCEL: orders.cancel,
 }
 CHANGES_WHAT_IS_LIVE = (Action.APPROVE, Action.REPLACE, Action.ROLL_BACK)
 

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from bot.conversation.actions import Action, button
 from bot.conversation.desk import Denied, Exchange
-from bot.conversation.finding import may_see_verified
 from bot.conversation.intake import place_of
 from bot.conversation.messages import Address, Press, Reply
-from rag.library.conversations.turns import Turn
-from rag.library.conversations.verified import VerifiedAnswer
+from bot.conversation.questions.finding import may_see_verified
+from bot.conversation.store.turns import Turn
+from bot.conversation.store.verified import VerifiedAnswer
 from rag.library.records import OPERATOR, Visibility, now
 
 TOO_LATE = "That question, or the document behind it, is no longer stored, so I cannot save an answer to it."

@@ -6,11 +6,11 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from bot.conversation.actions import Action, button
-from bot.conversation.finding import Finding
-from bot.conversation.messages import Button, Reply, Source
-from bot.conversation.phrases import shortened
+from bot.conversation.messages import Button, Reference, Reply
+from bot.conversation.questions.finding import Finding
 from rag.answers import Answer, Citation
 from rag.library.view import LibraryView
+from rag.text.phrases import shortened
 
 MOST_CHOICES = 10
 LONGEST_LABEL = 70
@@ -39,7 +39,7 @@ def by_passage(citations: Sequence[Citation]) -> list[list[Citation]]:
     return list(groups.values())
 
 
-def source_of(group: Sequence[Citation], view: LibraryView) -> Source:
+def source_of(group: Sequence[Citation], view: LibraryView) -> Reference:
     first = group[0]
     rows, columns = {citation.row for citation in group}, {citation.column for citation in group}
     version = view.versions[first.version_id]
@@ -49,7 +49,7 @@ def source_of(group: Sequence[Citation], view: LibraryView) -> Source:
         f"row “{first.row}”" if first.row and len(rows) == 1 else "",
         f"column “{first.column}”" if first.column and len(columns) == 1 else "",
     ]
-    return Source(document=first.document, detail=", ".join(filter(None, parts)), link=version.link)
+    return Reference(document=first.document, detail=", ".join(filter(None, parts)), link=version.link)
 
 
 def _buttons(answer: Answer, turn_id: str, can_refer: bool) -> list[Button]:

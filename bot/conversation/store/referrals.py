@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, select
 
-from rag.library.conversations.schema import owner_replies, referrals
+from bot.conversation.store.schema import owner_replies, referrals
 from rag.library.database import Database
 from rag.library.records import Visibility
 

@@ -4,14 +4,15 @@ from __future__ import annotations
 
 from contextlib import suppress
 
-from bot.conversation import approvals, corrections
 from bot.conversation.desk import Desk, Exchange, reply_key
+from bot.conversation.documents import approvals
+from bot.conversation.documents.receipts import word_receipt
 from bot.conversation.intake import place_of
 from bot.conversation.messages import Address, FileShared, Reply
-from bot.conversation.receipts import word_receipt
+from bot.conversation.questions import corrections
+from bot.conversation.store.threads import Thread
 from bot.conversation.surface import Download, FileRefusal
 from rag.errors import PolicybotError, Refusal
-from rag.library.conversations.threads import Thread
 from rag.library.jobs import Job
 from rag.library.records import Upload
 

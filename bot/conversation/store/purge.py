@@ -8,7 +8,7 @@ from datetime import timedelta
 from sqlalchemy import delete, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from rag.library.conversations import schema
+from bot.conversation.store import schema
 from rag.library.database import Database
 from rag.library.jobs import KEEP_FINISHED
 from rag.library.records import now

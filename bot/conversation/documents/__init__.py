@@ -1,0 +1,1 @@
+"""Documents in chat: uploads, receipts, approvals and removals."""

@@ -1,0 +1,1 @@
+"""From a question to its reply, and all that follows: votes, referrals and corrections."""
