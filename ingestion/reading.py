@@ -12,7 +12,7 @@ from ingestion.structure.document import structure
 from rag.documents import Document
 from rag.errors import Refusal
 
-PARSER_VERSION = 1
+PARSER_VERSION = 2
 """Raise it when a change to reading or chunking should make stored files be read again."""
 
 Reader = Callable[[bytes, str, ReadingOptions, Progress], Document]

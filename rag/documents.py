@@ -28,6 +28,14 @@ class Span(Record):
     columns: int = 1
 
 
+class Section(Record):
+    """A sub-heading inside a table, and the half-open range of `Table.rows` that stands under it."""
+
+    text: str
+    start: int
+    end: int
+
+
 class DataRow(NamedTuple):
     number: int
     """Its position in `Table.rows`."""
@@ -43,6 +51,7 @@ class Table(Record):
     rows: list[list[str]]
     header_rows: int = 0
     spans: list[Span] = []
+    """Merged cells, and those that act as one: a label over several columns, or printed once for a group of rows."""
     caption: str = ""
     context: list[str] = []
     """Lines before the table that date or scope it, such as "Effective 1 April 2025"."""
@@ -50,8 +59,12 @@ class Table(Record):
     """Its legend and footnotes."""
     row_pages: list[int] = []
     """The page of each row, where the table runs over pages."""
+    column_pages: list[int] = []
+    """The page of each column, where the table was too wide for one page."""
     section_rows: list[int] = []
     """Rows that head the rows below them, and hold no data."""
+    sections: list[Section] = []
+    """What each section row reaches over, outermost first. A data row may head the rows that break it down, too."""
     naming_columns: list[int] = []
     """The columns whose cells together say which row is which."""
     kinds: list[ColumnKind] = []
@@ -61,9 +74,9 @@ class Table(Record):
     def width(self) -> int:
         return len(self.rows[0]) if self.rows else 0
 
-    def filled(self) -> list[list[str]]:
-        """The grid with each merged cell's text in every position that it covers."""
-        grid = [list(row) for row in self.rows]
+    def filled(self, rows: int | None = None) -> list[list[str]]:
+        """The grid, or its first rows, with each merged cell's text in every position that it covers."""
+        grid = [list(row) for row in self.rows[:rows]]
         for span in self.spans:
             text = self.rows[span.row][span.column]
             for row in grid[span.row : span.row + span.rows]:
@@ -72,17 +85,21 @@ class Table(Record):
         return grid
 
     def data_rows(self) -> list[DataRow]:
-        rows, sections = [], list[str]()
-        for number, cells in enumerate(self.filled()):
-            if number in self.section_rows:
-                sections = [max(cells, key=len)]
-            elif number >= self.header_rows and any(cells):
-                rows.append(DataRow(number, cells, sections))
-        return rows
+        """The rows that are neither header nor sub-heading."""
+        above: dict[int, list[str]] = {}
+        for section in self.sections:
+            for number in range(section.start, section.end):
+                above.setdefault(number, []).append(section.text)
+        headings = set(self.section_rows)
+        return [
+            DataRow(number, cells, above.get(number, []))
+            for number, cells in enumerate(self.filled())
+            if number >= self.header_rows and number not in headings and any(cells)
+        ]
 
     def column_labels(self) -> list[list[str]]:
         """Each column's headers, outermost first."""
-        header = self.filled()[: self.header_rows]
+        header = self.filled(self.header_rows)
         return [list(dict.fromkeys(row[column] for row in header if row[column])) for column in range(self.width)]
 
 

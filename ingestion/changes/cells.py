@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 from ingestion.changes.matching import ALIKE_ELSEWHERE, ALIKE_IN_PLACE, Matching
 from ingestion.changes.wording import comparable, located, short, unnumbered
-from ingestion.structure.grid import is_section_row, row_text
+from ingestion.structure.grid import row_text
+from ingestion.structure.groups import with_sections
 from rag.documents import Block, Document, Table
 from rag.text.values import Number, parse_value
 
@@ -63,13 +64,10 @@ def _grids(document: Document) -> list[_Grid]:
 
 
 def _grid(block: Block, table: Table) -> _Grid:
-    body = list(zip(table.rows, table.filled(), strict=True))[table.header_rows :]
-    rows, section = [], ""
-    for number, (printed, filled) in enumerate(body, 1):
-        if is_section_row(printed) and number < len(body):
-            section = printed[0]
-        else:
-            rows.append(_Row(section, filled))
+    if not table.kinds:
+        # Parser 1 stored no sections, and the version that is being replaced may still be its reading.
+        table = with_sections(table)
+    rows = [_Row(", ".join(row.sections), row.cells) for row in table.data_rows()]
     columns = [" ".join(labels) or f"column {number}" for number, labels in enumerate(table.column_labels(), 1)]
     if (
         table.width > 2

@@ -9,9 +9,12 @@ from enum import Enum
 from functools import lru_cache
 
 from rag.documents import Span, Table
-from rag.text.values import Blank, Contact, DateSpan, Number, Unreadable, parse_value
+from rag.text.values import Blank, Contact, DateSpan, Number, Unreadable, find_values, parse_value
 
 MAX_VALUE_CHARS = 80
+MAX_UNIT_CHARS = 24
+AMOUNT_START = re.compile(r"(?:up to |max\w* |rs\.? ?)?\W{0,3}\d", re.IGNORECASE)
+TOTAL = re.compile(r"(?:grand |sub-? ?)?totals?\b", re.IGNORECASE)
 UNIT_ALONE = re.compile(r"\D+000(?:['’]?s)?\)?|\(?[%$£€]\)?")
 BARE_FIGURE = re.compile(r"[^\w]*\d[\d\W]*")
 
@@ -46,11 +49,25 @@ def kind_of(cell: str) -> Kind:
             return Kind.DATE
         case Contact():
             return Kind.CONTACT
-        case Number():
+        case Number() if not cell.isalpha():
             return Kind.FIGURE
     if re.fullmatch(r"(?:19|20)\d\d ?[-–/] ?(?:\d\d){1,2}", cell):
         return Kind.YEAR
     return Kind.FIGURE if BARE_FIGURE.fullmatch(cell) else Kind.TEXT
+
+
+@lru_cache(maxsize=4096)
+def is_amount(cell: str) -> bool:
+    """Whether a cell gives one figure, even with a few words around it, as in "up to $50 a day"."""
+    if kind_of(cell) is not Kind.TEXT:
+        return kind_of(cell) is Kind.FIGURE
+    if len(cell) > MAX_VALUE_CHARS or not AMOUNT_START.match(cell) or UNIT_ALONE.fullmatch(cell):
+        return False
+    values = find_values(cell, intervals=False)
+    if len(values) != 1 or not isinstance(number := values[0].value, Number) or number.ordinal:
+        return False
+    rest = cell[values[0].end :]
+    return len(rest) <= MAX_UNIT_CHARS and not rest[:1].isalpha()
 
 
 def row_text(row: Sequence[str]) -> str:

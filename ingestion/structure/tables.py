@@ -8,9 +8,9 @@ from itertools import pairwise, repeat
 
 from ingestion.structure.grid import (
     PERIODS,
+    TOTAL,
     VALUES,
     Kind,
-    covered_cells,
     is_section_row,
     kind_of,
     lone_cell,
@@ -18,6 +18,7 @@ from ingestion.structure.grid import (
     select,
     without_empty_lines,
 )
+from ingestion.structure.groups import with_group_spans, with_sections
 from ingestion.structure.headers import (
     MAX_HEADER_ROWS,
     SAMPLE_ROWS,
@@ -28,25 +29,28 @@ from ingestion.structure.headers import (
     with_header,
 )
 from ingestion.structure.markers import CLAUSE
-from rag.documents import Block, Span, Table
+from ingestion.structure.roles import with_roles
+from ingestion.structure.wide import join_wide_tables
+from rag.documents import Block, Table
 
 MAX_TITLE_ROWS = 8
 MAX_LISTED_CHARS = 60
 MIN_NOTE_CHARS = 60
 MAX_BLOCKS_AFTER_HEADER = 2
-MIN_GROUPED_SHARE = 0.25
 NOTE = re.compile(r"(?:notes?|source|legend|key|n\.?b\.?)\s*\d*\s*[:.–-]|[*†‡#]+\s*\w|\(\w\)\s|\[\w\]\s", re.IGNORECASE)
-PERSON = re.compile(r"(?:(?:full|first|last|contact) ?)?name|surname|contact(?: person)?", re.IGNORECASE)
-TOTAL = re.compile(r"(?:grand |sub-? ?)?totals?\b", re.IGNORECASE)
 
 
 def shape_tables(blocks: Sequence[Block]) -> list[Block]:
     parts = [part for block in blocks for part in (_parts(block, block.table) if block.table else [block])]
-    return [_finished(block, block.table) if block.table else block for block in _rejoin_headers(parts)]
+    headed = [
+        block.model_copy(update={"table": with_header(block.table)}) if block.table else block
+        for block in _rejoin_headers(parts)
+    ]
+    return [_finished(block, block.table) if block.table else block for block in join_wide_tables(headed)]
 
 
 def _finished(block: Block, table: Table) -> Block:
-    table = _with_group_spans(with_header(table))
+    table = with_roles(with_sections(with_group_spans(table)))
     return block.model_copy(update={"table": table, "text": "\n".join(map(row_text, table.rows))})
 
 
@@ -135,13 +139,17 @@ def _cuts(table: Table) -> list[int]:
     cuts, body = [], start
     for index in range(start + 1, len(rows) - 1):
         row = rows[index]
-        if index <= body or not _has_labels(row, valued, kinds) or not starts_with_header(rows[index : index + 6]):
+        if index <= body or not _has_labels(row, valued, kinds):
+            continue
+        if not any(starts_with_header([row, *rows[index + skip : index + 6]]) for skip in (1, 2)):
             continue
         top = index
         while top > body + 1 and lone_cell(rows[top - 1]) is not None:
             top -= 1
         same_corner = row[0].casefold() in {"", *(line[0].casefold() for line in rows[first:start])}
-        if (top < index or (same_corner and row not in rows[first:start])) and not TOTAL.match(row[0]):
+        same_labels = len(row) > 2 and any(row[1:] == line[1:] for line in rows[first:start])
+        is_new = (same_corner or same_labels) and row not in rows[first:start]
+        if (top < index or is_new) and not TOTAL.match(row[0]):
             cuts.append(top)
             body = index + max(count_header_rows(Table(rows=rows[index : index + SAMPLE_ROWS])), 1)
     return cuts
@@ -211,55 +219,3 @@ def _stacked(header: Table, body: Table, page: int | None) -> Table:
     pages = [page or 1] * shift + body.row_pages if body.row_pages else []
     update = {"rows": header.rows + body.rows, "header_rows": shift, "spans": spans, "row_pages": pages}
     return body.model_copy(update=update)
-
-
-def _with_group_spans(table: Table) -> Table:
-    """Extends a label that is given only on its group's first row down over the group."""
-    body = [row for row in table.rows[table.header_rows :] if lone_cell(row) is None]
-    covered = covered_cells(table)
-    spans: list[Span] = []
-    ends: set[int] = set()
-    for column in _group_columns(body, table.width):
-        is_merged = any((row, column) in covered for row in range(table.header_rows, len(table.rows)))
-        # A desk with no name is not the person's above it.
-        if is_merged or any(PERSON.fullmatch(row[column]) for row in table.rows[: table.header_rows]):
-            continue
-        for top, bottom in _groups(table, column, ends):
-            ends.add(top)
-            if bottom - top > 1:
-                spans.append(Span(row=top, column=column, rows=bottom - top))
-    return table.model_copy(update={"spans": [*table.spans, *spans]}) if spans else table
-
-
-def _group_columns(body: Sequence[Sequence[str]], width: int) -> list[int]:
-    """The sparse columns of labels to the left of the first column that tells the rows apart."""
-    if len(body) < 3:
-        return []
-    kinds = column_kinds(body[:SAMPLE_ROWS])
-    sparse: dict[int, float] = {}
-    for column in range(width):
-        blank_share = sum(not row[column] for row in body) / len(body)
-        if blank_share < MIN_GROUPED_SHARE / 2:
-            if kinds[column] is not Kind.FIGURE:
-                return list(sparse)
-            if sparse:
-                # Beside nothing but figures, an odd row without a label is a total.
-                return [
-                    group for group, share in sparse.items() if share >= 2 * MIN_GROUPED_SHARE and width > column + 1
-                ]
-        elif body[0][column] and blank_share >= MIN_GROUPED_SHARE and (column == 0 or kinds[column] is not Kind.FIGURE):
-            sparse[column] = blank_share
-    return []
-
-
-def _groups(table: Table, column: int, ends: set[int]) -> list[tuple[int, int]]:
-    """Each label's rows, up to the next label, total or section, or the end of an outer group."""
-    groups: list[tuple[int, int]] = []
-    top: int | None = None
-    for index in range(table.header_rows, len(table.rows) + 1):
-        row = table.rows[index] if index < len(table.rows) else None
-        if row is None or row[column] or index in ends or is_section_row(row) or TOTAL.match(next(filter(None, row))):
-            if top is not None:
-                groups.append((top, index))
-            top = index if row and row[column] and not is_section_row(row) else None
-    return groups

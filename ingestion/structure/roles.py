@@ -1,0 +1,116 @@
+"""What each column of a table holds, and which columns say which row is which."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+
+from ingestion.structure.grid import ABSENT, TOTAL, Kind, is_amount, kind_of
+from rag.documents import ColumnKind, DataRow, Table
+from rag.text.values import Code, Interval, parse_value
+
+SAMPLED_CELLS = 120
+MAX_NAMING_COLUMNS = 3
+MAX_NAME_CHARS = 120
+MARKS = frozenset({*"✓✔☑☒☐✗✘×xyn•●", "yes", "no", "true", "false", "☐ (not ticked)"})
+SERIAL = re.compile(r"(?:s[lri]?\.? ?)?no\.?|s/?n|#|serial(?: \w+\.?)?|item|", re.IGNORECASE)
+MONEY = re.compile(r"[$£€₹] ?[\d,. ]+|[\d,]+\.\d\d")
+FROM = re.compile(r"\b(?:from|min(?:imum)?|begin|start|lower|at least|over)\b", re.IGNORECASE)
+TO = re.compile(r"\b(?:to|max(?:imum)?|end|upper|until|through|not over|less than)\b", re.IGNORECASE)
+RANK = re.compile(r"\d{1,3}[A-Za-z]?|\d{1,2}\.[05]")
+
+
+def with_roles(table: Table) -> Table:
+    rows = table.data_rows()
+    sample = [row.cells for row in rows[:: len(rows) // SAMPLED_CELLS + 1]]
+    kinds = [_column_kind([cells[column] for cells in sample]) for column in range(table.width)]
+    labels = [" ".join(each) for each in table.column_labels()]
+    return table.model_copy(update={"kinds": kinds, "naming_columns": _naming_columns(rows, kinds, labels)})
+
+
+def _column_kind(cells: Sequence[str]) -> ColumnKind:
+    filled = [cell for cell in cells if kind_of(cell) not in ABSENT]
+    counts = Counter(map(_cell_kind, filled))
+    years = sum(cell.isdecimal() and kind_of(cell) is Kind.YEAR for cell in filled)
+    if counts["number"] and years:
+        # Among other amounts, 2000 is one too.
+        counts.update({"number": years, "date": -years})
+    if (
+        counts["band"]
+        and 2 * counts["band"] >= counts["number"]
+        and 2 * (counts["band"] + counts["number"]) > len(filled)
+    ):
+        return "band"
+    if counts["number"] and 2 * counts["number"] >= len(filled):
+        return "number"
+    return counts.most_common(1)[0][0] if counts else "text"
+
+
+def _cell_kind(cell: str) -> ColumnKind:
+    if cell.casefold() in MARKS:
+        return "mark"
+    kind = kind_of(cell)
+    if kind in (Kind.DATE, Kind.YEAR):
+        return "date"
+    if kind is Kind.CONTACT or ("@" in cell and len(cell) <= MAX_NAME_CHARS):
+        return "contact"
+    value = parse_value(cell)
+    if isinstance(value, Interval):
+        return "band"
+    if isinstance(value, Code):
+        return "code"
+    return "number" if is_amount(cell) else "text"
+
+
+def _naming_columns(rows: Sequence[DataRow], kinds: Sequence[ColumnKind], labels: Sequence[str]) -> list[int]:
+    """The leading columns, as many as it takes to tell the rows apart. The last column is always a value."""
+    if len(kinds) < 2 or not rows:
+        return list(range(len(kinds)))
+    first, *others = _in_naming_order(rows, kinds, labels)
+    chosen = [first]
+    if len(others) > 1 and _are_bounds(first, others[0], kinds, labels):
+        chosen.append(others.pop(0))
+    names = [(*row.sections, *(row.cells[column] for column in chosen)) for row in rows]
+    for column in others[:-1]:
+        distinct = len(set(names))
+        cells = [row.cells[column] for row in rows]
+        if distinct == len(names) or len(chosen) == MAX_NAMING_COLUMNS or not _may_name(kinds[column], cells):
+            break
+        longer = [(*name, cell) for name, cell in zip(names, cells, strict=True)]
+        if len(set(longer)) > distinct:
+            chosen.append(column)
+            names = longer
+    return sorted(chosen)
+
+
+def _in_naming_order(rows: Sequence[DataRow], kinds: Sequence[ColumnKind], labels: Sequence[str]) -> list[int]:
+    """As they stand, but for serial numbers, ticks, and sums of money in front of the words that they belong to."""
+    columns = list(range(len(kinds)))
+    cells = [row.cells[0] for row in rows[:SAMPLED_CELLS] if row.cells[0] and not TOTAL.match(row.cells[0])]
+    is_serial = SERIAL.fullmatch(labels[0]) and _counts_up(cells) and len(kinds) > 2 and kinds[1] != "number"
+    if is_serial or (kinds[0] == "mark" and not all(map(str.isalpha, cells))) or not cells:
+        return columns[1:]
+    if kinds[0] == "number" and "text" in kinds and kinds.count("number") > 1 and all(map(MONEY.fullmatch, cells)):
+        return sorted(columns, key=lambda column: (kinds[column] != "text", kinds[column] != "date"))
+    return columns
+
+
+def _counts_up(cells: Sequence[str]) -> bool:
+    numbers = [int(digits) for cell in cells if (digits := cell.strip(".()")).isdecimal() and len(digits) < 10]
+    return 2 * sum(two == one + 1 for one, two in pairwise(numbers)) >= len(cells) - 1
+
+
+def _are_bounds(low: int, high: int, kinds: Sequence[ColumnKind], labels: Sequence[str]) -> bool:
+    """Whether two columns, such as "From" and "To", are the ends of one band."""
+    return kinds[low] in ("number", "date") and bool(FROM.search(labels[low]) and TO.search(labels[high]))
+
+
+def _may_name(kind: ColumnKind, cells: Sequence[str]) -> bool:
+    """Of numbers, only small ones that count through each group or come back in several, as steps do."""
+    if kind != "number":
+        return kind != "contact" and 2 * sum(len(cell) > MAX_NAME_CHARS for cell in cells) < len(cells)
+    ranks = [cell for cell in cells if cell]
+    is_small = 10 * sum(RANK.fullmatch(cell) is not None for cell in ranks) >= 9 * len(ranks)
+    return is_small and (_counts_up(ranks[:SAMPLED_CELLS]) or 2 * len(set(ranks)) <= len(ranks))

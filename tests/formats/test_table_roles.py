@@ -1,0 +1,91 @@
+import pytest
+
+from tests.formats.test_structure import from_grid, labels
+from tests.support.reading import markdown_table, read, tables
+
+
+def only(*rows):
+    (table,) = tables(from_grid(*rows))
+    return table
+
+
+def sections(table):
+    return [(row.cells[0], *row.sections) for row in table.data_rows()]
+
+
+def test_each_column_has_a_kind():
+    table = only(
+        "Who|Grade|Service|From|Pay|Desk|Car",
+        "Mira|AB-1|1-3 years|1 May 2030|2000|mira@example.org|Yes",
+        "Tom|AB-2|over 3 years|2 June 2030|up to $2,500 a month|020 7946 0101|No",
+    )
+    assert table.kinds == ["text", "code", "band", "date", "number", "contact", "mark"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "expected"),
+    [
+        (["City|Zone|Cap", "Oban|North|90", "Rye|South|95"], [0]),
+        (["Zone|City|Cap", "North|Oban|90", "North|Wick|80", "South|Rye|95"], [0, 1]),
+        (["Range|Step|Hourly|Yearly", "11|1|20.10|41,808", "11|2|21.00|43,680", "12|1|22.10|45,968"], [0, 1]),
+        (["Level|Years|Days", "1|0|20", "1|5|25", "2|0|22", "2|5|27"], [0, 1]),
+        (["No.|Holiday|Date", "1|New Year|1 January 2030", "2|Harvest|9 October 2030"], [1]),
+        (["Step|Hourly|Yearly", "1|20.10|41,808", "2|21.00|43,680"], [0]),
+        (["From|To|Rate", "0|10,000|5%", "10,001|20,000|8%"], [0, 1]),
+        (["Min|Max|Role", "$900.00|$950.00|Clerk", "$990.00|$1,200.00|Driver"], [2]),
+        (["Team|Spend|Budget", "Sales|1,200|1,500", "Sales|1,900|2,500"], [0]),
+    ],
+)
+def test_the_columns_that_name_a_row(rows, expected):
+    assert only(*rows).naming_columns == expected
+
+
+def test_sub_headings_nest_and_a_total_closes_one():
+    rows = ["Item|2030|2029", "Costs||", "Fixed||", "Rent|900|850", "Variable||", "Power|70|60", "Total variable|70|60"]
+    table = only(*rows, "Total costs|970|910", "Surplus|30|90")
+    assert table.section_rows == [1, 2, 4]
+    assert sections(table) == [
+        ("Rent", "Costs", "Fixed"),
+        ("Power", "Costs", "Variable"),
+        ("Total variable", "Costs", "Variable"),
+        ("Total costs", "Costs"),
+        ("Surplus",),
+    ]
+
+
+def test_a_date_outlasts_the_words_under_it():
+    rows = ["From 1 May 2030||", "Clerks||", "A|10|20", "Drivers||", "A|11|21", "From 1 May 2031||", "A|12|22"]
+    assert sections(only("Grade|Min|Max", *rows)) == [
+        ("A", "From 1 May 2030", "Clerks"),
+        ("A", "From 1 May 2030", "Drivers"),
+        ("A", "From 1 May 2031"),
+    ]
+
+
+def test_a_record_with_one_cell_is_no_sub_heading():
+    assert only("Name|Office|Role", "Mira|Leeds|Clerk", "Tom||", "Ada|Hull|Driver").section_rows == []
+
+
+def test_a_name_that_comes_back_belongs_to_the_row_above():
+    table = only("Office|Staff", "Leeds|40", "Part-time|4", "York|30", "Part-time|3")
+    assert sections(table) == [("Leeds",), ("Part-time", "Leeds"), ("York",), ("Part-time", "York")]
+
+
+def test_one_second_line_among_many_rows_gets_its_name():
+    table = only("Grade|Kind|Rate", *(f"{grade}|Basic|2{grade}" for grade in range(1, 8)), "|Overtime|40")
+    assert (table.rows[-1][0], table.data_rows()[-1].cells) == ("", ["7", "Overtime", "40"])
+
+
+def test_a_header_that_restarts_makes_a_new_table():
+    rows = ["|Gold||Silver|", "|One|Family|One|Family", "North|10|20|30|40", "South|11|21|31|41"]
+    _, second = tables(from_grid(*rows, "|Bronze||Tin|", "|One|Family|One|Family", "Abroad|12|22|32|42"))
+    assert labels(second) == ["", "Bronze/One", "Bronze/Family", "Tin/One", "Tin/Family"]
+
+
+@pytest.mark.parametrize(("title", "count"), [("Clerks (continued)", 1), ("Clerks, steps 3 to 4", 1), ("Drivers", 2)])
+def test_a_wide_table_is_joined_unless_it_has_a_new_title(title, count):
+    left = markdown_table("Grade|Step 1|Step 2", "A|100|110", "B|200|210")
+    right = markdown_table("Grade|Step 3|Step 4", "A|120|130", "B|220|230")
+    found = tables(read(f"Clerks\n\n{left}\n{title}\n\n{right}"))
+    assert len(found) == count
+    assert found[0].rows[2] == ["B", "200", "210", "220", "230"][: 7 - 2 * count]
