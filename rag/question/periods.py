@@ -1,15 +1,236 @@
-"""The stretches of time that a question names."""
+"""The stretches of time that a question names. What cannot be placed is left out of `spans`, for callers to notice."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from datetime import date
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+
+from dateutil.relativedelta import relativedelta
+
+from rag.text.values import WEEKDAYS, DateSpan, Found, Number, find_values, weekday_named
+
+DAY = timedelta(days=1)
+LOOK_BACK = timedelta(days=183)
+"""A date without a year that lies further back than this is next year's."""
+LONGEST_LENGTH = 400
+
+_DAYS = "|".join(WEEKDAYS)
+_RELATIVE = re.compile(
+    rf"\b(?:(?P<day>yesterday|today|tomorrow)|(?P<rest>(?:rest|remainder) of (?:the|this))\s(?P<of>week|month|year)"
+    rf"|(?P<which>this|next|last|current|coming)\s(?:(?P<unit>week|month|quarter|year)|(?P<weekday>{_DAYS})))\b",
+    re.IGNORECASE,
+)
+_HALF = re.compile(r"\b(?:(first|1st|second|2nd|last)[ -]half(?: of)?(?: the year)?|H([12]))\b", re.IGNORECASE)
+_A_LENGTH = re.compile(r"(?<!days )(?<!day )(?<!hours )(?<!times )(?<!ce )\ba(?= (?:week|month)\b)", re.IGNORECASE)
+_ON_DAYS = re.compile(rf"\b(?:{_DAYS}|weekend|weekday)s?\b", re.IGNORECASE)
+_CLAUSE_END = re.compile(r"[;?!]|[,.:]\s|\b(?:and|then|plus|followed by)\b", re.IGNORECASE)
+_PURPOSE = re.compile(
+    r"\b(?:(?:(?:annual|sick|casual|earned|unpaid|parental|[mp]aternity|study) )?leave|vacation|pto|time off"
+    r"|work(?:ing)? (?:from home|remotely|abroad)|(?:home|remote) ?work(?:ing)?|wfh|telework|training|travel)\b",
+    re.IGNORECASE,
+)
+_THROUGH = ("-", "–", "—", "to", "through", "thru", "till", "til", "until")
+_STEPS = {"yesterday": -1, "last": -1, "past": -1, "tomorrow": 1, "next": 1, "coming": 1}
+
+
+@dataclass(frozen=True)
+class Stretch:
+    first: date
+    last: date
+    """Both are included. An open end is `date.min` or `date.max`."""
+    span: tuple[int, int]
+    by_day: bool = False
+    """Whether it was named by its days, and not as whole months or years."""
+    year_stated: bool = True
+    purpose: str = ""
+    """What the asker will do in it, in their words: "leave", "work from home"."""
+
+    def holds(self, day: date) -> bool:
+        return self.first <= day <= self.last
+
+    def moved(self, years: int) -> Stretch:
+        first, last = (
+            day if day in (date.min, date.max) else day + relativedelta(years=years) for day in (self.first, self.last)
+        )
+        return replace(self, first=first, last=last if self.by_day else last + relativedelta(day=31))
 
 
 @dataclass(frozen=True)
 class Periods:
-    pass
+    stretches: tuple[Stretch, ...] = ()
+    weekdays: frozenset[int] = frozenset()
+    """The days of "on Mondays or Fridays". Monday is 0."""
+    on_weekend: bool | None = None
+    """True for "on a weekend" and False for "on weekdays"."""
+    spans: tuple[tuple[int, int], ...] = ()
+    """The parts of the text that all this was read from."""
+
+    @property
+    def purposes(self) -> list[str]:
+        return list(dict.fromkeys(stretch.purpose for stretch in self.stretches if stretch.purpose))
+
+    def used(self, position: int) -> bool:
+        return any(start <= position < end for start, end in self.spans)
+
+    def on_day(self, day: date, weekend: frozenset[int] = frozenset({5, 6})) -> bool:
+        """Whether a day passes the limits on days of the week."""
+        named = day.weekday() in self.weekdays or (day.weekday() in weekend) == self.on_weekend
+        return named or (not self.weekdays and self.on_weekend is None)
 
 
 def read_periods(text: str, today: date) -> Periods:
-    return Periods()
+    values = find_values(_A_LENGTH.sub("1", text), intervals=False)
+    dates, spans = _dates(text, values, today)
+    stretches = _with_lengths(text, _ranges(text, dates), values, today, spans)
+    stretches = [_purposed(text, stretch) for stretch in stretches]
+    periods = Periods(tuple(stretches), spans=(*spans, *(stretch.span for stretch in stretches)))
+    limits = [match for match in _ON_DAYS.finditer(text) if not periods.used(match.start())]
+    names = {match[0].lower().removesuffix("s") for match in limits}
+    return Periods(
+        periods.stretches,
+        frozenset(day for day in map(weekday_named, names) if day is not None),
+        "weekend" in names if len(names & {"weekend", "weekday"}) == 1 else None,
+        tuple(sorted({*periods.spans, *(match.span() for match in limits)})),
+    )
+
+
+def _dates(text: str, values: Sequence[Found], today: date) -> tuple[list[Stretch], list[tuple[int, int]]]:
+    """Each date on its own, and the spans of the years that only served to date the others."""
+    named = [(found.value, (found.start, found.end)) for found in values if isinstance(found.value, DateSpan)]
+    relative = list(_relative(text, today))
+    years = [Stretch(each.first, each.last, span) for each, span in named if each == DateSpan(each.year)]
+    years += [each for each in relative if each.first.timetuple().tm_yday == 1 and (each.last - each.first).days > 360]
+    lent = years[0].first.year if len(years) == 1 else None
+    dates, lends = [each for each in relative if each not in years], False
+    for number, (each, span) in enumerate(named):
+        if each == DateSpan(each.year):
+            continue
+        later = (other.year for other, _ in (*named[number:], *reversed(named)) if other.year and other.month)
+        year = each.year or lent or next(later, None)
+        lends |= bool(lent and not each.year)
+        placed = each.in_year(year or today.year + (each.in_year(today.year).last < today - LOOK_BACK))
+        # A weekday that the date does not fall on is a slip, and either may be the part that was meant.
+        if each.weekday in (None, placed.first.weekday()):
+            dates.append(Stretch(placed.first, placed.last, span, bool(each.day), bool(year)))
+    for match in _HALF.finditer(text):
+        if not any(each.span[0] == match.end() + 1 for each in dates):  # Not "the first half of June".
+            early = (match[1] or match[2]).lower() in ("first", "1st", "1")
+            first, lends = date(lent or today.year, 1 if early else 7, 1), True
+            dates.append(Stretch(first, first + relativedelta(months=6) - DAY, match.span(), year_stated=bool(lent)))
+    if lends and lent:
+        return sorted(dates, key=lambda each: each.span), [years[0].span]
+    return sorted(dates + years, key=lambda each: each.span), []
+
+
+def _relative(text: str, today: date) -> Iterator[Stretch]:
+    monday = today - today.weekday() * DAY
+    starts = {
+        "week": (monday, relativedelta(weeks=1)),
+        "month": (today.replace(day=1), relativedelta(months=1)),
+        "quarter": (date(today.year, today.month - (today.month - 1) % 3, 1), relativedelta(months=3)),
+        "year": (date(today.year, 1, 1), relativedelta(years=1)),
+    }
+    for match in _RELATIVE.finditer(text):
+        step = _STEPS.get((match["day"] or match["which"] or "").lower(), 0)
+        if unit := (match["unit"] or match["of"] or "").lower():
+            first, length = starts[unit]
+            first += length * step
+            yield Stretch(today if match["rest"] else first, first + length - DAY, match.span(), unit == "week")
+        elif match["day"]:
+            yield Stretch(today + step * DAY, today + step * DAY, match.span(), by_day=True)
+        else:
+            ahead = ((weekday_named(match["weekday"]) or 0) - today.weekday()) % 7
+            day = today + (ahead - 7 if step < 0 else ahead or 7 * step) * DAY
+            yield Stretch(day, day, match.span(), by_day=True)
+
+
+def _ranges(text: str, dates: Sequence[Stretch]) -> list[Stretch]:
+    """Joins "A to B" and "between A and B"."""
+    joined: list[Stretch] = []
+    for each in dates:
+        link = text[joined[-1].span[1] : each.span[0]].lower().strip().removesuffix(" the") if joined else ""
+        if link in _THROUGH or (link == "and" and _word_before(text, joined[-1].span[0])[0] == "between"):
+            start = joined.pop()
+            over_new_year = start.first.month > each.last.month
+            if not each.year_stated:
+                each = each.moved(start.first.year + over_new_year - each.last.year)
+            elif over_new_year and start.first > each.last:
+                dates_start = str(start.first.year) in text[slice(*start.span)]
+                start, each = (start, each.moved(1)) if dates_start else (start.moved(-1), each)
+            if start.first > each.last:
+                continue
+            each = replace(start, last=each.last, span=(start.span[0], each.span[1]))
+        joined.append(each)
+    return joined
+
+
+def _with_lengths(
+    text: str, dates: list[Stretch], values: Sequence[Found], today: date, spans: list[tuple[int, int]]
+) -> list[Stretch]:
+    """Places "two weeks from A", "then one of leave" and "the next 30 days"; adds to `spans` the words that it uses."""
+    placed: list[Stretch] = []
+    unit = ""
+    for found in values:
+        if not isinstance(number := found.value, Number) or number.ordinal or number.amount % 1:
+            continue
+        word, at = _word_before(text, found.start)
+        follows = bool(placed) and any(link in text[placed[-1].span[1] : found.start] for link in ("then", "followed"))
+        unit = number.unit or (unit if follows else "")
+        if unit not in ("day", "week", "month") or not 0 < number.amount <= LONGEST_LENGTH:
+            continue
+        count, span = int(number.amount), (found.start, found.end)
+        length = (
+            relativedelta(months=count) if unit == "month" else relativedelta(days=count * (7 if unit == "week" else 1))
+        )
+        start, end = _clause(text, found.start)
+        starts = [each for each in dates if each.first == each.last or text[each.span[0] :][:9].lower() == "next week"]
+        near = [each for each in starts if start <= each.span[0] < end] or ([] if follows else starts)
+        if step := _STEPS.get(word):
+            first, last = (today, today + length) if step > 0 else (today - length, today)
+            placed.append(Stretch(first, last, (at, found.end), by_day=True))
+        elif unit == "day":
+            continue  # "Five days off" may be five of the calendar's or five of work.
+        elif len(near) == 1 and _word_before(text, near[0].span[0])[0] not in ("before", "after", "until", "ending"):
+            dates.remove(near[0])
+            spans.append(near[0].span)
+            placed.append(replace(near[0], last=near[0].first + length - DAY, span=span))
+        elif follows:
+            placed.append(replace(placed[-1], first=placed[-1].last + DAY, last=placed[-1].last + length, span=span))
+    return sorted([*placed, *(_opened(text, each, today) for each in dates)], key=lambda each: each.span)
+
+
+def _opened(text: str, stretch: Stretch, today: date) -> Stretch:
+    word, at = _word_before(text, stretch.span[0])
+    ends = {
+        "before": (date.min, stretch.first - DAY),
+        "after": (stretch.last + DAY, date.max),
+        "since": (stretch.first, today),
+        "until": (date.min, stretch.last),
+        "till": (date.min, stretch.last),
+    }
+    if word not in ends:
+        return stretch
+    if word == "since" and stretch.first > today and not stretch.year_stated:
+        return _opened(text, replace(stretch.moved(-1), year_stated=True), today)
+    return replace(stretch, first=ends[word][0], last=ends[word][1], span=(at, stretch.span[1]))
+
+
+def _purposed(text: str, stretch: Stretch) -> Stretch:
+    start, end = _clause(text, stretch.span[0])[0], _clause(text, stretch.span[1])[1]
+    purposes = [match[0] for match in _PURPOSE.finditer(text, start, end)]
+    return replace(stretch, purpose=purposes[0]) if purposes and stretch.by_day else stretch
+
+
+def _clause(text: str, position: int) -> tuple[int, int]:
+    ends = [match.span() for match in _CLAUSE_END.finditer(text)]
+    start = max((end for _, end in ends if end <= position), default=0)
+    return start, min((begin for begin, _ in ends if begin >= position), default=len(text))
+
+
+def _word_before(text: str, position: int) -> tuple[str, int]:
+    """The word, in lower case, and where it starts. "The" is passed over."""
+    before = text[:position].rstrip().removesuffix(" the")
+    word = before.rpartition(" ")[2]
+    return word.lower(), len(before) - len(word)
