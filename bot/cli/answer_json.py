@@ -13,10 +13,15 @@ def answer_object(answer: Answer, question_id: object = None) -> dict[str, Any]:
         "status": answer.status,
         "text": "\n".join([answer.text, *answer.notes]),
         "table": answer.table,
+        "verdict": answer.verdict,
         "working": answer.working,
         "choices": [choice.model_dump() for choice in answer.choices],
         "confidence": round(answer.confidence, 3),
         "citations": [_citation_object(citation) for citation in answer.citations],
+        "related": [
+            {"document": each.document, "page": each.page, "section": each.section, "text": each.quote}
+            for each in answer.related
+        ],
         "context": [{"document": passage.document, "text": passage.text} for passage in answer.context],
         "cached": answer.cached,
         "seconds": round(answer.seconds, 4),

@@ -27,7 +27,9 @@ def ask(
     as_json: Annotated[bool, typer.Option("--json", help="Print the answer object.")] = False,
     explain: Annotated[bool, typer.Option("--explain", help="Show each stage's scores and times on stderr.")] = False,
     no_cache: Annotated[bool, typer.Option("--no-cache", help="Neither read nor fill the answer cache.")] = False,
-    batch: Annotated[Path | None, typer.Option(help="Answer a file of JSON lines: {id, question, today?}.")] = None,
+    batch: Annotated[
+        Path | None, typer.Option(help="Answer a file of JSON lines: {id, question, today?, earlier?}.")
+    ] = None,
 ) -> None:
     """Answer a question from the library, as a full member would get it."""
     if (question is None) == (batch is None):

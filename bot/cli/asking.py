@@ -14,7 +14,7 @@ from pydantic import BaseModel, ValidationError
 from bot.cli.stores import report_rebuild
 from bot.conversation.questions.coming_changes import coming_changes
 from bot.wiring import Services
-from rag.answers import Answer, Question
+from rag.answers import Answer, Earlier, Question
 from rag.errors import PolicybotError
 from rag.library.records import MEMBER
 
@@ -25,6 +25,8 @@ class Asked(BaseModel):
     id: Any = None
     question: str
     today: date | None = None
+    earlier: list[str] = []
+    """The same person's previous messages, oldest first."""
 
 
 async def get_ready(services: Services) -> None:
@@ -34,14 +36,19 @@ async def get_ready(services: Services) -> None:
 
 
 async def answer(services: Services, asked: Asked, *, use_cache: bool) -> Answer:
+    """The reply to the last message. The earlier ones are asked first, in turn, as in chat."""
     settings = services.settings
-    if len(asked.question) > settings.max_question_length:
+    messages = [*asked.earlier, asked.question]
+    if max(map(len, messages)) > settings.max_question_length:
         raise PolicybotError(f"The question is too long: the limit is {settings.max_question_length} characters.")
     today = asked.today or datetime.now(ZoneInfo(settings.timezone)).date()
     view = await services.library.view(MEMBER, today)
-    # A lone surrogate, which JSON and shells can both deliver, cannot be encoded.
-    question = Question(text=asked.question.encode(errors="replace").decode(), today=today)
-    found = await services.engine.answer(question, view, use_cache=use_cache)
+    earlier: list[Earlier] = []
+    for message in messages:
+        # A lone surrogate, which JSON and shells can both deliver, cannot be encoded.
+        question = Question(text=message.encode(errors="replace").decode(), today=today, earlier=earlier)
+        found = await services.engine.answer(question, view, use_cache=use_cache)
+        earlier = [*earlier, Earlier(question=found.standalone or question.text, answer=found.text)]
     coming = await coming_changes(services.engine, question, view, found)
     return found.model_copy(update={"notes": [*found.notes, *coming]})
 

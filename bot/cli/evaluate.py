@@ -24,7 +24,7 @@ def evaluate(
     no_model: Annotated[bool, typer.Option("--no-model", help="Use no language model, even if one is set.")] = False,
     as_json: Annotated[bool, typer.Option("--json", help="Print the figures and misses as JSON.")] = False,
 ) -> None:
-    """Run your own questions, and show accuracy, precision, recall, latency and each miss."""
+    """Run your own questions, and show how many were right, helped or wrong, the latency and each miss."""
     cases = _read_cases(folder / "questions.jsonl")
     if docs is None and (folder / "docs").is_dir():
         docs = folder / "docs"
@@ -70,10 +70,11 @@ async def _run_cases(cases: list[Case], docs: Path | None, *, no_model: bool) ->
             if docs:
                 await ingest_paths(services, [docs], err)
             await get_ready(services)
-            return [
-                mark(case, await answer(services, Asked(question=case.question, today=case.today), use_cache=False))
-                for case in track(cases, "questions", console=err, transient=True, disable=not err.is_terminal)
-            ]
+            marks = []
+            for case in track(cases, "questions", console=err, transient=True, disable=not err.is_terminal):
+                asked = Asked(question=case.question, today=case.today, earlier=case.earlier)
+                marks.append(mark(case, await answer(services, asked, use_cache=False)))
+            return marks
 
 
 def _misses(marks: list[Mark]) -> list[tuple[Mark, str]]:
@@ -86,6 +87,7 @@ def _print_json(marks: list[Mark]) -> None:
 
     misses = [
         {"id": mark.case.id, "question": mark.case.question, "fault": fault, "answer": mark.answer.text}
+        | {"helped": mark.helped, "wrong": mark.wrong}
         for mark, fault in _misses(marks)
     ]
     print(json.dumps(asdict(summarise(marks)) | {"misses": misses}))
@@ -97,11 +99,14 @@ def _print_report(marks: list[Mark]) -> None:
 
     for mark, fault in _misses(marks):
         out.print(plain(f"Miss: {mark.case.question}", "bold"))
-        out.print(plain(f"  Why: {fault}\n  Got: {' '.join(mark.answer.text.split())}"))
+        outcome = (
+            " (wrong)" if mark.wrong else " (but the reply shows the evidence)" if mark.fault and mark.helped else ""
+        )
+        out.print(plain(f"  Why: {fault}{outcome}\n  Got: {' '.join(mark.answer.text.split())}"))
     kinds = sorted({mark.case.kind for mark in marks})
     groups = [(kind, [mark for mark in marks if mark.case.kind == kind]) for kind in kinds if len(kinds) > 1]
     rows = [
         [name, *("-" if figure is None else str(figure) for figure in asdict(summarise(group)).values())]
         for name, group in (*groups, ("all", marks))
     ]
-    out.print(grid(["Kind", "Questions", "Accuracy", "Precision", "Recall", "p50 s", "p95 s"], rows))
+    out.print(grid(["Kind", "Asked", "Accuracy", "Precision", "Recall", "Helped", "Wrong", "p50 s", "p95 s"], rows))

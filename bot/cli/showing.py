@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from textwrap import indent
 
 from rich import box
 from rich.table import Table
@@ -32,6 +33,9 @@ def show_answer(answer: Answer) -> None:
     out.print(plain(answer.text), soft_wrap=True)
     if answer.table:
         out.print(_fitting(answer.table))
+    for passage in answer.related:
+        out.print(plain(f"\n{_source_line(passage)}", "bold"), soft_wrap=True)
+        out.print(plain(indent(passage.quote, "  ")), soft_wrap=True)
     for choice in answer.choices:
         out.print(plain(f"  - {choice.question}"), soft_wrap=True)
     for line in answer.working:
