@@ -13,6 +13,9 @@ x-policybot: &policybot
     QDRANT_URL: http://qdrant:6333
     REDIS_URL: redis://redis:6379/0
     POLICYBOT_DATA_DIR: /data
+    # A proxy that .env names cannot reach the stores, nor the health check's own port.
+    NO_PROXY: &direct postgres,qdrant,redis,localhost,127.0.0.1,${NO_PROXY:-${no_proxy:-}}
+    no_proxy: *direct
   # Its file locks let the containers on this host take over a dead one's jobs at once.
   volumes: [processes:/data]
   networks: [outside, stores]
@@ -61,7 +64,7 @@ services:
     restart: unless-stopped
 
   qdrant:
-    image: qdrant/qdrant:v1.21.0
+    image: qdrant/qdrant:v1.20.2
     environment:
       QDRANT__TELEMETRY_DISABLED: "true"
     volumes: [qdrant:/qdrant/storage]

@@ -12,6 +12,7 @@ from contextlib import AsyncExitStack, asynccontextmanager, contextmanager, null
 from bot.conversation.service import Conversation
 from bot.gateway import Gateway
 from bot.health import Health
+from bot.installation import require
 from bot.settings import Settings
 from bot.web_server import serving
 from bot.wiring import Services, open_services
@@ -66,6 +67,7 @@ async def _open_gateways(settings: Settings) -> AsyncIterator[list[Gateway]]:
 
         gateways.append(SlackGateway(settings))
     if settings.wants_teams:
+        require("microsoft_teams")
         from bot.teams.gateway import TeamsGateway
 
         gateways.append(TeamsGateway(settings))

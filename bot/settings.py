@@ -6,10 +6,12 @@ import json
 from pathlib import Path
 from typing import Literal
 
+from dotenv import dotenv_values
 from pydantic import Field, ValidationError
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from bot.conversation.options import ConversationOptions
+from bot.network import NetworkOptions, set_up_network
 from bot.slack.options import SlackOptions
 from bot.teams.options import TeamsOptions
 from ingestion.options import ReadingOptions
@@ -35,6 +37,7 @@ class Settings(
     ConversationOptions,
     SlackOptions,
     TeamsOptions,
+    NetworkOptions,
 ):
     """A field `data_dir` is set by POLICYBOT_DATA_DIR, unless it has a validation alias."""
 
@@ -48,8 +51,11 @@ class Settings(
 
 
 def load_settings() -> Settings:
+    """Also hands the proxy and certificate settings to this process's clients."""
     try:
-        return Settings(_env_file_encoding=_encoding(ENV_FILE))
+        encoding = _encoding(ENV_FILE)
+        settings = Settings(_env_file_encoding=encoding)
+        env_file = dotenv_values(ENV_FILE, encoding=encoding) if ENV_FILE.is_file() else {}
     except (OSError, UnicodeError) as error:
         cause = error.strerror if isinstance(error, OSError) else "save it as UTF-8"
         raise PolicybotError(f"{ENV_FILE.resolve()} cannot be read: {cause}.") from None
@@ -57,6 +63,8 @@ def load_settings() -> Settings:
         # Pydantic's own message repeats the value, which may be a secret.
         faults = [f"{_variable(fault['loc'])}{fault['msg']}" for fault in error.errors()]
         raise PolicybotError("Bad setting: " + "; ".join(faults)) from None
+    set_up_network(env_file, settings.ca_file, settings.data_dir)
+    return settings
 
 
 def _encoding(path: Path) -> str:

@@ -18,13 +18,14 @@ from ingestion.pipeline import Pipeline
 from ingestion.upkeep import Upkeep
 from rag.cache import Cache, MemoryCache, RedisCache
 from rag.encoders.base import CrossEncoder, Embedder
-from rag.errors import PolicybotError, Unavailable
+from rag.errors import Unavailable
 from rag.library.catalog import Catalog
 from rag.library.database import Database, parse_url, sqlite_url
 from rag.library.index.base import Index, index_name
 from rag.library.jobs import Jobs
 from rag.library.library import Library
 from rag.library.migrations import migrate
+from rag.library.options import make_data_folder
 from rag.library.records import MEMBER
 
 if TYPE_CHECKING:
@@ -32,8 +33,6 @@ if TYPE_CHECKING:
     from rag.models.base import LanguageModel
 
 CATALOG_FILE = "catalog.db"
-# The catalog holds private channels' documents.
-OWNER_ONLY = 0o700
 
 
 @dataclass
@@ -95,12 +94,7 @@ class Services:
 @asynccontextmanager
 async def open_database(settings: Settings) -> AsyncIterator[Database]:
     """The catalog alone, at this release's schema."""
-    try:
-        settings.data_dir.mkdir(OWNER_ONLY, parents=True, exist_ok=True)
-    except OSError as error:
-        raise PolicybotError(
-            f"The data folder {settings.data_dir} cannot be made: {error.strerror}. Check POLICYBOT_DATA_DIR."
-        ) from error
+    make_data_folder(settings.data_dir)
     given = settings.database_url
     database = Database(parse_url(given.get_secret_value()) if given else sqlite_url(settings.data_dir / CATALOG_FILE))
     try:

@@ -9,6 +9,7 @@ import typer
 
 from bot.checks import Check
 from bot.cli.common import out, run
+from bot.installation import missing_parts, require
 from rag.errors import PolicybotError
 
 if TYPE_CHECKING:
@@ -38,7 +39,6 @@ async def _report() -> bool:
 
 async def _checks(settings: Settings) -> AsyncIterator[Check]:
     from bot.slack.doctor import check_slack
-    from bot.teams.doctor import check_teams
     from bot.wiring import open_services
 
     try:
@@ -50,8 +50,19 @@ async def _checks(settings: Settings) -> AsyncIterator[Check]:
             yield await _tried("language model", _model(services))
     except PolicybotError as error:
         yield Check("stores", False, str(error))
-    for check in [*await check_slack(settings), *await check_teams(settings)]:
+    for check in [*missing_parts(), *await check_slack(settings), *await _teams(settings)]:
         yield check
+
+
+async def _teams(settings: Settings) -> list[Check]:
+    from bot.teams.doctor import check_teams
+
+    try:
+        if settings.wants_teams:
+            require("microsoft_teams")
+    except PolicybotError as error:
+        return [Check("Teams", False, str(error))]
+    return await check_teams(settings)
 
 
 async def _tried(name: str, probe: Awaitable[str]) -> Check:
