@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import partial
@@ -32,6 +32,8 @@ from rag.metrics import UPLOADS, timed
 Outcome = Literal["added", "replaced", "scheduled", "pending", "unchanged", "outdated", "cancelled"]
 Stage = Literal["reading", "embedding"]
 Progress = Callable[[Stage, int, int], None]
+Vet = Callable[[Document], Awaitable[bool]]
+"""Whether a document that has just been read must wait for an owner."""
 
 _OUTCOMES: dict[Status, Outcome] = {
     "live": "added",
@@ -67,11 +69,11 @@ class Pipeline:
         self._embedder = embedder
         self._options = options
 
-    async def ingest(self, upload: Upload, progress: Progress | None = None) -> Receipt:
+    async def ingest(self, upload: Upload, progress: Progress | None = None, *, vet: Vet | None = None) -> Receipt:
         """Raises `Refusal` or `Unavailable`, and then nothing has changed. Safe to repeat after a crash."""
         upload = replace(upload, name=storable(upload.name), path=upload.path and storable(upload.path))
         try:
-            receipt = await self._ingest(upload, progress or quietly)
+            receipt = await self._ingest(upload, progress or quietly, vet)
         except Refusal as refusal:
             UPLOADS.labels("refused").inc()
             # At the command line the refusal is seen at once, and its path is nobody else's business.
@@ -115,7 +117,7 @@ class Pipeline:
         except OSError as error:
             raise Refusal(f"It cannot be opened: {error.strerror or type(error).__name__}.") from error
 
-    async def _ingest(self, upload: Upload, progress: Progress) -> Receipt:
+    async def _ingest(self, upload: Upload, progress: Progress, vet: Vet | None) -> Receipt:
         library = self._library
         digest = await asyncio.to_thread(lambda: sha256(upload.data).hexdigest())
         snapshot = await library.catalog.snapshot()
@@ -130,6 +132,8 @@ class Pipeline:
             is_retry = twin.file_ids == (upload.file_id,)
             return await self._receipt(known, is_new=is_retry or twin.state == "pending")
         document, chunks = await self.read(upload.data, upload.name, progress)
+        if vet and not upload.needs_approval and await vet(document):
+            upload = replace(upload, needs_approval=True)
         like = copies[-1] if copies else lineage.versions[-1] if lineage else None
         draft = await self.draft(digest, document, chunks, await self.embed(chunks, like, progress))
         async with library.indexer.ahead(draft.version_id, chunks, draft.vectors):

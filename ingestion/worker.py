@@ -40,8 +40,10 @@ class Pace:
 PACES: dict[Lane, Pace] = {
     "questions": Pace(concurrency=8, patience=15),
     "uploads": Pace(concurrency=2, patience=600),
+    "removals": Pace(concurrency=1, patience=86400),
     "background": Pace(concurrency=1, patience=3600),
     "rebuilds": Pace(concurrency=1, patience=86400),
+    "syncs": Pace(concurrency=1, patience=86400),
 }
 
 

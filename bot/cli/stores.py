@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from bot.cli.common import err, out, printable, run
+from rag.text.phrases import counted
 
 
 def backup(file: Annotated[Path, typer.Argument(help="The file to write. It must not exist yet.")]) -> None:
@@ -67,4 +68,4 @@ async def _reindex(reread: bool, prune: bool) -> int:
 
 
 def _documents(count: int) -> str:
-    return f"{count} document{'s' * (count != 1)}"
+    return counted(count, "document")

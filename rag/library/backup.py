@@ -10,7 +10,7 @@ from contextlib import asynccontextmanager
 from datetime import timedelta
 from pathlib import Path
 
-from sqlalchemy import ColumnElement, LargeBinary, Table, delete, func, or_, select, true, update
+from sqlalchemy import ColumnElement, LargeBinary, Table, delete, func, inspect, or_, select, true, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from rag.errors import PolicybotError, Unavailable
@@ -19,6 +19,7 @@ from rag.library.database import Database, sqlite_url
 from rag.library.migrations import migrate, stored_revision
 from rag.library.records import now
 from rag.library.schema import documents, jobs, library, metadata
+from rag.text.phrases import counted
 
 ROWS_AT_ONCE = 1000
 OWNER_ONLY = 0o600
@@ -51,7 +52,7 @@ async def restore(path: Path, target: Database, scratch_folder: Path, *, replace
                 await writer.execute(update(library).values(token=new_id()))
                 if not replace and (held := await _documents(writer)):
                     raise PolicybotError(
-                        f"The library already holds {held} document{'s' * (held != 1)}. "
+                        f"The library already holds {counted(held, 'document')}. "
                         "Add --replace to discard all that is in it."
                     )
                 count = await _copy(reader, target, writer)
@@ -60,6 +61,11 @@ async def restore(path: Path, target: Database, scratch_folder: Path, *, replace
 
 
 async def _copy(reader: AsyncConnection, target: Database, writer: AsyncConnection) -> int:
+    # Other packages add their tables to the metadata. A copy that lacked one would look sound.
+    # The SQLite side is asked, since a PostgreSQL database may hold other programs' tables too.
+    needed = await (writer if target.is_sqlite else reader).run_sync(lambda sync: inspect(sync).get_table_names())
+    if unknown := set(needed) - {*metadata.tables, "alembic_version"}:
+        raise RuntimeError(f"the schema of {sorted(unknown)} has not been imported")
     # The target keeps its own identity, so that it never shares an index with the library that was backed up.
     tables = [table for table in metadata.sorted_tables if table is not library]
     for table in reversed(tables):

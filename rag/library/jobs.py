@@ -23,7 +23,7 @@ from rag.library.records import now
 from rag.library.schema import jobs
 from rag.metrics import QUEUE_DEPTH
 
-Lane = Literal["questions", "uploads", "background", "rebuilds"]
+Lane = Literal["questions", "uploads", "removals", "background", "rebuilds", "syncs"]
 LANES: tuple[Lane, ...] = get_args(Lane)
 # The bot's own work is never refused: nobody is there to be told to try again.
 BOUNDED_LANES = ("questions", "uploads")
