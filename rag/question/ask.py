@@ -8,7 +8,9 @@ from functools import cached_property
 
 from rag.answers import Profile, Question
 from rag.question.periods import Periods, read_periods
-from rag.text.values import Found, find_values
+from rag.question.wants import Want, wanted_in
+from rag.text.sentences import sentences
+from rag.text.values import Code, DateSpan, Found, find_values
 from rag.text.words import Token, tokenize
 
 
@@ -20,6 +22,8 @@ class Ask:
     """What is asked, standing alone, with the glossary's meanings in place of its words."""
     background: str = ""
     """For one part of a message, what the asker said around it: it may name a site or grade, but asks nothing."""
+    topic: str = ""
+    """The message before this one, which may be all that says what "it" or "the form" is."""
     parts: tuple[Ask, ...] = ()
     """Empty unless it asks several things."""
     follows: bool = False
@@ -45,6 +49,26 @@ class Ask:
     @cached_property
     def values(self) -> list[Found]:
         return find_values(self.text)
+
+    @cached_property
+    def wants(self) -> Want | None:
+        return wanted_in(self.text)
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        """The stems of its names, codes and years: the words that a document cannot say in another way."""
+        starts = {self.text.find(sentence) for sentence in sentences(self.text, casual=True)}
+        exact = [
+            range(found.start, found.end)
+            for found in self.values
+            if isinstance(found.value, Code) or (isinstance(found.value, DateSpan) and found.value.year)
+        ]
+        return frozenset(
+            token.stem
+            for token in self.tokens
+            if (token.text[0].isupper() and not token.is_stop and (token.start not in starts or token.text.isupper()))
+            or any(token.start in span for span in exact)
+        )
 
     @cached_property
     def periods(self) -> Periods:

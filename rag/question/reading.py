@@ -5,10 +5,42 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from rag.answers import Question
+from rag.encoders.base import Embedder
 from rag.question.ask import Ask
 from rag.question.follow_up import resolve_follow_up
+from rag.question.parts import split_message
+from rag.text.words import stems, subject_stems, tokenize
 
 
-def read_question(question: Question, glossary: Sequence[tuple[str, str]] = ()) -> Ask:
-    text = resolve_follow_up(question.text, question.earlier[-1].question if question.earlier else "")
-    return Ask(question, text, follows=text != question.text)
+def read_question(question: Question, encoder: Embedder, glossary: Sequence[tuple[str, str]] = ()) -> Ask:
+    """Blocks while it encodes a follow-up."""
+    said = _plain(question.text)
+    before = [text for each in question.earlier if (text := _plain(each.question)) != said and subject_stems(text)]
+    previous = before[-1] if before else ""
+    standalone = resolve_follow_up(said, previous, encoder)
+    follows = standalone != said
+    topic = "" if follows else previous
+    text = _glossed(standalone, [*question.glossary, *glossary])
+    asked, background = split_message(text)
+    parts = tuple(Ask(question, part, background, topic) for part in asked) if len(asked) > 1 else ()
+    return Ask(question, text, topic=topic, parts=parts, follows=follows)
+
+
+def _plain(text: str) -> str:
+    # A lone surrogate, which JSON can deliver, cannot be encoded.
+    return " ".join(text.encode(errors="replace").decode().replace("’", "'").split())
+
+
+def _glossed(text: str, glossary: Sequence[tuple[str, str]]) -> str:
+    """Each of the glossary's words gives way to its meaning: the longest first, and none twice."""
+    meanings = {stems(word): meaning for word, meaning in reversed(glossary) if stems(word)}
+    lengths = sorted({len(word) for word in meanings}, reverse=True)
+    tokens = tokenize(text) if meanings else ()
+    pieces, done = [], 0
+    for place, token in enumerate(tokens):
+        for run in (tokens[place : place + length] for length in lengths if token.start >= done):
+            if meaning := meanings.get(tuple(each.stem for each in run)):
+                pieces += [text[done : token.start], meaning]
+                done = run[-1].end
+                break
+    return "".join([*pieces, text[done:]])

@@ -1,4 +1,4 @@
-"""Passages and questions in the forms that LlamaIndex passes between its parts."""
+"""Candidates and questions in the forms that LlamaIndex passes between its parts."""
 
 from __future__ import annotations
 
@@ -6,39 +6,40 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from llama_index.core.schema import NodeWithScore, QueryBundle, TextNode
+from pydantic import InstanceOf
 
-from rag.answers import Passage
 from rag.library.view import LibraryView
 from rag.question.ask import Ask
+from rag.retrieval.candidates import Candidate
 
 
-class PassageNode(TextNode):
-    passage: Passage
+class CandidateNode(TextNode):
+    candidate: InstanceOf[Candidate]
 
 
 @dataclass(kw_only=True, repr=False)
 class AskBundle(QueryBundle):
-    """One part of a question, with the view that it may read."""
+    """A question, with the view that it may read."""
 
     ask: Ask
     view: LibraryView
 
 
-def to_nodes(passages: Iterable[Passage]) -> list[NodeWithScore]:
+def to_nodes(candidates: Iterable[Candidate]) -> list[NodeWithScore]:
     return [
         NodeWithScore(
-            node=PassageNode(id_=f"{passage.version_id}/{passage.chunk.number}", text=passage.text, passage=passage),
-            score=passage.score,
+            node=CandidateNode(id_=f"{each.content.version.id}/{each.chunk.number}", text=each.chunk.text, candidate=each),
+            score=each.score,
         )
-        for passage in passages
+        for each in candidates
     ]
 
 
-def to_passages(nodes: Iterable[NodeWithScore]) -> list[Passage]:
-    return [scored.node.passage for scored in nodes if isinstance(scored.node, PassageNode)]
+def to_candidates(nodes: Iterable[NodeWithScore]) -> list[Candidate]:
+    return [scored.node.candidate for scored in nodes if isinstance(scored.node, CandidateNode)]
 
 
 def as_ask_bundle(bundle: QueryBundle | str | None) -> AskBundle:
     if not isinstance(bundle, AskBundle):
-        raise TypeError("The question must be analysed first: query through PolicyQueryEngine.")
+        raise TypeError("A question needs its date and view: pass an AskBundle.")
     return bundle

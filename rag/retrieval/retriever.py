@@ -1,40 +1,83 @@
-"""Search of a view: mostly by meaning, with a little weight on shared words."""
+"""Search of a view: mostly by meaning, with keywords for names, codes and figures."""
 
 from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Mapping
+from statistics import fmean
 
 from llama_index.core.base.base_retriever import BaseRetriever
 from llama_index.core.schema import NodeWithScore, QueryBundle
 
-from rag.answers import Passage
-from rag.library.view import LibraryView
+from rag.library.view import Hit
+from rag.question.ask import Ask
+from rag.retrieval.candidates import Candidate, best_first
 from rag.retrieval.nodes import as_ask_bundle, to_nodes
+from rag.text.words import stems, subject_stems
+from rag.weights import Signals, weigh
 
-CANDIDATES = 40
+BY_MEANING, BY_WORDS, CANDIDATES = 50, 20, 30
+COSINE, BM25 = 30, 0.2
+"""These bring the two scores to steps of about one, like the other signals."""
+PASSAGES_A_DOCUMENT = 3
+
+Address = tuple[str, int]
 
 
 class ViewRetriever(BaseRetriever):
+    def __init__(self, weights: Signals) -> None:
+        super().__init__()
+        self._weights = weights
+
     def _retrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
         raise NotImplementedError("A view is read asynchronously: use aretrieve.")
 
     async def _aretrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
         bundle = as_ask_bundle(query_bundle)
-        return to_nodes(await search(bundle.view, bundle.ask.query))
+        ask, view = bundle.ask, bundle.view
+        hits = await view.search(ask.query, BY_MEANING)
+        in_context = (await view.search(f"{ask.topic} {ask.query}", BY_MEANING)).dense if ask.topic else []
+        found = {_address(hit): hit for hit in (*hits.dense, *hits.keyword[:BY_WORDS], *in_context[:BY_WORDS])}
+        meaning, topic = _above_floor(hits.dense), _above_floor(in_context)
+        keywords = {_address(hit): hit.score * BM25 for hit in hits.keyword}
+        documents = _document_scores(meaning)
+        signals = {
+            (version, number): {
+                "meaning": meaning.get((version, number), 0.0),
+                "keywords": keywords.get((version, number), 0.0),
+                "neighbours": max(meaning.get((version, number + step), 0.0) for step in (-1, 1)),
+                "document": documents.get(version, 0.0),
+                "topic": topic.get((version, number), 0.0) - meaning.get((version, number), 0.0) if topic else 0.0,
+                **_names(ask, hit),
+            }
+            for (version, number), hit in found.items()
+        }
+        scores = {address: weigh(each, self._weights) for address, each in signals.items()}
+        kept = sorted(found, key=lambda address: -scores[address])[:CANDIDATES]
+        contents = {version: await view.content(version) for version in {version for version, _ in kept}}
+        return to_nodes(best_first(Candidate(contents[a[0]], found[a].chunk, scores[a], signals[a]) for a in kept))
 
 
-async def search(view: LibraryView, query: str) -> list[Passage]:
-    hits = await view.search(query, CANDIDATES)
-    floor = min((hit.score for hit in hits.dense), default=0.0)
-    dense = {(hit.version_id, hit.chunk.number): hit.score for hit in hits.dense}
-    keyword = {(hit.version_id, hit.chunk.number): hit.score / hits.keyword[0].score for hit in hits.keyword}
-    found = {(hit.version_id, hit.chunk.number): hit for hit in (*hits.dense, *hits.keyword)}
-    passages = [
-        Passage(
-            version_id=hit.version_id,
-            document=view.versions[hit.version_id].name,
-            chunk=hit.chunk,
-            text=hit.chunk.text,
-            score=dense.get(key, floor) + 0.03 * keyword.get(key, 0.0),
-        )
-        for key, hit in found.items()
-    ]
-    return sorted(passages, key=lambda passage: -passage.score)[:CANDIDATES]
+def _address(hit: Hit) -> Address:
+    return hit.version_id, hit.chunk.number
+
+
+def _above_floor(hits: list[Hit]) -> dict[Address, float]:
+    """A passage that the search did not reach counts as its last."""
+    return {_address(hit): (hit.score - hits[-1].score) * COSINE for hit in hits}
+
+
+def _document_scores(meaning: Mapping[Address, float]) -> dict[str, float]:
+    scores = defaultdict(list)
+    for (version, _), score in meaning.items():
+        scores[version].append(score)
+    return {version: fmean(each[:PASSAGES_A_DOCUMENT]) for version, each in scores.items()}
+
+
+def _names(ask: Ask, hit: Hit) -> dict[str, float]:
+    """The share of the question's names that the passage has, and whether its headings name the asker's case."""
+    own = ask.names | subject_stems(" ".join(ask.profile.facts))
+    return {
+        "names": len(ask.names.intersection(stems(hit.chunk.search_text))) / len(ask.names) if ask.names else 0.0,
+        "scope": float(bool(own) and not own.isdisjoint(stems(hit.chunk.heading))),
+    }

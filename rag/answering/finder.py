@@ -1,0 +1,75 @@
+"""The retriever and its postprocessors, in order."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Iterable, Sequence
+from itertools import chain, zip_longest
+
+from llama_index.core.schema import NodeWithScore
+
+from rag.encoders.base import CrossEncoder, Embedder
+from rag.library.view import LibraryView
+from rag.metrics import timed
+from rag.postprocessors.base import Stage
+from rag.postprocessors.completeness import CompletenessScorer
+from rag.postprocessors.diversity import DiversitySelector
+from rag.postprocessors.evidence import PASSAGES, EvidenceScorer
+from rag.postprocessors.expansion import Expander
+from rag.postprocessors.rerank import Reranker
+from rag.question.ask import Ask
+from rag.retrieval.candidates import Candidate
+from rag.retrieval.nodes import AskBundle, to_candidates, to_nodes
+from rag.retrieval.options import RetrievalOptions
+from rag.retrieval.retriever import ViewRetriever
+from rag.weights import Weights
+
+Timings = dict[str, float]
+
+
+class Finder:
+    def __init__(
+        self, options: RetrievalOptions, weights: Weights, sentence_encoder: Embedder, cross_encoder: CrossEncoder
+    ) -> None:
+        self._options = options
+        self._retriever = ViewRetriever(weights.search)
+        self._judging = (
+            Reranker(cross_encoder=cross_encoder),
+            EvidenceScorer(encoder=sentence_encoder, weights=weights.sentence),
+        )
+        self._growing = CompletenessScorer(passages=PASSAGES), Expander()
+
+    async def search(self, ask: Ask, view: LibraryView, timings: Timings) -> list[Candidate]:
+        with timed("search", timings):
+            nodes = await self._retriever.aretrieve(AskBundle(query_str=ask.query, ask=ask, view=view))
+        return await self._through([DiversitySelector()], to_candidates(nodes), ask, view, timings)
+
+    async def judge(self, found: list[Candidate], ask: Ask, view: LibraryView, timings: Timings) -> list[Candidate]:
+        """For quoting: reordered by the encoders, then grown."""
+        return await self._through([*self._judging, *self._growing], found, ask, view, timings)
+
+    async def grow(self, found: list[Candidate], ask: Ask, view: LibraryView, timings: Timings) -> list[Candidate]:
+        """For a reader that judges for itself."""
+        return await self._through(self._growing, found, ask, view, timings)
+
+    async def _through(
+        self, stages: Sequence[Stage], found: list[Candidate], ask: Ask, view: LibraryView, timings: Timings
+    ) -> list[Candidate]:
+        def run(nodes: list[NodeWithScore]) -> list[NodeWithScore]:
+            for stage in stages:
+                if self._options.runs(stage.name):
+                    with timed(stage.name, timings):
+                        nodes = stage.postprocess_nodes(nodes, AskBundle(query_str=ask.query, ask=ask, view=view))
+            return nodes
+
+        return to_candidates(await asyncio.to_thread(run, to_nodes(found)))
+
+
+def in_turn(rankings: Iterable[Sequence[Candidate]]) -> list[Candidate]:
+    """One from each ranking in turn, so that none crowds out another. One that adds nothing new is passed over."""
+    merged, seen = [], set()
+    for candidate in filter(None, chain.from_iterable(zip_longest(*rankings))):
+        if not seen.issuperset(candidate.units):
+            merged.append(candidate)
+            seen.update(candidate.units)
+    return merged

@@ -1,0 +1,91 @@
+"""Weighs each sentence and row of the best passages. Quoting and its confidence rest on these signals."""
+
+from __future__ import annotations
+
+import math
+import threading
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any, ClassVar
+
+import numpy as np
+from cachetools import LRUCache
+from pydantic import PrivateAttr
+
+from rag.encoders.base import Vectors
+from rag.postprocessors.base import Stage
+from rag.question.ask import Ask
+from rag.question.wants import supplies
+from rag.retrieval.candidates import Candidate, Judged, best_first
+from rag.retrieval.units import Unit
+from rag.text.values import find_values
+from rag.text.words import subject_stems
+from rag.weights import weigh
+
+PASSAGES = 8
+REACH = 3.5
+"""A passage that trails the first by more than this is not worth reading."""
+UNITS_A_PASSAGE = 10
+CHARACTERS = 320
+COSINE = 6
+CACHED_VECTORS = 10_000
+
+
+class EvidenceScorer(Stage):
+    name: ClassVar[str] = "evidence"
+    encoder: Any
+    weights: dict[str, float]
+    _vectors: LRUCache[int, Vectors] = PrivateAttr(default_factory=lambda: LRUCache(CACHED_VECTORS))
+    _lock: threading.Lock = PrivateAttr(default_factory=threading.Lock)
+
+    def process(self, candidates: list[Candidate], ask: Ask) -> list[Candidate]:
+        """A passage's score becomes that of its units taken together. Those that were not read stay behind."""
+        count = sum(each.score >= candidates[0].score - REACH for each in candidates[:PASSAGES])
+        read = candidates[: max(count, 3)]
+        asked = subject_stems(ask.query)
+        likely = [(each, unit) for each in read for unit in _likeliest(each.units, asked)]
+        texts = [f"{(each.chunk.path or [each.chunk.title])[-1]}: {unit.reading}"[:CHARACTERS] for each, unit in likely]
+        question, *vectors = self._embedded([ask.query, *texts])
+        likeness = {unit: float(vector @ question) for (_, unit), vector in zip(likely, vectors, strict=True)}
+        judged = [self._judged(each, ask, likeness, candidates[0].score) for each in read]
+        return [*best_first(judged), *candidates[len(read) :]]
+
+    def _judged(self, candidate: Candidate, ask: Ask, likeness: dict[Unit, float], top: float) -> Candidate:
+        least = min((likeness[unit] for unit in candidate.units if unit in likeness), default=0.0)
+        shared = {"search": candidate.score - top, "rerank": candidate.signals.get("rerank", 0.0)}
+        judged = {}
+        for place, unit in enumerate(candidate.units):
+            signals = {**shared, "likeness": likeness.get(unit, least) * COSINE, "first": float(not place)}
+            signals |= _form(unit, ask)
+            judged[unit] = Judged(weigh(signals, self.weights), signals)
+        score = float(np.logaddexp.reduce([each.score for each in judged.values()])) if judged else 0.0
+        return replace(candidate, score=score, judged=judged, signals={**candidate.signals, self.name: score})
+
+    def _embedded(self, texts: Sequence[str]) -> list[Vectors]:
+        """People ask about the same few passages, so their vectors are kept."""
+        with self._lock:
+            known = {text: self._vectors[hash(text)] for text in texts if hash(text) in self._vectors}
+        if fresh := list(dict.fromkeys(text for text in texts if text not in known)):
+            known.update(zip(fresh, self.encoder.embed_passages(fresh), strict=True))
+            with self._lock:
+                self._vectors.update({hash(text): known[text] for text in fresh})
+        return [known[text] for text in texts]
+
+
+def _likeliest(units: Sequence[Unit], asked: frozenset[str]) -> list[Unit]:
+    """Of a long list or table, only those that share most words with the question are worth encoding."""
+    return sorted(units, key=lambda unit: -len(asked & subject_stems(unit.text)))[:UNITS_A_PASSAGE]
+
+
+def _form(unit: Unit, ask: Ask) -> dict[str, float]:
+    values = [found.value for found in find_values(unit.text.lstrip("0123456789.) ") if unit.block.type == "list" else unit.text)]
+    asked = subject_stems(ask.text)
+    return {
+        "wanted": float(supplies(values, ask.wants)),
+        "value": float(bool(values)),
+        "words": len(asked & subject_stems(unit.reading)) / max(len(asked), 1),
+        "length": math.log(min(len(unit.text), CHARACTERS) + 10),
+        "row": float(bool(unit.evidence.row)),
+        "item": float(unit.block.type == "list" and ask.wants in ("list", "steps")),
+        "leads": float(unit.leads),
+    }
