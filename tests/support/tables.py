@@ -1,15 +1,15 @@
-"""Asks the table answerer about small documents, with every chunk as a candidate passage."""
+"""Small documents for the table answerer, read by the real readers."""
 
-import asyncio
 from datetime import UTC, date, datetime
 from functools import cache
+from hashlib import sha256
 
 from ingestion.chunking import chunk_document
 from ingestion.options import ReadingOptions
 from ingestion.reading import read_document
-from rag.answers import Passage, Question
-from rag.calendars.options import CalendarOptions
+from rag.answers import Passage, Profile, Question
 from rag.library.view import Content, Version
+from rag.question.ask import Ask
 from rag.tables.answerer import TableAnswerer
 from rag.text.words import stems
 
@@ -26,38 +26,30 @@ def read(name, text):
     return read_document(text.encode(), name, ReadingOptions(), lambda done, total: None)
 
 
+def content_of(document):
+    name, key = document.name, sha256(document.model_dump_json().encode()).hexdigest()
+    version = Version(key, name, name, document.title, datetime(2031, 1, 1, tzinfo=UTC))
+    return Content(version, document, chunk_document(document))
+
+
 class Shelf:
-    """A view of some documents. Passages are ranked by the words that they share with the question."""
+    """Asks about some documents. Passages are ranked by the words that they share with the question."""
 
-    def __init__(self, *documents):
-        self.answerer = TableAnswerer(CalendarOptions())
-        self.contents = {}
-        for document in documents:
-            name = document.name
-            version = Version(name, name, name, document.title, datetime(2031, 1, 1, tzinfo=UTC))
-            self.contents[name] = Content(version, document, chunk_document(document))
-
-    async def content(self, version_id):
-        return self.contents[version_id]
+    def __init__(self, encoder, *documents):
+        self.answerer = TableAnswerer(encoder)
+        self.contents = {content.version.id: content for content in map(content_of, documents)}
 
     def passages(self, text):
         words = set(stems(text))
         passages = [
-            Passage(version_id=name, document=name, chunk=chunk, text=chunk.text)
-            for name, content in self.contents.items()
+            Passage(version_id=key, document=content.version.name, chunk=chunk, text=chunk.text)
+            for key, content in self.contents.items()
             for chunk in content.chunks[:50]
         ]
         return sorted(passages, key=lambda passage: -len(words & set(stems(passage.chunk.search_text))))
 
-    def propose(self, text, today=TODAY, background=""):
-        question = Question(text=text, today=today, background=background)
-        return asyncio.run(self.answerer.propose(question, self.passages(text), self))
-
-    def ask(self, text, today=TODAY, background=""):
-        """The answer, which must be strong enough to be given."""
-        proposal = self.propose(text, today, background)
-        assert proposal and proposal.strength >= 0.5, proposal
-        return proposal.answer
-
-    def search(self, text):
-        return asyncio.run(self.answerer.search(Question(text=text, today=TODAY), self.passages(text), self))
+    def ask(self, text, today=TODAY, background="", **profile):
+        """The answer, or None where the tables leave the question to others."""
+        ask = Ask(Question(text=text, today=today, profile=Profile(**profile)), text, background)
+        proposal = self.answerer.propose(ask, self.passages(ask.query), self.contents)
+        return proposal and proposal.answer

@@ -1,0 +1,98 @@
+"""Arithmetic over cells, for the keyless answer and for the model's look-ups alike."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+
+from rag.tables.calculator import calculate, written
+from rag.tables.sheets import Cell
+from rag.text.values import DateSpan, Number
+
+MOST_NAMED = 5
+MOST_ADDENDS_SHOWN = 12
+
+
+@dataclass(frozen=True)
+class Result:
+    text: str
+    """The figure, with its unit."""
+    cells: Sequence[Cell]
+    """What it was worked out from; for the highest or lowest, the cells that hold it."""
+    working: list[str] = field(default_factory=list)
+    unused: Sequence[Cell] = ()
+
+
+def aggregate(operation: str, cells: Sequence[Cell]) -> Result | None:
+    """The "sum", "average", "min" or "max", or None if no cell has a figure. Dates have a "min" and a "max"."""
+    figures = {cell: number for cell in cells if (number := cell.number)}
+    marks = Counter(_mark(number) for number in figures.values() if any(_mark(number)))
+    usual = marks.most_common(1)[0][0] if marks else ("", "")
+    figures = {cell: number for cell, number in figures.items() if _mark(number) in (usual, ("", ""))}
+    if operation in ("min", "max"):
+        ranks = {cell: number.total for cell, number in figures.items()} or {
+            cell: Decimal(day.first.toordinal()) for cell in cells if isinstance(day := cell.value, DateSpan)
+        }
+        end = (min if operation == "min" else max)(ranks.values(), default=None)
+        found = [cell for cell in ranks if ranks[cell] == end]
+        return Result(found[0].text, found, [], [cell for cell in cells if cell not in ranks]) if found else None
+    if not figures:
+        return None
+    like = Number(Decimal(0), unit=usual[1], currency=usual[0])
+    total = sum((number.total for number in figures.values()), Decimal(0))
+    addends = f"The sum of {len(figures):,} rows"
+    if len(figures) <= MOST_ADDENDS_SHOWN:
+        addends = " + ".join(cell.text for cell in figures)
+    working = [f"{addends} = {spelled(total, like)}"]
+    if operation == "average":
+        step = calculate(f"{total:f} / {len(figures)}")
+        total = total / len(figures)
+        working.append(step.working)
+    return Result(spelled(total, like), list(figures), working, [cell for cell in cells if cell not in figures])
+
+
+def compare(operation: str, first: Cell, second: Cell) -> Result | None:
+    """The "difference" or percent "change" from the first to the second, or the first's "share" of the second."""
+    one, two = first.number, second.number
+    if not one or not two or (any(_mark(one)) and any(_mark(two)) and _mark(one) != _mark(two)):
+        return None
+    a, b = f"{one.total:f}", f"{two.total:f}"
+    if operation == "difference":
+        step = calculate(f"{b} - {a}" if two.total >= one.total else f"{a} - {b}")
+        like = one if any(_mark(one)) else two
+        text = spelled(abs(two.total - one.total), like).replace("%", " percentage points")
+        return Result(text, [first, second], [step.working])
+    if not (two if operation == "share" else one).total:
+        return None
+    step = calculate(f"{a} / {b} * 100" if operation == "share" else f"({b} - {a}) / {a} * 100")
+    assert isinstance(step.value, Decimal)
+    percent = step.value if operation == "share" else abs(step.value)
+    return Result(f"{written(round(percent, 2))}%", [first, second], [f"{step.working}%"])
+
+
+def multiply(cell: Cell, quantity: Number) -> Result | None:
+    if not (rate := cell.number):
+        return None
+    text = spelled(rate.total * quantity.total, rate)
+    return Result(text, [cell], [f"{spelled(quantity.total, quantity)} × {cell.text} = {text}"])
+
+
+def spelled(amount: Decimal, like: Number) -> str:
+    """An amount in the currency and unit of another."""
+    figure = written(amount, f"{like.currency} " if like.currency.isalpha() else like.currency)
+    if like.unit in ("", "%"):
+        return figure + like.unit
+    return f"{figure} {like.unit}{'' if amount == 1 or like.unit in ('km', 'kg', 'pence') else 's'}"
+
+
+def left_out(cells: Sequence[Cell]) -> str:
+    """Names the rows that could not be used; "" if there are none."""
+    named = [f"{cell.evidence.row_label or 'a row'} ({cell.text[:40] or 'empty'})" for cell in cells[:MOST_NAMED]]
+    more = f", and {len(cells) - MOST_NAMED:,} more" if len(cells) > MOST_NAMED else ""
+    return f"Could not use: {'; '.join(named)}{more}." if cells else ""
+
+
+def _mark(number: Number) -> tuple[str, str]:
+    return number.currency, number.unit

@@ -1,0 +1,191 @@
+"""A stored table made ready for look-ups. Its structure is the reader's; nothing here guesses it again."""
+
+from __future__ import annotations
+
+import threading
+from collections import OrderedDict, defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import PurePath
+
+from rag.documents import ColumnKind
+from rag.evidence import Evidence
+from rag.library.view import Content
+from rag.tables.terms import SIDES, read_terms
+from rag.text.values import (
+    DateSpan,
+    Number,
+    Text,
+    Value,
+    as_number,
+    find_values,
+    infer_day_first,
+    infer_decimal_comma,
+    parse_value,
+    unit_named,
+)
+from rag.text.words import fold, stems, subject_stems, word_set
+
+MOST_CACHED_CELLS = 1_500_000
+SAMPLED_ROWS = 200
+LONGEST_LABEL = 100
+"""A longer cell or heading is prose."""
+_TOTALS = word_set("total totals subtotal")
+_LOW_ENDS, _HIGH_ENDS = word_set("from min minimum least over"), word_set("to max maximum than up")
+
+
+@dataclass(frozen=True, eq=False)
+class Axis:
+    """One way to name rows: by a column, or by the sub-headings."""
+
+    column: int | None
+    rows: dict[str, list[int]]
+    """Each label's places in `Sheet.rows`."""
+
+    @cached_property
+    def index(self) -> dict[str, list[str]]:
+        """The labels by each of their stems, and by their initials."""
+        labels = defaultdict(list)
+        for label in self.rows:
+            initials = "".join(word[0] for word in label.split() if word[0].isupper())
+            for key in {*stems(label), initials.lower()}:
+                labels[key].append(label)
+        return labels
+
+
+class Sheet:
+    def __init__(self, content: Content, block_number: int) -> None:
+        self.content, self.block_number = content, block_number
+        self.block = content.document.blocks[block_number]
+        assert self.block.table
+        self.table = table = self.block.table
+        self.rows = table.data_rows()
+        self.headers = table.column_labels()
+        self.naming = table.naming_columns or [0]
+        self.kinds: list[ColumnKind] = table.kinds or ["text"] * table.width
+        sample = [cell for row in self.rows[:SAMPLED_ROWS] for cell in row.cells if len(cell) < LONGEST_LABEL]
+        self.day_first, self.decimal_comma = infer_day_first(sample), infer_decimal_comma(sample)
+
+    def header(self, column: int) -> str:
+        return " ".join(self.headers[column])
+
+    @cached_property
+    def titles(self) -> list[str]:
+        """What is said of the whole table, from the outermost to the nearest."""
+        name = PurePath(self.content.version.name).stem.replace("_", " ").replace("-", " ")
+        titles = (name, self.content.document.title, *self.block.path, *self.table.context, self.table.caption)
+        return list(dict.fromkeys(filter(None, titles)))
+
+    @cached_property
+    def nearby(self) -> frozenset[str]:
+        """The stems of its notes, and of the prose around it."""
+        around = self.content.document.blocks[max(self.block_number - 3, 0) : self.block_number + 3]
+        texts = [block.text for block in around if not block.table and block.path == self.block.path]
+        return subject_stems(" ".join([*texts, *self.table.notes]))
+
+    @cached_property
+    def totals(self) -> frozenset[int]:
+        """The rows that add up others."""
+        names = (row.cells[self.naming[0]].lower().replace(":", " ").split() for row in self.rows)
+        return frozenset(place for place, words in enumerate(names) if words and _TOTALS & {words[0], words[-1]})
+
+    @cached_property
+    def axes(self) -> list[Axis]:
+        sections = defaultdict(list)
+        for place, row in enumerate(self.rows):
+            for section in row.sections:
+                sections[section].append(place)
+        axes = [Axis(None, sections)]
+        for column, kind in enumerate(self.kinds):
+            if (column in self.naming or kind not in ("number", "mark")) and column not in self._bounds[1:]:
+                printed, labels = defaultdict[str, list[int]](list), defaultdict[str, list[int]](list)
+                for place, row in enumerate(self.rows):
+                    printed[" to ".join(self._printed(row.cells, column))].append(place)
+                for text in filter(None, printed):
+                    labels[self._label(text, column)] += printed[text]
+                axes.append(Axis(column, labels))
+        return axes
+
+    @cached_property
+    def _bounds(self) -> list[int]:
+        """The two naming columns that hold the ends of a band, if there are such."""
+        pair = [column for column in self.naming if self.kinds[column] in ("number", "date")][:2]
+        words = [set(map(fold, self.header(column).split())) for column in pair]
+        return pair if len(pair) == 2 and words[0] & _LOW_ENDS and words[1] & _HIGH_ENDS else []
+
+    def _printed(self, cells: list[str], column: int) -> list[str]:
+        if column not in self._bounds:
+            return [cells[column]]
+        low, high = (cells[each] for each in self._bounds)
+        return [low, high] if any(map(str.isdigit, high)) else [f"{low} or more"]
+
+    def _label(self, text: str, column: int) -> str:
+        """A cell with what it needs of its header: "Grade 5", "3-5 years", "From Leeds"."""
+        header = self.headers[column][-1] if self.headers[column] else ""
+        if self.kinds[column] == "date":
+            day = parse_value(text, day_first=self.day_first)
+            return day.first.isoformat() if isinstance(day, DateSpan) and day.year and day.day else text
+        if not (text[-1].isdigit() or text[-1] == "+" or len(text) <= 2 or column in self._bounds):
+            return f"{header} {text}" if header.lower() in SIDES else text
+        if unit := next(filter(None, (unit_named(term.text) for term in read_terms(header))), ""):
+            return f"{text} {unit}s"
+        return f"{header} {text}" if (text.isdigit() or len(text) <= 2) and column not in self._bounds else text
+
+
+@dataclass(frozen=True)
+class Cell:
+    sheet: Sheet
+    place: int
+    """Of its row in `Sheet.rows`."""
+    column: int
+
+    @property
+    def text(self) -> str:
+        return self.sheet.rows[self.place].cells[self.column]
+
+    @property
+    def value(self) -> Value:
+        return parse_value(self.text, day_first=self.sheet.day_first, decimal_comma=self.sheet.decimal_comma)
+
+    @property
+    def number(self) -> Number | None:
+        """Its figure, also where a few words stand beside it: "$40 a day"."""
+        if (number := as_number(self.value)) or len(self.text) > LONGEST_LABEL or isinstance(self.value, DateSpan):
+            return number
+        found = find_values(self.text, intervals=False) if isinstance(self.value, Text) or " " in self.text else []
+        return as_number(found[0].value) if len(found) == 1 else None
+
+    @property
+    def row_labels(self) -> list[str]:
+        row = self.sheet.rows[self.place]
+        return [*row.sections, *(row.cells[column] for column in self.sheet.naming if column != self.column)]
+
+    @property
+    def evidence(self) -> Evidence:
+        row = self.sheet.rows[self.place]
+        return Evidence.of_row(self.sheet.content, self.sheet.block_number, row).cell(self.column)
+
+
+class Sheets:
+    """Keeps the tables that were used last, up to a number of cells. A version never changes."""
+
+    def __init__(self) -> None:
+        self._kept: OrderedDict[tuple[str, int], Sheet] = OrderedDict()
+        self._cells = 0
+        self._lock = threading.Lock()
+
+    def get(self, content: Content, block_number: int) -> Sheet:
+        key = content.version.id, block_number
+        with self._lock:
+            if key not in self._kept:
+                self._kept[key] = Sheet(content, block_number)
+                self._cells += _size(self._kept[key])
+            self._kept.move_to_end(key)
+            while self._cells > MOST_CACHED_CELLS and len(self._kept) > 1:
+                self._cells -= _size(self._kept.popitem(last=False)[1])
+            return self._kept[key]
+
+
+def _size(sheet: Sheet) -> int:
+    """A sheet keeps its whole document alive, so a block of that counts as ten cells."""
+    return len(sheet.rows) * sheet.table.width + 10 * len(sheet.content.document.blocks)
