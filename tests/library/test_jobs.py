@@ -12,7 +12,7 @@ from ingestion import worker
 from ingestion.worker import CRASHED, MAX_ATTEMPTS, Later, Pace, Worker
 from rag.errors import Refusal, Unavailable
 from rag.library import schema
-from rag.library.jobs import Busy
+from rag.library.jobs import LANES, Busy
 from tests.support.waiting import until
 
 
@@ -76,7 +76,7 @@ async def test_a_full_lane_says_so_and_holds_up_no_other(start, catalog):
     assert not await jobs.add("a", "uploads", "file", {})
     assert await jobs.add("q", "questions", "message", {}, delay=60)
     assert await jobs.claim("questions", 1) == []
-    assert await jobs.depths() == {"questions": 1, "uploads": 1, "background": 0, "rebuilds": 0}
+    assert await jobs.depths() == dict.fromkeys(LANES, 0) | {"questions": 1, "uploads": 1}
 
 
 async def test_workers_share_the_jobs_and_do_each_once(start, catalog):
