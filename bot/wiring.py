@@ -10,6 +10,9 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from sqlalchemy import URL
+from sqlalchemy.exc import DBAPIError
+
 from bot.answerers import build_engine, pick_encoders, pick_model
 from bot.checks import Check
 from bot.conversation.store.purge import purge_versions
@@ -18,14 +21,15 @@ from ingestion.pipeline import Pipeline
 from ingestion.upkeep import Upkeep
 from rag.cache import Cache, MemoryCache, RedisCache
 from rag.encoders.base import CrossEncoder, Embedder
-from rag.errors import Unavailable
+from rag.errors import PolicybotError, Unavailable
 from rag.library.catalog import Catalog
-from rag.library.database import Database, parse_url, sqlite_url
+from rag.library.database import Database, drivers_words, parse_url, sqlite_url
 from rag.library.index.base import Index, index_name
 from rag.library.jobs import Jobs
 from rag.library.library import Library
 from rag.library.migrations import migrate
 from rag.library.options import make_data_folder
+from rag.library.postgres import UNBOUND, is_unbound
 from rag.library.records import MEMBER
 
 if TYPE_CHECKING:
@@ -75,12 +79,13 @@ class Services:
         index = "Qdrant server" if settings.qdrant_url else "embedded Qdrant"
         checks = []
         for name, kind, setting, probe in (
-            ("catalog", catalog, settings.database_url and "DATABASE_URL", self.library.catalog.snapshot),
-            ("index", index, settings.qdrant_url and "QDRANT_URL", self.library.indexer.recount),
+            ("catalog", catalog, settings.database_url and "DATABASE_URL", self.library.catalog.check),
+            ("index", index, settings.qdrant_url and "QDRANT_URL", self.library.indexer.index.check),
         ):
             try:
                 await probe()
-                checks.append(Check(name, True, kind))
+                is_doubtful = name == "catalog" and is_unbound(catalog_url(settings))
+                checks.append(Check(name, True, kind, UNBOUND if is_doubtful else ""))
             except Unavailable as error:
                 remedy = f"Check that {kind} is running, and {setting}." if setting else "Check POLICYBOT_DATA_DIR."
                 checks.append(Check(name, False, str(error), remedy))
@@ -91,18 +96,26 @@ class Services:
         return [*checks, Check("cache", False, "Redis cannot be reached.", "Check that it is running, and REDIS_URL.")]
 
 
+def catalog_url(settings: Settings) -> URL:
+    given = settings.database_url
+    return parse_url(given.get_secret_value()) if given else sqlite_url(settings.data_dir / CATALOG_FILE)
+
+
 @asynccontextmanager
 async def open_database(settings: Settings) -> AsyncIterator[Database]:
     """The catalog alone, at this release's schema."""
     make_data_folder(settings.data_dir)
-    given = settings.database_url
-    database = Database(parse_url(given.get_secret_value()) if given else sqlite_url(settings.data_dir / CATALOG_FILE))
+    database = Database(catalog_url(settings))
+    where = "DATABASE_URL" if settings.database_url else f"POLICYBOT_DATA_DIR ({settings.data_dir})"
     try:
         try:
             await migrate(database)
         except Unavailable as error:
-            where = "DATABASE_URL" if given else f"POLICYBOT_DATA_DIR ({settings.data_dir})"
-            raise Unavailable(f"{error} Check {where}.") from error
+            said = "" if database.is_sqlite else f": {drivers_words(error)}"
+            raise Unavailable(f"{error} Check {where}{said}.") from error
+        # Such as a parameter that the server does not know, or a table of another program's in the way.
+        except (DBAPIError, ValueError) as error:
+            raise PolicybotError(f"The library cannot be opened. Check {where}: {drivers_words(error)}.") from error
         yield database
     finally:
         await database.close()

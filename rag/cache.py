@@ -6,12 +6,14 @@ import logging
 import time
 from collections import OrderedDict
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from rag.errors import PolicybotError
 
 if TYPE_CHECKING:
-    from redis.asyncio import Redis
+    from redis.asyncio import Redis, RedisCluster
+
+    Client = Redis | RedisCluster
 
 log = logging.getLogger(__name__)
 Result = TypeVar("Result")
@@ -23,6 +25,7 @@ TIMEOUT_SECONDS = 0.5
 PAUSE_SECONDS = 2.0
 VALUES, COUNTERS = "policybot:value:", "policybot:count:"
 SCAN_BATCH = 1000
+CLUSTER_CONNECTIONS = 1000
 
 
 class Cache(Protocol):
@@ -89,40 +92,41 @@ class RedisCache:
         from redis.asyncio.retry import Retry
         from redis.backoff import NoBackoff
 
+        self._url = url
+        self._options: dict[str, Any] = {
+            "socket_timeout": TIMEOUT_SECONDS,
+            "socket_connect_timeout": TIMEOUT_SECONDS,
+            # One retry replaces a connection that a restart of Redis has closed.
+            "retry": Retry(NoBackoff(), 1),
+            "decode_responses": True,
+            "encoding_errors": "replace",
+        }
         try:
-            pool = BlockingConnectionPool.from_url(
-                url,
-                timeout=TIMEOUT_SECONDS,
-                socket_timeout=TIMEOUT_SECONDS,
-                socket_connect_timeout=TIMEOUT_SECONDS,
-                # One retry replaces a connection that a restart of Redis has closed.
-                retry=Retry(NoBackoff(), 1),
-                decode_responses=True,
-                encoding_errors="replace",
-            )
+            pool = BlockingConnectionPool.from_url(url, timeout=TIMEOUT_SECONDS, **self._options)
         except ValueError:
             raise PolicybotError("REDIS_URL is not a Redis URL. Write it as redis://host:6379/0.") from None
-        self._redis = Redis.from_pool(pool)
+        self._node = Redis.from_pool(pool)
+        self._client: Client | None = None
         self._fallback = MemoryCache()
         self._paused_until = 0.0
         self._down = False
         self._clear_owed = False
 
     async def get(self, key: str) -> str | None:
-        async def read(redis: Redis) -> str | None:
+        async def read(redis: Client) -> str | None:
             value = await redis.get(VALUES + key)
             return None if value is None else str(value)
 
         return await self._call(read, lambda: self._fallback.get(key))
 
     async def set(self, key: str, value: str, seconds: float) -> None:
-        async def write(redis: Redis) -> None:
+        async def write(redis: Client) -> None:
             await redis.set(VALUES + key, value, px=_milliseconds(seconds))
 
         await self._call(write, lambda: self._fallback.set(key, value, seconds))
 
     async def count(self, key: str, seconds: float) -> int:
-        async def add_one(redis: Redis) -> int:
+        async def add_one(redis: Client) -> int:
             steps = redis.pipeline(transaction=True)
             steps.set(COUNTERS + key, 0, px=_milliseconds(seconds), nx=True)
             steps.incr(COUNTERS + key)
@@ -137,7 +141,7 @@ class RedisCache:
         await self.reachable()
 
     async def reachable(self) -> bool:
-        async def ping(redis: Redis) -> bool:
+        async def ping(redis: Client) -> bool:
             return bool(await redis.ping())
 
         async def no() -> bool:
@@ -146,19 +150,21 @@ class RedisCache:
         return await self._call(ping, no)
 
     async def close(self) -> None:
-        await self._redis.aclose()
+        for client in {self._node, self._client or self._node}:
+            await client.aclose()
 
     async def _call(
-        self, command: Callable[[Redis], Awaitable[Result]], instead: Callable[[], Awaitable[Result]]
+        self, command: Callable[[Client], Awaitable[Result]], instead: Callable[[], Awaitable[Result]]
     ) -> Result:
-        from redis import RedisError
+        from redis.exceptions import RedisClusterException, RedisError
 
         if time.monotonic() >= self._paused_until:
             try:
+                client = self._client or await self._connect()
                 if self._clear_owed:
-                    await self._delete_values()
-                result = await command(self._redis)
-            except (RedisError, OSError) as error:
+                    await self._delete_values(client)
+                result = await command(client)
+            except (RedisError, RedisClusterException, OSError) as error:
                 if not self._down:
                     log.warning("Redis is down (%s); caching in this process meanwhile", type(error).__name__)
                 self._down, self._paused_until = True, time.monotonic() + PAUSE_SECONDS
@@ -167,10 +173,29 @@ class RedisCache:
                 return result
         return await instead()
 
-    async def _delete_values(self) -> None:
-        keys = [key async for key in self._redis.scan_iter(VALUES + "*", count=SCAN_BATCH)]
+    async def _connect(self) -> Client:
+        """A cluster's URL looks like any other, so the node is asked."""
+        from redis.asyncio import RedisCluster
+        from redis.exceptions import ResponseError
+
+        try:
+            is_cluster = bool((await self._node.info("cluster")).get("cluster_enabled"))
+        except ResponseError:  # Some hosts do not allow INFO.
+            is_cluster = False
+        if self._client is None:
+            # A cluster's pool does not wait for a free connection, but fails.
+            roomy = self._options | {"max_connections": CLUSTER_CONNECTIONS}
+            self._client = RedisCluster.from_url(self._url, **roomy) if is_cluster else self._node
+        return self._client
+
+    async def _delete_values(self, client: Client) -> None:
+        keys = [key async for key in client.scan_iter(VALUES + "*", count=SCAN_BATCH)]
         for start in range(0, len(keys), SCAN_BATCH):
-            await self._redis.unlink(*keys[start : start + SCAN_BATCH])
+            # One key a command: a cluster refuses keys of different slots, even behind a single address.
+            steps = client.pipeline(transaction=False)
+            for key in keys[start : start + SCAN_BATCH]:
+                steps.execute_command("UNLINK", key)
+            await steps.execute()
         self._clear_owed = False
 
 

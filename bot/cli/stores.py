@@ -47,10 +47,15 @@ async def _backup(file: Path) -> int:
 
 async def _restore(file: Path, replace: bool) -> int:
     from bot.settings import load_settings
-    from bot.wiring import open_services
+    from bot.wiring import catalog_url, open_services
     from rag.library import backup
 
-    async with open_services(load_settings()) as services:
+    settings = load_settings()
+    url = catalog_url(settings)
+    is_file = url.get_backend_name() == "sqlite"
+    if replace and is_file and (kept := await backup.set_aside_if_damaged(Path(url.database or ""), file)):
+        err.print(printable(f"The catalog was damaged, and is kept as {kept}. Restart the bot if it is running."))
+    async with open_services(settings) as services:
         count = await backup.restore(file, services.database, services.settings.data_dir, replace=replace)
         await services.cache.clear()
         return count

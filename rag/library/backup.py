@@ -6,16 +6,16 @@ import asyncio
 import shutil
 import tempfile
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+from contextlib import asynccontextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 
 from sqlalchemy import ColumnElement, LargeBinary, Table, delete, func, inspect, or_, select, true, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from rag.errors import PolicybotError, Unavailable
+from rag.errors import PolicybotError
 from rag.library.catalog import new_id
-from rag.library.database import Database, sqlite_url
+from rag.library.database import Damaged, Database, sqlite_url
 from rag.library.migrations import migrate, stored_revision
 from rag.library.records import now
 from rag.library.schema import documents, jobs, library, metadata
@@ -43,21 +43,34 @@ async def back_up(source: Database, path: Path) -> int:
 
 async def restore(path: Path, target: Database, scratch_folder: Path, *, replace: bool) -> int:
     """All or nothing, and says how many documents there now are. The backup itself is not changed."""
-    async with _scratch_file(scratch_folder) as scratch:
-        await asyncio.to_thread(_copy_file, path, scratch)
-        async with _opened(scratch) as source:
-            await _check(source, path)
-            await migrate(source)
-            async with source.frozen() as reader, target.write() as writer:
-                await writer.execute(update(library).values(token=new_id()))
-                if not replace and (held := await _documents(writer)):
-                    raise PolicybotError(
-                        f"The library already holds {counted(held, 'document')}. "
-                        "Add --replace to discard all that is in it."
-                    )
-                count = await _copy(reader, target, writer)
+    async with _opened_backup(path, scratch_folder) as source, source.frozen() as reader, target.write() as writer:
+        await writer.execute(update(library).values(token=new_id()))
+        if not replace and (held := await _documents(writer)):
+            raise PolicybotError(
+                f"The library already holds {counted(held, 'document')}. Add --replace to discard all that is in it."
+            )
+        count = await _copy(reader, target, writer)
     await target.scrub()
     return count
+
+
+async def set_aside_if_damaged(catalog: Path, backup: Path) -> Path | None:
+    """Make way for a restore, once the backup is known to be sound. Says where the damaged catalog is kept."""
+    if not await asyncio.to_thread(catalog.exists):
+        return None
+    async with _opened(catalog) as database:
+        if await _is_sound(database):
+            return None
+    async with _opened_backup(backup, catalog.parent):
+        kept = catalog.with_name(f"{catalog.name}.damaged-{now():%Y%m%d-%H%M%S}")
+    try:
+        # The log first: left beside a new catalog, it would be played into that.
+        for suffix in ("-wal", "-shm", ""):
+            with suppress(FileNotFoundError):
+                await asyncio.to_thread(Path(f"{catalog}{suffix}").rename, f"{kept}{suffix}")
+    except OSError as error:
+        raise PolicybotError(f"The damaged {catalog} cannot be moved aside: {error.strerror}.") from error
+    return kept
 
 
 async def _copy(reader: AsyncConnection, target: Database, writer: AsyncConnection) -> int:
@@ -90,15 +103,29 @@ async def _documents(connection: AsyncConnection) -> int:
     return await connection.scalar(select(func.count()).select_from(documents)) or 0
 
 
-async def _check(source: Database, path: Path) -> None:
+async def _is_sound(database: Database) -> bool:
     try:
-        async with source.read() as connection:
-            is_sound = (await connection.exec_driver_sql("PRAGMA quick_check")).scalar() == "ok"
-            is_ours = await connection.run_sync(stored_revision) is not None
-    except Unavailable:
-        is_sound = is_ours = False
-    if not (is_sound and is_ours):
-        raise PolicybotError(f"{path} is not a policybot backup, or is damaged.")
+        async with database.read() as connection:
+            return (await connection.exec_driver_sql("PRAGMA quick_check")).scalar() == "ok"
+    except Damaged:
+        return False
+
+
+async def _is_ours(database: Database) -> bool:
+    async with database.read() as connection:
+        return await connection.run_sync(stored_revision) is not None
+
+
+@asynccontextmanager
+async def _opened_backup(path: Path, scratch_folder: Path) -> AsyncIterator[Database]:
+    """A copy of it, checked and brought up to this release's schema."""
+    async with _scratch_file(scratch_folder) as scratch:
+        await asyncio.to_thread(_copy_file, path, scratch)
+        async with _opened(scratch) as source:
+            if not (await _is_sound(source) and await _is_ours(source)):
+                raise PolicybotError(f"{path} is not a policybot backup, or is damaged.")
+            await migrate(source)
+            yield source
 
 
 def _copy_file(path: Path, scratch: Path) -> None:

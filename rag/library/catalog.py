@@ -6,12 +6,13 @@ import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from hashlib import sha256
+from pathlib import Path
 from uuid import uuid4
 
 from sqlalchemy import ColumnElement, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from rag.library.database import Database
+from rag.library.database import Database, require_space
 from rag.library.schema import library
 from rag.library.snapshot import Snapshot, load_lineages
 
@@ -39,6 +40,16 @@ class Catalog:
     async def identity(self) -> str:
         async with self.database.read() as connection:
             return str(await connection.scalar(select(library.c.id)))
+
+    async def check(self) -> None:
+        """Raises `Unavailable` unless the catalog can be read, and has room to be written."""
+        await self.identity()
+        if self.database.is_sqlite:
+            require_space(Path(self.database.engine.url.database or "").parent)
+        # A process that is not ready gets no events, so nothing else would find that writing works again.
+        if self.database.write_failed:
+            async with self.change():
+                pass
 
     async def snapshot(self) -> Snapshot:
         """Current as of this call, whichever process last changed the library. One small query if none has."""

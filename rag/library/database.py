@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import logging
+import shutil
 import sqlite3
 from collections.abc import AsyncIterator, Iterator
 from contextlib import AbstractAsyncContextManager, asynccontextmanager, contextmanager, nullcontext
@@ -15,18 +16,21 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
 from rag.errors import PolicybotError, Unavailable
+from rag.library.postgres import postgres_engine
 
 log = logging.getLogger(__name__)
 
+# The embedded index writes through memory maps, where a full disk kills the process instead of raising an error.
+MIN_FREE_BYTES = 64 * 1024 * 1024
 BUSY_SECONDS = 30
 SCRUB_MILLISECONDS = 500
 WAL_TRIES = 100
 WAL_RETRY_SECONDS = 0.05
-CONNECT_SECONDS = 5
-STATEMENT_SECONDS = 60
 # Connection, login, unknown database, conflict, resources, shutdown, input and output, and a read-only standby.
 OUTAGE_SQLSTATES = ("08", "28", "3D", "40", "53", "57", "58", "25006")
 DISK_FULL_SQLSTATE = "53100"
+# No privilege, and no schema that the role may use.
+DENIED_SQLSTATES = ("42501", "3F000")
 SQLITE_OUTAGES = {
     sqlite3.SQLITE_BUSY,
     sqlite3.SQLITE_LOCKED,
@@ -38,7 +42,23 @@ SQLITE_OUTAGES = {
 }
 DISK_FULL = "The library's disk is full, so nothing can be stored until some space is freed."
 UNREACHABLE = "The library's database cannot be used just now. Please try again shortly."
-DAMAGED = "The library's database is damaged, or is not a database. Restore a backup with `policybot restore`."
+DAMAGED = (
+    "The library's database is damaged, or is not a database. Restore a backup with `policybot restore FILE --replace`."
+)
+DENIED = "The library's database role lacks a right. It must be able to create, read and change tables in its schema."
+
+
+class Damaged(Unavailable):
+    """SQLite cannot read the file."""
+
+
+def require_space(folder: Path, needed: int = 0) -> None:
+    try:
+        free = shutil.disk_usage(folder).free
+    except OSError as error:
+        raise Unavailable(f"The library's folder cannot be used: {error.strerror}.") from error
+    if free < needed + MIN_FREE_BYTES:
+        raise Unavailable(DISK_FULL)
 
 
 def sqlite_url(path: Path) -> URL:
@@ -63,9 +83,11 @@ class Database:
 
     def __init__(self, url: URL) -> None:
         self.is_sqlite = url.get_backend_name() == "sqlite"
-        self.engine = _sqlite_engine(url) if self.is_sqlite else _postgres_engine(url)
+        self.engine = _sqlite_engine(url) if self.is_sqlite else postgres_engine(url)
         # SQLite's writers poll for their turn; a queue within the process is fairer and much faster.
         self._turn: AbstractAsyncContextManager[Any] = asyncio.Lock() if self.is_sqlite else nullcontext()
+        self.write_failed = False
+        """The last transaction met an outage, such as a full disk."""
 
     @asynccontextmanager
     async def read(self) -> AsyncIterator[AsyncConnection]:
@@ -78,11 +100,16 @@ class Database:
     async def write(self) -> AsyncIterator[AsyncConnection]:
         """One transaction. Keep it short and never open another inside it: on SQLite, writers take turns."""
         async with self._turn:
-            with _outages():
-                async with self.engine.begin() as connection:
-                    if self.is_sqlite:
-                        await connection.exec_driver_sql("BEGIN IMMEDIATE")
-                    yield connection
+            try:
+                with _outages():
+                    async with self.engine.begin() as connection:
+                        if self.is_sqlite:
+                            await connection.exec_driver_sql("BEGIN IMMEDIATE")
+                        yield connection
+            except Unavailable:
+                self.write_failed = True
+                raise
+            self.write_failed = False
 
     @asynccontextmanager
     async def frozen(self) -> AsyncIterator[AsyncConnection]:
@@ -140,15 +167,11 @@ async def _use_write_ahead_log(connection: Any) -> None:
             await asyncio.sleep(WAL_RETRY_SECONDS)
 
 
-def _postgres_engine(url: URL) -> AsyncEngine:
-    # asyncpg understands libpq's parameters, such as sslmode, only in a URL that it parses itself.
-    dsn = url.set(drivername="postgresql").render_as_string(hide_password=False)
-    return create_async_engine(
-        "postgresql+asyncpg://",
-        hide_parameters=True,
-        pool_pre_ping=True,
-        connect_args={"dsn": dsn, "timeout": CONNECT_SECONDS, "command_timeout": STATEMENT_SECONDS},
-    )
+def drivers_words(error: BaseException) -> str:
+    """The first line of what the driver or server said. It is for the operator, as it names hosts and roles."""
+    while cause := getattr(error, "orig", None) or error.__cause__:
+        error = cause
+    return str(error).partition("\n")[0].rstrip(".") or type(error).__name__
 
 
 @contextmanager
@@ -160,7 +183,7 @@ def _outages() -> Iterator[None]:
         if message is None:
             raise
         log.debug("The catalog is unavailable: %r", getattr(error, "orig", error))
-        raise Unavailable(message) from error
+        raise (Damaged if message == DAMAGED else Unavailable)(message) from error
 
 
 def _outage_message(error: Exception) -> str | None:
@@ -171,6 +194,8 @@ def _outage_message(error: Exception) -> str | None:
         return DISK_FULL
     if code in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
         return DAMAGED
+    if state in DENIED_SQLSTATES:
+        return DENIED
     lost = isinstance(error, OSError | exc.TimeoutError | exc.InterfaceError) and not state
     if lost or code in SQLITE_OUTAGES or state.startswith(OUTAGE_SQLSTATES):
         return UNREACHABLE

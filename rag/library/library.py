@@ -200,9 +200,9 @@ class Library:
         ]
 
     async def check(self) -> None:
-        """Raises `Unavailable` if the catalog or the index cannot be used."""
-        await self.catalog.snapshot()
-        await self.indexer.recount()
+        """Raises `Unavailable` if the catalog or the index cannot be used. Its cost does not grow with them."""
+        await self.catalog.check()
+        await self.indexer.index.check()
 
     async def prune(self) -> None:
         async with self._database.write() as connection:

@@ -22,7 +22,9 @@ class LibraryOptions(BaseModel):
         description="A `postgresql://` URL for the catalog. Without it the catalog is a SQLite file.",
     )
     qdrant_url: str | None = Field(
-        None, validation_alias="QDRANT_URL", description="A Qdrant server. Without it the index is embedded."
+        None,
+        validation_alias="QDRANT_URL",
+        description="A Qdrant server, 1.19 or later. Without it the index is embedded.",
     )
     qdrant_api_key: SecretStr | None = Field(None, description="The Qdrant server's API key.")
     qdrant_shards: int = Field(1, ge=1, description="Shards of a new collection on the Qdrant server.")
@@ -30,7 +32,7 @@ class LibraryOptions(BaseModel):
     redis_url: SecretStr | None = Field(
         None,
         validation_alias="REDIS_URL",
-        description="A Redis for cached answers and rate limits. Without it each process keeps its own.",
+        description="A Redis or Redis Cluster for cached answers and rate limits. Without it each process has its own.",
     )
     queue_limit: int = Field(
         1000, ge=1, description="How many questions, and how many uploads, may wait before the bot says it is busy."

@@ -2,6 +2,7 @@ import json
 
 import numpy as np
 import pytest
+from safetensors.numpy import save_file
 
 from rag.encoders.bert import BertCrossEncoder, BertEmbedder
 from rag.encoders.checkpoint import CHECKPOINT_FILES
@@ -42,5 +43,9 @@ def test_a_model_folder_is_checked(tmp_path):
         BertCrossEncoder(options).load()
     for name in CHECKPOINT_FILES[1:]:
         (tmp_path / name).touch()
+    with pytest.raises(Unavailable, match=r"damaged tokenizer\.json and model\.safetensors"):
+        BertCrossEncoder(options).load()
+    (tmp_path / "tokenizer.json").write_text("{}")
+    save_file({"weight": np.zeros(1)}, tmp_path / "model.safetensors")
     with pytest.raises(Unavailable, match="only BERT"):
         BertCrossEncoder(options).load()

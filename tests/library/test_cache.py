@@ -68,6 +68,26 @@ async def test_processes_share_redis_and_carry_on_without_it(redis, on_redis):
     assert await one.reachable() and await other.get("key") is None
 
 
+async def test_a_cluster_is_shared_and_cleared_on_every_node(redis_cluster, monkeypatch):
+    monkeypatch.setattr(module, "TIMEOUT_SECONDS", 10)
+    one, other = (RedisCache(node.url) for node in redis_cluster)
+    keys = [f"answer {number}" for number in range(20)]
+    for key in keys:
+        await one.set(key, "25 days", 60)
+    assert {await other.get(key) for key in keys} == {"25 days"}
+    assert all(int(node.command("DBSIZE")) for node in redis_cluster)
+
+    await one.clear()
+    assert [int(node.command("DBSIZE")) for node in redis_cluster] == [0, 0]
+    assert {await cache.count(key, 60) for key in keys for cache in (one, other)} == {1, 2}
+    assert max(await asyncio.gather(*(one.count("ann", 60) for _ in range(120)))) == 120
+
+    for node in redis_cluster:
+        node.stop()
+    assert (await one.get(keys[0]), await one.reachable()) == (None, False)
+    await asyncio.gather(one.close(), other.close())
+
+
 def test_a_bad_url_is_named_without_its_password():
     with pytest.raises(PolicybotError, match="REDIS_URL") as error:
         RedisCache("http://:secret@127.0.0.1")

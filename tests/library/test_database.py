@@ -1,6 +1,7 @@
 """Opening, migrating, losing and copying the catalog."""
 
 import asyncio
+import shutil
 import subprocess
 import sys
 from datetime import timedelta
@@ -36,6 +37,14 @@ async def main():
 
 asyncio.run(main())
 """
+
+
+def say(*arguments):
+    app = Typer()
+    for command in (stores.backup, stores.restore, stores.reindex):
+        app.command()(command)
+    result = CliRunner().invoke(app, arguments)
+    return str(result.exception or result.stdout.strip())
 
 
 async def test_the_migrations_build_the_schema(services):
@@ -120,6 +129,38 @@ async def test_a_full_catalog_refuses_clearly_and_recovers(start):
     assert await services.jobs.add("a", "questions", "message", {"text": "x" * 500_000})
 
 
+async def test_a_full_disk_is_not_ready(start, monkeypatch):
+    services = await start()
+    await services.library.check()
+    usage = shutil.disk_usage(".")._replace(free=1000)
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: usage)
+
+    with pytest.raises(Unavailable, match="disk is full"):
+        await services.library.check()
+    assert [check.name for check in await services.checks() if not check.ok] == ["catalog", "index"]
+
+
+def test_restore_replaces_a_damaged_catalog_and_keeps_it(embedder, tmp_path):
+    async def saved():
+        async with open_services(Settings(), embedder) as services:
+            await upload(services, 20)
+            await back_up(services.database, tmp_path / "saved")
+
+    asyncio.run(saved())
+    catalog = tmp_path / "data/catalog.db"
+    whole = catalog.read_bytes()
+    for damaged in (b"not a database " * 100, whole[:30_000], whole[:-8192] + b"\xff" * 8192):
+        catalog.write_bytes(damaged)
+        assert "not a policybot backup" in say("restore", str(catalog), "--replace")
+        assert catalog.read_bytes() == damaged
+        assert say("restore", "saved", "--replace") == "Restored 1 document."
+        (kept,) = catalog.parent.glob("*damaged*")
+        assert kept.read_bytes() == damaged
+        kept.unlink()
+    catalog.write_bytes(whole[:30_000])
+    assert "restore FILE --replace" in say("restore", "saved")
+
+
 @pytest.mark.parametrize("into", ["sqlite", "postgresql"])
 async def test_a_backup_restores_into_either_database(services, start, embedder, postgres, tmp_path, into):
     await upload(services, 20, file_id="F1")
@@ -151,14 +192,6 @@ def test_the_commands_never_destroy_anything_unasked(embedder, tmp_path):
     async def count():
         async with open_database(Settings()) as database, database.read() as connection:
             return await connection.scalar(text("SELECT count(*) FROM documents"))
-
-    app = Typer()
-    for command in (stores.backup, stores.restore, stores.reindex):
-        app.command()(command)
-
-    def say(*arguments):
-        result = CliRunner().invoke(app, arguments)
-        return str(result.exception or result.stdout.strip())
 
     asyncio.run(add("a.md"))
     assert say("backup", "saved") == "Backed up 1 document to saved."

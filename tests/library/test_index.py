@@ -5,6 +5,8 @@ from secrets import token_hex
 
 import numpy as np
 import pytest
+from aiohttp import web
+from aiohttp.test_utils import RawTestServer
 from qdrant_client import AsyncQdrantClient
 
 from rag.errors import PolicybotError, Unavailable
@@ -116,6 +118,34 @@ async def test_a_server_that_is_down_is_unavailable():
         with pytest.raises(Unavailable, match="Qdrant"):
             await call
     await index.close()
+
+
+@pytest.mark.parametrize(("version", "is_usable"), [("1.9.7", False), ("1.18.3", False), ("1.19.0-dev", True)])
+async def test_a_server_is_checked_by_its_version_without_reading_its_points(version, is_usable):
+    asked = []
+
+    async def answer(request):
+        asked.append(request.path)
+        return web.json_response({"title": "qdrant", "version": version, "result": {"exists": True}})
+
+    async with RawTestServer(answer, host="127.0.0.1") as server:
+        options = LibraryOptions(QDRANT_URL=f"http://127.0.0.1:{server.port}")
+        index = ServerIndex(connect(options), "policybot-a-b", lambda: 4, options)
+        if is_usable:
+            await index.check()
+            assert asked == ["/", "/collections/policybot-a-b/exists"]
+        else:
+            for call in (index.check, index.counts):
+                with pytest.raises(Unavailable, match=f"{version}.*1.19 or later"):
+                    await call()
+        await index.close()
+
+
+@pytest.mark.parametrize(
+    ("url", "port"), [("https://localhost", 443), ("https://localhost:6333", 6333), ("http://localhost", 6333)]
+)
+def test_a_secure_url_keeps_its_own_port(url, port):
+    assert connect(LibraryOptions(QDRANT_URL=url)).http.client.host.endswith(f"://localhost:{port}")
 
 
 @pytest.mark.parametrize("url", ["ftp://127.0.0.1", "http://127.0.0.1:port"])

@@ -54,6 +54,9 @@ class Index(Protocol):
     def shared(self) -> bool:
         """Other processes write to it too."""
 
+    async def check(self) -> None:
+        """Find out whether it can be used, without reading its points."""
+
     async def add(self, points: Sequence[Point]) -> None: ...
 
     async def flush(self) -> None:

@@ -17,15 +17,13 @@ from filelock import BaseFileLock
 
 from rag.encoders.base import Vectors
 from rag.errors import Unavailable
-from rag.library.database import DISK_FULL
+from rag.library.database import require_space
 from rag.library.index.base import DENSE, ENTRY, KEYWORDS, MAX_ENTRIES, NUMBER, Match, Point, Sparse
 from rag.library.presence import try_lock
 
 log = logging.getLogger(__name__)
 Result = TypeVar("Result")
 
-# Edge writes through memory maps, where a full disk kills the process instead of raising an error.
-MIN_FREE_BYTES = 64 * 1024 * 1024
 BROKEN = "The search index cannot be used just now and is being rebuilt. Please try again shortly."
 
 
@@ -39,6 +37,9 @@ class EmbeddedIndex:
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="index")
         self._copy: tuple[Path, BaseFileLock] | None = None
         self._shard: edge.EdgeShard | None = None
+
+    async def check(self) -> None:
+        await self._run(self._check_space)
 
     async def add(self, points: Sequence[Point]) -> None:
         def upsert() -> None:
@@ -168,8 +169,7 @@ class EmbeddedIndex:
         return self._shard
 
     def _check_space(self, needed: int = 0) -> None:
-        if shutil.disk_usage(self._claim().parent).free < needed + MIN_FREE_BYTES:
-            raise Unavailable(DISK_FULL)
+        require_space(self._claim().parent, needed)
 
     def _close_shard(self) -> None:
         shard, self._shard = self._shard, None

@@ -20,16 +20,20 @@ from rag.library.options import LibraryOptions
 log = logging.getLogger(__name__)
 
 TIMEOUT_SECONDS = 10
+# An older one counts a word's rarity over all documents, and so lets private ones move the scores of others.
+OLDEST_SERVER = (1, 19)
+HTTPS_PORT, QDRANT_PORT = 443, 6333
 DOWN = "The search index (Qdrant) cannot be used just now. Please try again shortly."
 REFUSED = "The search index (Qdrant) refused the bot's key. Check POLICYBOT_QDRANT_API_KEY."
 
 
 def connect(options: LibraryOptions) -> AsyncQdrantClient:
     key = options.qdrant_api_key.get_secret_value() if options.qdrant_api_key else None
+    port = HTTPS_PORT if (options.qdrant_url or "").lower().startswith("https:") else QDRANT_PORT
     try:
         # The compatibility check is a request of its own, which would make starting depend on the server.
         return AsyncQdrantClient(
-            url=options.qdrant_url, api_key=key, timeout=TIMEOUT_SECONDS, check_compatibility=False
+            url=options.qdrant_url, port=port, api_key=key, timeout=TIMEOUT_SECONDS, check_compatibility=False
         )
     except ValueError:
         raise PolicybotError("QDRANT_URL is not a URL. Write it as http://host:6333.") from None
@@ -46,6 +50,12 @@ class ServerIndex:
         self._dimensions = dimensions
         self._options = options
         self._prepared = False
+
+    async def check(self) -> None:
+        async with self._outages():
+            await self._check_version()
+            # The version is given without a key.
+            await self._client.collection_exists(self._name)
 
     async def add(self, points: Sequence[Point]) -> None:
         async with self._outages():
@@ -108,6 +118,7 @@ class ServerIndex:
     async def _prepare(self) -> None:
         if self._prepared:
             return
+        await self._check_version()
         if not await self._client.collection_exists(self._name):
             try:
                 await self._create()
@@ -117,6 +128,12 @@ class ServerIndex:
                     raise
         await self._client.create_payload_index(self._name, ENTRY, models.PayloadSchemaType.KEYWORD, wait=True)
         self._prepared = True
+
+    async def _check_version(self) -> None:
+        version = (await self._client.info()).version
+        if tuple(int(part) for part in version.split(".")[:2] if part.isdecimal()) < OLDEST_SERVER:
+            oldest = ".".join(map(str, OLDEST_SERVER))
+            raise Unavailable(f"The search index (Qdrant) is at version {version}. Upgrade it to {oldest} or later.")
 
     async def _create(self) -> None:
         size = await asyncio.to_thread(self._dimensions)
