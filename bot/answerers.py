@@ -34,9 +34,10 @@ def build_engine(
     cache: Cache,
     model: LanguageModel | None,
 ) -> Engine:
+    from ingestion.changes import describe_changes
     from rag.engine import Engine
 
-    return Engine(settings, settings, sentence_encoder, cross_encoder, cache, model)
+    return Engine(settings, sentence_encoder, cross_encoder, cache, describe_changes, model)
 
 
 def pick_model(settings: Settings) -> LanguageModel | None:

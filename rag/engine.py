@@ -2,50 +2,127 @@
 
 from __future__ import annotations
 
+import asyncio
+import hashlib
+import json
 import time
+from datetime import date
+from importlib.metadata import version
 from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 
+from rag.answering.leading.prompts import INSTRUCTIONS
+from rag.answering.options import AnswerOptions
 from rag.answers import Answer, Question
-from rag.calendars.options import CalendarOptions
 from rag.encoders.base import CrossEncoder, Embedder
 from rag.library.view import LibraryView
+from rag.metrics import ANSWERS, CACHE_LOOKUPS
+from rag.question.ask import Ask
 from rag.question.reading import read_question
 from rag.retrieval.options import RetrievalOptions
+from rag.weights import Weights
 
 if TYPE_CHECKING:
+    from rag.answering.leading.lookups import Compare
+    from rag.answering.query_engine import PolicyQueryEngine
     from rag.cache import Cache
     from rag.models.base import LanguageModel
 
 NO_DOCUMENTS = "There are no documents that I can use here yet. Upload a policy, then ask again."
 NO_QUESTION = "I see no question there. Ask me about a policy, in a sentence."
+_KEYED_SETTINGS = {*RetrievalOptions.model_fields, "weekend", "embedder", "model_calls", "model_tokens"}
 
 
 class Engine:
     def __init__(
         self,
-        options: RetrievalOptions,
-        calendar_options: CalendarOptions,
+        options: AnswerOptions,
         sentence_encoder: Embedder,
         cross_encoder: CrossEncoder,
         cache: Cache,
+        compare: Compare,
         model: LanguageModel | None = None,
     ) -> None:
-        self._options = options
-        self._parts = options, calendar_options, sentence_encoder, cross_encoder, model
+        self._options, self._cache, self._compare, self._model = options, cache, compare, model
+        self._sentence_encoder, self._cross_encoder = sentence_encoder, cross_encoder
+        self._weights = Weights.fitted().scaled(options.factors)
+        self._query_engine: PolicyQueryEngine | None = None
+        self._loading = asyncio.Lock()
+        self._running: dict[str, asyncio.Task[Answer]] = {}
+        self._identity = [
+            version("policybot"),
+            options.model_dump(mode="json", include=_KEYED_SETTINGS),
+            self._weights.model_dump(),
+            [sentence_encoder.name, cross_encoder.name],
+            model and [type(model).__name__, model.name, INSTRUCTIONS],
+        ]
 
     async def warm(self, view: LibraryView) -> None:
-        from rag.answering.query_engine import PolicyQueryEngine
-
-        self._query_engine = PolicyQueryEngine(*self._parts)
+        """Do now what would slow the first question. The language model is not called."""
+        arbiter = (await self._loaded()).arbiter
+        if view.versions:
+            question = Question(text="How many days of leave do I get?", today=date.today())
+            await arbiter.answer(Ask(question, question.text), view, {})
 
     async def answer(self, question: Question, view: LibraryView, *, use_cache: bool = True) -> Answer:
         started = time.perf_counter()
-        if not hasattr(self, "_query_engine"):
-            await self.warm(view)
-        answer = await self._query_engine.ask(read_question(question), view)
+        if not view.versions:
+            answer = Answer(status="not_found", text=NO_DOCUMENTS)
+        elif not any(map(str.isalnum, question.text)):
+            answer = Answer(status="not_found", text=NO_QUESTION)
+        else:
+            ask = await asyncio.to_thread(
+                read_question, question, self._sentence_encoder, self._options.glossary_entries
+            )
+            answer = (
+                await self._shared(ask, view) if use_cache else (await (await self._loaded()).ask(ask, view)).answer
+            )
+        ANSWERS.labels(answer.status).inc()
         return answer.model_copy(update={"seconds": time.perf_counter() - started})
+
+    async def _shared(self, ask: Ask, view: LibraryView) -> Answer:
+        """All who ask the same at once wait for one computation, which outlives any of them that gives up."""
+        key = self._key(ask, view)
+        task = self._running.get(key)
+        if task is None:
+            task = self._running[key] = asyncio.create_task(self._cached(key, ask, view))
+            task.add_done_callback(lambda _: self._running.pop(key))
+        return await asyncio.shield(task)
+
+    async def _cached(self, key: str, ask: Ask, view: LibraryView) -> Answer:
+        answer = _stored(await self._cache.get(key))
+        CACHE_LOOKUPS.labels("hit" if answer else "miss").inc()
+        if answer:
+            return answer
+        synthesis = await (await self._loaded()).ask(ask, view)
+        if not synthesis.fallback and self._options.answer_cache_seconds:
+            stored = synthesis.answer.model_copy(update={"cached": True, "timings": {}})
+            await self._cache.set(key, stored.model_dump_json(), self._options.answer_cache_seconds)
+        return synthesis.answer
+
+    def _key(self, ask: Ask, view: LibraryView) -> str:
+        """A model reads the whole conversation, so its answer belongs to that conversation."""
+        conversation = ask.question.model_dump(mode="json", include={"text", "earlier"}) if self._model else ask.topic
+        asked = [ask.text, ask.follows, conversation, ask.profile.model_dump(), ask.today.isoformat()]
+        return (
+            "answer:"
+            + hashlib.sha256(json.dumps([asked, view.key, self._identity], sort_keys=True).encode()).hexdigest()
+        )
+
+    async def _loaded(self) -> PolicyQueryEngine:
+        async with self._loading:
+            if self._query_engine is None:
+                self._query_engine = await asyncio.to_thread(self._load)
+            return self._query_engine
+
+    def _load(self) -> PolicyQueryEngine:
+        # LlamaIndex takes seconds to import, which a cached answer or an ingest need not wait for.
+        from rag.answering.query_engine import PolicyQueryEngine
+
+        return PolicyQueryEngine(
+            self._options, self._weights, self._sentence_encoder, self._cross_encoder, self._compare, self._model
+        )
 
 
 def _stored(text: str | None) -> Answer | None:

@@ -1,21 +1,86 @@
-"""The LlamaIndex query engine."""
+"""The LlamaIndex query engine: the model leads if there is one, and the arbiter answers if it does not."""
 
 from __future__ import annotations
 
+from typing import Any
+
+from llama_index.core.base.base_query_engine import BaseQueryEngine
+from llama_index.core.base.response.schema import PydanticResponse
+from llama_index.core.schema import QueryBundle
+
+from rag.answering.arbiter import Arbiter
+from rag.answering.finder import Finder, Timings
+from rag.answering.leading.lookups import Compare
+from rag.answering.leading.loop import Leader, Led
+from rag.answering.options import AnswerOptions
 from rag.answers import Answer
 from rag.calendars.answerer import CalendarAnswerer
-from rag.retrieval.retriever import search
+from rag.documents import Record
+from rag.encoders.base import CrossEncoder, Embedder
+from rag.library.view import LibraryView
+from rag.models.base import LanguageModel
+from rag.question.ask import Ask
+from rag.retrieval.nodes import AskBundle, as_ask_bundle
 from rag.tables.answerer import TableAnswerer
+from rag.weights import Weights
+
+OCR_NOTE = "This was read from a scan: check any figure against the page."
 
 
-class PolicyQueryEngine:
-    def __init__(self, options, calendar_options, sentence_encoder, cross_encoder, model):
-        self._exact = CalendarAnswerer(calendar_options), TableAnswerer(sentence_encoder)
+class Synthesis(Record):
+    answer: Answer
+    fallback: bool = False
+    """Whether the model's answer was wanted and could not be had in full."""
 
-    async def ask(self, ask, view):
-        passages = await search(view, ask.query)
-        contents = {each.version_id: await view.content(each.version_id) for each in passages}
-        for answerer in self._exact:
-            if proposal := answerer.propose(ask, passages, contents):
-                return proposal.answer.model_copy(update={"context": passages[:6], "confidence": proposal.strength})
-        return Answer(status="not_found", text="I am not sure.", context=passages[:6])
+
+class PolicyQueryEngine(BaseQueryEngine):
+    def __init__(
+        self,
+        options: AnswerOptions,
+        weights: Weights,
+        sentence_encoder: Embedder,
+        cross_encoder: CrossEncoder,
+        compare: Compare,
+        model: LanguageModel | None,
+    ) -> None:
+        super().__init__(callback_manager=None)
+        finder, calendars = Finder(options, weights, sentence_encoder, cross_encoder), CalendarAnswerer(options)
+        self.arbiter = Arbiter(finder, weights, calendars, TableAnswerer(sentence_encoder), options.help_contact)
+        self._leader = Leader(options, model, finder, calendars, compare) if model else None
+
+    async def ask(self, ask: Ask, view: LibraryView) -> Synthesis:
+        response = await self.aquery(AskBundle(query_str=ask.text, ask=ask, view=view))
+        assert isinstance(response, PydanticResponse) and isinstance(response.response, Synthesis)
+        return response.response
+
+    async def _aquery(self, query_bundle: QueryBundle) -> PydanticResponse:
+        bundle = as_ask_bundle(query_bundle)
+        ask, view = bundle.ask, bundle.view
+        timings: Timings = {}
+        led = await self._leader.answer(ask, view, timings) if self._leader else Led(None)
+        answer = led.answer
+        if answer is None:
+            answer = await self.arbiter.answer(ask, view, timings)
+            notes = (
+                [*answer.notes, f"{led.trouble}, so this reply was made without it."] if led.trouble else answer.notes
+            )
+            answer = answer.model_copy(update={"notes": notes, "standalone": ask.text if ask.follows else ""})
+        notes = list(dict.fromkeys([*answer.notes, *await _cautions(answer, view)]))
+        answer = answer.model_copy(update={"notes": notes, "timings": timings})
+        return PydanticResponse(Synthesis(answer=answer, fallback=bool(led.trouble)))
+
+    def _query(self, query_bundle: QueryBundle) -> PydanticResponse:
+        raise NotImplementedError("A view is read asynchronously: use aquery.")
+
+    def _get_prompt_modules(self) -> dict[str, Any]:
+        return {}
+
+
+async def _cautions(answer: Answer, view: LibraryView) -> list[str]:
+    """What a reader should know about the documents shown, however the answer was made."""
+    shown = [*answer.citations, *answer.related]
+    cautions = [OCR_NOTE] if any(citation.ocr for citation in shown) else []
+    for version_id in dict.fromkeys(citation.version_id for citation in shown):
+        version, status = view.versions[version_id], (await view.content(version_id)).document.status
+        cautions += filter(None, [status and f"{version.name} is marked {status}.", version.warning])
+    return cautions

@@ -82,7 +82,7 @@ def quote(ask: Ask, candidates: Sequence[Candidate]) -> Quotation | None:
             whole = whole_list(unit, sections[key])
             if wants_list and whole and (size(whole) <= LONGEST or not unit.evidence.row):
                 needed = whole
-            chosen[key] = _within(in_order(needed), LONGEST)
+            chosen[key] = within(in_order(needed), LONGEST)
             is_cut = len(chosen[key]) < len(set(needed))
             continue
         tried = chosen | {key: in_order([*chosen.get(key, ()), *needed])}
@@ -106,7 +106,9 @@ def closest(candidates: Sequence[Candidate], weights: Weights) -> list[Citation]
             continue
         share = room // (RELATED - len(passages))
         best = candidate.units.index(max(marks, key=marks.__getitem__))
-        around = sorted(enumerate(candidate.units), key=lambda each: (-marks.get(each[1], -math.inf), abs(each[0] - best)))
+        around = sorted(
+            enumerate(candidate.units), key=lambda each: (-marks.get(each[1], -math.inf), abs(each[0] - best))
+        )
         units: list[Unit] = []
         for _, unit in around:
             needed = needed_with(unit, candidate.units) if unit not in shown else []
@@ -114,7 +116,11 @@ def closest(candidates: Sequence[Candidate], weights: Weights) -> list[Citation]
                 units = in_order([*units, *needed])
         if units:
             passage = Excerpt(units).as_passage()
-            passages.append(passage.model_copy(update={"quote": passage.quote if len(passage.quote) <= share else shortened(passage.quote, share)}))
+            passages.append(
+                passage.model_copy(
+                    update={"quote": passage.quote if len(passage.quote) <= share else shortened(passage.quote, share)}
+                )
+            )
             shown.update(units)
             room -= len(passages[-1].quote)
     return passages
@@ -140,7 +146,7 @@ def _pooled(candidates: Sequence[Candidate]) -> tuple[dict[Unit, tuple[Judged, S
     return judged, {key: in_order(units) for key, units in sections.items()}
 
 
-def _within(units: Sequence[Unit], room: int) -> list[Unit]:
+def within(units: Sequence[Unit], room: int) -> list[Unit]:
     kept = list(units[:2])
     for unit in units[2:]:
         if size([*kept, unit]) > room:

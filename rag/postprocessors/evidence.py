@@ -78,7 +78,10 @@ def _likeliest(units: Sequence[Unit], asked: frozenset[str]) -> list[Unit]:
 
 
 def _form(unit: Unit, ask: Ask) -> dict[str, float]:
-    values = [found.value for found in find_values(unit.text.lstrip("0123456789.) ") if unit.block.type == "list" else unit.text)]
+    values = [
+        found.value
+        for found in find_values(unit.text.lstrip("0123456789.) ") if unit.block.type == "list" else unit.text)
+    ]
     asked = subject_stems(ask.text)
     return {
         "wanted": float(supplies(values, ask.wants)),

@@ -26,6 +26,8 @@ class Ask:
     """The message before this one, which may be all that says what "it" or "the form" is."""
     parts: tuple[Ask, ...] = ()
     """Empty unless it asks several things."""
+    glosses: tuple[tuple[str, str], ...] = ()
+    """The glossary's words that it used, each with its meaning."""
     follows: bool = False
     """Whether `text` was completed from an earlier message."""
 
@@ -41,6 +43,10 @@ class Ask:
     def query(self) -> str:
         """What is searched for."""
         return f"{self.background} {self.text}".strip()
+
+    def about(self, text: str) -> Ask:
+        """Another search on the same asker's behalf."""
+        return Ask(self.question, text)
 
     @cached_property
     def tokens(self) -> tuple[Token, ...]:

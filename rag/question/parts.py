@@ -13,7 +13,9 @@ POINTERS = word_set("it its that this they them their those these there so")
 _WH = r"(?:what|when|where|which|who|why|how)(?:'?s)?\b"
 _OPENING = rf"(?:{_WH}|(?:is|are|am|do|does|did|can|could|will|would|should|may) (?:i|we|you|there|the|my|it)\b)"
 OPENS = re.compile(rf"(?:^|[,:;-] )(?:(?:and|also|so|but),? )?(?P<question>{_OPENING})", re.IGNORECASE)
-_JOINT = re.compile(rf",? (?:and also|and|also|plus),? (?={_OPENING})|; (?={_OPENING})|, and (?=the |my )", re.IGNORECASE)
+_JOINT = re.compile(
+    rf",? (?:and also|and|also|plus),? (?={_OPENING})|; (?={_OPENING})|, and (?=the |my )", re.IGNORECASE
+)
 
 
 def split_message(text: str) -> tuple[list[str], str]:

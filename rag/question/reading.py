@@ -20,10 +20,10 @@ def read_question(question: Question, encoder: Embedder, glossary: Sequence[tupl
     standalone = resolve_follow_up(said, previous, encoder)
     follows = standalone != said
     topic = "" if follows else previous
-    text = _glossed(standalone, [*question.glossary, *glossary])
+    text, glosses = _glossed(standalone, [*question.glossary, *glossary])
     asked, background = split_message(text)
     parts = tuple(Ask(question, part, background, topic) for part in asked) if len(asked) > 1 else ()
-    return Ask(question, text, topic=topic, parts=parts, follows=follows)
+    return Ask(question, text, topic=topic, parts=parts, glosses=glosses, follows=follows)
 
 
 def _plain(text: str) -> str:
@@ -31,16 +31,17 @@ def _plain(text: str) -> str:
     return " ".join(text.encode(errors="replace").decode().replace("’", "'").split())
 
 
-def _glossed(text: str, glossary: Sequence[tuple[str, str]]) -> str:
+def _glossed(text: str, glossary: Sequence[tuple[str, str]]) -> tuple[str, tuple[tuple[str, str], ...]]:
     """Each of the glossary's words gives way to its meaning: the longest first, and none twice."""
     meanings = {stems(word): meaning for word, meaning in reversed(glossary) if stems(word)}
     lengths = sorted({len(word) for word in meanings}, reverse=True)
     tokens = tokenize(text) if meanings else ()
-    pieces, done = [], 0
+    pieces, used, done = [], [], 0
     for place, token in enumerate(tokens):
         for run in (tokens[place : place + length] for length in lengths if token.start >= done):
             if meaning := meanings.get(tuple(each.stem for each in run)):
                 pieces += [text[done : token.start], meaning]
                 done = run[-1].end
+                used.append((text[token.start : done], meaning))
                 break
-    return "".join([*pieces, text[done:]])
+    return "".join([*pieces, text[done:]]), tuple(used)

@@ -28,7 +28,9 @@ class AskBundle(QueryBundle):
 def to_nodes(candidates: Iterable[Candidate]) -> list[NodeWithScore]:
     return [
         NodeWithScore(
-            node=CandidateNode(id_=f"{each.content.version.id}/{each.chunk.number}", text=each.chunk.text, candidate=each),
+            node=CandidateNode(
+                id_=f"{each.content.version.id}/{each.chunk.number}", text=each.chunk.text, candidate=each
+            ),
             score=each.score,
         )
         for each in candidates

@@ -5,6 +5,13 @@ from typing import Literal
 from pydantic import BaseModel, Field, field_validator
 
 STAGES = ("rerank", "evidence", "completeness", "diversity", "expansion")
+_SCALED = "Twice the default doubles its fitted weight."
+_SIGNALS = {
+    "semantic_weight": ("rerank",),
+    "lexical_weight": ("keywords", "names", "words"),
+    "structure_weight": ("document", "neighbours", "scope"),
+    "evidence_weight": ("wanted",),
+}
 
 
 class RetrievalOptions(BaseModel):
@@ -16,19 +23,15 @@ class RetrievalOptions(BaseModel):
         "HR or the policy's owner", description="Whom people are told to ask when the documents have no answer."
     )
     reranker: Literal["local", "model"] = Field(
-        "local", description="What judges relevance: the `local` cross-encoder, or the language `model`."
+        "local", description="Has no effect: a language model always judges its passages itself."
     )
     skip_stages: str = Field(
         "", description=f"Postprocessors to switch off, separated by commas: any of {', '.join(STAGES)}."
     )
-    semantic_weight: float = Field(0.45, ge=0, description="The weight of the reranker's judgement of a passage.")
-    lexical_weight: float = Field(0.3, ge=0, description="The weight of the question's words being in a passage.")
-    structure_weight: float = Field(
-        0.25, ge=0, description="The weight of a passage's document, headings and type suiting the question."
-    )
-    evidence_weight: float = Field(
-        0.1, ge=0, description="The weight of a passage holding the kind of value that is asked for."
-    )
+    semantic_weight: float = Field(0.45, ge=0, description=f"The say of the cross-encoder. {_SCALED}")
+    lexical_weight: float = Field(0.3, ge=0, description=f"The say of shared words and names. {_SCALED}")
+    structure_weight: float = Field(0.25, ge=0, description=f"The say of a passage's document and headings. {_SCALED}")
+    evidence_weight: float = Field(0.1, ge=0, description=f"The say of the kind of value asked for. {_SCALED}")
     answer_cache_seconds: int = Field(86_400, ge=0, description="How long an answer is cached; 0 caches nothing.")
 
     @field_validator("skip_stages")
@@ -48,6 +51,15 @@ class RetrievalOptions(BaseModel):
     @property
     def glossary_entries(self) -> list[tuple[str, str]]:
         return _glossary_entries(self.glossary)
+
+    @property
+    def factors(self) -> dict[str, float]:
+        """By how much the settings scale each signal's fitted weight."""
+        return {
+            signal: getattr(self, setting) / RetrievalOptions.model_fields[setting].default
+            for setting, signals in _SIGNALS.items()
+            for signal in signals
+        }
 
     def runs(self, stage: str) -> bool:
         return stage not in self.skip_stages.split(",")

@@ -72,7 +72,9 @@ class Unit:
 def units_of_chunk(content: Content, chunk: Chunk) -> list[Unit]:
     if chunk.rows:
         first, last = chunk.rows
-        return _row_units(content, chunk.blocks[0], (r for r in _rows(content, chunk.blocks[0]) if first <= r.number < last))
+        return _row_units(
+            content, chunk.blocks[0], (r for r in _rows(content, chunk.blocks[0]) if first <= r.number < last)
+        )
     return list(_located(content, range(*chunk.blocks), chunk.text))
 
 
