@@ -1,186 +1,266 @@
-"""Each case is a question, the words that the model quotes, and what it states."""
+"""Each case is a question, some words of the units that the model cites, and what it states."""
+
+import random
+from dataclasses import replace
 
 import pytest
 
-from rag.answering.replies import Claim
-from rag.tables.workbook import Workbook
-from rag.verification.evidence import Source
-from rag.verification.verdict import Fault, Unsupported
-from rag.verification.verifier import verify
-from tests.support.orchard import FILES, asked, claim, content, number_of, passages
+from rag.answers import Earlier
+from rag.evidence import Evidence
+from rag.verification.verifier import Claim, Fault, Kind, Support, verify, verify_remark
+from tests.support.claims import asked, claim, seen, units_of
 
 PAY = "What does K-01 step 2 pay?"
 BOOTS, EXAM = "How much do I get for boots?", "How much study leave for a final exam?"
+MEALS = "was $40 & now $50"
 
 
-@pytest.fixture(scope="module")
-def check():
-    workbooks = {name: Workbook(content(name)) for name in FILES}
-    sources = [Source(passage, workbooks[passage.document]) for passage in passages()]
-    return lambda question, *claims: verify(asked(question), [Claim(**each) for each in claims], sources)
+def check(question, *claims):
+    return verify(claims, asked(question), seen())
 
 
-def fault_of(check, question, *claims):
-    with pytest.raises(Unsupported) as raised:
-        check(question, *claims)
-    return raised.value.fault
+def outcome(question, *parts):
+    return check(question, claim(*parts))[0]
+
+
+def kind(question, *parts):
+    return getattr(outcome(question, *parts), "kind", None)
 
 
 @pytest.mark.parametrize(
-    ("question", "quote", "statement"),
+    ("question", "cites", "text"),
     [
         (PAY, "34,500", "K-01 Step 2 pays $34,500 a year, effective 1 May 2025."),
         (PAY, "34,500", "It is 34,500 dollars."),
-        (PAY, "34,500", "Step 2 pays $34,500 now, and $37,800 from May 1, 2026."),
         (PAY, "34,500", "Step 2 pays $34,500, and step 3 pays $35,600."),
-        ("K1 step 2 in June 2024?", "31,200", "In June 2024, K-01 step 2 paid $31,200."),
+        (PAY, "34,500 & 31,200", "It rose from $31,200 in 2024 to $34,500 in 2025."),
         ("Top of band K-02?", "45,650", "The highest K-02 pay is $45,650."),
-        ("Loyalty bonus with 7 years of service?", "$220", "With 7 years of service, the bonus is $220."),
-        (BOOTS, "boot allowance", "Pickers get $85 per year for boots."),
-        ("Is the boot allowance $900?", "boot allowance", "No, it is $85 a year, not $900."),
+        ("Bonus with 7 years of service?", "$220", "With 7 years of service, the bonus is $220."),
+        ("Hotel in Appleby?", "$140", "A room in Appleby may cost $140 in summer and $90 in winter."),
+        (BOOTS, "boot", "You can spend $85 annually on footwear."),
+        ("Is the boot allowance $900?", "boot", "No, it is $85 a year, not $900."),
         (EXAM, "final exam", "You get six days of paid study leave for a final exam."),
-        ("Study leave for a small test?", "any other test", "You get 2 days of paid study leave for any other test."),
+        (EXAM, "final exam", "You get 6 paid days off."),
         (EXAM, "3 weeks", "Ask for study leave at least 21 days ahead."),
-        ("Can I bank 4 hours of rest?", "bank up to", "Yes, you can bank 4 hours: the limit is 9 hours."),
+        ("Sick pay?", "half pay", "After 10 sick days you get 50% of your pay."),
+        ("Mileage?", "62.5", "You get $0.625 per mile."),
+        ("Can I bank 4 hours of rest?", "bank up to", "Yes, you can bank 4 hours."),
+        ("Can I bank 12 hours of rest?", "bank up to", "You cannot bank more than 9 hours, so 12 hours is too many."),
+        ("My boots cost $120. Covered?", "boot", "Your $120 boots are covered up to $85."),
         ("When does the canteen open?", "canteen", "The canteen opens at 07:30."),
         ("When is the supper?", "17 October", "The harvest supper is on Saturday, October 17."),
-        ("When is Wassail?", "Wassail", "Wassail is on 6 January (moved to 7 January in snow)."),
+        ("When is Blossom Day?", "Blossom", "Blossom Day is the second Monday in May, 11 May 2026."),
+        ("Where do I book?", "Book at", "Book at https://orchard.example/Supper."),
         ("Can I claim for gloves?", "Gloves", "No, you cannot be reimbursed for gloves."),
+        ("Is sun cream paid for?", "sun cream", "Sun cream is not paid for."),
         ("Who mends ladders?", "broken ladder", "Call Wim Tasker on 020-7946-0011."),
         ("Edda's fax?", "0901", "Edda Flint's fax number is 020 7946 0901."),
-        ("Is Bram Soto the beekeeper?", "Bram Soto", "Yes, Bram Soto is the Beekeeper."),
-        ("Is Pia Holm the beekeeper?", "Bram Soto", "No, Pia Holm is not listed. The Beekeeper is Bram Soto."),
-        ("Who is the beekeeper?", "Bram Soto", "Bram Soto is the Beekeeper."),
-        ("What do I give back?", "apron", "Return these two things:\n- your ladder key\n- your apron"),
+        ("Is Pia Holm the beekeeper?", "Bram", "No, Pia Holm is not listed. The Beekeeper is Bram Soto."),
+        ("Who tidies lockers?", "night crew", "One of the night crew looks after that."),
+        ("¿Cuánto pagan por mudanza?", "A move", "La empresa paga hasta 1.250,50 $ por una mudanza."),
+        ("Combien pour K-01?", "34,500", "Le salaire annuel est de 34 500 $ pour cet échelon."),
+        ("Wann ist das Essen?", "17 October", "Das Erntedankessen findet am 17. Oktober 2026 statt."),
+        ("休暇は何日ですか", "20 days", "休暇は年に20日です。"),
     ],
 )
-def test_a_right_answer_passes_in_other_words(check, question, quote, statement):
-    assert check(question, claim(quote, statement)).citations
+def test_a_right_claim_passes_in_other_words(question, cites, text):
+    assert isinstance(result := outcome(question, cites, text), Support), result
 
 
 @pytest.mark.parametrize(
-    ("question", "quote", "statement", "fault"),
+    ("question", "cites", "text"),
     [
-        (PAY, "35,600", "K-01 Step 2 pays $35,600.", Fault.MISPLACED),
-        (PAY, "35,600", "It is $35,600.", Fault.MISPLACED),
-        (PAY, "35,600", "K-01 Step 3 pays $35,600.", Fault.OFF_QUESTION),
-        (PAY, "44,550", "Step 2 pays $44,550.", Fault.MISPLACED),
-        (PAY, "31,200", "K-01 Step 2 pays $31,200, effective 1 May 2024.", Fault.OFF_QUESTION),
-        (PAY, "37,800", "K-01 Step 2 pays $37,800.", Fault.MISPLACED),
-        (PAY, "34,500", "K-01 Step 2 pays $34,500, effective 1 May 2024.", Fault.MISPLACED),
-        (PAY, "34,500", "K-01 Step 2 pays $34,900.", Fault.ABSENT),
-        (PAY, "34,500", "K-01 Step 2 pays €34,500.", Fault.ABSENT),
-        (PAY, "34,500", "K-01 Step 2 pays $34,500 a month.", Fault.UNIT),
-        ("K-01 step 9?", "35,600", "K-01 step 9 pays $35,600.", Fault.ABSENT),
-        ("K-01 step 9?", "35,600", "K-01 step 3 pays $35,600.", Fault.OFF_QUESTION),
-        ("K-01 steps 1 and 2?", "34,500", "They pay $33,400 and $35,600.", Fault.AMBIGUOUS),
-        ("K-07 step 2?", "44,550", "K-07 step 2 pays $44,550.", Fault.MISPLACED),
-        ("K-01 step 2 in 2019?", "31,200", "It paid $31,200.", Fault.AMBIGUOUS),
-        ("K-01 steps 1 and 2?", "34,500", "Step 1 pays $34,500 and step 2 pays $33,400.", Fault.MISPLACED),
-        ("What does K-01 pay?", "34,500", "K-01 pays $34,500.", Fault.AMBIGUOUS),
-        ("Loyalty bonus with 7 years of service?", "$110", "With 7 years the bonus is $110.", Fault.MISPLACED),
-    ],
-)
-def test_a_figure_must_be_from_the_cell_that_was_asked_for(check, question, quote, statement, fault):
-    assert fault_of(check, question, claim(quote, statement)) is fault
-
-
-@pytest.mark.parametrize(
-    ("question", "quote", "statement", "fault"),
-    [
-        (EXAM, "final exam", "You get 2 days of study leave for a final exam.", Fault.MISPLACED),
-        (EXAM, "final exam", "You get 6 weeks of study leave for a final exam.", Fault.ABSENT),
-        (EXAM, "final exam", "You get 6 working days for a final exam.", Fault.ABSENT),
-        (BOOTS, "boot allowance", "The boot allowance is $85 a month.", Fault.UNIT),
-        ("What is the hat allowance?", "boot allowance", "The hat allowance is $85.", Fault.MISPLACED),
-        ("What is the hat allowance?", "boot allowance", "The boot allowance is $85.", Fault.MISPLACED),
-        ("How much rest can I bank?", "bank up to", "You must bank at least 9 hours of rest.", Fault.UNIT),
-        (BOOTS, "boot allowance", "Pickers do not receive a boot allowance of $85.", Fault.NEGATION),
-        ("Can I claim for gloves?", "Gloves", "Yes, gloves are reimbursed.", Fault.NEGATION),
-        ("When does the canteen open?", "canteen", "The canteen opens at 7:30 pm.", Fault.ABSENT),
-        ("When is the supper?", "17 October", "The supper is on 17 October 2027.", Fault.ABSENT),
-        ("When is the supper?", "17 October", "The supper is on Friday 17 October.", Fault.ABSENT),
-        ("When is Wassail this year?", "Wassail", "Wassail is on 1 January.", Fault.MISPLACED),
-        ("When is the supper in 2028?", "17 October", "The supper is on 17 October.", Fault.MISPLACED),
-        ("Where do I book supper?", "Book at", "Book at https://orchard.example/dinner.", Fault.ABSENT),
-        ("Who cleans lockers?", "night crew", "Lockers are cleaned by Mona Reyes.", Fault.NAME),
-        ("Where do I book supper?", "Book at", "Book at supper.orchard.org.", Fault.ABSENT),
-        ("Where do I book supper?", "Book at", "Book in #harvest-supper.", Fault.ABSENT),
-        ("Who cleans lockers?", "night crew", "Mona cleans the lockers.", Fault.NAME),
-        ("Who cleans lockers?", "night crew", 'Lockers are "scrubbed by the crew".', Fault.QUOTE),
-        ("Tell me about lockers", "night crew", "Lockers need a padlock bought from reception.", Fault.WORDING),
-    ],
-)
-def test_prose_keeps_its_subject_unit_and_sense(check, question, quote, statement, fault):
-    assert fault_of(check, question, claim(quote, statement)) is fault
-
-
-@pytest.mark.parametrize(
-    ("question", "quote", "statement"),
-    [
+        (PAY, "35,600", "K-01 Step 2 pays $35,600."),
+        (PAY, "35,600", "It is $35,600."),
+        (PAY, "44,550", "K-01 step 2 pays $44,550."),
+        (PAY, "34,500", "Step 2 pays $34,500, effective 1 May 2024."),
+        ("K-01 steps 1 and 2?", "34,500", "Step 1 pays $34,500 and step 2 pays $33,400."),
+        ("Bonus with 7 years of service?", "$110", "With 7 years the bonus is $110."),
+        ("Hotel in Appleby?", "$140", "A hotel in Appleby may cost $90 in summer."),
+        ("Hotel in Appleby?", "$170", "A hotel in Appleby may cost $170 in summer."),
         ("Lior Nakai's phone?", "0102", "Lior Nakai's phone is 020 7946 0102."),
         ("lior nakai phone", "0102", "It is 020 7946 0102."),
-        ("Pia Holm's phone?", "0102", "It is 020 7946 0102."),
-        ("Pia Holm's phone?", "0102", "Bram Soto's phone is 020 7946 0102."),
-        ("Edda Soto's phone?", "0102", "Edda Soto's phone is 020 7946 0102."),
-        ("How do I reach Edda?", "0901", "Call Edda Flint on 020 7946 0901."),
-        ("Bram's email?", "bram@", "Bram Soto's email is bram.soto@orchard.example."),
-        ("Bram's phone?", "0102", "Bram Soto's phone is 020 7946 0102 ext. 5."),
-        ("What is Bram's email?", "0102", "Bram Soto's phone is 020 7946 0102."),
-        ("What is the phone number of the garage?", "Bram Soto", "The Beekeeper is Bram Soto."),
-        ("Who is the beekeeper?", "Edda Flint", "Edda Flint is the Beekeeper."),
-        ("Who mends ladders?", "broken ladder", "For a broken ladder, call 020 7946 0022."),
-        ("Lior Nakai's phone?", "$220", "Lior Nakai's phone number is 220."),
+        ("Edda's phone?", "0901", "Edda Flint's phone is 020 7946 0901."),
+        ("Who mends ladders?", "wasp", "For a broken ladder, call 020 7946 0022."),
+        (EXAM, "final exam", "You get 2 days for a final exam."),
+    ],
+)
+def test_a_neighbours_figure_is_stopped(question, cites, text):
+    assert kind(question, cites, text) is Kind.NEIGHBOUR
+
+
+@pytest.mark.parametrize(
+    ("question", "cites", "text", "fault"),
+    [
+        (PAY, "34,500", "K-01 Step 2 pays $34,900.", Kind.FIGURE),
+        (PAY, "34,500", "K-01 Step 2 pays €34,500.", Kind.UNIT),
+        (PAY, "34,500", "K-01 Step 2 pays $34,500 a month.", Kind.UNIT),
+        (EXAM, "final exam", "You get 6 weeks of study leave for a final exam.", Kind.UNIT),
+        (EXAM, "final exam", "You get seven days of study leave for a final exam.", Kind.FIGURE),
+        (BOOTS, "boot", "The boot allowance is $85 a month.", Kind.UNIT),
+        (BOOTS, "boot", "There is a monthly boot allowance of $85.", Kind.UNIT),
+        (BOOTS, "boot", "The boot allowance is $85 million.", Kind.FIGURE),
+        ("Padlocks?", "padlocks", "Buy three padlocks.", Kind.FIGURE),
+        ("How much rest?", "bank up to", "You must bank at least 9 hours of rest.", Kind.BOUND),
+        (BOOTS, "boot", "Pickers do not receive a boot allowance of $85.", Kind.DENIAL),
+        ("Can I claim for gloves?", "Gloves", "Yes, gloves are reimbursed.", Kind.DENIAL),
+        ("When does the canteen open?", "canteen", "The canteen opens at 7:30 pm.", Kind.FIGURE),
+        ("When is the supper?", "17 October", "The supper is on 17 October 2027.", Kind.FIGURE),
+        ("When is the supper?", "17 October", "The supper is on Friday 17 October.", Kind.FIGURE),
+        ("When is Blossom Day?", "Blossom", "Blossom Day is on 18 May 2026.", Kind.FIGURE),
+        ("Where do I book?", "Book at", "Book at https://orchard.example/dinner.", Kind.CONTACT),
+        ("Where do I book?", "Book at", "Book at https://orchard.example/supper.", Kind.CONTACT),
+        ("Where do I book?", "Book at", "Book at supper.orchard.org.", Kind.CONTACT),
+        ("Where do I book?", "Book at", "Book in #harvest-supper.", Kind.CONTACT),
+        ("Bram's email?", "bram@", "Bram Soto's email is bram.soto@orchard.example.", Kind.CONTACT),
+        ("Bram's phone?", "0102", "Bram Soto's phone is 020 7946 0102 ext. 5.", Kind.CONTACT),
+        ("Who cleans lockers?", "night crew", "Lockers are cleaned by Mona Reyes.", Kind.NAME),
+        ("Pia Holm's phone?", "0102", "Pia Holm's phone is 020 7946 0102.", Kind.NAME),
+        ("Who is the beekeeper?", "Bram", "Edda Flint is the Beekeeper.", Kind.NAME),
+        ("Is Pia Holm the beekeeper?", "Bram", "Yes, Pia Holm is the Beekeeper.", Kind.NAME),
+        (
+            "Tell me about lockers",
+            "night crew",
+            "Bicycles must be registered with reception on arrival.",
+            Kind.UNRELATED,
+        ),
+        ("¿Cuánto pagan?", "A move", "La empresa paga hasta 1.350,50 $ por una mudanza.", Kind.FIGURE),
+        ("¿Cuántos días?", "final exam", "Tienes 6 semanas para un examen final.", Kind.UNIT),
+        ("Wann ist das Essen?", "17 October", "Das Essen findet am 17. November 2026 statt.", Kind.FIGURE),
+        ("休暇は何日ですか", "20 days", "休暇は年に25日です。", Kind.FIGURE),
+    ],
+)
+def test_a_claim_keeps_its_figures_names_and_sense(question, cites, text, fault):
+    assert kind(question, cites, text) is fault
+
+
+@pytest.mark.parametrize(
+    ("question", "cites", "text"),
+    [
+        ("Is it $9,000?", "boot", "Yes, $9,000."),
+        ("Is the boot allowance $900?", "boot", "Yes, the boot allowance is $900."),
+        ("Is the boot allowance $900?", "boot", "Your boot allowance is set at $900."),
+        ("Is the boot allowance $900?", "boot", "Pickers have a boot allowance of $900."),
+        ("Is the locker fee $30?", "night crew", "The locker fee is $30."),
+        ("Can I bank 12 hours of rest?", "bank up to", "You may bank 12 hours of rest."),
+        ("Is the supper on 10 October?", "17 October", "The harvest supper is on 10 October."),
         ("Is Bram on 020 7946 0555?", "0102", "Yes, Bram Soto is on 020 7946 0555."),
     ],
 )
-def test_a_contact_must_share_a_row_or_block_with_its_owner(check, question, quote, statement):
-    assert fault_of(check, question, claim(quote, statement))
+def test_the_askers_figure_does_not_pass_for_the_policys(question, cites, text):
+    assert kind(question, cites, text) is Kind.ECHO
+
+
+def test_code_does_the_sum_and_gives_the_right_result():
+    question = "What is the boot allowance over 3 years?"
+    support = outcome(question, "boot", "At $85 a year, 3 years come to $255.", "$85 * 3")
+    assert (support.working, support.values) == (["$85 × 3 = $255"], ["$255"])
+    fault = outcome(question, "boot", "3 years come to $265.", "85 * 3")
+    assert fault.kind is Kind.ARITHMETIC and "85 × 3 = 255" in fault.message
+    assert kind(question, "boot", "3 years come to $765.", "85 * 9") is Kind.ARITHMETIC
+    assert kind(question, "boot", "3 years come to €255.", "85 * 3") is Kind.UNIT
+    assert kind(question, "boot", "3 years come to $999.", "999") is not None
+    assert kind(question, "boot", "3 years come to $255.") is Kind.FIGURE
+
+
+def test_a_sum_may_take_two_steps_and_two_claims_and_be_rounded():
+    first, second = check(
+        "I work 25 hours and will be here 7 months. Holiday?",
+        claim("20 days & 40-hour", "At 25 hours you earn 12.5 days a year.", "25 / 40", "0.625 * 20"),
+        claim("", "For 7 months that is about 7.3 days.", "12.5 * 7 / 12"),
+    )
+    assert first.working == ["25 ÷ 40 = 0.625", "0.625 × 20 = 12.5"]
+    assert second.working[-1] == "12.5 × 7 ÷ 12 ≈ 7.29"
+    assert seen()[4] in second.evidence
+
+
+def test_dates_are_computed_from_earlier_questions_and_today():
+    ask = asked("And when must I ask?", earlier=[Earlier(question="My exam is on 20 April. Leave?")])
+    right, wrong = (claim("3 weeks", f"Ask by {day}.", "2026-04-20 - 3 weeks") for day in ("30 March", "31 March"))
+    assert verify([right], ask, seen())[0].values == ["30 March"]
+    assert "30 March 2026" in verify([wrong], ask, seen())[0].message
+    assert kind("How long to the supper?", "17 October", "It is in 229 days.", "2026-10-17 - 2026-03-02") is None
 
 
 @pytest.mark.parametrize(
-    ("question", "quote", "statement"),
+    "text",
     [
-        ("Is the boot allowance $900?", "boot allowance", "Yes, the boot allowance is $900."),
-        ("Is the boot allowance $900?", "boot allowance", "The boot allowance is set at $900."),
-        ("Is the boot allowance $900?", "boot allowance", "Yes, pickers receive that boot allowance."),
-        ("Can I bank 12 hours of rest?", "bank up to", "You may bank your 12 hours of rest."),
-        ("Is Pia Holm the beekeeper?", "Beekeeper", "Yes, Pia Holm is the Beekeeper."),
-        ("Is Edda Flint the beekeeper?", "Beekeeper", "Yes, Edda Flint is the Beekeeper."),
-        ("Is Edda Flint the beekeeper?", "Beekeeper", "Yes."),
-        ("Is the supper on 10 October?", "17 October", "The harvest supper is on 10 October."),
+        "The limit was $40 and is $50, so it {} by $10.",
+        "The limit {} from $40 to $50.",
+        "The limit {} by $10.",
+        "It {} by 25%, to $50 from $40.",
     ],
 )
-def test_the_questions_own_value_does_not_verify_itself(check, question, quote, statement):
-    assert fault_of(check, question, claim(quote, statement))
+def test_a_rise_must_be_a_rise(text):
+    sums = ("50 - 40", "(50 - 40) / 40 * 100")
+    assert kind("Meal limit change?", MEALS, text.format("rose"), *sums) is None
+    assert kind("Meal limit change?", MEALS, text.format("fell"), *sums) is Kind.DIRECTION
 
 
-def test_a_quotation_must_be_real_but_may_be_misnumbered(check):
-    right = claim("boot allowance of $85", "The boot allowance is $85 a year.")
-    assert check(BOOTS, right | {"passage": 99}).citations[0].section == "Boots"
-    assert fault_of(check, BOOTS, right | {"quote": "All staff get money for shoes"}) is Fault.QUOTE
-    assert fault_of(check, BOOTS, right | {"passage": number_of("canteen"), "quote": ""}) is Fault.ABSENT
-
-
-def test_code_does_the_sum_that_a_model_names(check):
-    def total(result, operands=("$85", "3")):
-        calculation = {"operation": "product", "operands": operands}
-        return claim("boot allowance", f"At $85 a year, 3 years come to {result}.", calculation=calculation)
-
-    question = "What is the boot allowance over 3 years?"
-    assert check(question, total("$255")).working == ["$85 × 3 years = $255"]
-    assert fault_of(check, question, total("$265")) is Fault.ARITHMETIC
-    assert fault_of(check, question, total("$340", ("$85", "4"))) is Fault.ARITHMETIC
-    assert fault_of(check, question, total("$255") | {"calculation": None}) is Fault.ABSENT
-
-
-def test_citations_are_the_places_that_values_were_bound_to(check):
-    support = check(
-        "What does K-01 step 2 pay, and how much do I get for boots?",
-        claim("1 May 2025 | 33,400", "K-01 Step 2 pays $34,500, effective 1 May 2025."),
-        claim("Pickers", "The boot allowance is $85 a year."),
+def test_a_row_is_narrowed_to_its_cell_and_a_forgotten_unit_is_cited():
+    pay, leave = check(
+        f"{PAY} {EXAM}",
+        claim("34,500", "K-01 Step 2 pays $34,500, effective 1 May 2025."),
+        claim("final exam", "You get 6 days if you ask 3 weeks ahead."),
     )
-    assert [(each.document, each.row, each.column, each.quote) for each in support.citations] == [
-        ("pay.md", "1 May 2025", "Step 2", "34,500"),
-        ("handbook.md", None, None, "Pickers receive a boot allowance of $85 a year."),
+    assert [(cell.row_label, cell.column_label) for cell in pay.evidence] == [("1 May 2025", "Step 2")]
+    assert pay.values == ["$34,500"]
+    assert [unit.text for unit in leave.evidence][1:] == ["Ask at least 3 weeks ahead."]
+
+
+def test_a_table_with_no_header_is_no_reason_to_stop():
+    rows = list(
+        units_of(
+            "rates.html", "<table><tr><td>Cooper</td><td>31.5</td></tr><tr><td>Picker</td><td>18.2</td></tr></table>"
+        )
+    )
+    [result] = verify([Claim("A picker earns $18.20 an hour.", (rows[-1],))], asked("Picker pay?"), rows)
+    assert isinstance(result, Support)
+
+
+def test_a_look_ups_result_is_cited_with_its_working():
+    row = next(unit for unit in seen() if "$110" in unit.text)
+    total = Evidence(row.content, row.block_number, "The sum of Bonus is $660.", basis=(row,), working=("3 rows",))
+    right, wrong = verify(
+        [Claim(f"They add up to {sum_}.", (total,)) for sum_ in ("$660", "$670")], asked("Sum?"), [total]
+    )
+    assert (right.evidence, right.working, wrong.kind) == ((total,), ["3 rows"], Kind.FIGURE)
+
+
+@pytest.mark.parametrize(
+    ("text", "fault"),
+    [
+        ("The table has no step 9: the steps stop at 3.", None),
+        ("Do you mean Appleby or Perryford?", None),
+        ("I found no rule on that. Wim Tasker is on 020 7946 0011.", None),
+        ("It is usually about $500.", Kind.FIGURE),
+        ("You might get 85 days.", Kind.FIGURE),
+        ("Try asking Mona Reyes.", Kind.NAME),
+        ("Write to hr@orchard.example.", Kind.CONTACT),
+    ],
+)
+def test_a_remark_invents_nothing(text, fault):
+    assert getattr(verify_remark(text, asked("K-01 step 9?"), seen()), "kind", None) is fault
+
+
+def test_any_text_gets_one_outcome_a_claim():
+    chance = random.Random(2)
+    parts = [
+        *"$%-/:,.() ",
+        "0",
+        "31",
+        "2026",
+        "9" * 40,
+        "0.000000001",
+        "٣",
+        " May ",
+        " days",
+        " fell ",
+        "Yes",
+        " febrero ",
     ]
+    for _ in range(300):
+        text, question, expression = ("".join(chance.choices(parts, k=chance.randint(0, 9))) for _ in range(3))
+        made = replace(claim("", text, expression, "85 / 12"), evidence=tuple(chance.sample(seen(), 2)))
+        assert isinstance(check(question, made)[0], Support | Fault)
+        assert isinstance(verify_remark(text, asked(question), seen()), Fault | None)

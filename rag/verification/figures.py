@@ -1,0 +1,172 @@
+"""The figures in a text, each with the unit, period and bound that its words give it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from functools import lru_cache
+from itertools import chain, pairwise
+
+from rag.text.values import Code, Contact, DateSpan, Found, Interval, Number, as_number, find_values, unit_named
+from rag.text.words import stem, word_set
+from rag.verification import wording
+from rag.verification.wording import clause_around, next_subject_words, words
+
+CLOCK = "o'clock"
+"""The unit of a time of day, whose amount is the minutes since midnight."""
+
+_MARKER = re.compile(r"\s*(?:step )?\d{1,2}[.):]\s", re.IGNORECASE)
+_TIME = re.compile(
+    r"(?<![\d.,:$£€])([0-2]?\d)(?:[:h]([0-5]\d)(?::00)?(?!\d)|(?:\.([0-5]\d))?(?= ?[ap]\.?m\b))(?: ?([ap])\.?m\b)?",
+    re.IGNORECASE,
+)
+_ADDRESS = re.compile(
+    r"(?<![\w@#./-])(?:[#@][a-z][\w-]*|(?:[a-zA-Z0-9-]{2,63}\.){1,8}[a-z]{2,12}\b(?:/[^\s<>\"|\])]*[\w/=])?)", re.ASCII
+)
+_DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
+_COMMA_DECIMAL = re.compile(r"(?<![\d.,])(?:[1-9]\d{0,2}(?:[. ]\d{3}){1,4}(?:,\d+)?|\d+,\d\d?|0,\d+)(?![.,]?\d)")
+_SWAP = str.maketrans(". ,", ",,.")
+_PER = word_set("per a an each every")
+_CEILINGS, _FLOORS = word_set("maximum max within capped"), word_set("minimum")
+
+
+@dataclass(frozen=True)
+class Figure:
+    value: Number | DateSpan | Code | Contact
+    text: str
+    start: int = 0
+    end: int = 0
+    others: tuple[Number | DateSpan, ...] = ()
+    """What else it could mean: the other decimal mark, the afternoon, the day and month swapped."""
+    period: str = ""
+    band: Interval | None = None
+    noun: str = ""
+    """The stem of the word that it counts."""
+
+    @property
+    def readings(self) -> tuple[Number | DateSpan | Code | Contact, ...]:
+        return self.value, *self.others
+
+    @property
+    def number(self) -> Number | None:
+        return as_number(self.value)
+
+    @property
+    def family(self) -> str:
+        """The same for figures that could be taken for each other."""
+        if isinstance(self.value, Number):
+            return "money" if self.value.currency else self.value.unit.split(" ")[-1]
+        if isinstance(self.value, DateSpan):
+            return "date" if self.value.month else "year's number"
+        return self.value.kind if isinstance(self.value, Contact) else "code"
+
+    @property
+    def is_loose(self) -> bool:
+        """Whether it may be a turn of phrase: "one of", "the first day", "two things", "half"."""
+        if not isinstance(self.value, Number) or any(character.isdigit() for character in self.text):
+            return False
+        return self.value.ordinal or self.value.amount <= 1 or (not self.family and self.value.total <= 12)
+
+
+@lru_cache(maxsize=8192)
+def read_figures(text: str, foreign: bool = False, day_first: bool | None = None) -> tuple[Figure, ...]:
+    """Every digit in the text, but a list's own numbering, is in one of them."""
+    marker = _MARKER.match(text)
+    taken = bytearray(b"\1" * marker.end() if marker else b"").ljust(len(text), b"\0")
+    # The marks are swapped in place, so that every span holds for the text as it was written.
+    plain = _COMMA_DECIMAL.sub(lambda found: found[0].translate(_SWAP), text) if foreign else text
+    values = find_values(plain, day_first=day_first, intervals=False)
+    contacts = [found for found in find_values(text, intervals=False) if isinstance(found.value, Contact)]
+    addresses = (Found(Contact("link", each[0].lower()), *each.span(), "") for each in _ADDRESS.finditer(text))
+    strays = (Found(Number(_amount(each[0])), *each.span(), "") for each in _DIGITS.finditer(plain))
+    bands = [found for found in find_values(plain) if isinstance(found.value, Interval)] if values else []
+    figures = []
+    for found in chain(contacts, addresses, _times(text), values, strays):
+        if isinstance(found.value, Number | DateSpan | Code | Contact) and not any(taken[found.start : found.end]):
+            figure = Figure(found.value, text[found.start : found.end], found.start, found.end)
+            figure = _described(figure, text, bands, foreign) if isinstance(found.value, Number) else figure
+            figure = _with_others(_foreign_date(figure, text) if foreign else figure, foreign, day_first)
+            taken[figure.start : figure.end] = b"\1" * (figure.end - figure.start)
+            figures.append(figure)
+    return tuple(sorted(figures, key=lambda figure: figure.start))
+
+
+def implied_figures(text: str) -> Iterator[Figure]:
+    """What "half", "twice" or "a year" comes to."""
+    said = words(text)
+    for before, word in pairwise(["", *said]):
+        meaning = f"1 {word}" if before in _PER and unit_named(word) else wording.IMPLIED.get(word, "")
+        yield from (replace(figure, text=word, start=0, end=0) for figure in read_figures(meaning))
+
+
+def periods_in(text: str) -> list[str]:
+    """Each "a month", "per calendar year", "/hr" and "weekly", in order."""
+    said, periods = words(text.replace("/", " per ").lower().replace("bi-week", "biweek")), []
+    for place, word in enumerate(said):
+        before = said[max(0, place - 2) : place]
+        unit = word if word in ("quarter", "fortnight") else unit_named(word)
+        if word in wording.PERIODS and "semi" not in before:
+            periods.append(wording.PERIODS[word])
+        elif unit and before and (before[-1] in _PER or (before[0] in _PER and not word.endswith("s"))):
+            periods.append(unit.split(" ")[-1])
+    return periods
+
+
+def _amount(digits: str) -> Decimal:
+    whole, _, decimals = digits.replace(",", "").partition(".")
+    return Decimal(f"{whole}.{decimals.replace('.', '')}")
+
+
+def _times(text: str) -> Iterator[Found]:
+    for found in _TIME.finditer(text):
+        hour = int(found[1]) % 12 + 12 * (found[4].lower() == "p") if found[4] else int(found[1])
+        yield Found(Number(Decimal(hour * 60 + int(found[2] or found[3] or 0)), CLOCK), *found.span(), "")
+
+
+def _described(figure: Figure, text: str, bands: list[Found], foreign: bool) -> Figure:
+    number = figure.value
+    assert isinstance(number, Number)
+    before, after = clause_around(text, figure.start, figure.end)
+    band = next((found.value for found in bands if found.start <= figure.start < found.end), None)
+    if not isinstance(band, Interval):
+        near = set(words(before)[-2:])
+        band = Interval(high=number.total) if near & _CEILINGS else Interval(number.total) if near & _FLOORS else None
+    following, said = next_subject_words(after), words(after)
+    unit = number.unit or (band.unit if band else "")
+    if text[figure.end : figure.end + 1] == ")":  # "thirty (30) days"
+        following = next_subject_words(text[figure.end + 1 : figure.end + 40])
+    for place, word in enumerate(following if not unit else []):
+        unit = unit or unit_named(" ".join(following[place : place + 2])) or unit_named(word)
+    period = next(iter(periods_in(" ".join(_DIGITS.split(after, 1)[0].split(" ")[:6]))), "")
+    if foreign and said:
+        unit = unit or wording.FOREIGN_UNITS.get(said[0], "")
+        pairs = pairwise(said[:5])
+        period = period or next((wording.FOREIGN_UNITS.get(b, "") for a, b in pairs if a in wording.FOREIGN_PER), "")
+    currency = number.currency or (band.currency if band else "")
+    number = replace(number, unit="" if currency else unit, currency=currency)
+    return replace(figure, value=number, period=period, band=band, noun=stem(following[0]) if following else "")
+
+
+def _foreign_date(figure: Figure, text: str) -> Figure:
+    following = [word for word in words(text[figure.end : figure.end + 20]) if word not in ("de", "er")][:1]
+    month = wording.FOREIGN_MONTHS.get(following[0]) if following else None
+    if month and figure.text.isdigit() and 0 < int(figure.text) <= 31:
+        return replace(figure, value=DateSpan(None, int(month), int(figure.text)))
+    return figure
+
+
+def _with_others(figure: Figure, foreign: bool, day_first: bool | None) -> Figure:
+    value, text = figure.value, figure.text
+    others: list[Number | DateSpan] = []
+    if isinstance(value, Number) and value.unit == CLOCK:
+        if text[-1].isdigit() and text[0] != "0" and value.amount < 12 * 60:
+            others.append(replace(value, amount=value.amount + 12 * 60))
+    elif isinstance(value, Number) and foreign and (digits := _DIGITS.search(text)):
+        if digits[0].count(".") == 1 and len(digits[0].partition(".")[2]) == 3 and "," not in digits[0]:
+            others.append(replace(value, amount=Decimal(digits[0])))
+    elif isinstance(value, DateSpan) and value.day and value.day <= 12 and day_first is None:
+        in_digits = not any(character.isalpha() for character in text) and not text[:4].isdigit() and len(text) > 2
+        others += [DateSpan(value.year, value.day, value.month)] if in_digits else []
+    return replace(figure, others=tuple(others))

@@ -1,0 +1,141 @@
+"""Whether a claim took the figure next to the right one: another cell, another's contact, the other half of a rule."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from itertools import pairwise
+
+from rag.evidence import Evidence
+from rag.tables.match import LIKELY, WITHIN, Wording
+from rag.text.values import Contact, Interval, parse_value
+from rag.text.words import subject_stems
+from rag.verification.agreement import same_value
+from rag.verification.claims import Fault, Kind
+from rag.verification.figures import Figure, read_figures
+from rag.verification.sources import Origin, Source, column_labels
+from rag.verification.wording import clauses
+
+NEAR_ROWS = 60
+LONGEST_LABEL = 200
+"""A longer cell is a description, which names nothing."""
+
+
+@dataclass(frozen=True)
+class Rival:
+    value: str
+    own: tuple[str, ...]
+    """The cited place's labels, where they differ."""
+    labels: tuple[str, ...]
+
+
+def words_about(stated: Figure, text: str, figures: Sequence[Figure]) -> list[str]:
+    """The part of a claim that is about one figure, and then all of it, without the figure."""
+    blank = text[: stated.start] + " " * len(stated.text) + text[stated.end :]
+    alike = [figure for figure in figures if figure.family == stated.family]
+    starts = [start for start, _ in clauses(text)]
+    cuts = [max((s for s in starts if one.end <= s <= two.start), default=0) for one, two in pairwise(alike)]
+    start = max((cut for cut in cuts if cut <= stated.start), default=0)
+    end = min((cut for cut in cuts if cut > stated.start), default=len(text))
+    return [blank] if "respectively" in text else list(dict.fromkeys([blank[start:end], blank]))
+
+
+def misplaced_cell(
+    stated: Figure, cell: Evidence, about: Sequence[str], question: str, answer: str, seen: Sequence[Evidence]
+) -> Fault | None:
+    """The claim's own words decide. Where they name neither cell, the question's do."""
+    wordings, asked = [Wording(text) for text in about], Wording(question)
+    for rival in _rivals(cell, seen):
+        if any(same_value(stated, Source(each, Origin.CITED)) for each in read_figures(rival.value)):
+            continue
+        lead = next(filter(None, (_lead(wording, rival, 0.5) for wording in wordings)), 0)
+        if not lead and not (rival.value and rival.value in answer):
+            lead = _lead(asked, rival, LIKELY)
+        if lead > 0:
+            own, other = (", ".join(filter(None, labels))[:LONGEST_LABEL] for labels in (rival.own, rival.labels))
+            return Fault(
+                Kind.NEIGHBOUR,
+                f"“{stated.text}” is the cell for “{own}”, but the words fit “{other}”, which has "
+                f"“{rival.value or 'nothing'}”. Use the right cell, and name its row and column as the table does.",
+            )
+    return None
+
+
+def misplaced_in_prose(stated: Figure, source: Source, about: Sequence[str], nearby: Sequence[Source]) -> Fault | None:
+    """Only where the claim has none of the words that set its figure apart, and has those of another like it."""
+    own, claimed = _words_of(source), subject_stems(about[0])
+    needed = 1 if isinstance(stated.value, Contact) else 2
+    for other in nearby:
+        if other.figure.family != source.figure.family or not other.figure.end or same_value(stated, other):
+            continue
+        theirs = _words_of(other) - subject_stems(source.labels[-1])
+        fitting = claimed & (theirs - own)
+        if len(fitting) >= max(needed, len(theirs - own) / 3) and not subject_stems(about[-1]) & (own - theirs):
+            message = (
+                f"“{stated.text}” belongs to something else. Your words fit “{other.figure.text}” in “{other.text}”."
+            )
+            return Fault(Kind.NEIGHBOUR, message)
+    return None
+
+
+def _words_of(source: Source) -> frozenset[str]:
+    return subject_stems(words_about(source.figure, source.text, read_figures(source.text))[0])
+
+
+def _rivals(cell: Evidence, seen: Sequence[Evidence]) -> Iterator[Rival]:
+    table, row, column = cell.block.table, cell.row, cell.column
+    assert table and row and column is not None
+    headers, naming = column_labels(cell), table.naming_columns or [0]
+    kinds: Sequence[str] = table.kinds or [type(parse_value(text)).__name__ for text in row.cells]
+    for other, text in enumerate(row.cells):
+        if other != column and kinds[other] == kinds[column] and (other in naming) == (column in naming):
+            yield Rival(text, (headers[column],), (headers[other],))
+    telling = [
+        c for c, kind in enumerate(kinds) if c != column and (c in naming or column in naming or kind.lower() == "text")
+    ]
+    for each in table.data_rows():
+        if 0 < abs(each.number - row.number) <= NEAR_ROWS:
+            pairs = [
+                (" ".join(row.sections), " ".join(each.sections)),
+                *((row.cells[c], each.cells[c]) for c in telling),
+            ]
+            if pairs := [pair for pair in pairs if pair[0] != pair[1] and max(map(len, pair)) <= LONGEST_LABEL]:
+                yield Rival(each.cells[column], *zip(*pairs, strict=True))
+    for unit in seen:
+        twin = unit.row and unit.block is not cell.block and len(unit.row.cells) == len(row.cells)
+        if twin and unit.row and unit.cell(column).row_label == cell.row_label and column_labels(unit) == headers:
+            yield Rival(unit.row.cells[column], (_title(cell),), (_title(unit),))
+
+
+def _title(unit: Evidence) -> str:
+    table = unit.block.table
+    return " ".join([*unit.block.path[-1:], table.caption, *table.context]) if table else ""
+
+
+def _lead(wording: Wording, rival: Rival, enough: float) -> int:
+    """1 where the rival's labels fit clearly better, -1 where the cited ones have a word of their own, else 0."""
+    leads = [_label_lead(wording, own, other, enough) for own, other in zip(rival.own, rival.labels, strict=True)]
+    return -1 if -1 in leads else max(leads)
+
+
+def _label_lead(wording: Wording, own_label: str, other_label: str, enough: float) -> int:
+    own, other = wording.fit(own_label), wording.fit(other_label)
+    mine, theirs = ({} if fit.opposed else fit.said for fit in (own, other))
+    for_own = [place for place in mine if mine[place] > theirs.get(place, 0)]
+    for_other = [place for place in theirs if theirs[place] > mine.get(place, 0) and theirs[place] >= LIKELY]
+    if for_own:
+        return 1 if for_other and other.coverage >= WITHIN and own.coverage <= 0.5 and len(theirs) > len(mine) else -1
+    if for_other:
+        return int(other.coverage >= min(enough, own.coverage + 0.01) if mine else other.coverage >= enough)
+    if mine and mine == theirs:
+        lows = [_lower_bound(label) for label in (own_label, other_label)]
+        if lows[0] is not None and lows[1] is not None:  # "Over 2" and "Over 5" both hold 7.
+            return 1 if lows[1] > lows[0] else -1
+        return 1 if other.coverage == 1 > own.coverage else -1 if own.coverage == 1 else 0
+    return 0
+
+
+def _lower_bound(label: str) -> Decimal | None:
+    band = parse_value(label)
+    return band.low if isinstance(band, Interval) and band.high is None else None

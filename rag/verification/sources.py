@@ -1,0 +1,131 @@
+"""Where a claim's figures may come from: its units, their context, their neighbours, and the asker."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from threading import Lock
+
+from cachetools import LRUCache, cached
+
+from rag.evidence import Evidence
+from rag.library.view import Content
+from rag.question.ask import Ask
+from rag.tables.calculator import written
+from rag.text.sentences import sentences
+from rag.text.values import infer_day_first, infer_decimal_comma
+from rag.text.words import WORD
+from rag.verification.figures import Figure, implied_figures, read_figures
+from rag.verification.wording import is_foreign
+
+MOST_BASIS = 60
+"""Of a look-up's rows, how many are read for figures that its result does not repeat."""
+NEAR_BLOCKS = 2
+
+
+class Origin(Enum):
+    CITED = auto()
+    CONTEXT = auto()
+    COMPUTED = auto()
+    ASKER = auto()
+
+
+@dataclass(frozen=True)
+class Source:
+    figure: Figure
+    origin: Origin
+    text: str = ""
+    """The text that the figure's span is in."""
+    unit: Evidence | None = None
+    """Narrowed to the cell, for a figure in a row."""
+    labels: tuple[str, ...] = field(default=(), compare=False)
+    """Where to look for a unit or period that the figure itself lacks, nearest first."""
+
+
+def column_labels(unit: Evidence) -> list[str]:
+    """Where no header was recognised, the first row stands in."""
+    table = unit.block.table
+    assert table is not None
+    return [" ".join(labels) for labels in table.column_labels()] if table.header_rows else table.rows[0]
+
+
+def lead_in(unit: Evidence) -> list[str]:
+    """What introduces a list item or table: the items that it is nested in, and the words before its block."""
+    block, lines = unit.block, list[str]()
+    if block.type == "list" and (place := block.text.find(unit.text[:60])) > 0:
+        *above, own = block.text[: place + 1].split("\n")
+        depth = len(own) - len(own.lstrip())
+        for line in reversed(above):
+            if (indent := len(line) - len(line.lstrip())) < depth or (line.endswith(":") and not lines):
+                lines.append(line.strip())
+                depth = indent
+    before = unit.content.document.blocks[unit.block_number - 1] if unit.block_number else None
+    if before and before.type == "paragraph" and (block.type != "paragraph" or before.text.endswith(":")):
+        lines += sentences(before.text)[-1:]
+    return lines
+
+
+def context_of(unit: Evidence) -> list[str]:
+    document, version, block = unit.content.document, unit.content.version, unit.block
+    lines = [*(unit.row.sections if unit.row else ()), *lead_in(unit), *reversed(block.path)]
+    if table := block.table:
+        lines = [table.caption, *table.context, *lines, *table.notes, *column_labels(unit)]
+    for basis in unit.basis[:MOST_BASIS]:
+        lines += [basis.text, *context_of(basis)]
+    days = (document.effective, document.updated, version.effective)
+    lines += [document.title, version.name, version.name.replace("_", " ").replace(".", " "), document.status]
+    lines += [*(written(day) for day in days if day), f"page {block.page}" if block.page else ""]
+    return list(dict.fromkeys(filter(None, lines)))
+
+
+def own_sources(unit: Evidence) -> Iterator[Source]:
+    context = " \n".join(context_of(unit))
+    if not (unit.row and (table := unit.block.table)):
+        for text in (unit.text, *unit.working):
+            figures = (*read_figures(text, is_foreign(text)), *implied_figures(text))
+            yield from (Source(figure, Origin.CITED, text, unit, (text, context)) for figure in figures)
+        return
+    headers = column_labels(unit)
+    for column, text in enumerate(unit.row.cells):
+        cell, above = unit.cell(column), [row[column] for row in table.rows[:MOST_BASIS]]
+        figures = (*read_figures(text, infer_decimal_comma(above), infer_day_first(above)), *implied_figures(text))
+        words = " \n".join(other for other in unit.row.cells if other != text)
+        labels = (f"{text} \n{headers[column]}", words, context)
+        yield from (Source(figure, Origin.CITED, text, cell, labels) for figure in figures)
+
+
+def context_sources(unit: Evidence) -> Iterator[Source]:
+    for text in context_of(unit):
+        for figure in (*read_figures(text), *implied_figures(text)):
+            yield Source(figure, Origin.CONTEXT, text, unit, (text,))
+
+
+def askers_words(ask: Ask) -> list[str]:
+    earlier = [each.question for each in ask.question.earlier]
+    return list(dict.fromkeys([ask.question.text, ask.query, *earlier, *ask.profile.facts]))
+
+
+def askers_sources(ask: Ask) -> Iterator[Source]:
+    for text in askers_words(ask):
+        figures = dict.fromkeys((*read_figures(text), *read_figures(text, True), *implied_figures(text)))
+        yield from (Source(figure, Origin.ASKER, text, labels=(text,)) for figure in figures)
+    today = f"{written(ask.today)}, {ask.today.year - 1}, {ask.today.year + 1}"
+    yield from (Source(figure, Origin.ASKER) for figure in read_figures(today))
+
+
+def neighbours(cited: Sequence[Evidence], seen: Sequence[Evidence]) -> list[Evidence]:
+    """The units that the model saw in the same section as one that it cites, or just beside it."""
+
+    def near(one: Evidence, two: Evidence) -> bool:
+        close = abs(one.block_number - two.block_number) <= NEAR_BLOCKS or one.block.path == two.block.path
+        return one.content.version.id == two.content.version.id and close
+
+    return [unit for unit in seen if unit not in cited and any(near(unit, other) for other in cited)]
+
+
+@cached(LRUCache(64), key=lambda content: (content.version.id, id(content.document)), lock=Lock())
+def vocabulary(content: Content) -> frozenset[str]:
+    """A document's words as it spells them, and its currency signs."""
+    text = "\n".join(block.text for block in content.document.blocks)
+    return frozenset(WORD.findall(text)) | {sign for sign in "$€£¥₹" if sign in text}
