@@ -1,19 +1,137 @@
-"""Exact answers about holidays and working days."""
+"""Exact answers about holidays and working days, and the same as look-ups for a model."""
 
-from __future__ import annotations
-
+import threading
 from collections.abc import Mapping, Sequence
+from datetime import date
 
-from rag.answers import Passage, Proposal
+from rag.answers import Answer, Choice, Passage, Proposal
+from rag.calendars.calendar import Calendar
+from rag.calendars.choosing import bind, picked_by, without_repeats
 from rag.calendars.options import CalendarOptions
+from rag.calendars.reading import read_calendars
+from rag.calendars.replies import LONGEST_STRETCH, reply, whole_list
+from rag.calendars.request import is_a_fact, read_request
+from rag.calendars.wording import left_out, line, period, quoted, uncovered
+from rag.calendars.workdays import count_workdays
+from rag.errors import PolicybotError
+from rag.evidence import Evidence
 from rag.library.view import Content
 from rag.question.ask import Ask
+from rag.tables.terms import read_terms
+from rag.text.phrases import counted
+
+STRENGTH = 0.9
+CACHED_VERSIONS, SHORT_REPLY, MOST_CALENDARS = 256, 500, 8
+Contents = Mapping[str, Content]
+
+
+def wants_calendar(ask: Ask) -> bool:
+    """Whether the question needs a calendar that a search in its own words may not find."""
+    request = read_request(ask, frozenset())
+    return bool(request and (request.counts_workdays or not request.unbound))
 
 
 class CalendarAnswerer:
     def __init__(self, options: CalendarOptions) -> None:
-        self._options = options
+        self._weekend = options.weekend_days
+        self._read: dict[str, list[Calendar]] = {}
+        self._lock = threading.Lock()
 
-    def propose(self, ask: Ask, passages: Sequence[Passage], contents: Mapping[str, Content]) -> Proposal | None:
-        """`passages` are the search's candidates, best first, and `contents` their versions, by id."""
-        return None
+    def propose(self, ask: Ask, passages: Sequence[Passage], contents: Contents) -> Proposal | None:
+        """Any calendar in `contents` may answer, whichever of its passages were found."""
+        if not (request := read_request(ask, self._weekend)):
+            return None
+        every = self._calendars(contents)
+        bound = {id(each): binding for each in every if (binding := bind(request, each))}
+        firmest = max((weight for weight, _ in bound.values()), default=0)
+        meant = [each for each in every if id(each) in bound and bound[id(each)][0] == firmest]
+        around = read_terms(ask.background)
+        if site := " ".join(term.text for n, term in enumerate(around) if is_a_fact(around, n) and not term.value):
+            meant = picked_by(site, meant)
+        own = picked_by(ask.profile.office, meant) or picked_by(ask.profile.country, meant) or meant
+        tried = [(each, reply(request, each, bound[id(each)][1])) for each in own]
+        able = [each for each, answer in tried if not answer or answer.status == "answered"]
+        current = [each for each in able if each.covers(ask.today, ask.today) and not request.periods.stretches]
+        kept = {id(each) for each in without_repeats(current or able) or own[:1]}
+        replies = [(each, answer) for each, answer in tried if answer and id(each) in kept]
+        # One calendar may not speak for another that could not answer, or that the question did not rule out.
+        if not replies or len(replies) < len(kept) or (not able and not firmest and len(meant) < len(every)):
+            return None
+        answer, used = _as_one(ask, replies), f"I used “{replies[0][0].label}”"
+        notes = [f"{used}, going by your profile."] * (len(own) < len(meant))
+        working = [f"{used}."] * (len(replies) == 1 < len(every) and bool(able) and not notes)
+        answer = answer.model_copy(update={"notes": answer.notes + notes, "working": answer.working + working})
+        return Proposal(answer=answer, strength=STRENGTH)
+
+    def holidays(self, contents: Contents, first: date, last: date, place: str, today: date) -> list[Evidence]:
+        """For each calendar that `place` may mean: the rows in the stretch, then the list that they make."""
+        results = []
+        for calendar in self._covering(contents, first, last, place, whole=False):
+            found = calendar.between(*calendar.clip(first, last))
+            listed = [each for each in found if each.days]
+            ahead = sum(each.days[-1] >= today for each in listed)
+            text = f"{counted(len(listed), 'holiday')} in {period(*calendar.clip(first, last))}, {ahead} still to come."
+            rows, working = [each.holiday.evidence for each in found], left_out(found) + quoted(calendar.remarks)
+            results += _computed(calendar, rows, f"{text} {'; '.join(map(line, listed))}", working)
+        return results
+
+    def workdays(self, contents: Contents, first: date, last: date, place: str, today: date) -> list[Evidence]:
+        """For each calendar that `place` may mean: the holidays that were taken off, then the count."""
+        results = []
+        for calendar in self._covering(contents, first, last, place, whole=True):
+            count = count_workdays(calendar, first, last, self._weekend)
+            working = count.working + count.doubts + left_out(calendar.between(first, last))
+            results += _computed(calendar, count.basis, count.text, working)
+        return results
+
+    def _covering(self, contents: Contents, first: date, last: date, place: str, *, whole: bool) -> list[Calendar]:
+        if first > last or last - first > LONGEST_STRETCH or not 1900 < first.year < 2100:
+            raise PolicybotError("Give a first day and a last day, in that order and at most five years apart.")
+        calendars = [each for each in self._calendars(contents) if any(holiday.when for holiday in each.holidays)]
+        if not calendars:
+            raise PolicybotError("These documents hold no holiday calendar whose dates can be read.")
+        calendars = picked_by(place, calendars) or calendars
+        parts = [(each, *each.clip(first, last)) for each in calendars]
+        covering = [each for each, start, end in parts if (each.covers(first, last) if whole else start <= end)]
+        if not covering:
+            raise PolicybotError(" ".join(uncovered(each, first, last) for each in calendars[:MOST_CALENDARS]))
+        return without_repeats(covering)[:MOST_CALENDARS]
+
+    def _calendars(self, contents: Contents) -> list[Calendar]:
+        calendars = []
+        for version_id, content in contents.items():
+            with self._lock:
+                found = self._read.pop(version_id) if version_id in self._read else read_calendars(content)
+                self._read[version_id] = found
+                if len(self._read) > CACHED_VERSIONS:
+                    del self._read[next(iter(self._read))]
+            calendars += found
+        return calendars
+
+
+def _computed(calendar: Calendar, rows: list[Evidence], text: str, working: list[str]) -> list[Evidence]:
+    basis = tuple(dict.fromkeys(rows or whole_list(calendar, [])))
+    text = f"{calendar.label}: {text.strip()}"
+    return [*basis, Evidence(basis[0].content, basis[0].block_number, text, basis=basis, working=tuple(working))]
+
+
+def _as_one(ask: Ask, replies: Sequence[tuple[Calendar, Answer]]) -> Answer:
+    """The answer that the calendars agree on; else each one's, if that is short; else a question back."""
+    answers = [answer for _, answer in replies]
+    if all((each.text, each.table) == (answers[0].text, answers[0].table) for each in answers):
+        return answers[0]
+    text = "\n".join(f"{calendar.label}: {answer.text}" for calendar, answer in replies)
+    if len(text) > SHORT_REPLY or any(each.table for each in answers):
+        choices = [
+            Choice(label=each.label, question=f"{each.label}: {ask.text}", about="office") for each, _ in replies
+        ]
+        return Answer(status="clarify", text="The calendars differ. Which is yours?", choices=choices[:MOST_CALENDARS])
+    return Answer(
+        status="answered",
+        text=text,
+        verdict=answers[0].verdict if len({each.verdict for each in answers}) == 1 else "depends",
+        values=[value for each in answers for value in each.values],
+        working=[f"{calendar.label}: {step}" for calendar, answer in replies for step in answer.working],
+        notes=list(dict.fromkeys(note for each in answers for note in each.notes)),
+        citations=[citation for each in answers for citation in each.citations],
+    )

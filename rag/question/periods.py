@@ -31,7 +31,7 @@ _PURPOSE = re.compile(
     r"|work(?:ing)? (?:from home|remotely|abroad)|(?:home|remote) ?work(?:ing)?|wfh|telework|training|travel)\b",
     re.IGNORECASE,
 )
-_THROUGH = ("-", "–", "—", "to", "through", "thru", "till", "til", "until")
+THROUGH = ("-", "–", "—", "to", "through", "thru", "till", "til", "until")
 _STEPS = {"yesterday": -1, "last": -1, "past": -1, "tomorrow": 1, "next": 1, "coming": 1}
 
 
@@ -151,7 +151,7 @@ def _ranges(text: str, dates: Sequence[Stretch]) -> list[Stretch]:
     joined: list[Stretch] = []
     for each in dates:
         link = text[joined[-1].span[1] : each.span[0]].lower().strip().removesuffix(" the") if joined else ""
-        if link in _THROUGH or (link == "and" and _word_before(text, joined[-1].span[0])[0] == "between"):
+        if link in THROUGH or (link == "and" and _word_before(text, joined[-1].span[0])[0] == "between"):
             start = joined.pop()
             over_new_year = start.first.month > each.last.month
             if not each.year_stated:

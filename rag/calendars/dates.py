@@ -1,0 +1,97 @@
+"""How a cell or a line dates a holiday: by days, by a range, or by a rule such as "third Monday in January"."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from datetime import date
+
+from dateutil.easter import easter
+
+from rag.question.periods import DAY, THROUGH
+from rag.text.values import MONTHS, WEEKDAYS, DateSpan, Found, Number, find_values, weekday_named
+from rag.text.words import subject_stems
+
+LONGEST_CLOSURE = 100
+_ORDINALS = {"first": 0, "1st": 0, "second": 1, "2nd": 1, "third": 2, "3rd": 2, "fourth": 3, "4th": 3, "last": -1}
+_WEEKDAY = "|".join(WEEKDAYS)
+_NTH = re.compile(rf"\b({'|'.join(_ORDINALS)}) ({_WEEKDAY}) (?:in|of) ({'|'.join(MONTHS)})\b", re.IGNORECASE)
+_BESIDE = re.compile(rf"\b({_WEEKDAY}|day) (on or )?(before|preceding|after|following) (?:the )?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class When:
+    days: Callable[[int], list[date]]
+    """For a year. It gives none where the days cannot be read, though the month can."""
+    span: tuple[int, int]
+    """Where the text says it."""
+    first: DateSpan
+    """What is stated of the first day. A rule states a month at most."""
+
+
+def days_from(first: date, last: date) -> list[date]:
+    return [first + count * DAY for count in range((last - first).days + 1)]
+
+
+def read_when(text: str, day_first: bool | None = None, earlier: Mapping[str, When] | None = None) -> When | None:
+    """`earlier` has the holidays above this one by name, for "the Friday after Thanksgiving"."""
+    values = find_values(text, day_first=day_first, intervals=False)
+    named = [(found, found.value) for found in values if isinstance(found.value, DateSpan) and found.value.month]
+    dates = [(found, value) for found, value in named if value.day]
+    beside = [*_BESIDE.finditer(text)][-1:]
+    if dates and not (beside and beside[0].end() == dates[0][0].start):
+        when = _stated(text, dates)
+        # In "December 24, 25, 26" only the first is a date. Part of a holiday must not pass for all of it.
+        cut_short = any(found.text.isdigit() and isinstance(found.value, Number) for found in values)
+        return replace(when, days=lambda year: [], span=(values[0].start, values[-1].end)) if cut_short else when
+    if beside and (anchor := _anchor(text[beside[0].end() :], earlier or {})):
+        return _beside(beside[0], anchor)
+    if (nth := _NTH.search(text)) and not beside:
+        place, weekday, month = _ORDINALS[nth[1].lower()], weekday_named(nth[2]), MONTHS.index(nth[3].title()) + 1
+
+        def days(year: int) -> list[date]:
+            whole = DateSpan(year, month)
+            return [[day for day in days_from(whole.first, whole.last) if day.weekday() == weekday][place]]
+
+        return When(days, nth.span(), DateSpan(month=month))
+    return When(lambda year: [], (named[0][0].start, named[0][0].end), named[0][1]) if len(named) == 1 else None
+
+
+def _stated(text: str, dates: list[tuple[Found, DateSpan]]) -> When:
+    span = dates[0][0].start, dates[-1][0].end
+    observed = text.lower().find("observed", dates[0][0].end)
+    outside = [each for each in dates if text.count("(", 0, each[0].start) == text.count(")", 0, each[0].start)]
+    dates = [each for each in dates if 0 <= observed < each[0].start] or outside or dates
+    first = dates[0][1]
+    for _, later in dates:
+        first = first.in_year(later.year - (later.months[0] < first.months[0])) if later.year else first
+
+    def days(year: int) -> list[date]:
+        found: list[date] = []
+        for place, (each, day) in enumerate(dates):
+            last = day.in_year(year + (day.months[0] < first.months[0])).first
+            runs = place and text[dates[place - 1][0].end : each.start].strip().lower() in THROUGH
+            if runs and not 0 < (last - found[-1]).days <= LONGEST_CLOSURE:
+                return []
+            found += days_from(found[-1] + DAY, last) if runs else [last]
+        return sorted(set(found))
+
+    return When(days, span, first)
+
+
+def _anchor(text: str, earlier: Mapping[str, When]) -> When | None:
+    if text.lower().rstrip(".* ") in ("easter", "easter sunday"):
+        return When(lambda year: [easter(year)], (0, len(text)), DateSpan())
+    named = subject_stems(text) - {"day"}
+    known = next((when for name, when in earlier.items() if named and named == subject_stems(name) - {"day"}), None)
+    return replace(known, span=(0, len(text))) if known else read_when(text)
+
+
+def _beside(match: re.Match[str], anchor: When) -> When:
+    step = DAY if match[3].lower() in ("after", "following") else -DAY
+    weekday = weekday_named(match[1])
+
+    def days(year: int) -> list[date]:
+        near = [day + step * count for day in anchor.days(year)[:1] for count in range(0 if match[2] else 1, 8)]
+        return [day for day in near if weekday in (None, day.weekday())][:1]
+
+    return When(days, (match.start(), match.end() + anchor.span[1]), DateSpan(anchor.first.year, anchor.first.month))

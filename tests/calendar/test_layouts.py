@@ -1,0 +1,167 @@
+from dataclasses import replace
+from datetime import date
+
+import pytest
+
+from rag.calendars.dates import read_when
+from tests.calendar.asking import HARBOUR, ask, library
+from tests.support.reading import markdown_table
+
+SITES = {
+    "marks_csv": "Holiday,Date,Oslo,Lima\nNew Year's Day,01/01/2031,Yes,Yes\nCharter Day,17/01/2031,Yes,No\n"
+    "Lantern Day,14/03/2031,No,Yes\nFounders' Day,02/06/2031,Yes,Optional\nWinter Day,25/12/2031,Yes,Yes\n",
+    "locations_csv": "Holiday,Date,Location\nNew Year's Day,2031-01-01,All\nCharter Day,2031-01-17,Oslo\n"
+    'Lantern Day,2031-03-14,Lima\nWinter Day,2031-12-25,"Oslo, Lima"\n',
+    "columns_csv": "Holiday,Oslo,Lima\nNew Year's Day,1 Jan 2031,1 Jan 2031\nCharter Day,17 Jan 2031,-\n"
+    "Lantern Day,-,14 Mar 2031\nWinter Day,25 Dec 2031,25 Dec 2031\n",
+    "lists_md": "# Holidays 2031\n\n## Oslo\n\n- New Year's Day: 1 January\n- Charter Day: 17 January\n"
+    "- Winter Day: 25 December\n\n## Lima\n\n- 1 January – New Year's Day\n- 14 March – Lantern Day\n"
+    "- 25 December – Winter Day\n",
+}
+
+
+def table(*rows, heading="Holidays 2031"):
+    return library(a_md=f"# {heading}\n\n{markdown_table(*rows)}")
+
+
+@pytest.mark.parametrize("name", SITES)
+def test_two_sites_are_never_mixed(name):
+    contents = library(**{name: SITES[name]})
+    assert ask("Oslo working days in January", contents).values == ["21 working days"]
+    assert ask("working days in January in lima", contents).values == ["22 working days"]
+    assert ask("holidays for the Quito office", contents) is None
+    assert [line[:8] for line in ask("working days in January", contents).text.splitlines()] == ["Oslo: 21", "Lima: 22"]
+
+
+@pytest.mark.parametrize(
+    ("written", "days"),
+    [
+        ("Third Monday in January", ["01-20"]),
+        ("last Friday of May", ["05-30"]),
+        ("Monday before May 25th", ["05-19"]),
+        ("Monday on or before May 26", ["05-26"]),
+        ("Friday before Easter", ["04-11"]),
+        ("Friday after the fourth Thursday in November", ["11-28"]),
+        ("24 & 26 December", ["12-24", "12-26"]),
+        ("Dec 30 - Jan 1", ["12-30", "12-31", "01-01"]),
+        ("15 March (observed 17 March)", ["03-17"]),
+        ("17 March (in lieu of 15 March)", ["03-17"]),
+        ("December 24, 25, 26", []),
+        ("Mid August", []),
+    ],
+)
+def test_how_a_holiday_is_dated(written, days):
+    assert [f"{day:%m-%d}" for day in read_when(written).days(2031)] == days
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "Lantern Day: 15 March (observed 17 March)",
+        "Monday 17 March - Lantern Day",
+        "Lantern Day on Monday, March 17",
+        "Lantern Day (third Monday in March)",
+    ],
+)
+def test_a_listed_holiday_is_read_however_it_is_written(line):
+    contents = library(a_md=f"# Holidays 2031\n\n- New Year: 1 January\n- {line}\n- Winter Day: 25 December\n")
+    assert ask("working days from 17 to 21 March", contents).text.endswith("counted: Lantern Day, 17 March 2031.")
+
+
+def test_a_holiday_may_be_dated_by_another():
+    rows = (
+        "Holiday|Date",
+        "New Year|1 January",
+        "Harvest Day|First Thursday in October",
+        "Rest Day|Friday after Harvest",
+    )
+    assert "Friday 3 October 2031" in ask("when is Rest Day?", table(*rows, heading="Holidays")).text
+
+
+def test_observed_and_closing_dates_have_their_own_columns():
+    observed = table("Holiday|Date|Observed", "One|1 Jan|1 Jan", "Lantern|15 Mar|17 Mar", "Winter|25 Dec|25 Dec")
+    ranges = table("Holiday|From|To", "One|1 Jan|1 Jan", "Lantern|17 Mar|19 Mar", "Winter|25 Dec|26 Dec")
+    counts = [ask("working days from 17 to 21 March", each).values for each in (observed, ranges)]
+    assert counts == [["4 working days"], ["2 working days"]]
+
+
+def test_a_column_for_each_year():
+    contents = table(
+        "Holiday|2031|2032", "One|1 Jan|1 Jan", "Kite Day|4 Jun|9 Jun", "Winter|25 Dec|25 Dec", heading="Holidays"
+    )
+    assert "Wednesday 9 Jun 2032" in ask("when is Kite Day in 2032?", contents).text
+    assert "9 Jun 2032" in ask("when is Kite Day?", contents, today=date(2031, 8, 1)).text
+
+
+@pytest.mark.parametrize("year", ["2031-32", "2031-2032", "FY2032"])
+def test_a_fiscal_year_runs_on_into_the_next(year):
+    rows = "Holiday|Date", "Opening Day|1 September", "Winter Day|25 December", "Charter Day|16 January", "Kite|4 June"
+    contents = table(*rows, heading=f"Holidays {year}")
+    assert "Charter Day" in ask("holidays in January 2032", contents).text
+    assert ask("holidays in January 2031", contents).status == "not_found"
+
+
+def test_the_weekdays_decide_between_the_years_that_a_notice_names():
+    rows = "Holiday|Date|Day", "Charter Day|17 January|Friday", "Kite Day|4 June|Sun", "Winter Day|25 Dec|Thu"
+    contents = library(a_md=f"# Holiday notice 7 of 2030\n\nThese are for 2031.\n\n{markdown_table(*rows)}")
+    assert "Kite Day" in ask("holidays in June 2031", contents).text
+    assert ask("when is kite day in 2030", contents).status == "not_found"
+
+
+def test_a_holiday_named_like_a_date_is_listed():
+    rows = '"Wednesday, January 1, 2031",New Year\n"Friday, March 14, 2031",March 14th\n"Dec 25, 2031",Yule\n'
+    assert "• March 14th: Friday, March 14, 2031" in ask("list the holidays", library(closures_csv=rows)).text
+
+
+def test_a_remark_marks_or_limits_its_row_and_no_other():
+    rows = (
+        "Name|Date|Remarks",
+        "One|1 Jan|",
+        "Kite|4 Jun|Restricted Holiday",
+        "Leek|3 Mar|Only in Wales",
+        "Yule|25 Dec|",
+    )
+    assert ask("list the holidays", table(*rows)).text.splitlines() == [
+        "4 holidays in 2031, 3 mandatory and 1 optional:",
+        "• One: Wednesday 1 Jan 2031",
+        "• Leek: Monday 3 Mar 2031 – Only in Wales",
+        "• Kite (optional): Wednesday 4 Jun 2031",
+        "• Yule: Thursday 25 Dec 2031",
+    ]
+    assert ask("working days in March", table(*rows)) is None
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        ("Pay date|Holiday", "3 Jan|New Year", "6 Jun|Kite Day", "26 Dec|Winter Day"),
+        ("Event|Date", "Term begins|6 Jan", "Kite Day|4 Jun", "Term ends|19 Dec"),
+    ],
+)
+def test_other_dates_are_not_taken_for_holidays(rows):
+    assert ask("holidays in June", table(*rows, heading="Dates and holidays 2031")) is None
+
+
+def test_a_list_of_names_alone_is_listed_but_gives_no_date():
+    days = ["New Year's Day", "Charter Day", "Midsummer", "Harvest Day", "Winter Day"]
+    contents = library(a_md="# Handbook\n\n## Holidays\n\n" + "".join(f"- {day}\n" for day in days))
+    assert ask("what are the holidays?", contents).text.splitlines() == ["5 holidays:", *(f"• {day}" for day in days)]
+    for question in ("when is Charter Day?", "holidays in June", "working days in June", "next holiday"):
+        assert ask(question, contents) is None
+
+
+def test_a_years_calendar_stands_in_for_the_handbooks_list():
+    standing = "# Handbook\n\n## Holidays\n\n- New Year's Day\n- Charter Day\n- Lantern Day\n- Harvest Day\n"
+    answer = ask("list the holidays", library(handbook_md=standing, harbour_md=HARBOUR))
+    assert {citation.document for citation in answer.citations} == {"harbour.md"}
+
+
+def test_a_table_stored_without_its_column_kinds_is_still_read():
+    ((key, content),) = library().items()
+    bare = {"kinds": [], "naming_columns": [], "sections": []}
+    blocks = [
+        block.model_copy(update={"table": block.table and block.table.model_copy(update=bare)})
+        for block in content.document.blocks
+    ]
+    old = replace(content, document=content.document.model_copy(update={"blocks": blocks}))
+    assert ask("working days in June", {key: old}).values == ["20 working days"]
