@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from rag.errors import Unavailable
 from rag.metrics import MODEL_FAILURES, MODEL_TOKENS
 from rag.models.failures import Cause, ModelFailure
 
@@ -27,6 +28,7 @@ REPLY_SECONDS = 1.0
 """A retry that would leave the model less time than this is not worth waiting for."""
 PAUSE_SECONDS = 30.0
 LONGEST_PAUSE_SECONDS = 600.0
+LONGEST_ERROR = 400
 
 _THOUGHTS = re.compile(r"^\s*<think>.*?</think>", re.DOTALL)
 
@@ -45,8 +47,9 @@ class _Ready(BaseModel):
 class LanguageModel(ABC):
     """The only layer that retries. After an outage it fails at once for a while, so that answers stay quick."""
 
-    def __init__(self, name: str, timeout: float) -> None:
+    def __init__(self, name: str, timeout: float, key: str) -> None:
         self.name = name
+        self._key = key
         self._timeout = timeout
         self._llm: LLM | None = None
         self._loading = asyncio.Lock()
@@ -92,9 +95,17 @@ class LanguageModel(ABC):
             raise
 
     async def check(self) -> None:
-        """Make one small call, even during a pause. Raises Unavailable, naming the cause and its remedy."""
+        """Make one small call, even during a pause. Raises Unavailable with the cause and the server's own words.
+
+        Those words are safe to print only here, where the request holds nobody's question.
+        """
         self._outage = None
-        await self.ask(Prompt("Reply in JSON.", 'Reply with {"ready": true}.'), _Ready)
+        try:
+            await self.ask(Prompt("Reply in JSON.", 'Reply with {"ready": true}.'), _Ready)
+        except ModelFailure as failure:
+            said = failure.said.replace(self._key, "[key]") if self._key else failure.said
+            said = " ".join("".join(each if each.isprintable() else " " for each in said).split())
+            raise Unavailable(f"{failure} Its error: {said[:LONGEST_ERROR]}" if said else str(failure)) from None
 
     def _pause(self, failure: ModelFailure) -> None:
         seconds = LONGEST_PAUSE_SECONDS if failure.cause is Cause.QUOTA else failure.wait or PAUSE_SECONDS

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import BaseModel
 
-from rag.models.base import LanguageModel
-from rag.models.failures import Cause, ModelFailure, cause_of, seconds_in
+from rag.models.base import LanguageModel, Prompt
+from rag.models.failures import Cause, ModelFailure, cause_of, seconds_in, unreachable
 from rag.models.options import ModelOptions
 
 if TYPE_CHECKING:
@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from openai import AsyncOpenAI
 
 MAX_OUTPUT_TOKENS = 2048
+MAX_REASONING_TOKENS = 8192
+"""A reasoning model pays for its thinking from the same allowance."""
 NO_KEY = "none"
 """Given no key at all, the SDK would send this server the one in OPENAI_API_KEY."""
 
@@ -23,32 +25,50 @@ _STOPS = {"length": Cause.CUT_OFF, "content_filter": Cause.BLOCKED}
 
 class CompatibleModel(LanguageModel):
     def __init__(self, options: ModelOptions) -> None:
-        super().__init__(options.model or "", options.model_timeout)
+        key = options.model_key.get_secret_value() if options.model_key else ""
+        super().__init__(options.model or "", options.model_timeout, key)
         self._url = options.model_url
-        self._key = options.model_key.get_secret_value() if options.model_key else NO_KEY
+        self._reasons = False
         self._client: AsyncOpenAI | None = None
 
     def _load(self) -> LLM:
         from llama_index.llms.openai_like import OpenAILike
         from openai import AsyncOpenAI
 
-        self._client = AsyncOpenAI(base_url=self._url, api_key=self._key, max_retries=0, timeout=None)
+        self._client = AsyncOpenAI(base_url=self._url, api_key=self._key or NO_KEY, max_retries=0, timeout=None)
         # The SDK imports this lazily, which would stall the event loop in the first call.
         _ = self._client.chat.completions
         return OpenAILike(
             model=self.name,
             api_base=self._url,
-            api_key=self._key,
+            api_key=self._key or NO_KEY,
             is_chat_model=True,
-            temperature=0,
-            max_tokens=MAX_OUTPUT_TOKENS,
             max_retries=0,
             async_openai_client=self._client,
         )
 
     def _structured(self, reply_type: type[BaseModel]) -> dict[str, Any]:
+        from openai import omit
+
         schema = {"name": reply_type.__name__, "schema": reply_type.model_json_schema()}
-        return {"response_format": {"type": "json_schema", "json_schema": schema}}
+        shape = {"response_format": {"type": "json_schema", "json_schema": schema}}
+        if self._reasons:
+            return {**shape, "temperature": omit, "max_completion_tokens": MAX_REASONING_TOKENS}
+        return {**shape, "temperature": 0, "max_tokens": MAX_OUTPUT_TOKENS}
+
+    async def _attempt(self, prompt: Prompt, reply_type: type[BaseModel], deadline: float) -> str:
+        """A reasoning model is known only by its refusal of the usual arguments, which is then remembered."""
+        was_known = self._reasons
+        try:
+            return await super()._attempt(prompt, reply_type, deadline)
+        except ModelFailure as failure:
+            named = any(argument in failure.said for argument in ("max_tokens", "temperature"))
+            # A prompt that is too long is refused in words that name max_tokens too.
+            unsupported = any(words in failure.said.lower() for words in ("unsupported", "not support"))
+            if was_known or failure.cause is not Cause.REJECTED or not (named and unsupported):
+                raise
+        self._reasons = True
+        return await super()._attempt(prompt, reply_type, deadline)
 
     def _text(self, response: ChatResponse) -> str:
         completion: Any = response.raw
@@ -62,8 +82,10 @@ class CompatibleModel(LanguageModel):
 
         if isinstance(error, openai.APIStatusError):
             cause = Cause.QUOTA if error.code == "insufficient_quota" else cause_of(error.status_code)
-            return ModelFailure(cause, error.status_code, seconds_in(error.response.headers.get("retry-after")))
-        return ModelFailure(Cause.UNREACHABLE if isinstance(error, openai.APIConnectionError) else Cause.MALFORMED)
+            said = error.body.get("message") if isinstance(error.body, dict) else None
+            wait = seconds_in(error.response.headers.get("retry-after"))
+            return ModelFailure(cause, error.status_code, wait, str(said or error.body or ""))
+        return unreachable(error) if isinstance(error, openai.APIConnectionError) else ModelFailure(Cause.MALFORMED)
 
     async def close(self) -> None:
         if self._client:

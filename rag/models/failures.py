@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ssl
 from enum import StrEnum
 from http import HTTPStatus
 
@@ -13,10 +14,12 @@ class Cause(StrEnum):
 
     TIMEOUT = "timeout"
     UNREACHABLE = "unreachable"
+    CERTIFICATE = "certificate"
     SERVER = "server"
     BUSY = "busy"
     QUOTA = "quota"
     KEY = "key"
+    IDENTITY = "identity"
     NO_MODEL = "no_model"
     REJECTED = "rejected"
     BLOCKED = "blocked"
@@ -39,6 +42,11 @@ _WORDING = {
     Cause.UNREACHABLE: (
         "could not be reached",
         "Check the network, and GOOGLE_GEMINI_BASE_URL or POLICYBOT_MODEL_URL if either is set.",
+    ),
+    Cause.CERTIFICATE: ("has a certificate that is not trusted", "Set POLICYBOT_CA_FILE to your company's authority."),
+    Cause.IDENTITY: (
+        "refused the Google Cloud identity",
+        "Check GOOGLE_APPLICATION_CREDENTIALS, and that the account is a Vertex AI User in GOOGLE_CLOUD_PROJECT.",
     ),
     Cause.SERVER: ("is unavailable", "Try again later."),
     Cause.BUSY: ("is busy", "Try again shortly, or raise the key's rate limit."),
@@ -64,9 +72,12 @@ _BY_STATUS: dict[int, Cause] = {
 
 
 class ModelFailure(Unavailable):
-    def __init__(self, cause: Cause, status: int | None = None, wait: float | None = None) -> None:
-        """`wait` is how many seconds the server asked us to leave it alone."""
-        self.cause, self.status, self.wait = cause, status, wait
+    def __init__(self, cause: Cause, status: int | None = None, wait: float | None = None, said: str = "") -> None:
+        """`wait` is how many seconds the server asked us to leave it alone.
+
+        `said` is the server's own error. It can repeat the request, so it is kept out of the message and the logs.
+        """
+        self.cause, self.status, self.wait, self.said = cause, status, wait, said
         happened, remedy = _WORDING[cause]
         self.summary = f"The language model {happened}"
         super().__init__(f"{self.summary}{f' (HTTP {status})' if status else ''}. {remedy}")
@@ -74,6 +85,13 @@ class ModelFailure(Unavailable):
 
 def cause_of(status: int) -> Cause:
     return _BY_STATUS.get(status, Cause.SERVER if status >= HTTPStatus.INTERNAL_SERVER_ERROR else Cause.REJECTED)
+
+
+def unreachable(error: BaseException) -> ModelFailure:
+    while not isinstance(error, ssl.SSLCertVerificationError) and (inner := error.__cause__ or error.__context__):
+        error = inner
+    untrusted = isinstance(error, ssl.SSLCertVerificationError)
+    return ModelFailure(Cause.CERTIFICATE if untrusted else Cause.UNREACHABLE, said=str(error))
 
 
 def seconds_in(text: object) -> float | None:

@@ -1,17 +1,23 @@
 """The real SDKs against a loopback server."""
 
 import asyncio
+import json
+import logging
+import ssl
 from contextlib import asynccontextmanager
+from typing import Literal
 
 import pytest
-from pydantic import BaseModel
+from cryptography.hazmat.primitives import serialization
+from cryptography.hazmat.primitives.asymmetric import rsa
+from pydantic import BaseModel, Field, create_model
 
 from bot.settings import load_settings
 from rag.errors import PolicybotError, Unavailable
 from rag.models import base
 from rag.models.base import Prompt
 from rag.models.compatible import CompatibleModel
-from rag.models.failures import Cause, ModelFailure
+from rag.models.failures import Cause, ModelFailure, unreachable
 from rag.models.gemini import GeminiModel
 from rag.models.options import ModelOptions
 from tests.support import model_server as fake
@@ -187,3 +193,114 @@ def test_a_server_needs_a_models_name(monkeypatch):
     monkeypatch.setenv("POLICYBOT_MODEL_URL", "http://127.0.0.1:1/v1")
     with pytest.raises(PolicybotError, match="needs POLICYBOT_MODEL"):
         load_settings()
+
+
+def refusal(message, status=400):
+    return Raw(status, {"error": {"code": status, "message": message}})
+
+
+async def test_only_the_check_gives_the_servers_own_error(server, gemini, caplog):
+    caplog.set_level(logging.INFO)
+    error = refusal(f"A private question\x1b[2J was sent with {fake.KEY}" + "!" * 999)
+    async with compatible(server, model_key=fake.KEY) as other:
+        for model in (gemini, other):
+            server.will(error, error)
+            await failure_of(model)
+            with pytest.raises(
+                Unavailable, match=r"HTTP 400.*Its error: A private question .2J was sent with .key."
+            ) as raised:
+                await model.check()
+            assert len(str(raised.value)) < 600
+    assert "private" not in caplog.text + str([vars(record) for record in caplog.records])
+
+
+def test_an_untrusted_certificate_is_told_from_a_dead_server():
+    error = ConnectionError()
+    assert unreachable(error).cause is Cause.UNREACHABLE
+    error.__cause__ = ssl.SSLCertVerificationError("self-signed certificate")
+    assert "POLICYBOT_CA_FILE" in str(unreachable(error))
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        "Unsupported parameter: 'max_tokens' is not supported with this model. Use 'max_completion_tokens' instead.",
+        "'temperature' does not support 0 with this model.",
+    ],
+)
+async def test_a_reasoning_model_is_asked_again_in_its_own_way_and_remembered(server, message):
+    server.will(refusal(message), GOOD, GOOD, refusal(message))
+    async with compatible(server) as model:
+        assert [(await model.ask(PROMPT, Reply)).word for _ in range(2)] == ["pear"] * 2
+        assert (await failure_of(model)).cause is Cause.REJECTED
+    sent = [request.body.keys() & {"max_tokens", "temperature", "max_completion_tokens"} for request in server.requests]
+    assert sent == [{"max_tokens", "temperature"}, *[{"max_completion_tokens"}] * 3]
+
+
+async def test_a_prompt_that_is_too_long_is_not_taken_for_a_reasoning_model(server):
+    server.will(refusal("'max_tokens' is too large for this model's context"), GOOD)
+    async with compatible(server) as model:
+        assert (await failure_of(model)).cause is Cause.REJECTED
+        await model.ask(PROMPT, Reply)
+    assert server.requests[1].body["temperature"] == 0
+
+
+@pytest.fixture
+def configured(server, monkeypatch):
+    def model(**variables):
+        for name, value in {"GOOGLE_GEMINI_BASE_URL": server.url, **variables}.items():
+            monkeypatch.setenv(name, value)
+        settings = load_settings()
+        assert settings.wants_gemini and not settings.without_model().wants_gemini
+        return opened(GeminiModel(settings))
+
+    return model
+
+
+@pytest.mark.parametrize(
+    ("value", "path"),
+    [*((off, "/v1beta/models") for off in ("False", "0", "no", "")), ("True", "/v1beta1/publishers/google")],
+)
+async def test_the_key_is_kept_whatever_the_vertex_variable_says(server, configured, value, path):
+    server.will(GOOD)
+    async with configured(GOOGLE_API_KEY=fake.KEY, GOOGLE_GENAI_USE_VERTEXAI=value) as model:
+        await model.ask(PROMPT, Reply)
+    [request] = server.requests
+    assert request.path.startswith(path) and request.headers["x-goog-api-key"] == fake.KEY
+
+
+async def test_vertex_ai_is_reached_as_a_service_account(server, configured, tmp_path):
+    key = rsa.generate_private_key(65537, 2048).private_bytes(
+        serialization.Encoding.PEM, serialization.PrivateFormat.PKCS8, serialization.NoEncryption()
+    )
+    account = {"type": "service_account", "client_email": "bot@orchard.example", "token_uri": f"{server.url}/token"}
+    (file := tmp_path / "account.json").write_text(json.dumps(account | {"private_key": key.decode()}))
+    vertex = {"GOOGLE_GENAI_USE_VERTEXAI": "1", "GOOGLE_CLOUD_PROJECT": "orchard", "GOOGLE_CLOUD_LOCATION": "us-east4"}
+    server.will(GOOD, google_error(403, "PERMISSION_DENIED"))
+    async with configured(**vertex, GOOGLE_APPLICATION_CREDENTIALS=str(file)) as model:
+        assert (await model.ask(PROMPT, Reply)).word == "pear"
+        assert (await failure_of(model)).cause is Cause.IDENTITY
+    request = server.requests[0]
+    assert request.path.startswith("/v1beta1/projects/orchard/locations/us-east4/publishers/google/models/")
+    assert request.headers["Authorization"] == f"Bearer {fake.CLOUD_TOKEN}"
+
+    file.write_text("not a key")
+    async with configured(**vertex, GOOGLE_APPLICATION_CREDENTIALS=str(file)) as model:
+        with pytest.raises(Unavailable, match=r"account\.json cannot be read"):
+            await model.check()
+
+
+@pytest.mark.parametrize(
+    ("field", "fault"),
+    [
+        ((Literal["yes", ""], ...), "cannot be empty"),
+        ((create_model("Empty"), ...), "non-empty"),
+        ((list, ...), "items"),
+        ((list[str], Field(max_length=500)), "too many states"),
+    ],
+)
+async def test_the_test_server_refuses_a_schema_that_gemini_would(server, gemini, field, fault):
+    server.will(GOOD)
+    with pytest.raises(ModelFailure) as raised:
+        await gemini.ask(PROMPT, create_model("Odd", word=field))
+    assert raised.value.cause is Cause.REJECTED and fault in raised.value.said

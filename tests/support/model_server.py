@@ -2,14 +2,14 @@
 
 import asyncio
 import json
-import re
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
 from aiohttp import web
 from aiohttp.test_utils import TestServer
+from pydantic.alias_generators import to_camel
 
-KEY = "test-key"
+KEY, CLOUD_TOKEN = "test-key", "test-cloud-token"
 SENT_TOKENS, REPLY_TOKENS, THOUGHT_TOKENS = 100, 20, 7
 
 
@@ -31,11 +31,6 @@ class Request:
         if "messages" in self.body:
             return self.body["messages"][-1]["content"]
         return self.body["contents"][-1]["parts"][0]["text"]
-
-    def passage_with(self, text):
-        """The number under which a passage that holds this text was sent."""
-        passages = re.findall(r'<passage number="(\d+)">(.*?)</passage>', self.message, re.DOTALL)
-        return next(int(number) for number, passage in passages if text in passage)
 
 
 @dataclass
@@ -92,6 +87,41 @@ BAD_KEY = google_error(
 BLOCKED_PROMPT = Raw(200, {"promptFeedback": {"blockReason": "PROHIBITED_CONTENT"}})
 
 
+SCHEMA_FIELDS = {
+    *("type", "format", "title", "description", "nullable", "enum", "default", "example", "anyOf", "pattern"),
+    *("items", "minItems", "maxItems", "minLength", "maxLength", "minimum", "maximum"),
+    *("properties", "required", "propertyOrdering", "minProperties", "maxProperties"),
+}
+BOUNDS = {"minItems", "maxItems", "minLength", "maxLength", "minimum", "maximum", "pattern", "format"}
+MOST_ENUM_VALUES, DEEPEST_SCHEMA = 100, 8
+
+
+def schema_faults(schema, path="response_schema", depth=0):
+    """Why Gemini would refuse a `responseSchema`, by its API reference and the errors that its users report.
+
+    Its limit on complexity is not published, so bounds, long enums and deep nesting are all refused here.
+    """
+    schema = {to_camel(name) if "_" in name else name: value for name, value in schema.items()}
+    kind, properties, values = str(schema.get("type")).upper(), schema.get("properties", {}), schema.get("enum", [])
+    faults = {
+        f"Unknown name {sorted(schema.keys() - SCHEMA_FIELDS)}": schema.keys() - SCHEMA_FIELDS,
+        "type: must be specified": "anyOf" not in schema
+        and kind not in ("STRING", "NUMBER", "INTEGER", "BOOLEAN", "ARRAY", "OBJECT"),
+        "properties: should be non-empty for OBJECT type": kind == "OBJECT" and not properties,
+        "items: missing field": kind == "ARRAY" and not schema.get("items"),
+        "required: property is not defined": set(schema.get("required", [])) - properties.keys(),
+        "enum: only allowed for STRING type": values and kind != "STRING",
+        "enum: cannot be empty": "" in values,
+        "too many states for serving": schema.keys() & BOUNDS
+        or len(values) > MOST_ENUM_VALUES
+        or depth > DEEPEST_SCHEMA,
+    }
+    yield from (f"{path}: {fault}" for fault, found in faults.items() if found)
+    inner = [*properties.items(), *enumerate(schema.get("anyOf", []))]
+    for name, each in [*inner, *([("items", schema["items"])] if schema.get("items") else [])]:
+        yield from schema_faults(each, f"{path}.{name}", depth + 1)
+
+
 class LoopbackModel:
     """Queue a dict (the model's JSON), a string (its text), a Raw, HANG, HANG_UP, or a function of the Request."""
 
@@ -110,6 +140,10 @@ class LoopbackModel:
     async def handle(self, http):
         request = Request(http.path, dict(http.headers), await http.json(), asyncio.get_running_loop().time())
         self.requests.append(request)
+        schema = request.body.get("generationConfig", {}).get("responseSchema")
+        if schema and (faults := list(schema_faults(schema))):
+            error = {"code": 400, "message": "\n".join(faults), "status": "INVALID_ARGUMENT"}
+            return web.json_response({"error": error}, status=400)
         reply = self.replies.pop(0) if self.replies else google_error(400, "NOTHING_QUEUED")
         if callable(reply):
             reply = reply(request)
@@ -125,11 +159,19 @@ class LoopbackModel:
             return web.Response(status=reply.status, text=reply.body, content_type="text/html")
         return web.json_response(reply.body, status=reply.status, headers=reply.headers)
 
+    async def grant_token(self, http):
+        """Google's token service, for a service account whose key file names this server."""
+        if (await http.post()).get("assertion"):
+            return web.json_response({"access_token": CLOUD_TOKEN, "expires_in": 3600})
+        return web.json_response({"error": "invalid_grant"}, status=400)
+
 
 @asynccontextmanager
 async def loopback_model():
     model, app = LoopbackModel(), web.Application()
     app.router.add_post("/v1beta/models/{name}:generateContent", model.handle)
+    app.router.add_post("/v1beta1/{place:.*}publishers/google/models/{name}:generateContent", model.handle)
+    app.router.add_post("/token", model.grant_token)
     app.router.add_post("/v1/chat/completions", model.handle)
     async with TestServer(app, host="127.0.0.1") as server:
         model.url = f"http://127.0.0.1:{server.port}"
