@@ -6,18 +6,23 @@ import asyncio
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from bot.conversation.messages import Address, Person, Place
 from bot.conversation.options import ConversationOptions
 from bot.conversation.places import Places
-from bot.conversation.surface import Surface
+from bot.conversation.surface import RateLimited, Surface
+from ingestion.worker import Later
 from rag.errors import PolicybotError, Refusal, Unavailable
 from rag.library.library import Library
 from rag.library.records import LOCAL, Audience, DocumentInfo, Visibility, now, place_key, platform_of
 from rag.library.view import LibraryView
 
+# What the platform said longer ago than this is asked again before a reply is posted.
+FRESH = timedelta(seconds=5)
+AGAIN_SECONDS = 0.1
+NOBODY = Audience()
 UNKNOWN_AUDIENCE = "I couldn't check who may see what here, so I haven't used any document."
 
 
@@ -34,8 +39,11 @@ class Reader:
     is_owner: bool
     today: date
     since: datetime
-    """When their event arrived. Nothing that the platform said before then counts."""
-    audience: Audience
+    """Nothing that the platform said before then counts. It is never before their event arrived."""
+    checked_at: datetime
+    audience: Audience = NOBODY
+    joined: frozenset[str] = frozenset()
+    """The places that are in the audience because they are in them, which is confirmed for those that are used."""
 
     @property
     def place_key(self) -> str:
@@ -62,15 +70,23 @@ class Access:
         self._places = Places(surfaces)
 
     async def reader(self, address: Address, person_id: str, since: datetime, *, hidden: bool = False) -> Reader:
-        surface = self._surfaces[address.platform]
+        surface, checked_at = self._surfaces[address.platform], now()
+        since = max(since, checked_at - FRESH)
         with _establishing():
-            person = await surface.person(person_id, address)
             place = await self._place(address, since)
+            person = await surface.person(person_id, address)
         is_owner = person.member and (person.admin or person.id in self._options.owners)
-        reader = Reader(
-            surface, address, person, place, hidden, is_owner, self.today(person.timezone), since, Audience()
+        today = self.today(person.timezone)
+        return await self._authorised(
+            Reader(surface, address, person, place, hidden, is_owner, today, since, checked_at)
         )
-        return await self._authorised(reader)
+
+    async def afresh(self, reader: Reader) -> Reader:
+        """The reader as they are now, if a slow answer or a pause has let that go out of date."""
+        if now() - reader.checked_at < FRESH:
+            return reader
+        again = await self.reader(reader.address, reader.person.id, reader.since, hidden=reader.hidden)
+        return replace(again, today=reader.today)
 
     async def privately(self, reader: Reader) -> Reader:
         """The same person in the same place, for a reply that only they will see."""
@@ -89,26 +105,23 @@ class Access:
         await self._confirm(reader, document_ids)
         return await self._library.view(reader.audience, reader.today)
 
-    async def documents(self, reader: Reader) -> list[DocumentInfo]:
-        await self._confirm(reader, None)
-        return await self._library.documents(reader.audience, reader.today)
+    async def documents(self, reader: Reader, document_ids: Collection[str] | None = None) -> list[DocumentInfo]:
+        await self._confirm(reader, document_ids)
+        return await self._described(reader, document_ids)
 
     async def document(self, reader: Reader, document_id: str) -> DocumentInfo | None:
         await self._confirm(reader, [document_id])
         return await self._library.document(reader.audience, document_id, reader.today)
 
-    async def may_read(self, reader: Reader, place: str) -> bool:
-        """Whether the reader may see what belongs to a place, which need not hold any document."""
-        if place in reader.audience.places:
-            return True
-        if not reader.audience.public or not self.is_in_reach(reader, place):
-            return False
-        platform, _, place_id = place.partition(":")
+    async def readable(self, reader: Reader, places: Collection[str]) -> set[str]:
+        """Those whose things the reader may see. They need not hold any document."""
+        certain = set(places) & (reader.audience.places - reader.joined)
+        others = {each for each in set(places) - certain if reader.audience.public and self.is_in_reach(reader, each)}
         with _establishing():
-            visibility = await self._ask_visibility(place, reader.since)
-            if visibility == "private" and reader.is_alone and platform == reader.address.platform:
-                return await _is_member(reader, place_id)
-        return visibility == "public"
+            kinds = await self._visibilities(others - {LOCAL}, reader.since)
+            closed = {each for each, kind in kinds.items() if kind == "private" and reader.is_alone}
+            joined = await _joined(reader, closed | (set(places) & reader.joined))
+        return certain | joined | (others & {LOCAL}) | {each for each, kind in kinds.items() if kind == "public"}
 
     def is_in_reach(self, reader: Reader, place: str) -> bool:
         return self._options.share_between_platforms or platform_of(place) in (LOCAL, reader.address.platform)
@@ -132,23 +145,41 @@ class Access:
         if reader.person.member and reader.is_alone:
             doubtful |= {key for key, kind in known.items() if kind == "private" and platform_of(key) == platform}
         with _establishing():
-            found = await asyncio.gather(*(_is_member(reader, key.partition(":")[2]) for key in doubtful))
+            joined = frozenset(await _joined(reader, doubtful, roughly=True))
         audience = Audience(
             public=reader.person.member and not reader.is_among_outsiders,
-            places=frozenset(places | {key for key, is_member in zip(doubtful, found, strict=True) if is_member}),
+            places=joined | places,
             platform=None if self._options.share_between_platforms else platform,
         )
-        return replace(reader, audience=audience)
+        return replace(reader, audience=audience, joined=joined)
+
+    async def _described(self, reader: Reader, document_ids: Collection[str] | None) -> list[DocumentInfo]:
+        if document_ids is None:
+            return await self._library.documents(reader.audience, reader.today)
+        asked = [await self._library.document(reader.audience, each, reader.today) for each in document_ids]
+        return [document for document in asked if document]
 
     async def _confirm(self, reader: Reader, document_ids: Collection[str] | None) -> None:
-        if document_ids is None:
-            found = await self._library.documents(reader.audience, reader.today)
-        else:
-            asked = [await self._library.document(reader.audience, each, reader.today) for each in document_ids]
-            found = [document for document in asked if document]
-        places = {document.place for document in found if document.visibility == "public"}
+        found = await self._described(reader, document_ids)
+        public = {document.place for document in found if document.visibility == "public"} - {LOCAL, reader.place_key}
+        joined = {document.place for document in found} & reader.joined
         with _establishing():
-            await asyncio.gather(*(self.refresh(place, reader.since) for place in places - {LOCAL, reader.place_key}))
+            for place, kind in (await self._visibilities(public, reader.since)).items():
+                if kind and kind != "public":
+                    await self._library.set_visibility(place, kind)
+            if await _joined(reader, joined) != joined:
+                raise Later(AGAIN_SECONDS)
+
+    async def _visibilities(self, places: Collection[str], since: datetime) -> dict[str, Visibility | None]:
+        """One list of a platform's public places stands in for many look-ups."""
+        kinds: dict[str, Visibility | None] = {}
+        for platform, surface in self._surfaces.items():
+            if ids := _ids_on(platform, places):
+                listed = await surface.still_public(ids, since, may_ask=len(ids) > 1 or self._places.is_busy)
+                kinds |= {place_key(platform, each): "public" for each in listed}
+        rest = [place for place in places if place not in kinds]
+        asked = await asyncio.gather(*(self._ask_visibility(place, since) for place in rest))
+        return kinds | dict(zip(rest, asked, strict=True))
 
     async def _ask_visibility(self, place: str, since: datetime) -> Visibility | None:
         """None where this process does not serve the place's platform."""
@@ -168,17 +199,27 @@ class Access:
         return place if known == place.kind else await self._places.as_of(address, now())
 
 
-async def _is_member(reader: Reader, place_id: str) -> bool:
+async def _joined(reader: Reader, places: Collection[str], *, roughly: bool = False) -> set[str]:
+    platform = reader.address.platform
+    if not (ids := _ids_on(platform, places)):
+        return set()
     try:
-        return await reader.surface.is_member(reader.person.id, place_id)
+        found = await reader.surface.joined(reader.person.id, ids, reader.since, roughly=roughly)
     except Refusal:
-        return False
+        return set()
+    return {place_key(platform, each) for each in found}
+
+
+def _ids_on(platform: str, places: Collection[str]) -> list[str]:
+    return sorted(place.partition(":")[2] for place in places if platform_of(place) == platform)
 
 
 @contextmanager
 def _establishing() -> Iterator[None]:
     try:
         yield
+    except RateLimited:
+        raise
     except Unavailable as error:
         raise Unavailable(f"{UNKNOWN_AUDIENCE} {error}") from error
     except PolicybotError as error:

@@ -138,7 +138,7 @@ async def _corrections(exchange: Exchange) -> HomeSection:
 
 
 async def _readable(exchange: Exchange, places: Iterable[str]) -> set[str]:
-    return {place for place in set(places) - {LOCAL} if await exchange.desk.access.may_read(exchange.reader, place)}
+    return await exchange.desk.access.readable(exchange.reader, set(places) - {LOCAL})
 
 
 def _section(title: str, items: Sequence[HomeItem], room: int = MOST_IN_SECTION, text: str = "") -> HomeSection:

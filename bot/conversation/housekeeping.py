@@ -21,20 +21,23 @@ FORGET_SECONDS = 3600
 RECONCILE_SECONDS = 3600
 # Not at once: after a restart the platform's rate limit is needed for the questions that have piled up.
 FIRST_RECONCILE_SECONDS = 600
+CANCEL_AGAIN_SECONDS = 0.5
 
 
 async def keep_house(desk: Desk, stop: asyncio.Event) -> None:
-    chores = [
-        asyncio.create_task(_repeat(LOOK_SECONDS, 0, lambda: corrections.look_for_outdated(desk))),
-        asyncio.create_task(_repeat(FORGET_SECONDS, 0, lambda: forget_old(desk))),
-        asyncio.create_task(_repeat(RECONCILE_SECONDS, FIRST_RECONCILE_SECONDS, lambda: _reconcile_once(desk))),
-    ]
+    chores = {
+        asyncio.create_task(_repeat(stop, LOOK_SECONDS, 0, lambda: corrections.look_for_outdated(desk))),
+        asyncio.create_task(_repeat(stop, FORGET_SECONDS, 0, lambda: forget_old(desk))),
+        asyncio.create_task(_repeat(stop, RECONCILE_SECONDS, FIRST_RECONCILE_SECONDS, lambda: _reconcile_once(desk))),
+    }
     try:
         await stop.wait()
     finally:
-        for chore in chores:
-            chore.cancel()
-        await asyncio.gather(*chores, return_exceptions=True)
+        # A wait that ends just as it is cancelled can swallow the cancellation, so one is not enough.
+        while chores:
+            for chore in chores:
+                chore.cancel()
+            _, chores = await asyncio.wait(chores, timeout=CANCEL_AGAIN_SECONDS)
 
 
 async def forget_old(desk: Desk) -> None:
@@ -47,9 +50,9 @@ async def _reconcile_once(desk: Desk) -> None:
         await removals.reconcile(desk)
 
 
-async def _repeat(seconds: float, first: float, chore: Callable[[], Awaitable[None]]) -> None:
+async def _repeat(stop: asyncio.Event, seconds: float, first: float, chore: Callable[[], Awaitable[None]]) -> None:
     await asyncio.sleep(first)
-    while True:
+    while not stop.is_set():
         try:
             await chore()
         except Unavailable as error:

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from bot.conversation import intents
-from bot.conversation.desk import Desk
-from bot.conversation.messages import Address, Event, FileRemoved, FileShared, Message, PlaceChanged
+from bot.conversation.desk import REMOVAL_PREFIX, Desk
+from bot.conversation.messages import Address, Event, FileRemoved, FileShared, Message, PlaceChanged, Press
 from bot.conversation.store.threads import Thread
 from rag.library.jobs import Lane
 from rag.library.records import place_key
-
-REMOVAL_PREFIX = "removal:"
 
 
 def upload_prefix(place: str) -> str:
@@ -30,11 +28,16 @@ async def take_in(desk: Desk, event: Event) -> None:
     elif isinstance(event, FileShared):
         await _store(desk, upload_key(event.address, event.file.id), "uploads", event)
     elif isinstance(event, FileRemoved):
-        await _store(desk, f"{REMOVAL_PREFIX}{event.platform}:{event.id}", "background", event)
+        await _store(desk, f"{REMOVAL_PREFIX}{event.platform}:{event.id}", "removals", event)
+    elif isinstance(event, PlaceChanged):
+        # Neither lane is ever full, and news that narrows an audience must not be turned away.
+        key = _key(event.kind, event.address, event.id)
+        if event.closed:
+            await _store(desk, REMOVAL_PREFIX + key, "removals", event)
+        else:
+            await _store(desk, key, "background", event)
     else:
-        # The background lane is never full, and news that narrows an audience must not be turned away.
-        lane: Lane = "background" if isinstance(event, PlaceChanged) else "questions"
-        await _store(desk, _key(event.kind, event.address, event.id), lane, event)
+        await _store(desk, _key(event.kind, event.address, event.id), "questions", _storable(event))
 
 
 async def _take_message(desk: Desk, message: Message) -> None:
@@ -46,10 +49,7 @@ async def _take_message(desk: Desk, message: Message) -> None:
         await take_in(desk, shared)
     if not await _is_for_the_bot(desk, message):
         return
-    # The catalog can store neither a NUL nor half of a surrogate pair.
-    text = message.text.replace("\0", "").strip()
-    kept = message.model_copy(update={"text": text.encode(errors="replace").decode()})
-    is_new = await _store(desk, _key(message.kind, message.address, message.id), "questions", kept)
+    is_new = await _store(desk, _key(message.kind, message.address, message.id), "questions", _storable(message))
     if is_new and message.addressed and message.address.thread and not message.private:
         await desk.threads.put(place_of(message.address), message.address.thread, Thread(message.author, "alone"))
 
@@ -77,6 +77,21 @@ async def _may_follow_up(desk: Desk, message: Message, place: str, thread_id: st
     if intents.is_for_people(message.text) or intents.is_thanks(message.text):
         return False
     return intents.is_question(message.text) or intents.carries_on(message.text)
+
+
+def _storable(event: Event) -> Event:
+    if isinstance(event, Message):
+        return event.model_copy(update={"text": _clean(event.text)})
+    if isinstance(event, Press):
+        return event.model_copy(
+            update={"entries": {_clean(name): _clean(text) for name, text in event.entries.items()}}
+        )
+    return event
+
+
+def _clean(text: str) -> str:
+    """The catalog can store neither a NUL nor half of a surrogate pair."""
+    return text.replace("\0", "").strip().encode(errors="replace").decode()
 
 
 def _key(kind: str, address: Address, event_id: str) -> str:

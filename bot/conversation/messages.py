@@ -101,6 +101,8 @@ class PlaceChanged(Record):
     kind: Literal["place_changed"] = "place_changed"
     id: str
     address: Address
+    closed: bool = False
+    """The event itself says that it is public no more."""
 
 
 class Press(Record):
@@ -120,6 +122,8 @@ class Press(Record):
     """The button was on a message that only the author sees."""
     home: bool = False
     """The button was on the home page."""
+    entries: dict[str, str] = {}
+    """What was typed into the fields beside the button, by their names."""
 
 
 class HomeOpened(Record):
@@ -141,6 +145,16 @@ class Button(Record):
     style: Literal["plain", "primary", "danger"] = "plain"
 
 
+class Entry(Record):
+    """A field to type into. Its text comes back with a press of any button beside it."""
+
+    name: str
+    label: str
+    text: str = ""
+    longest: int = 200
+    multiline: bool = False
+
+
 class Reference(Record):
     document: str
     detail: str = ""
@@ -148,10 +162,18 @@ class Reference(Record):
     link: str | None = None
 
 
+class Excerpt(Record):
+    quote: str
+    source: Reference
+
+
 class Reply(Record):
     """Shown in the order of its fields."""
 
     text: str
+    """A line that starts with a dash or a bullet is drawn as an item of a list."""
+    bold: list[str] = []
+    """Parts of `text`."""
     table: list[list[str]] | None = None
     """Header first."""
     quote: str = ""
@@ -159,8 +181,10 @@ class Reply(Record):
     """A PNG. A surface that cannot show it to just the reply's readers leaves it out."""
     details: list[str] = []
     """Working, changes, or the items of a list."""
+    excerpts: list[Excerpt] = []
     notes: list[str] = []
     sources: list[Reference] = []
+    entries: list[Entry] = []
     buttons: list[Button] = []
 
 
@@ -175,6 +199,8 @@ class HomeSection(Record):
     title: str
     text: str = ""
     items: list[HomeItem] = []
+    entries: list[Entry] = []
+    buttons: list[Button] = []
 
 
 class Home(Record):

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from bot.conversation import intents
-from bot.conversation.desk import Denied, Desk, Exchange, reply_key
+from bot.conversation.desk import REMOVAL_PREFIX, Denied, Desk, Exchange, reply_key
 from bot.conversation.documents import orders
-from bot.conversation.intake import REMOVAL_PREFIX, place_of, upload_key
+from bot.conversation.intake import place_of, upload_key
 from bot.conversation.messages import Message, Reply
 from bot.conversation.questions import asking, corrections, referrals
 from bot.conversation.questions.help import greet
@@ -25,7 +25,7 @@ FILES_WITHHELD = (
 async def hear(desk: Desk, job: Job, message: Message) -> None:
     address = message.address
     if await desk.outbox.sent(address, reply_key(job)) is not None:
-        await desk.surfaces[address.platform].end(address, message.id)
+        await desk.done_with(address, message.id)
         return
     await wait_for_removals(desk, job)
     if message.files and await desk.services.jobs.unfinished([upload_key(address, file.id) for file in message.files]):
@@ -39,6 +39,8 @@ async def hear(desk: Desk, job: Job, message: Message) -> None:
         await asking.ask(await desk.exchange(job, address, message.author), message, only_if_answered=True)
         return
     async with desk.working_on(address, message.id):
+        if not message.private:
+            await desk.outbox.await_turn(address, reply_key(job))
         exchange = await desk.exchange(job, address, message.author, hidden=message.private)
         try:
             await _respond(exchange, message)

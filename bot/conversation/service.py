@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import logging
-from collections.abc import Iterable
+from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
@@ -13,13 +13,24 @@ from pydantic import TypeAdapter
 from bot import logs
 from bot.conversation import buttons, router
 from bot.conversation.actions import opaque_id
-from bot.conversation.desk import Desk, reply_key
+from bot.conversation.desk import TIDYING, Desk, reply_key
 from bot.conversation.documents import removals, uploads
 from bot.conversation.housekeeping import keep_house
 from bot.conversation.intake import place_of, take_in
-from bot.conversation.messages import Event, FileRemoved, FileShared, HomeOpened, Message, PlaceChanged, Press, Reply
+from bot.conversation.messages import (
+    Address,
+    Event,
+    FileRemoved,
+    FileShared,
+    HomeOpened,
+    Message,
+    PlaceChanged,
+    Press,
+    Reply,
+)
+from bot.conversation.outbox import NOTICE, Notice, running_job
 from bot.conversation.questions import corrections
-from bot.conversation.surface import Surface
+from bot.conversation.surface import RateLimited, Surface
 from ingestion.worker import ABANDON_AFTER, Later, Worker
 from rag.errors import PolicybotError, Unavailable
 from rag.library.jobs import Busy, Job, Lane
@@ -30,10 +41,33 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-LANES: tuple[Lane, ...] = ("questions", "uploads", "background")
+LANES: tuple[Lane, ...] = ("questions", "uploads", "removals", "background")
 APOLOGY_SECONDS = 3600
 OTHER_PLATFORM_SECONDS = 2.0
 _EVENTS: TypeAdapter[Event] = TypeAdapter(Event)
+
+
+async def _tidy(desk: Desk, job: Job) -> None:
+    address = Address.model_validate(job.payload["address"])
+    if surface := desk.surfaces.get(address.platform):
+        await surface.end(address, job.payload["message"])
+
+
+async def _give_notice(desk: Desk, job: Job) -> None:
+    notice = Notice.model_validate(job.payload)
+    if notice.address.platform not in desk.surfaces:
+        return _leave_to_others(job)
+    await desk.outbox.await_turn(notice.address, notice.key)
+    return await desk.outbox.deliver(notice)
+
+
+# The jobs that the bot sets itself. All others are events.
+CHORES: dict[str, Callable[[Desk, Job], Awaitable[None]]] = {
+    corrections.KIND: corrections.correct,
+    removals.AFTERMATH: removals.offer_earlier_version,
+    NOTICE: _give_notice,
+    TIDYING: _tidy,
+}
 
 
 class Conversation:
@@ -78,21 +112,28 @@ class Conversation:
         return [lane for lane in LANES if depths[lane]]
 
     async def _handle(self, job: Job) -> None:
+        running_job.set(job)
         with logs.request(reply_key(job)):
-            await self._dispatch(job)
+            try:
+                await self._dispatch(job)
+            except RateLimited as limit:
+                self.desk.turned_away[job.key] = True
+                log.info("Waiting out a rate limit", extra={"job": job.key, "seconds": round(limit.seconds, 1)})
+                raise Later(limit.seconds) from None
             seconds = round((now() - job.created_at).total_seconds(), 3)
             log.info("Handled an event", extra={"kind": job.kind, "job": job.key, "seconds": seconds})
 
     async def _dispatch(self, job: Job) -> None:
         desk = self.desk
-        if job.kind == corrections.KIND:
-            return await corrections.correct(desk, job)
+        if job.kind in CHORES:
+            return await CHORES[job.kind](desk, job)
         event = _EVENTS.validate_python(job.payload)
-        if _platform(event) not in desk.surfaces:
-            # Another process may serve that platform; if none has in a day, none does.
-            if now() - job.created_at < ABANDON_AFTER:
-                raise Later(OTHER_PLATFORM_SECONDS)
-            return None
+        if isinstance(event, FileRemoved):
+            return await removals.withdraw(desk, event)
+        if isinstance(event, PlaceChanged) and event.closed:
+            return await removals.close_place(desk, event)
+        if event.address.platform not in desk.surfaces:
+            return _leave_to_others(job)
         match event:
             case Message():
                 await router.hear(desk, job, event)
@@ -102,8 +143,6 @@ class Conversation:
                 await buttons.take_press(desk, job, event)
             case HomeOpened():
                 await buttons.open_home(desk, job, event)
-            case FileRemoved():
-                await removals.withdraw(desk, event)
             case PlaceChanged():
                 await desk.access.refresh(place_of(event.address), now(), even_if_empty=True)
         return None
@@ -112,6 +151,8 @@ class Conversation:
         desk = self.desk
         if job.kind == corrections.KIND:
             return await corrections.give_up_correction(desk, job)
+        if job.kind in CHORES:
+            return None
         event = _EVENTS.validate_python(job.payload)
         if isinstance(event, FileShared):
             await uploads.give_up_upload(desk, job, event, reason)
@@ -134,5 +175,7 @@ class Conversation:
         return event.author if event.private or (isinstance(event, Press) and can_hide and not event.home) else None
 
 
-def _platform(event: Event) -> str:
-    return event.platform if isinstance(event, FileRemoved) else event.address.platform
+def _leave_to_others(job: Job) -> None:
+    """Another process may serve the job's platform; if none has in a day, none does."""
+    if now() - job.created_at < ABANDON_AFTER:
+        raise Later(OTHER_PLATFORM_SECONDS)

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Protocol
 
 from bot.conversation.messages import Address, Attachment, Home, Person, Place, Platform, Reply
-from rag.errors import Refusal
+from rag.errors import Refusal, Unavailable
+
+LONGEST_WAIT_SECONDS = 3600
 
 
 @dataclass(frozen=True)
@@ -15,6 +19,8 @@ class Traits:
     """A reply in a channel can be shown to one person alone."""
     channel_files: bool
     """Files posted in channels reach the bot. Where they do not, owners publish from their direct chat."""
+    post_limits: tuple[tuple[int, float], ...]
+    """So many posts in so many seconds, in one place."""
     private_command: str = ""
     """What to type in order to ask privately, such as "/policy"."""
     describes_places: bool = True
@@ -28,6 +34,19 @@ class Download:
     link: str | None = None
 
 
+class RateLimited(Unavailable):
+    """The platform did nothing, and asks for a wait. The job is put back, and checks all again when it returns."""
+
+    def __init__(self, seconds: float) -> None:
+        super().__init__("The chat platform has had too many requests just now (ratelimited).")
+        self.seconds = seconds
+
+
+def retry_after(header: str | None) -> float:
+    """The seconds of a `Retry-After` header."""
+    return min(int(header), LONGEST_WAIT_SECONDS) if header and header.isdecimal() and len(header) < 10 else 1
+
+
 class FileRefusal(Refusal):
     """From `Surface.download`, for a file whose event may not have given its name."""
 
@@ -37,7 +56,10 @@ class FileRefusal(Refusal):
 
 
 class Surface(Protocol):
-    """A call raises `Unavailable` where trying again may help, and `Refusal` where it will not."""
+    """A call raises `Unavailable` where trying again may help, and `Refusal` where it will not.
+
+    None sleeps out a rate limit: it raises `RateLimited`.
+    """
 
     @property
     def platform(self) -> Platform: ...
@@ -56,8 +78,16 @@ class Surface(Protocol):
     async def place(self, address: Address) -> Place:
         """Raises `Refusal` for a place that is gone or hidden from the bot. `address.route` may be empty."""
 
-    async def is_member(self, person_id: str, place_id: str) -> bool:
-        """Someone who has left must not count, so what is cached goes when they leave."""
+    async def joined(
+        self, person_id: str, place_ids: Collection[str], since: datetime, *, roughly: bool = False
+    ) -> set[str]:
+        """Those of the places that the person is in, as of `since` or later.
+
+        `roughly` allows an older answer where a fresh one would be dear. It only chooses what to search.
+        """
+
+    async def still_public(self, place_ids: Collection[str], since: datetime, *, may_ask: bool) -> set[str]:
+        """Those that the platform has listed as public since then. `may_ask` allows one look-up for all of them."""
 
     async def locate(self, file: Attachment, address: Address) -> Address | None:
         """The thread in which a file was shared in this place; None once it is deleted or unshared.
@@ -71,7 +101,7 @@ class Surface(Protocol):
         """Show that work on a message has begun. Never raises."""
 
     async def end(self, address: Address, message_id: str) -> None:
-        """Take back what `begin` showed. Never raises."""
+        """Take back what `begin` showed. Raises `Unavailable` if it may still be showing."""
 
     async def send(self, address: Address, reply: Reply, *, key: str, only_for: str | None = None) -> str:
         """Post a reply and return its id, which for a post outside any thread is the `thread` of replies to it.

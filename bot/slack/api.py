@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import AsyncIterator, Awaitable
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from http import HTTPStatus
 from typing import Any
 
 import aiohttp
+from cachetools import TTLCache
 from slack_sdk.errors import SlackApiError, SlackClientError
-from slack_sdk.http_retry.builtin_async_handlers import AsyncRateLimitErrorRetryHandler
 from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 from yarl import URL
 
+from bot.conversation.surface import LONGEST_WAIT_SECONDS, RateLimited, retry_after
+from bot.network import proxy_for
 from bot.slack.options import SlackOptions
 from rag.documents import Record
 from rag.errors import PolicybotError, Refusal, Unavailable
@@ -20,7 +24,6 @@ from rag.errors import PolicybotError, Refusal, Unavailable
 Json = dict[str, Any]
 
 TIMEOUT_SECONDS = 20
-RATE_LIMIT_WAITS = 5
 PAGE_SIZE = 999
 
 HIDDEN_CHANNEL = {"channel_not_found", "not_in_channel"}
@@ -76,6 +79,12 @@ class SlackUnavailable(Unavailable):
         self.code = code
 
 
+class SlackRateLimited(RateLimited, SlackUnavailable):
+    def __init__(self, seconds: float) -> None:
+        Unavailable.__init__(self, "Slack could not be used (ratelimited).")
+        self.code, self.seconds = "ratelimited", seconds
+
+
 class Identity(Record):
     """The bot and its workspace, as `auth.test` gives them."""
 
@@ -96,6 +105,9 @@ async def checked(call: Awaitable[AsyncSlackResponse]) -> AsyncSlackResponse:
     try:
         return await call
     except SlackApiError as error:
+        if getattr(error.response, "status_code", None) == HTTPStatus.TOO_MANY_REQUESTS:
+            headers = {name.lower(): value for name, value in error.response.headers.items()}
+            raise SlackRateLimited(retry_after(headers.get("retry-after"))) from None
         data = getattr(error.response, "data", None)
         raise failure(str(data.get("error", "bad response")) if isinstance(data, dict) else "bad response") from None
     except (SlackClientError, aiohttp.ClientError, TimeoutError) as error:
@@ -110,21 +122,17 @@ class SlackApi:
         self.session = aiohttp.ClientSession(
             timeout=aiohttp.ClientTimeout(total=TIMEOUT_SECONDS), cookie_jar=aiohttp.DummyCookieJar()
         )
-        # Only a 429 is retried here. After any other failure a post may have been made, so its job looks first.
+        # Nothing is retried here: a post may have been made, or be out of date after a wait, so its job looks first.
         self.client = AsyncWebClient(
             token=options.slack_bot_token.get_secret_value(),
             base_url=options.slack_api_url,
             session=self.session,
             logger=sdk_logger,
-            retry_handlers=[AsyncRateLimitErrorRetryHandler(max_retry_count=RATE_LIMIT_WAITS)],
-        )
-        self.impatient_client = AsyncWebClient(
-            token=self.client.token,
-            base_url=options.slack_api_url,
-            session=self.session,
-            logger=sdk_logger,
             retry_handlers=[],
         )
+        # Set afterwards, since the constructor would read HTTPS_PROXY and ignore NO_PROXY.
+        self.client.proxy = proxy_for(options.slack_api_url)
+        self._paused_until: TTLCache[str, float] = TTLCache(10_000, LONGEST_WAIT_SECONDS)
         self._identity: Identity | None = None
 
     async def aclose(self) -> None:
@@ -140,7 +148,17 @@ class SlackApi:
 
     async def call(self, method: str, **arguments: str | int) -> AsyncSlackResponse:
         """A method with flat arguments. They go as a form, where the SDK would put them in the URL."""
-        return await checked(self.client.api_call(method, data=arguments))
+        return await self.limited(method, lambda: self.client.api_call(method, data=arguments))
+
+    async def limited(self, limit: str, call: Callable[[], Awaitable[AsyncSlackResponse]]) -> AsyncSlackResponse:
+        """Once Slack has asked for a wait, no call under the same limit is made until it is over."""
+        if (seconds := self._paused_until.get(limit, 0) - time.monotonic()) > 0:
+            raise SlackRateLimited(seconds)
+        try:
+            return await checked(call())
+        except RateLimited as refusal:
+            self._paused_until[limit] = time.monotonic() + refusal.seconds
+            raise
 
     async def items(self, method: str, field: str, **arguments: str) -> AsyncIterator[Any]:
         """Each item of a list that comes in pages."""

@@ -50,7 +50,7 @@ async def check_slack(options: SlackOptions) -> list[Check]:
 async def _check_bot_token(api: SlackApi) -> list[Check]:
     name = "Slack bot token"
     try:
-        response = await checked(api.impatient_client.auth_test())
+        response = await checked(api.client.auth_test())
     except SlackUnavailable as error:
         return [_failed(name, error, BOT_TOKEN_REMEDY)]
     if not response["bot_id"]:

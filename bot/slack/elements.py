@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import groupby
 
-from bot.conversation.messages import Button
+from bot.conversation.messages import Button, Entry
+from bot.conversation.spans import Item, spans
 from bot.slack.api import Json
 from bot.slack.text import clip, inert, link, safe_url
 
 MAX_BUTTON_LABEL = 75
 MAX_LINK_LABEL = 200
+MAX_ENTRY = 3000
 BUTTONS_A_BLOCK = 25
 ACTION_SEPARATOR = "#"
 
@@ -29,16 +32,36 @@ def run(text: str, style: str | None = None) -> Json:
     return {"type": "text", "text": inert(text), **({"style": {style: True}} if style else {})}
 
 
-def paragraph(text: str, style: str | None = None) -> Json:
-    return {"type": "rich_text_section", "elements": [run(text, style)]}
+def runs(text: str, style: str | None = None, bold: Sequence[str] = ()) -> list[Json]:
+    """With its addresses live."""
+    return [
+        run(span.text, "bold" if span.bold else style) | ({"type": "link", "url": span.text} if span.is_link else {})
+        for span in spans(text, bold)
+    ]
+
+
+def paragraph(text: str, style: str | None = None, bold: Sequence[str] = ()) -> Json:
+    return {"type": "rich_text_section", "elements": runs(text, style, bold)}
 
 
 def rich_text(*elements: Json) -> Json:
     return {"type": "rich_text", "elements": list(elements)}
 
 
-def bullets(items: Sequence[str]) -> Json:
-    return rich_text({"type": "rich_text_list", "style": "bullet", "elements": list(map(paragraph, items))})
+def bullets(items: Sequence[Item], bold: Sequence[str] = ()) -> Json:
+    lists = [
+        {"type": "rich_text_list", "style": "bullet", "elements": [paragraph(item.text, bold=bold) for item in group]}
+        | ({"indent": 1} if nested else {})
+        for nested, group in groupby(items, lambda item: item.nested)
+    ]
+    return rich_text(*lists)
+
+
+def field(entry: Entry) -> Json:
+    box = {"type": "plain_text_input", "action_id": entry.name, "multiline": entry.multiline}
+    box |= {"max_length": min(entry.longest, MAX_ENTRY)}
+    box |= {"initial_value": entry.text[: min(entry.longest, MAX_ENTRY)]} if entry.text else {}
+    return {"type": "input", "label": plain(entry.label), "element": box}
 
 
 def context(*elements: Json) -> Json:

@@ -26,7 +26,8 @@ Translator = Callable[[Json, str], Event | None]
 
 SPOKEN_SUBTYPES = {None, "file_share", "thread_broadcast", "me_message"}
 CHANNEL_SUBTYPES = {"channel_convert_to_private", "channel_convert_to_public", "channel_name", "group_name"}
-SLACKBOT = "USLACKBOT"
+SYSTEM_USERS = ("USLACKBOT", "USLACK")
+CLOSINGS = ("channel_convert_to_private", "channel_deleted")
 
 
 def from_message(body: Json, bot_user_id: str) -> Event | None:
@@ -36,7 +37,7 @@ def from_message(body: Json, bot_user_id: str) -> Event | None:
         return from_channel_change(body, bot_user_id)
     if event.get("subtype") not in SPOKEN_SUBTYPES or event.get("bot_id") or event.get("edited"):
         return None
-    if event.get("user") in (None, bot_user_id, SLACKBOT):
+    if event.get("user") in (None, bot_user_id, *SYSTEM_USERS):
         return None
     markup = event.get("text") or ""
     named = mentioned(markup)
@@ -56,7 +57,7 @@ def from_message(body: Json, bot_user_id: str) -> Event | None:
 
 def from_file_shared(body: Json, bot_user_id: str) -> Event | None:
     event = body["event"]
-    if event.get("user_id") in (None, bot_user_id, SLACKBOT):
+    if event.get("user_id") in (None, bot_user_id, *SYSTEM_USERS):
         return None
     return FileShared(
         address=Route(shared=bool(body.get("is_ext_shared_channel"))).to(event["channel_id"]),
@@ -73,7 +74,9 @@ def from_file_removed(body: Json, bot_user_id: str) -> Event:
 
 
 def from_channel_change(body: Json, bot_user_id: str) -> Event:
-    return PlaceChanged(id=_event_id(body), address=Route().to(body["event"]["channel"]))
+    event = body["event"]
+    closed = (event.get("subtype") or event["type"]) in CLOSINGS
+    return PlaceChanged(id=_event_id(body), address=Route().to(event["channel"]), closed=closed)
 
 
 def from_home_opened(body: Json, bot_user_id: str) -> Event | None:
@@ -103,6 +106,7 @@ def from_press(body: Json, bot_user_id: str) -> Event:
     channel = container.get("channel_id") or (body.get("channel") or {}).get("id")
     route = Route(response_url=body.get("response_url") or "", ephemeral=bool(container.get("is_ephemeral")))
     thread = container.get("thread_ts") or message.get("thread_ts")
+    state = (view.get("state") or body.get("state") or {}).get("values") or {}
     return Press(
         id=f"{author}:{action.get('action_ts') or body.get('trigger_id') or uuid4().hex}",
         address=route.to(channel or view.get("private_metadata") or author, thread),
@@ -112,6 +116,7 @@ def from_press(body: Json, bot_user_id: str) -> Event:
         message_id=container.get("message_ts") or message.get("ts"),
         private=route.ephemeral,
         home=view.get("type") == "home",
+        entries={name: box.get("value") or "" for block in state.values() for name, box in block.items()},
     )
 
 

@@ -10,8 +10,9 @@ import aiohttp
 from yarl import URL
 
 from bot.conversation.messages import Address, Attachment
-from bot.conversation.surface import Download, FileRefusal
-from bot.slack.api import MISSING_FILE, Json, SlackApi, SlackRefusal, SlackUnavailable, checked
+from bot.conversation.surface import Download, FileRefusal, retry_after
+from bot.network import proxy_for
+from bot.slack.api import MISSING_FILE, Json, SlackApi, SlackRateLimited, SlackRefusal, SlackUnavailable, checked
 from bot.slack.route import Route, reply_address
 from rag.errors import Refusal
 
@@ -110,7 +111,7 @@ async def _fetch(api: SlackApi, url: URL, max_bytes: int) -> bytes:
     for _ in range(MAX_REDIRECTS + 1):
         headers = {"Authorization": f"Bearer {api.client.token}"} if api.is_own_host(url, "files") else {}
         async with api.session.get(
-            url, headers=headers, allow_redirects=False, timeout=DOWNLOAD_TIMEOUT, proxy=api.client.proxy
+            url, headers=headers, allow_redirects=False, timeout=DOWNLOAD_TIMEOUT, proxy=proxy_for(str(url))
         ) as response:
             if response.status == HTTPStatus.OK:
                 return await _read(response, max_bytes)
@@ -122,7 +123,9 @@ async def _fetch(api: SlackApi, url: URL, max_bytes: int) -> bytes:
 
 
 def _redirect(response: aiohttp.ClientResponse) -> URL:
-    if response.status >= HTTPStatus.INTERNAL_SERVER_ERROR or response.status == HTTPStatus.TOO_MANY_REQUESTS:
+    if response.status == HTTPStatus.TOO_MANY_REQUESTS:
+        raise SlackRateLimited(retry_after(response.headers.get("Retry-After")))
+    if response.status >= HTTPStatus.INTERNAL_SERVER_ERROR:
         raise SlackUnavailable(f"file host status {response.status}")
     if response.status in (HTTPStatus.NOT_FOUND, HTTPStatus.GONE):
         raise Refusal("Slack no longer has the file.")

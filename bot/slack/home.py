@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from bot.conversation.messages import Home, HomeItem, HomeSection
+from bot.conversation.spans import Item
 from bot.slack.api import Json
-from bot.slack.elements import actions, bullets, context, paragraph, plain, rich_text, run
+from bot.slack.elements import actions, bullets, context, field, paragraph, plain, rich_text, run
 from bot.slack.text import clip, safe_url
 
 MAX_BLOCKS = 100
@@ -27,8 +28,8 @@ def _section(section: HomeSection) -> list[Json]:
     if any(item.detail or item.link or item.buttons for item in section.items):
         blocks += [block for item in section.items for block in _item(item)]
     elif section.items:
-        blocks.append(bullets([clip(item.text, MAX_TEXT) or "…" for item in section.items]))
-    return blocks
+        blocks.append(bullets([Item(clip(item.text, MAX_TEXT) or "…") for item in section.items]))
+    return [*blocks, *map(field, section.entries), *actions(section.buttons)]
 
 
 def _item(item: HomeItem) -> list[Json]:

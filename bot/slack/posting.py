@@ -10,10 +10,23 @@ from functools import partial
 from http import HTTPStatus
 
 import aiohttp
+from cachetools import TTLCache
 from yarl import URL
 
 from bot.conversation.messages import Address, Reply
-from bot.slack.api import BAD_BLOCKS, HIDDEN_CHANNEL, Json, SlackApi, SlackRefusal, SlackUnavailable, checked, failure
+from bot.conversation.surface import retry_after
+from bot.network import proxy_for
+from bot.slack.api import (
+    BAD_BLOCKS,
+    HIDDEN_CHANNEL,
+    Json,
+    SlackApi,
+    SlackRateLimited,
+    SlackRefusal,
+    SlackUnavailable,
+    checked,
+    failure,
+)
 from bot.slack.files import upload_picture
 from bot.slack.rendering import SlackMessage, render_reply
 from bot.slack.route import Route
@@ -30,14 +43,22 @@ Post = Callable[[str, list[Json]], Awaitable[str]]
 class Poster:
     def __init__(self, api: SlackApi) -> None:
         self._api = api
+        # What a reply has already cost, for when its last message has to wait.
+        self._parts_posted: TTLCache[str, list[SlackMessage]] = TTLCache(1000, 3600)
+        self._pictures: TTLCache[str, str] = TTLCache(1000, 3600)
 
     async def send(self, address: Address, reply: Reply, key: str, only_for: str | None) -> str:
         """The last message of a long reply bears the key, so that `find` never takes a part for the whole."""
         post = partial(self._whisper, address, only_for) if only_for else partial(self._say, address)
-        *earlier, last = await self._render(reply)
-        for message in earlier:
-            await _post_plainer_until_taken(post, message)
-        return await _post_plainer_until_taken(post, last, _marker(key))
+        *earlier, last = await self._render(reply, key)
+        for number, message in enumerate(earlier):
+            if self._parts_posted.get(key, [])[: number + 1] != earlier[: number + 1]:
+                await _post_plainer_until_taken(post, message)
+                self._parts_posted[key] = earlier[: number + 1]
+        message_id = await _post_plainer_until_taken(post, last, _marker(key))
+        self._parts_posted.pop(key, None)
+        self._pictures.pop(key, None)
+        return message_id
 
     async def find(self, address: Address, key: str) -> str | None:
         try:
@@ -60,7 +81,7 @@ class Poster:
         return None
 
     async def update(self, address: Address, message_id: str, reply: Reply) -> None:
-        first, *rest = await self._render(reply)
+        first, *rest = render_reply(reply)
         if Route.of(address).ephemeral:
             replace: Post = partial(self._respond, address, replace=True)
             add: Post = partial(self._respond, address)
@@ -70,20 +91,18 @@ class Poster:
         for message in rest:
             await _post_plainer_until_taken(add, message)
 
-    async def _render(self, reply: Reply) -> list[SlackMessage]:
-        picture_id = None
-        if reply.picture:
+    async def _render(self, reply: Reply, key: str) -> list[SlackMessage]:
+        if reply.picture and key not in self._pictures:
             try:
-                picture_id = await upload_picture(self._api, reply.picture)
+                self._pictures[key] = await upload_picture(self._api, reply.picture)
             except PolicybotError as error:
                 logger.warning("Left a picture out of a reply", extra={"cause": str(error)})
-        return render_reply(reply, picture_id)
+        return render_reply(reply, self._pictures.get(key) if reply.picture else None)
 
     async def _say(self, address: Address, text: str, blocks: list[Json]) -> str:
-        call = self._api.client.chat_postMessage(
-            channel=address.place, thread_ts=address.thread, text=text, blocks=blocks or None, **AS_WRITTEN
-        )
-        return str((await checked(call))["ts"])
+        where: Json = {"channel": address.place, "thread_ts": address.thread}
+        call = partial(self._api.client.chat_postMessage, **where, text=text, blocks=blocks or None, **AS_WRITTEN)
+        return str((await self._api.limited(f"chat.postMessage {address.place}", call))["ts"])
 
     async def _whisper(self, address: Address, person_id: str, text: str, blocks: list[Json]) -> str:
         route = Route.of(address)
@@ -101,7 +120,7 @@ class Poster:
 
     async def _edit(self, address: Address, message_id: str, text: str, blocks: list[Json]) -> str:
         if len(text) > MAX_UPDATE_TEXT:
-            text = re.sub(r"\S*$", "…", text[: MAX_UPDATE_TEXT - 1], count=1)
+            text = text[: MAX_UPDATE_TEXT - 1].rpartition(" ")[0] + "…"
         call = self._api.client.chat_update(
             channel=address.place, ts=message_id, text=text, blocks=blocks, parse="none"
         )
@@ -116,12 +135,14 @@ class Poster:
         body |= {"blocks": blocks} if blocks else {}
         try:
             async with self._api.session.post(
-                url, json=body, allow_redirects=False, proxy=self._api.client.proxy
+                url, json=body, allow_redirects=False, proxy=proxy_for(str(url))
             ) as response:
                 if response.status == HTTPStatus.OK:
                     return ""
+                if response.status == HTTPStatus.TOO_MANY_REQUESTS:
+                    raise SlackRateLimited(retry_after(response.headers.get("Retry-After")))
                 # The error's code comes either bare or in JSON.
-                code = re.search(r"[a-z]+(?:_[a-z]+)+", await response.text())
+                code = re.search(r"[a-z]+(?:_[a-z]+)+", (await response.text())[:500])
         except (aiohttp.ClientError, TimeoutError) as error:
             raise SlackUnavailable(f"no connection: {type(error).__name__}") from None
         raise failure(code[0] if code else f"status {response.status}")

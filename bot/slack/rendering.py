@@ -9,9 +9,10 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from bot.conversation.messages import Reference, Reply
+from bot.conversation.spans import Item, paragraphs_and_lists, pieces, spans
 from bot.slack.api import Json
-from bot.slack.elements import actions, bullets, context, name_with_link, paragraph, plain, rich_text, run
-from bot.slack.text import clip, escape, pieces
+from bot.slack.elements import actions, bullets, context, field, name_with_link, paragraph, plain, rich_text, run, runs
+from bot.slack.text import clip, escape
 
 # Slack fails near 13,200 characters and does not say what it counts, so the whole JSON is counted.
 MESSAGE_BUDGET = 12_000
@@ -23,7 +24,7 @@ MAX_TABLE_ROWS = 100
 MAX_TABLE_COLUMNS = 20
 MAX_SOURCE_DETAIL = 500
 _FIGURE = re.compile(r"\W{0,3}\d[\d,. ]*%?")
-Item = TypeVar("Item")
+Part = TypeVar("Part")
 
 
 @dataclass(frozen=True)
@@ -52,18 +53,20 @@ class SlackMessage:
     def layouts(self) -> list[list[Json]]:
         """The blocks, then a stand-in for when Slack rejects them: bare sections, with the buttons."""
         sections: list[Json] = [{"type": "section", "text": plain(text)} for text in pieces(self.plain_text, PIECE)]
-        return [self.blocks, sections + [block for block in self.blocks if block["type"] == "actions"]]
+        return [self.blocks, sections + [block for block in self.blocks if block["type"] in ("input", "actions")]]
 
 
 def render_reply(reply: Reply, picture_id: str | None = None) -> list[SlackMessage]:
     parts = [
-        *(Piece(rich_text(paragraph(text)), text) for text in pieces(reply.text, PIECE)),
+        *_text(reply.text, reply.bold),
         *_table(reply.table or []),
         *map(_quote, pieces(reply.quote, PIECE)),
         *([_picture(picture_id)] if picture_id else []),
-        *_bullets(reply.details),
+        *_bullets(map(Item, reply.details)),
+        *(part for each in reply.excerpts for part in (*map(_quote, pieces(each.quote, PIECE)), _source(each.source))),
         *(Piece(rich_text(paragraph(text, "italic")), text) for note in reply.notes for text in pieces(note, PIECE)),
         *map(_source, reply.sources),
+        *(Piece(field(entry), "") for entry in reply.entries),
         *(Piece(block, "") for block in actions(reply.buttons)),
     ]
     return _pack(parts)
@@ -84,18 +87,26 @@ def _pack(parts: Sequence[Piece]) -> list[SlackMessage]:
     ]
 
 
+def _text(text: str, bold: Sequence[str]) -> Iterator[Piece]:
+    for part in paragraphs_and_lists(text):
+        if isinstance(part, str):
+            yield from (Piece(rich_text(paragraph(piece, bold=bold)), piece) for piece in pieces(part, PIECE))
+        else:
+            yield from _bullets(part, bold)
+
+
 def _quote(text: str) -> Piece:
-    return Piece(rich_text({"type": "rich_text_quote", "elements": [run(text)]}), f"“{text}”")
+    return Piece(rich_text({"type": "rich_text_quote", "elements": runs(text)}), f"“{text}”")
 
 
 def _picture(file_id: str) -> Piece:
     return Piece({"type": "image", "slack_file": {"id": file_id}, "alt_text": "The page, with the source marked"}, "")
 
 
-def _bullets(lines: Sequence[str]) -> Iterator[Piece]:
-    items = [text for line in lines for text in pieces(line, PIECE)]
-    for group in _groups(items, lambda text: _size(paragraph(escape(text))), MESSAGE_BUDGET // 3):
-        yield Piece(bullets(group), "\n".join(f"• {text}" for text in group))
+def _bullets(lines: Iterable[Item], bold: Sequence[str] = ()) -> Iterator[Piece]:
+    items = [Item(text, line.nested) for line in lines for text in pieces(line.text, PIECE)]
+    for group in _groups(items, lambda item: _size(bullets([Item(escape(item.text))], bold)), MESSAGE_BUDGET // 2):
+        yield Piece(bullets(group, bold), "\n".join(f"• {item.text}" for item in group))
 
 
 def _source(source: Reference) -> Piece:
@@ -113,7 +124,7 @@ def _table(grid: Sequence[Sequence[str]]) -> Iterator[Piece]:
     columns = [_column_settings([row[column] for row in rows]) for column in range(width)]
     room = TABLE_BUDGET - _size(columns) - max(_size(head), _row_size(header))
     if width > MAX_TABLE_COLUMNS or max(map(_row_size, rows), default=0) > room:
-        yield from _bullets([_labelled(header, row) for row in rows] or header)
+        yield from _bullets(map(Item, [_labelled(header, row) for row in rows] or header))
         return
     for group in _groups(rows, _row_size, room, MAX_TABLE_ROWS - 1) or [[]]:
         block = {"type": "table", "column_settings": columns, "rows": [head, *map(_cells, group)]}
@@ -122,7 +133,12 @@ def _table(grid: Sequence[Sequence[str]]) -> Iterator[Piece]:
 
 def _cells(row: Sequence[str]) -> list[Json]:
     # Slack rejects an empty cell.
-    return [run(cell.strip() or " ") | {"type": "raw_text"} for cell in row]
+    return [
+        rich_text(paragraph(cell.strip()))
+        if any(span.is_link for span in spans(cell))
+        else run(cell.strip() or " ") | {"type": "raw_text"}
+        for cell in row
+    ]
 
 
 def _row_size(row: Sequence[str]) -> int:
@@ -140,9 +156,9 @@ def _labelled(header: Sequence[str], row: Sequence[str]) -> str:
 
 
 def _groups(
-    items: Iterable[Item], size: Callable[[Item], int], budget: int, most: int | None = None
-) -> list[list[Item]]:
-    groups: list[list[Item]] = []
+    items: Iterable[Part], size: Callable[[Part], int], budget: int, most: int | None = None
+) -> list[list[Part]]:
+    groups: list[list[Part]] = []
     used = 0
     for item in items:
         if not groups or used + size(item) > budget or len(groups[-1]) == most:

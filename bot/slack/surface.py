@@ -1,34 +1,45 @@
-"""Slack as the conversation layer sees it. Nothing that decides access is cached, so a change holds at once."""
+"""Slack as the conversation layer sees it."""
 
 from __future__ import annotations
 
 import asyncio
 import logging
 import re
+from collections.abc import Collection
+from contextlib import suppress
+from datetime import datetime
+
+from cachetools import TTLCache
 
 from bot.conversation.messages import Address, Attachment, Home, Person, Place, Platform, Reply
-from bot.conversation.surface import Download, Traits
+from bot.conversation.surface import Download, RateLimited, Traits
 from bot.slack import files
-from bot.slack.api import HIDDEN_CHANNEL, SlackApi, SlackRefusal, checked
+from bot.slack.api import HIDDEN_CHANNEL, SlackApi, SlackRefusal, SlackUnavailable, checked
+from bot.slack.directory import Directory
 from bot.slack.home import render_home
 from bot.slack.posting import Poster
 from bot.slack.route import Route
 from rag.errors import PolicybotError
 
 logger = logging.getLogger(__name__)
+POST_LIMITS = ((1, 1.05),)
 WORKING_REACTION = "eyes"
 REACTION_SECONDS = 2
+MAY_STILL_SHOW = ("no connection", "bad response", "ratelimited", "internal_error", "service_unavailable")
 NOT_A_MEMBER = ("is_restricted", "is_ultra_restricted", "is_stranger", "is_bot", "deleted")
 _PLACE_ID = re.compile(r"[CDGUW][A-Z0-9_]+")
 
 
 class SlackSurface:
     platform: Platform = "slack"
-    traits = Traits(hidden_replies=True, channel_files=True, private_command="/policy")
+    traits = Traits(hidden_replies=True, channel_files=True, post_limits=POST_LIMITS, private_command="/policy")
 
     def __init__(self, api: SlackApi) -> None:
         self._api = api
         self._poster = Poster(api)
+        self._directory = Directory(api)
+        # Whether the reaction may be showing. A job that waits is begun more than once.
+        self._reacted: TTLCache[tuple[str, str], bool] = TTLCache(10_000, 3600)
 
     def address_of(self, place_id: str) -> Address | None:
         """A person's id stands for their direct chat."""
@@ -56,9 +67,10 @@ class SlackSurface:
         )
 
     async def place(self, address: Address) -> Place:
-        if address.place.startswith(("U", "W")):
-            return Place(id=address.place, kind="direct")
         route = Route.of(address)
+        # A command can also come from two people's own chat, whose id starts alike.
+        if address.place.startswith(("U", "W")) or (address.place.startswith("D") and not route.response_url):
+            return Place(id=address.place, kind="direct")
         try:
             channel = (await self._api.call("conversations.info", channel=address.place))["channel"]
         except SlackRefusal as refusal:
@@ -75,12 +87,13 @@ class SlackSurface:
             shared=route.shared or bool(channel.get("is_ext_shared") or channel.get("is_pending_ext_shared")),
         )
 
-    async def is_member(self, person_id: str, place_id: str) -> bool:
-        try:
-            members = self._api.items("conversations.members", "members", channel=place_id)
-            return person_id in [member async for member in members]
-        except SlackRefusal:
-            return False
+    async def joined(
+        self, person_id: str, place_ids: Collection[str], since: datetime, *, roughly: bool = False
+    ) -> set[str]:
+        return await self._directory.joined(person_id, place_ids, since, roughly)
+
+    async def still_public(self, place_ids: Collection[str], since: datetime, *, may_ask: bool) -> set[str]:
+        return await self._directory.still_public(place_ids, since, may_ask)
 
     async def locate(self, file: Attachment, address: Address) -> Address | None:
         return await files.locate(self._api, file, address)
@@ -89,10 +102,23 @@ class SlackSurface:
         return await files.download(self._api, file, max_bytes)
 
     async def begin(self, address: Address, message_id: str) -> None:
-        await self._react("reactions.add", address, message_id)
+        """An answer must not wait for a reaction, or fail with one."""
+        if (address.place, message_id) not in self._reacted:
+            self._reacted[address.place, message_id] = True
+            try:
+                await self._react("reactions.add", address, message_id)
+            except PolicybotError as error:
+                self._reacted[address.place, message_id] = not isinstance(error, RateLimited)
+                logger.debug("Left a reaction out", extra={"cause": str(error)})
 
     async def end(self, address: Address, message_id: str) -> None:
-        await self._react("reactions.remove", address, message_id)
+        if self._reacted.pop((address.place, message_id), True):
+            with suppress(SlackRefusal):
+                try:
+                    await self._react("reactions.remove", address, message_id)
+                except SlackUnavailable as error:
+                    if error.code.startswith(MAY_STILL_SHOW):
+                        raise
 
     async def send(self, address: Address, reply: Reply, *, key: str, only_for: str | None = None) -> str:
         return await self._poster.send(address, reply, key, only_for)
@@ -107,12 +133,11 @@ class SlackSurface:
         await checked(self._api.client.views_publish(user_id=person_id, view=render_home(home, address.place)))
 
     async def _react(self, method: str, address: Address, message_id: str) -> None:
-        """An answer must not wait for a reaction, or fail with one."""
         if Route.of(address).response_url:
             return  # A command leaves no message to react to.
         reaction = {"channel": address.place, "timestamp": message_id, "name": WORKING_REACTION}
         try:
             async with asyncio.timeout(REACTION_SECONDS):
-                await checked(self._api.impatient_client.api_call(method, data=reaction))
-        except (PolicybotError, TimeoutError) as error:
-            logger.debug("Left a reaction out", extra={"cause": str(error)})
+                await self._api.call(method, **reaction)
+        except TimeoutError:
+            raise SlackUnavailable("no connection: TimeoutError") from None

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from urllib.parse import quote
 
 MAX_URL = 1000
@@ -39,18 +38,6 @@ def clip(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
 
 
-def pieces(text: str, limit: int) -> Iterator[str]:
-    """Split after a line if possible, else after a word, so that no figure is cut in two."""
-    rest = text.strip()
-    while len(rest) > limit:
-        breaks = (rest.rfind(separator, limit // 2, limit) for separator in "\n ")
-        end = next((position for position in breaks if position > 0), limit)
-        yield rest[:end]
-        rest = rest[end:].lstrip()
-    if rest:
-        yield rest
-
-
 def mentioned(markup: str) -> set[str]:
     """The ids of the people that a message names, and its broadcasts and groups with their `!`."""
     targets = (token[1] for token in _TOKEN.finditer(markup))
@@ -59,8 +46,8 @@ def mentioned(markup: str) -> set[str]:
 
 def typed_text(markup: str, bot_user_id: str) -> str:
     """What a person typed, without the bot's own mention."""
-    own_mention = rf"[ \t]*<@{re.escape(bot_user_id)}(?:\|[^<>]*)?>[:,]?[ \t]*"
-    text = _TOKEN.sub(_typed_token, re.sub(own_mention, " ", markup))
+    first, *others = re.split(rf"<@{re.escape(bot_user_id)}(?:\|[^<>]*)?>[:,]?", markup)
+    text = _TOKEN.sub(_typed_token, " ".join(filter(None, (part.strip(" \t") for part in (first, *others)))))
     return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&").strip()
 
 

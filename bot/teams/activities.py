@@ -11,14 +11,16 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from pydantic.alias_generators import to_camel
 
 from bot.conversation.messages import Address, Attachment, Event, Message, Press
+from bot.teams.cards import ENTRY_PREFIX
 
 FILE = "application/vnd.microsoft.teams.file.download.info"
+HOME_CARD = "home card"
 THREAD = ";messageid="
 PERSONAL, GROUP_CHAT, CHANNEL = "personal", "groupChat", "channel"
 
-_QUOTED = re.compile(r"<blockquote\b.*?</blockquote>|<quoted\b[^>]*>", re.DOTALL)
-_BREAK = re.compile(r"(?:</?(?:p|div|br)\b[^>]*>)+")
-_TAG = re.compile(r"</?(?:at|span|attachment)\b[^>]*>")
+_QUOTE_START, _QUOTE_END = "<blockquote", "</blockquote>"
+_BREAK = re.compile(r"(?:</?(?:p|div|br)\b[^<>]*>)+")
+_TAG = re.compile(r"</?(?:at|span|attachment|quoted)\b[^<>]*>")
 
 
 class _Part(BaseModel):
@@ -104,13 +106,19 @@ def event_of(activity: Activity) -> Event | None:
         return None
     if not isinstance(activity.value, dict) or "action" not in activity.value:
         return _message(activity)
+    address, is_home = _address(activity), is_personal and bool(activity.value.get("home"))
+    if is_home and activity.reply_to_id:
+        address = address.model_copy(update={"route": address.route | {HOME_CARD: activity.reply_to_id}})
+    typed = {name: str(text) for name, text in activity.value.items() if name.startswith(ENTRY_PREFIX)}
     return Press(
         id=activity.id,
-        address=_address(activity),
+        address=address,
         author=activity.author,
         action=str(activity.value["action"]),
         value=str(activity.value.get("value", "")),
         message_id=activity.reply_to_id,
+        home=is_home,
+        entries={name.removeprefix(ENTRY_PREFIX): text for name, text in typed.items()},
     )
 
 
@@ -118,7 +126,7 @@ def _message(activity: Activity) -> Message:
     is_personal = activity.conversation.conversation_type == PERSONAL
     mentions = [entity for entity in activity.entities if entity.type == "mention"]
     own = [mention for mention in mentions if mention.mentioned.id == activity.recipient.id]
-    text = _QUOTED.sub(" ", activity.text)
+    text, _ = _without_quotes(activity.text)
     for mention in own:
         text = text.replace(mention.text, "") if mention.text else text
     return Message(
@@ -126,12 +134,23 @@ def _message(activity: Activity) -> Message:
         address=_address(activity),
         author=activity.author,
         sent_at=activity.timestamp.astimezone(UTC),
-        text=html.unescape(_TAG.sub("", _BREAK.sub("\n", text))).replace("\xa0", " ").strip(),
+        text=_plain(text),
         files=_files(activity) if is_personal else [],
         addressed=is_personal or bool(own),
         mentions_others=len(mentions) > len(own),
         files_withheld=not is_personal and any(map(_stands_for_a_file, activity.attachments)),
     )
+
+
+def _without_quotes(markup: str) -> tuple[str, str]:
+    """What the sender wrote, and the last message that they quoted."""
+    own, *others = markup.split(_QUOTE_START)
+    parts = [part.partition(_QUOTE_END) for part in others]
+    return " ".join([own, *(after for _, _, after in parts)]), parts[-1][0].partition(">")[2] if parts else ""
+
+
+def _plain(markup: str) -> str:
+    return html.unescape(_TAG.sub("", _BREAK.sub("\n", markup))).replace("\xa0", " ").strip()
 
 
 def _address(activity: Activity) -> Address:

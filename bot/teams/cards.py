@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import base64
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from bot.conversation.messages import Button, Reference, Reply
+from bot.conversation.messages import Button, Entry, Home, Reference, Reply
+from bot.conversation.spans import paragraphs_and_lists, pieces, spans
 
 Element = dict[str, Any]
 
@@ -19,6 +20,7 @@ BUTTONS_A_ROW = 5
 LINES_A_QUOTE = 40
 WIDEST_TABLE = 6
 WIDEST_COLUMN, CELL_PADDING = 20, 4
+ENTRY_PREFIX = "entry:"
 STYLES = {"plain": "default", "primary": "positive", "danger": "destructive"}
 
 
@@ -27,10 +29,18 @@ def size(value: object) -> int:
 
 
 def cards_of(reply: Reply) -> list[Element]:
+    return _cards(_elements(reply))
+
+
+def home_cards(home: Home) -> list[Element]:
+    return _cards(_home_elements(home))
+
+
+def _cards(elements: Iterable[Element]) -> list[Element]:
     """One card, or more where the reply is too large for one: nothing is left out."""
     bodies: list[list[Element]] = [[]]
     used = 0
-    for element in _elements(reply):
+    for element in elements:
         needed = 0 if element["type"] == "Image" else size(element)
         if used + needed > CARD_BYTES and bodies[-1]:
             bodies.append([])
@@ -41,12 +51,14 @@ def cards_of(reply: Reply) -> list[Element]:
 
 
 def _elements(reply: Reply) -> Iterator[Element]:
-    yield from _lines([reply.text])
+    for part in paragraphs_and_lists(reply.text):
+        if isinstance(part, str):
+            yield from _lines([part], reply.bold)
+        else:
+            yield from (element for item in part for element in _bullet(item.text, reply.bold, nested=item.nested))
     if reply.table:
         yield from _tables(reply.table)
-    quoted = list(_lines([reply.quote]))
-    for start in range(0, len(quoted), LINES_A_QUOTE):
-        yield {"type": "Container", "style": "emphasis", "items": quoted[start : start + LINES_A_QUOTE]}
+    yield from _quote(reply.quote)
     if reply.picture:
         url = "data:image/png;base64," + base64.b64encode(reply.picture).decode()
         yield {
@@ -55,12 +67,65 @@ def _elements(reply: Reply) -> Iterator[Element]:
             "altText": "The page, with the source marked",
             "msTeams": {"allowExpand": True},
         }
-    yield from _lines(reply.details)
+    yield from (element for line in reply.details for element in _bullet(line))
+    for excerpt in reply.excerpts:
+        yield from _quote(excerpt.quote)
+        yield _source(excerpt.source) | {"spacing": "None"}
     yield from _lines(reply.notes, color="Warning")
     for number, source in enumerate(reply.sources):
         yield _source(source) | {"spacing": "None" if number else "Default", "separator": not number}
-    for start in range(0, len(reply.buttons), BUTTONS_A_ROW):
-        yield {"type": "ActionSet", "actions": list(map(_action, reply.buttons[start : start + BUTTONS_A_ROW]))}
+    yield from map(_field, reply.entries)
+    yield from _actions(reply.buttons)
+
+
+def _home_elements(home: Home) -> Iterator[Element]:
+    for number, section in enumerate(home.sections):
+        yield _text(_run(section.title, weight="Bolder", size="Medium")) | {"separator": bool(number)}
+        yield from _lines([section.text])
+        for item in section.items:
+            if not (item.detail or item.link or item.buttons):
+                yield from _bullet(item.text)
+                continue
+            yield _text(_linked(_run(item.text[:LONGEST_RUN], weight="Bolder"), item.link))
+            yield from (line | {"spacing": "None"} for line in _lines([item.detail], size="Small", isSubtle=True))
+            yield from _actions(item.buttons, home=True)
+        yield from map(_field, section.entries)
+        yield from _actions(section.buttons, home=True)
+
+
+def _quote(text: str) -> Iterator[Element]:
+    quoted = list(_lines([text]))
+    for start in range(0, len(quoted), LINES_A_QUOTE):
+        yield {"type": "Container", "style": "emphasis", "items": quoted[start : start + LINES_A_QUOTE]}
+
+
+def _bullet(text: str, bold: Sequence[str] = (), *, nested: bool = False) -> Iterator[Element]:
+    """A card's own lists need Markdown, so the bullet has a column to itself and the text hangs beside it."""
+    mark = {"type": "TextBlock", "text": "◦" if nested else "•", "horizontalAlignment": "Right"}
+    for line in _lines([" ".join(text.splitlines())], bold):
+        columns = [
+            {"type": "Column", "width": "28px" if nested else "12px", "items": [mark]},
+            {"type": "Column", "width": "stretch", "spacing": "Small", "items": [line]},
+        ]
+        yield {"type": "ColumnSet", "spacing": "Small", "columns": columns}
+
+
+def _field(entry: Entry) -> Element:
+    box = {"type": "Input.Text", "id": ENTRY_PREFIX + entry.name, "label": entry.label}
+    return box | {"value": entry.text, "maxLength": entry.longest, "isMultiline": entry.multiline}
+
+
+def _runs(text: str, bold: Sequence[str] = (), **style: object) -> list[Element]:
+    return [
+        _linked(_run(span.text, **style, **({"weight": "Bolder"} if span.bold else {})), span.text * span.is_link)
+        for span in spans(text, bold)
+    ]
+
+
+def _linked(run: Element, address: str | None) -> Element:
+    if address and address.lower().startswith(("https://", "http://", "mailto:")):
+        return run | {"selectAction": {"type": "Action.OpenUrl", "url": address}}
+    return run
 
 
 def _run(text: str, **style: object) -> Element:
@@ -72,12 +137,12 @@ def _text(*runs: Element) -> Element:
     return {"type": "RichTextBlock", "inlines": list(runs)}
 
 
-def _lines(texts: Sequence[str], **style: object) -> Iterator[Element]:
+def _lines(texts: Sequence[str], bold: Sequence[str] = (), **style: object) -> Iterator[Element]:
     """A run shows no line breaks, so each line is a block."""
     lines = [line for text in texts for line in text.splitlines() if line.strip()]
-    pieces = (line[start : start + LONGEST_RUN] for line in lines for start in range(0, len(line), LONGEST_RUN))
-    for number, piece in enumerate(pieces):
-        yield _text(_run(piece, **style)) | {"spacing": "None" if number else "Default"}
+    parts = (piece for line in lines for piece in pieces(line, LONGEST_RUN))
+    for number, piece in enumerate(parts):
+        yield _text(*_runs(piece, bold, **style)) | {"spacing": "None" if number else "Default"}
 
 
 def _tables(rows: list[list[str]]) -> Iterator[Element]:
@@ -100,7 +165,7 @@ def _row(cells: list[str], **style: object) -> Element:
     shown = [cell if len(cell) <= LONGEST_CELL else f"{cell[:LONGEST_CELL]}…" for cell in cells]
     return {
         "type": "TableRow",
-        "cells": [{"type": "TableCell", "items": [_text(_run(c or " ", **style))]} for c in shown],
+        "cells": [{"type": "TableCell", "items": [_text(*_runs(c or " ", (), **style))]} for c in shown],
     }
 
 
@@ -114,13 +179,16 @@ def _table(widths: list[int], rows: list[Element]) -> Element:
 
 
 def _source(source: Reference) -> Element:
-    name = _run(source.document, size="Small")
-    if source.link and source.link.startswith("https://"):
-        name["selectAction"] = {"type": "Action.OpenUrl", "url": source.link}
+    name = _linked(_run(source.document, size="Small"), source.link)
     detail = [_run(f", {source.detail[:LONGEST_RUN]}", size="Small", isSubtle=True)] if source.detail else []
     return _text(_run("Source: ", size="Small", isSubtle=True), name, *detail)
 
 
-def _action(button: Button) -> Element:
-    data = {"action": button.action, "value": button.value}
-    return {"type": "Action.Submit", "title": button.label, "style": STYLES[button.style], "data": data}
+def _actions(buttons: Sequence[Button], **data: object) -> Iterator[Element]:
+    actions = [
+        {"type": "Action.Submit", "title": each.label, "style": STYLES[each.style]}
+        | {"data": {"action": each.action, "value": each.value, **data}}
+        for each in buttons
+    ]
+    for start in range(0, len(actions), BUTTONS_A_ROW):
+        yield {"type": "ActionSet", "actions": actions[start : start + BUTTONS_A_ROW]}

@@ -2,10 +2,15 @@
 
 from __future__ import annotations
 
+import asyncio
+import logging
+from collections.abc import Collection
 from contextlib import suppress
+from datetime import datetime
 from functools import partial
 from http import HTTPStatus
 
+from cachetools import TTLCache
 from microsoft_teams.api import Account, TeamsChannelAccount, TypingActivityInput
 from microsoft_teams.api.activities.message.message import MessageActivityInput
 from microsoft_teams.api.clients import ConversationClient
@@ -16,26 +21,31 @@ from microsoft_teams.api.models.conversation.paged_members_result import PagedMe
 from bot.conversation.messages import Address, Attachment, Home, Person, Place, Platform, Reply
 from bot.conversation.surface import Download, Traits
 from bot.teams import files
-from bot.teams.activities import CHANNEL, GROUP_CHAT, PERSONAL, THREAD
-from bot.teams.cards import Element, cards_of
+from bot.teams.activities import CHANNEL, GROUP_CHAT, HOME_CARD, PERSONAL, THREAD
+from bot.teams.cards import Element, cards_of, home_cards
 from bot.teams.connector import Connector, TeamsRefusal
 from bot.teams.identity import Identity
 from rag.errors import PolicybotError
 
+logger = logging.getLogger(__name__)
+POST_LIMITS = ((7, 1.0), (8, 2.0), (60, 30.0), (1800, 3600.0))
 CARD = "application/vnd.microsoft.card.adaptive"
 MEMBERS_A_PAGE = 500
 SUMMARY_LENGTH = 120
+HOME_SUMMARY = "Your home page"
 UNFIT = (HTTPStatus.BAD_REQUEST, HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
 
 
 class TeamsSurface:
     platform: Platform = "teams"
-    traits = Traits(hidden_replies=False, channel_files=False, describes_places=False)
+    traits = Traits(hidden_replies=False, channel_files=False, post_limits=POST_LIMITS, describes_places=False)
 
     def __init__(self, identity: Identity, connector: Connector, test_url: str | None) -> None:
         self._identity = identity
         self._connector = connector
         self._test_url = test_url
+        # The cards of a long reply that have arrived, for when a later one has to wait.
+        self._posted: TTLCache[tuple[str, str], str] = TTLCache(1000, 3600)
 
     def address_of(self, place_id: str) -> Address | None:
         return Address(platform="teams", place=place_id) if place_id.startswith("19:") else None
@@ -73,8 +83,13 @@ class TeamsSurface:
         name = address.route.get("name", "")
         return Place(id=address.place, kind="public" if is_public else "private", name=name, shared=shared)
 
-    async def is_member(self, person_id: str, place_id: str) -> bool:
-        return await self._member(person_id, Address(platform="teams", place=place_id)) is not None
+    async def joined(
+        self, person_id: str, place_ids: Collection[str], since: datetime, *, roughly: bool = False
+    ) -> set[str]:
+        return {each for each in place_ids if await self._member(person_id, Address(platform="teams", place=each))}
+
+    async def still_public(self, place_ids: Collection[str], since: datetime, *, may_ask: bool) -> set[str]:
+        return set()
 
     async def locate(self, file: Attachment, address: Address) -> Address | None:
         return address
@@ -93,33 +108,48 @@ class TeamsSurface:
     async def send(self, address: Address, reply: Reply, *, key: str, only_for: str | None = None) -> str:
         if only_for:
             address = await self.direct(only_for, address)
-        first, *others = cards_of(reply)
-        try:
-            message_id = await self._post(address, _activity(first, reply))
-        except TeamsRefusal as refusal:
-            if refusal.status not in UNFIT or not (plainer := _plainer(reply)):
-                raise
-            return await self.send(address, plainer, key=key)
-        if _kind(address) == CHANNEL:
-            address = address.model_copy(update={"thread": address.thread or message_id})
-        for card in others:
-            await self._post(address, _activity(card, reply))
-        return message_id
+        if reply.picture:
+            from bot.teams.pictures import fitted
+
+            reply = reply.model_copy(update={"picture": await asyncio.to_thread(fitted, reply.picture)})
+        while True:
+            try:
+                return await self._send_cards(address, cards_of(reply), reply.text, key)
+            except TeamsRefusal as refusal:
+                if refusal.status not in UNFIT or not (plainer := _plainer(reply)):
+                    raise
+                left_out = "picture" if reply.picture else "table"
+                logger.warning("Teams refused a card, so it goes without its %s (HTTP %d)", left_out, refusal.status)
+                reply = plainer
 
     async def find(self, address: Address, key: str) -> str | None:
         """A bot cannot read a conversation back."""
         return None
 
     async def update(self, address: Address, message_id: str, reply: Reply) -> None:
-        activity = _activity(cards_of(reply)[0], reply)
-        await self._connector.take_turn(address)
-        await self._connector.call(address, lambda client: client.update_activity(_id(address), message_id, activity))
+        await self._replace(address, message_id, _activity(cards_of(reply)[0], reply.text))
 
     async def show_home(self, person_id: str, address: Address, home: Home) -> None:
-        """Teams has no home page, and never asks for one."""
+        """Teams gives a bot no page, so it is a card in the personal chat, which its own buttons redraw."""
+        cards = home_cards(home)
+        if shown := address.route.get(HOME_CARD):
+            await self._replace(address, shown, _activity(cards.pop(0), HOME_SUMMARY))
+        for card in cards:
+            await self._post(address, _activity(card, HOME_SUMMARY))
+
+    async def _send_cards(self, address: Address, cards: list[Element], summary: str, key: str) -> str:
+        marks = [(key, f"{number}:{hash(str(card))}") for number, card in enumerate(cards)]
+        for mark, card in zip(marks, cards, strict=True):
+            if mark not in self._posted:
+                self._posted[mark] = await self._post(address, _activity(card, summary))
+            if _kind(address) == CHANNEL:
+                address = address.model_copy(update={"thread": address.thread or self._posted[mark]})
+        return [self._posted.pop(mark, "") for mark in marks][0]  # noqa: RUF015 (each mark must go)
+
+    async def _replace(self, address: Address, message_id: str, activity: MessageActivityInput) -> None:
+        await self._connector.call(address, lambda client: client.update_activity(_id(address), message_id, activity))
 
     async def _post(self, address: Address, activity: MessageActivityInput | TypingActivityInput) -> str:
-        await self._connector.take_turn(address)
         return (await self._connector.call(address, lambda client: client.create_activity(_id(address), activity))).id
 
     async def _member(self, person_id: str, address: Address) -> TeamsChannelAccount | None:
@@ -169,9 +199,9 @@ def _id(address: Address) -> str:
     return f"{address.place}{THREAD}{address.thread}" if address.thread else address.place
 
 
-def _activity(card: Element, reply: Reply) -> MessageActivityInput:
+def _activity(card: Element, text: str) -> MessageActivityInput:
     """The summary is what a notification shows."""
-    summary = " ".join(reply.text.split())[:SUMMARY_LENGTH].translate(str.maketrans("<>", "‹›"))
+    summary = " ".join(text.split())[:SUMMARY_LENGTH].translate(str.maketrans("<>", "‹›"))
     return MessageActivityInput(summary=summary, attachments=[CardAttachment(content_type=CARD, content=card)])
 
 

@@ -4,6 +4,8 @@ from importlib import import_module
 
 import pytest
 
+from rag.encoders.bert import BertEmbedder
+from rag.encoders.options import EncoderOptions
 from tests.scenarios.office import Remembering, open_office
 
 DRIVERS = {"slack": "tests.support.slack_driver:SlackDriver", "teams": "tests.support.teams_driver:TeamsDriver"}
@@ -24,7 +26,11 @@ def pytest_generate_tests(metafunc):
 
 @pytest.fixture(scope="session")
 def encoders(embedder, cross_encoder):
-    return Remembering(embedder), Remembering(cross_encoder)
+    return (
+        Remembering(embedder),
+        Remembering(cross_encoder),
+        Remembering(BertEmbedder(EncoderOptions(), "sentence_encoder")),
+    )
 
 
 @pytest.fixture
@@ -41,6 +47,7 @@ def no_waiting(monkeypatch):
     from ingestion import worker
 
     monkeypatch.setattr(worker, "RETRY_SECONDS", 0.01)
+    monkeypatch.setattr(worker, "POLL_SECONDS", 0.05)
     monkeypatch.setattr(corrections, "PAUSE_SECONDS", 0.015)
     monkeypatch.setattr(removals, "PAUSE_SECONDS", 0)
 

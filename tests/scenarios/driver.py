@@ -4,7 +4,7 @@ A driver sends each event through the platform's real SDK app and returns once i
 People and places are named by the ids that `add_person`, `add_place` and `direct` return.
 """
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Protocol
 
 
@@ -23,6 +23,14 @@ class Seen:
     """Labels, in order; thumbs are "Helpful" and "Not helpful"."""
     links: list[str] = field(default_factory=list)
     picture: bytes | None = None
+    bold: list[str] = field(default_factory=list)
+
+
+def hurried(surface):
+    """The platform's own pace of posting, a thousand times sooner."""
+    limits = tuple((posts, seconds / 1000) for posts, seconds in surface.traits.post_limits)
+    surface.traits = replace(surface.traits, post_limits=limits)
+    return surface
 
 
 @dataclass
@@ -64,8 +72,8 @@ class Driver(Protocol):
     async def deliver_again(self) -> None:
         """Repeat every delivery of the last `say` or `press`, as the platform does after a slow acknowledgement."""
 
-    async def press(self, person, seen: Seen, label, *, number=0) -> None:
-        """`number` picks among buttons with the same label."""
+    async def press(self, person, seen: Seen, label, *, number=0, typed=None) -> None:
+        """`number` picks among buttons with the same label. `typed` maps the labels of fields to their new text."""
 
     async def leave(self, person, place) -> None: ...
 
@@ -77,6 +85,14 @@ class Driver(Protocol):
         `what` is "person", "place", "members", "download", "send", or "send_reply_lost": the post is made, but its
         response is an error.
         """
+
+    def throttle(self, what, times=1) -> None:
+        """Answer the next calls with a 429."""
+
+    async def open_home(self, person) -> None: ...
+
+    def home(self, person) -> Seen:
+        """The last page shown to this person; `press` takes it too."""
 
 
 class SlackOnlyDriver(Driver, Protocol):
@@ -95,8 +111,3 @@ class SlackOnlyDriver(Driver, Protocol):
     async def unshare_file(self, file_id, place) -> None: ...
 
     async def make_private(self, place, *, silently=False) -> None: ...
-
-    async def open_home(self, person) -> None: ...
-
-    def home(self, person) -> Seen:
-        """The last page published for this person; `press` takes it too."""

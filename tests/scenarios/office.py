@@ -141,8 +141,10 @@ async def open_office(drivers, encoders, data_dir, *, approvals=False, **fields)
         fields.setdefault("owners_channel", [office.owners for office in offices])
         if approvals:
             fields["owners"] = [office.olive for office in offices]
+        embedder, cross_encoder, sentence_encoder = encoders
         settings = Settings(data_dir=data_dir, **fields)
-        services = await stack.enter_async_context(open_services(settings, *encoders))
+        services = await stack.enter_async_context(open_services(settings, embedder, cross_encoder))
+        services.sentence_encoder = sentence_encoder
         conversation = Conversation(services, [await driver.surface(settings) for driver in drivers])
         for office in offices:
             office.services, office.conversation = services, conversation

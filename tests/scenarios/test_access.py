@@ -141,7 +141,8 @@ async def test_if_the_audience_cannot_be_established_nothing_is_used(office, imp
     await office.ingest("travel.md", TRAVEL)
     await office.upload(office.ann, office.board, "bonuses.md", BONUSES)
     office.driver.fail(failing, times=100)
-    reply = await office.ask_directly(office.ann, MILEAGE)
+    await office.driver.command(office.ann, office.general, MILEAGE)
+    reply = await office.one()
     assert reply.text.startswith("I couldn't check who may see what here")
     assert "$0.62" not in reply.text
 
@@ -150,8 +151,8 @@ async def test_an_answer_is_found_again_if_its_document_was_replaced_meanwhile(o
     await office.ingest("leave.md", leave_policy(3))
     answer = office.services.engine.answer
 
-    async def overtaken(question, view):
-        found = await answer(question, view)
+    async def overtaken(question, view, **how):
+        found = await answer(question, view, **how)
         await office.ingest("leave.md", leave_policy(5))
         return found
 

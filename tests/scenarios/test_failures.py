@@ -42,7 +42,7 @@ async def test_a_job_that_is_cut_off_after_its_reply_does_not_reply_again(office
 
 
 async def test_a_fault_in_answering_gets_a_reply_and_leaves_the_question_out_of_the_log(office, monkeypatch, caplog):
-    async def broken(question, view):
+    async def broken(question, view, **how):
         raise RuntimeError
 
     caplog.set_level("DEBUG", logger="bot")

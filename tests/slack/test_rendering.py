@@ -7,7 +7,7 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 from slack_sdk.models.blocks import Block
 
-from bot.conversation.messages import Button, Home, HomeItem, HomeSection, Reference, Reply
+from bot.conversation.messages import Button, Excerpt, Home, HomeItem, HomeSection, Reference, Reply
 from bot.slack.home import render_home
 from bot.slack.rendering import render_reply
 from tests.support import slack_limits as limits
@@ -55,7 +55,7 @@ def test_the_answer_leads_and_sources_link_to_their_files():
     assert [Block.parse(block).to_dict()["type"] for block in blocks] == [block["type"] for block in blocks]
 
 
-def test_broadcasts_mentions_and_links_stay_text_in_every_field():
+def test_broadcasts_mentions_and_the_labels_of_links_stay_text_in_every_field():
     reply = Reply(
         text=ALARM,
         table=[[ALARM], [ALARM]],
@@ -69,7 +69,8 @@ def test_broadcasts_mentions_and_links_stay_text_in_every_field():
     home = Home(sections=[HomeSection(title=ALARM, text=ALARM, items=[HomeItem(text=ALARM, detail=ALARM)])])
     for blocks in [*message.layouts, render_home(home, "D1")["blocks"]]:
         assert not limits.notifications(message.text, blocks)
-        assert limits.links(message.text, blocks) <= {"https://example.com/f"}
+        assert limits.links(message.text, blocks) <= {"https://example.com/f", "https://example.com/x"}
+        assert all(node["text"] == node["url"] for node in limits.nodes(blocks) if node.get("type") == "link")
         assert not re.search("<[!@]", json.dumps([message.text, blocks], ensure_ascii=False))
         assert limits.shown(blocks).startswith(ALARM)
 
@@ -80,6 +81,16 @@ def test_a_title_cannot_break_out_of_its_link(title):
     source = message.blocks[-1]
     assert limits.links("", [source]) == {"https://example.com/a%20b%7Cc%3Ed"}
     assert limits.shown(source) == title.replace("|", "∣")
+
+
+def test_values_are_bold_lists_are_lists_and_each_excerpt_has_its_label():
+    excerpts = [Excerpt(quote=f"Quote {n}", source=Reference(document=f"{n}.pdf", detail="Leave")) for n in (1, 2)]
+    (message,) = rendered(Reply(text="3 days, not 13 days:\n- one\n  - two\nDone.", bold=["3 days"], excerpts=excerpts))
+    found = list(limits.nodes(message.blocks))
+    assert [node["text"] for node in found if node.get("style") == {"bold": True}] == ["3 days"]
+    lists = [node for node in found if node.get("type") == "rich_text_list"]
+    assert [(limits.shown(node), node.get("indent")) for node in lists] == [("one", None), ("two", 1)]
+    assert limits.shown(message.blocks).endswith("Done.\nQuote 1\n1.pdf Leave\nQuote 2\n2.pdf Leave")
 
 
 def test_only_web_addresses_become_links():
@@ -111,7 +122,11 @@ def test_a_table_that_slack_cannot_draw_keeps_each_value_with_its_label(row):
     assert all(f"h{number}: {cell}" in shown for number, cell in enumerate(row))
 
 
-texts = st.builds(str.__mul__, st.text('a &<>"\n\x01*!@é😀', max_size=6), st.sampled_from([1, 1, 40, 700]))
+texts = st.builds(
+    str.__mul__,
+    st.text('a &<>"\n\x01*!@é😀', max_size=6) | st.sampled_from(["- a\n", "http://a.b ", "a\n - a\n"]),
+    st.sampled_from([1, 1, 40, 700]),
+)
 
 
 @settings(max_examples=30, phases=[Phase.generate])
@@ -119,6 +134,7 @@ texts = st.builds(str.__mul__, st.text('a &<>"\n\x01*!@é😀', max_size=6), st.
     st.builds(
         Reply,
         text=texts,
+        bold=st.just(["a"]),
         table=st.none() | st.lists(st.lists(texts, max_size=4), max_size=4),
         quote=texts,
         details=st.lists(texts, max_size=4),

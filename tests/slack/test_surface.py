@@ -1,8 +1,10 @@
 import pytest
 
 from bot.conversation.messages import Button, Reply
+from bot.conversation.surface import RateLimited
 from bot.slack.route import Route, reply_address
 from rag.errors import Refusal, Unavailable
+from rag.library.records import now
 from tests.support.slack_workspace import LoopbackSlack
 
 ANSWER = Reply(text="25 days.", table=[["Days"], ["25"]], buttons=[Button(label="Helpful", action="up", value="1")])
@@ -67,10 +69,10 @@ async def test_a_hidden_place_is_told_from_a_passing_fault(slack, surface, ada, 
 async def test_membership_reads_every_page_and_is_never_remembered(slack, surface):
     people = [slack.add_user(f"P{number}") for number in range(8)]
     team = slack.add_channel("team", people, private=True)
-    assert await surface.is_member(people[-1], team)
+    assert await surface.joined(people[-1], [team], now()) == {team}
     slack.channels[team].members.pop()
-    assert not await surface.is_member(people[-1], team)
-    assert not await surface.is_member(people[0], "C0GONE")
+    assert not await surface.joined(people[-1], [team], now())
+    assert not await surface.joined(people[0], ["C0GONE"], now())
 
 
 async def test_a_reply_goes_to_its_thread_and_unfurls_nothing(slack, surface, thread):
@@ -80,12 +82,45 @@ async def test_a_reply_goes_to_its_thread_and_unfurls_nothing(slack, surface, th
     assert post.arguments["unfurl_links"] is False and post.arguments["unfurl_media"] is False
 
 
-async def test_a_rate_limit_is_waited_out_for_a_reply_but_not_for_a_reaction(slack, surface, thread):
+async def test_many_channels_take_one_list_and_their_own_lists_when_that_is_used_up(slack, surface, ada):
+    ben = slack.add_user("Ben")
+    channels = [slack.add_channel(f"c{number}", [ada, ben][: 1 + number % 2], private=True) for number in range(6)]
+    slack.channels_a_page = 2
+    assert await surface.joined(ben, channels, now()) == set(channels[1::2])
+    assert {method for method, _ in slack.calls} == {"users.conversations"}
+    slack.retry_after = 60
+    slack.fail("users.conversations", "ratelimited")
+    assert await surface.joined(ben, channels, now(), roughly=True) == set(channels[1::2])
+    slack.calls.clear()
+    slack.channels[channels[0]].members.remove(ada)
+    assert await surface.joined(ada, channels, now(), roughly=True) == set(channels)
+    assert not slack.calls
+    assert await surface.joined(ada, channels[:1], now()) == set()
+    assert await surface.joined(ada, channels, now(), roughly=True) == set(channels[1:])
+
+
+async def test_a_rate_limit_is_never_slept_out_and_quiets_only_its_own_channel(slack, surface, thread, ada):
+    slack.retry_after = 30
     slack.fail("reactions.add", "ratelimited")
     slack.fail("chat.postMessage", "ratelimited")
     await surface.begin(thread, thread.thread)
-    await surface.send(thread, ANSWER, key="k")
-    assert not slack.reactions and len(slack.posts) == 1
+    for _ in range(2):
+        with pytest.raises(RateLimited) as limit:
+            await surface.send(thread, ANSWER, key="k")
+        assert 0 < limit.value.seconds <= 30
+    await surface.end(thread, thread.thread)
+    await surface.send(Route().to(slack.dm(ada)), ANSWER, key="other")
+    assert [method for method, _ in slack.calls] == ["reactions.add", "chat.postMessage", "chat.postMessage"]
+
+
+async def test_a_long_reply_that_meets_a_rate_limit_goes_on_where_it_stopped(slack, surface, thread):
+    long = Reply(text=" ".join(map(str, range(6000))))
+    slack.fail("chat.postMessage", None)
+    slack.fail("chat.postMessage", "ratelimited")
+    with pytest.raises(RateLimited):
+        await surface.send(thread, long, key="k")
+    await surface.send(thread, long, key="k")
+    assert " ".join(post.text for post in slack.posts).split() == long.text.split()
 
 
 async def test_a_reaction_shows_while_work_goes_on(slack, surface, thread):

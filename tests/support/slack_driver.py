@@ -5,7 +5,7 @@ from copy import deepcopy
 from fastapi import FastAPI
 
 from bot.slack.gateway import SlackGateway
-from tests.scenarios.driver import Said, Seen
+from tests.scenarios.driver import Said, Seen, hurried
 from tests.support.slack_workspace import LoopbackSlack
 
 METHODS = {
@@ -31,7 +31,7 @@ class SlackDriver:
 
     async def surface(self, settings):
         self._gateway = SlackGateway(settings)
-        return self._gateway.surface
+        return hurried(self._gateway.surface)
 
     async def connect(self, accept):
         await self._gateway.listen(FastAPI(), accept)
@@ -73,9 +73,9 @@ class SlackDriver:
         for delivery in self._last_deliveries:
             await self.slack.deliver(delivery, retry=1)
 
-    async def press(self, person, seen, label, *, number=0):
+    async def press(self, person, seen, label, *, number=0, typed=None):
         post = next(post for post in [*self.slack.posts, *self.slack.homes.values()] if post.ts == seen.id)
-        self._last_deliveries = [await self.slack.press(person, post, label, number)]
+        self._last_deliveries = [await self.slack.press(person, post, label, number, typed)]
 
     async def leave(self, person, place):
         self.slack.channels[place].members.remove(person)
@@ -85,6 +85,9 @@ class SlackDriver:
 
     def fail(self, what, times=1):
         self.slack.fail(METHODS[what], "hang_up" if what == "send_reply_lost" else "internal_error", times)
+
+    def throttle(self, what, times=1):
+        self.slack.fail(METHODS[what], "ratelimited", times)
 
     async def command(self, person, place, text):
         self._last_deliveries = [await self.slack.command(person, place, text)]
@@ -123,7 +126,16 @@ class SlackDriver:
         picture = self.slack.files[post.picture].data if post.picture else None
         place = post.channel or self.direct(post.only_for)
         now = Seen(
-            post.ts, place, post.thread, post.only_for, post.text, post.table, post.buttons, sorted(post.links), picture
+            post.ts,
+            place,
+            post.thread,
+            post.only_for,
+            post.text,
+            post.table,
+            post.buttons,
+            sorted(post.links),
+            picture,
+            post.bold,
         )
         entry = self._seen.setdefault(post.ts, now)
         vars(entry).update(vars(now))

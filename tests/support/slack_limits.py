@@ -1,11 +1,46 @@
 """Slack's published limits on a message, and what a reader would see of one. Shares no code with the product."""
 
 import html
+import math
 import re
+import time
+from collections import defaultdict, deque
 
 LIVE_TOKEN = re.compile(r"<(?:!|@[UW]|#C)[^>]*>")
 LINK = re.compile(r"<([a-z]+:[^|>]*)(?:\|([^>]*))?>")
-BLOCK_TYPES = {"section", "header", "context", "actions", "divider", "image", "rich_text", "table"}
+BLOCK_TYPES = {"section", "header", "context", "actions", "divider", "image", "rich_text", "table", "input"}
+# Calls a minute, by the stricter of Slack's pages and its Java SDK's table.
+A_MINUTE = {
+    **dict.fromkeys(("users.conversations", "reactions.remove"), 20),
+    **dict.fromkeys(("conversations.info", "conversations.history", "conversations.replies", "conversations.open"), 50),
+    **dict.fromkeys(("chat.update", "reactions.add", "canvases.getContent"), 50),
+    **dict.fromkeys(("users.info", "conversations.members", "files.info", "chat.postEphemeral", "views.publish"), 100),
+}
+# In one channel: one a second, and a short burst.
+POSTS, POST_SECONDS = 3, 3.0
+
+
+class RateLimits:
+    """`speed` makes a minute so many times shorter."""
+
+    def __init__(self, speed=1):
+        self._speed, self._calls = speed, defaultdict(deque)
+
+    def wait(self, method, channel):
+        """The seconds until this call would be allowed, or 0 if it is, and then it counts."""
+        if method == "chat.postMessage":
+            calls, most, seconds = self._calls[method, channel], POSTS, POST_SECONDS / self._speed
+        elif method in A_MINUTE:
+            calls, most, seconds = self._calls[method], A_MINUTE[method], 60 / self._speed
+        else:
+            return 0
+        now = time.monotonic()
+        while calls and calls[0] <= now - seconds:
+            calls.popleft()
+        if len(calls) >= most:
+            return math.ceil(calls[0] + seconds - now)
+        calls.append(now)
+        return 0
 
 
 class Rejected(Exception):
@@ -59,6 +94,10 @@ def check_block(block):
         require(1 <= len(block["elements"]) == len(ids) <= 25)
     if kind == "rich_text":
         require(all(node["elements"] for node in nodes(block) if "elements" in node))
+    if kind == "input":
+        box = block["element"]
+        require(block["label"]["type"] == "plain_text" and box["type"] == "plain_text_input")
+        require(len(box.get("initial_value", "")) <= box.get("max_length", 3000) <= 3000)
     if kind == "image":
         require(0 < len(block["alt_text"]) <= 2000)
     if kind == "table":
@@ -105,6 +144,8 @@ def shown(value):
         return "\n".join(" | ".join(row) for row in grid(value))
     if kind in ("rich_text_section", "rich_text_quote", "context"):
         return (" " if kind == "context" else "").join(map(shown, value["elements"]))
+    if kind == "input":
+        return f"{shown(value['label'])}: {value['element'].get('initial_value', '')}"
     if kind == "button":
         return ""
     return shown(value["text"] if "text" in value else value.get("elements", []))

@@ -23,7 +23,6 @@ MANIFEST = yaml.safe_load((Path(__file__).parents[2] / "deploy" / "slack-manifes
 BOT_TOKEN, APP_TOKEN, SIGNING_SECRET = "xoxb-loopback", "xapp-loopback", "loopback-signing-secret"
 TEAM, BOT_USER, BOT_ID = "T0HOME", "U0BOT", "B0BOT"
 SIGN_IN_PAGE = "<!DOCTYPE html><html><head><title>Slack</title></head><body>Sign in to your workspace</body></html>"
-MEMBERS_A_PAGE = 3
 METHOD_SCOPES = {
     "chat.postMessage": "chat:write",
     "chat.postEphemeral": "chat:write",
@@ -36,6 +35,7 @@ METHOD_SCOPES = {
     "reactions.remove": "reactions:write",
     "users.info": "users:read",
 }
+LISTED_AS = {"channel": "public_channel", "group": "private_channel", "im": "im", "mpim": "mpim"}
 SCOPE_FAMILIES = {"channel": "channels", "group": "groups", "im": "im", "mpim": "mpim"}
 
 
@@ -95,6 +95,10 @@ class Post:
         return limits.links(self.arguments.get("text", ""), self.blocks)
 
     @property
+    def bold(self):
+        return [node["text"] for node in limits.nodes(self.blocks) if node.get("style") == {"bold": True}]
+
+    @property
     def notifications(self):
         return limits.notifications(self.arguments.get("text", ""), self.blocks)
 
@@ -111,7 +115,11 @@ class SlackServer:
         """What people said, by channel and `ts`."""
         self.posts, self.calls, self.rejections, self.downloads, self.sockets = [], [], [], [], []
         self.reactions = set()
+        self.channels_a_page, self.members_a_page = 999, 3
         self.enterprise = None
+        self.rate_limits = None
+        """Set it to a `RateLimits` to have them enforced."""
+        self.throttled, self.retry_after = [], 0
         self.acks, self.response_urls = {}, {}
         self._faults, self._holds = defaultdict(deque), {}
         self._numbers = itertools.count(1)
@@ -200,8 +208,11 @@ class SlackServer:
         if method in self._holds:
             await self._holds[method].wait()
         fault = self._faults[method].popleft() if self._faults[method] else None
-        if fault == "ratelimited":
-            return web.json_response({"ok": False, "error": fault}, status=429, headers={"Retry-After": "0"})
+        wait = self.rate_limits.wait(method, arguments.get("channel")) if self.rate_limits else 0
+        if wait or fault == "ratelimited":
+            self.throttled.append(method)
+            headers = {"Retry-After": str(wait or self.retry_after)}
+            return web.json_response({"ok": False, "error": "ratelimited"}, status=429, headers=headers)
         try:
             require(fault in (None, "hang_up"), fault)
             token = APP_TOKEN if method == "apps.connections.open" else BOT_TOKEN
@@ -270,9 +281,26 @@ class SlackServer:
     def _conversations_members(self, arguments):
         members = self._channel(arguments, "read").members
         start = int(arguments.get("cursor") or 0)
-        end = start + MEMBERS_A_PAGE
+        end = start + self.members_a_page
         cursor = str(end) if end < len(members) else ""
         return {"members": members[start:end], "response_metadata": {"next_cursor": cursor}}
+
+    def _users_conversations(self, arguments):
+        user, types = arguments.get("user", BOT_USER), arguments.get("types", "public_channel").split(",")
+        require(user in (*self.users, BOT_USER), "user_not_found")
+        found = [
+            self._conversations_info({"channel": channel.id})["channel"]
+            for channel in self.channels.values()
+            if user in channel.members
+            and LISTED_AS[channel.type] in types
+            and (channel.type == "channel" or BOT_USER in channel.members)
+        ]
+        start = int(arguments.get("cursor") or 0)
+        end = start + min(int(arguments.get("limit", 100)), self.channels_a_page)
+        return {
+            "channels": found[start:end],
+            "response_metadata": {"next_cursor": str(end) if end < len(found) else ""},
+        }
 
     def _conversations_history(self, arguments):
         channel = self._channel(arguments, "history", joined=True)

@@ -100,13 +100,21 @@ class LoopbackSlack(SlackServer):
         payload |= {"user_id": user, "channel_id": channel, "trigger_id": self.new_id("")}
         return await self.deliver(Delivery("slash_commands", payload | self._response_url(channel, user)))
 
-    async def press(self, user, post, label, number=0):
+    async def press(self, user, post, label, number=0, typed=None):
+        """`typed` maps the labels of fields to what is typed over their text."""
         button = [button for button in limits.buttons(post.blocks) if button["text"]["text"] == label][number]
         payload = {"type": "block_actions", "team": {"id": TEAM}, "user": {"id": user}, "trigger_id": self.new_id("")}
         payload["actions"] = [{**button, "block_id": "b", "action_ts": self.new_ts()}]
+        fields = {block["label"]["text"]: block["element"] for block in post.blocks if block["type"] == "input"}
+        texts = {name: box.get("initial_value") for name, box in fields.items()} | (typed or {})
+        values = {
+            self.new_id("b"): {fields[name]["action_id"]: {"type": "plain_text_input", "value": text or None}}
+            for name, text in texts.items()
+        }
         if post.channel is None:
-            payload |= {"container": {"type": "view"}, "view": post.arguments}
+            payload |= {"container": {"type": "view"}, "view": post.arguments | {"state": {"values": values}}}
         else:
+            payload |= {"state": {"values": values}}
             thread = {"thread_ts": post.thread} if post.thread else {}
             container = {"type": "message", "channel_id": post.channel, "message_ts": post.ts, **thread}
             payload |= {"container": container | {"is_ephemeral": bool(post.only_for)}, "channel": {"id": post.channel}}

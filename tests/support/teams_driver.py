@@ -1,14 +1,12 @@
 """The conversation scenarios' driver for Teams: signed activities to the real route, on the loopback Microsoft."""
 
 import base64
-from unittest.mock import patch
 
 import httpx
 from fastapi import FastAPI
 
-from bot.teams import connector
 from bot.teams.gateway import MESSAGES_PATH, TeamsGateway
-from tests.scenarios.driver import Said, Seen
+from tests.scenarios.driver import Said, Seen, hurried
 from tests.support.teams_server import OTHER_TENANT, TENANT, LoopbackTeams
 
 ROUTES = {"place": "person", "members": "person"}
@@ -21,9 +19,6 @@ class TeamsDriver:
         self.teams = await LoopbackTeams().__aenter__()
         self._admins, self._gateway, self._last = [], None, None
         self._seen = {}
-        # Teams' own pace, a hundred times sooner.
-        self._pace = patch.object(connector, "SEND_LIMITS", [(n, span / 100) for n, span in connector.SEND_LIMITS])
-        self._pace.start()
 
     @property
     def settings(self):
@@ -38,7 +33,7 @@ class TeamsDriver:
             return (await person(person_id, address)).model_copy(update={"admin": person_id in self._admins})
 
         self._gateway.surface.person = person_or_admin
-        return self._gateway.surface
+        return hurried(self._gateway.surface)
 
     async def connect(self, accept):
         web = FastAPI()
@@ -46,7 +41,6 @@ class TeamsDriver:
         self.http = httpx.AsyncClient(transport=httpx.ASGITransport(web), base_url="http://127.0.0.1")
 
     async def stop(self):
-        self._pace.stop()
         if self._gateway:
             await self._gateway.close()
         await self.teams.__aexit__()
@@ -81,11 +75,14 @@ class TeamsDriver:
     async def deliver_again(self):
         await self.deliver(self._last)
 
-    async def press(self, person, seen, label, *, number=0):
+    async def press(self, person, seen, label, *, number=0, typed=None):
         post = next(post for post in self.teams.posts if post.id == seen.id)
         action = [action for action in post.all("Action.Submit") if action["title"] == label][number]
         activity = self.teams.activity(person, post.place, thread=post.thread or post.id, mention=False)
-        await self.deliver(activity | {"text": None, "value": action["data"], "replyToId": post.id})
+        fields = {box["label"]: box for box in post.all("Input.Text")}
+        texts = {name: box["value"] for name, box in fields.items()} | (typed or {})
+        entries = {fields[name]["id"]: text for name, text in texts.items() if text}
+        await self.deliver(activity | {"text": None, "value": action["data"] | entries, "replyToId": post.id})
 
     async def leave(self, person, place):
         self.teams.chats[place].members.remove(person)
@@ -96,11 +93,22 @@ class TeamsDriver:
     def fail(self, what, times=1):
         self.teams.fail(ROUTES.get(what, what), times=times)
 
+    def throttle(self, what, times=1):
+        self.teams.fail(ROUTES.get(what, what), 429, times)
+
+    async def open_home(self, person):
+        await self.say(person, self.direct(person), "home")
+
+    def home(self, person):
+        pages = [post for post in self.teams.posts if post.activity["summary"] == "Your home page"]
+        return self._as_seen([post for post in pages if post.place == self.direct(person)][-1])
+
     def _as_seen(self, post):
         pictures = [base64.b64decode(image["url"].partition(",")[2]) for image in post.all("Image")]
         buttons = [action["title"] for action in post.all("Action.Submit")]
         links = [action["url"] for action in post.all("Action.OpenUrl")]
         now = Seen(post.id, post.place, post.thread, None, post.text, post.rows or None, buttons, links, *pictures[:1])
+        now.bold = [run["text"] for run in post.all("TextRun") if run.get("weight") == "Bolder"]
         entry = self._seen.setdefault(post.id, now)
         vars(entry).update(vars(now))
         return entry

@@ -1,5 +1,7 @@
 """Microsoft on loopback: signing keys, sign-in, the Bot Connector and a file host, with Teams' limits."""
 
+import base64
+import io
 import json
 import time
 from dataclasses import dataclass, field
@@ -11,6 +13,7 @@ from uuid import uuid4
 import jwt
 from aiohttp import web
 from cryptography.hazmat.primitives.asymmetric import rsa
+from PIL import Image
 
 CLIENT_ID = "11111111-2222-3333-4444-555555555555"
 TENANT = "aaaaaaaa-bbbb-cccc-dddd-eeeeeeeeeeee"
@@ -55,7 +58,8 @@ class Post:
 
     @property
     def text(self):
-        return "\n".join("".join(run["text"] for run in block["inlines"]) for block in self.all("RichTextBlock"))
+        lines = ["".join(run["text"] for run in block["inlines"]) for block in self.all("RichTextBlock")]
+        return "\n".join(lines + [f"{box['label']}: {box['value']}" for box in self.all("Input.Text")])
 
     @property
     def rows(self):
@@ -205,6 +209,10 @@ class LoopbackTeams:
         pictures = sum(len(node["url"]) for node in walk(activity) if node.get("type") == "Image")
         if 2 * (len(text) - pictures) > MESSAGE_BYTES:
             raise web.HTTPRequestEntityTooLarge(MESSAGE_BYTES, len(text))
+        for picture in (node["url"].partition(",")[2] for node in walk(activity) if node.get("type") == "Image"):
+            png = base64.b64decode(picture)
+            if len(png) > 2**20 or max(Image.open(io.BytesIO(png)).size) > 1024:
+                raise web.HTTPBadRequest
         return activity
 
     async def _send(self, request):

@@ -1,6 +1,5 @@
 """What is Teams' own. The conversations are in tests/scenarios."""
 
-import asyncio
 import io
 import json
 import time
@@ -12,10 +11,12 @@ from aiohttp import web
 from PIL import Image
 
 from bot.conversation.messages import Address, Attachment, Button, Reference, Reply
+from bot.conversation.surface import RateLimited
 from bot.settings import Settings
-from bot.teams import connector, files
+from bot.teams import files
 from bot.teams.doctor import check_teams
 from bot.teams.package import build_package
+from ingestion.page_picture import HIGHLIGHT
 from rag.errors import PolicybotError, Refusal, Unavailable
 from tests.support.teams_driver import TeamsDriver
 from tests.support.teams_server import CLIENT_ID, OTHER_TENANT, walk
@@ -117,7 +118,8 @@ async def test_a_documents_text_stays_text(bot):
     assert post.text.replace("\u200b", "").count(hostile) == 7
     assert "{{" not in post.text
     assert "<at>" not in post.activity["summary"]
-    assert not post.all("Action.OpenUrl")
+    live = {(run["text"], run["selectAction"]["url"]) for run in post.all("TextRun") if "selectAction" in run}
+    assert live == {("https://evil.example", "https://evil.example")}
 
 
 async def test_a_large_table_continues_in_more_cards_and_loses_no_cell(bot):
@@ -131,19 +133,35 @@ async def test_a_large_table_continues_in_more_cards_and_loses_no_cell(bot):
     assert posts[-1].all("Action.Submit")
 
 
-async def test_a_card_that_teams_will_not_take_is_sent_plainer(bot):
+def page(marked=None):
+    picture, png = Image.new("RGB", (1200, 1600), "white"), io.BytesIO()
+    if marked:
+        picture.paste(HIGHLIGHT, marked)
+    picture.save(png, "PNG")
+    return png.getvalue()
+
+
+async def test_a_card_that_teams_will_not_take_is_sent_plainer_and_that_is_logged(bot, caplog):
     bot.teams.fail("send", 413, times=2)
-    await bot.outbound.send(bot.home, Reply(text="Pay:", table=[["Step", "Pay"], ["1", "$5"]], picture=b"png"), key="k")
+    await bot.outbound.send(bot.home, Reply(text="Pay:", table=[["Step", "Pay"], ["1", "$5"]], picture=page()), key="k")
     assert [post.text for post in bot.teams.posts] == ["Pay:\nStep | Pay\n1 | $5"]
+    assert "without its picture" in caplog.text and "without its table" in caplog.text
 
 
-async def test_sends_keep_to_the_rate_limit_and_wait_out_a_429(bot, monkeypatch):
-    monkeypatch.setattr(connector, "SEND_LIMITS", ((2, 0.01), (3, 3600)))
-    bot.teams.fail("send", 429, times=2)
-    sends = [bot.outbound.send(bot.home, Reply(text=str(number)), key="k") for number in range(4)]
-    outcomes = await asyncio.gather(*sends, return_exceptions=True)
-    assert sorted(post.text for post in bot.teams.posts) == ["0", "1", "2"]
-    assert isinstance(outcomes[3], Unavailable)
+async def test_a_picture_is_cropped_to_its_marks_and_fits_teams(bot):
+    for marked in (None, (100, 1400, 900, 1430)):
+        await bot.outbound.send(bot.home, Reply(text="Page 2", picture=page(marked)), key=str(marked))
+    whole, cropped = [Image.open(io.BytesIO(seen.picture)).convert("RGB") for seen in bot.seen]
+    assert whole.size == (768, 1024)
+    assert cropped.width == 1024 and cropped.height < 600
+    assert max(count for count, (red, _, blue) in cropped.getcolors() if red - blue > 120) > 10_000
+
+
+async def test_a_429_is_not_slept_out(bot):
+    bot.teams.fail("send", 429)
+    with pytest.raises(RateLimited):
+        await bot.outbound.send(bot.home, Reply(text="Yes."), key="k")
+    assert not bot.teams.posts
 
 
 @pytest.mark.parametrize(

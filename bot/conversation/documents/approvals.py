@@ -18,6 +18,7 @@ from bot.conversation.documents.receipts import (
     replacement_offer,
 )
 from bot.conversation.messages import Attachment, Press, Reference, Reply
+from bot.conversation.outbox import Notice
 from bot.conversation.recall import recall_document, recall_to_manage
 from rag.errors import PolicybotError, Refusal
 from rag.library.records import DocumentInfo, VersionInfo
@@ -143,4 +144,6 @@ async def _announce(
     if place := surface.address_of(place_id):
         with suppress(PolicybotError):
             if thread := await surface.locate(Attachment(id=entry.file_ids[0]), place):
-                await exchange.desk.outbox.send(thread, outcome, opaque_id("decision", entry.version.id))
+                await exchange.desk.outbox.notify(
+                    Notice(address=thread, reply=outcome, key=opaque_id("decision", entry.version.id))
+                )

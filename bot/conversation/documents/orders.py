@@ -30,7 +30,7 @@ async def show_list(exchange: Exchange) -> None:
     more = [f"Only the first {MOST_LISTED} are listed."] if len(rows) > MOST_LISTED else []
     table = [["Document", "Uploaded", "Seen by", "Status"], *rows[:MOST_LISTED]]
     text = f"I have {counted(len(rows), 'document')} here."
-    await exchange.reply(Reply(text=text, table=table, notes=[*more, HOW_TO_MANAGE]))
+    await exchange.reply(Reply(text=text, table=table, notes=[*more, HOW_TO_MANAGE]), holds=exchange.showing(documents))
 
 
 async def obey(exchange: Exchange, order: Order) -> bool:
@@ -42,7 +42,7 @@ async def obey(exchange: Exchange, order: Order) -> bool:
         reply = await _carry_out(exchange, order, _the_one(exchange, order, found))
     except Denied as denial:
         reply = Reply(text=str(denial))
-    await exchange.reply(reply)
+    await exchange.reply(reply, holds=exchange.showing(found))
     return True
 
 

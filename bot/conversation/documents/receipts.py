@@ -22,7 +22,11 @@ async def word_receipt(exchange: Exchange, receipt: Receipt, version: Version, d
     text = _outcome(receipt, version)
     if receipt.previous:
         text += " What changed:" if receipt.changes else f" {NO_CHANGES}"
-    notes = [*receipt.warnings, *await _other_year(exchange, receipt.previous, version)]
+    notes = [
+        *await _stamp(exchange, version),
+        *receipt.warnings,
+        *await _other_year(exchange, receipt.previous, version),
+    ]
     if receipt.outcome == "added":
         notes += _who_can_ask(exchange, document)
     if receipt.outcome == "pending" and document.visibility == "private":
@@ -92,6 +96,11 @@ def _who_can_ask(exchange: Exchange, document: DocumentInfo) -> list[str]:
         return ["Only you can ask me about it, here. To share it, post it in a channel that I am in."]
     advice = "" if exchange.reader.is_owner else " To share it, have an owner send it to me and publish it."
     return [f"Only you can ask me about it, here.{advice}"]
+
+
+async def _stamp(exchange: Exchange, version: Version) -> list[str]:
+    status = (await exchange.desk.library.content(exchange.reader.audience, version.id)).document.status
+    return [f"It is marked {status}. Check that it is the version that people should rely on."] if status else []
 
 
 async def _other_year(exchange: Exchange, previous: Version | None, version: Version) -> list[str]:

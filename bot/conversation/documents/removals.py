@@ -4,22 +4,26 @@ from __future__ import annotations
 
 import asyncio
 from contextlib import suppress
+from dataclasses import asdict
 
 from bot.conversation.actions import Action, button, opaque_id
 from bot.conversation.desk import Desk
 from bot.conversation.documents.names import roll_back_target
-from bot.conversation.intake import take_in, upload_prefix
-from bot.conversation.messages import Attachment, FileRemoved, Reply
+from bot.conversation.intake import place_of, take_in, upload_prefix
+from bot.conversation.messages import Attachment, FileRemoved, PlaceChanged, Reply
 from bot.conversation.questions import corrections
-from bot.conversation.surface import Surface
+from bot.conversation.surface import RateLimited
 from rag.errors import Refusal
+from rag.library.jobs import Job
 from rag.library.records import OPERATOR, Withdrawal, now, place_key
 
 # Slack allows about 100 look-ups of files a minute, and uploads need them too.
 PAUSE_SECONDS = 2.0
+AFTERMATH = "after_removal"
 
 
 async def withdraw(desk: Desk, removed: FileRemoved) -> None:
+    """Only the catalog is touched, so that no removal waits for a platform."""
     withdrawals = await desk.library.withdraw(removed.platform, removed.file_id, removed.place)
     if removed.place is not None:
         # The file may be shared here again, and must then be taken again.
@@ -28,15 +32,25 @@ async def withdraw(desk: Desk, removed: FileRemoved) -> None:
         await desk.services.jobs.forget(key)
     for withdrawal in withdrawals:
         if withdrawal.was_live:
-            await _offer_earlier_version(desk, desk.surfaces[removed.platform], withdrawal)
+            await desk.services.jobs.add(
+                f"{AFTERMATH}:{withdrawal.version_id}", "background", AFTERMATH, asdict(withdrawal)
+            )
     await corrections.look_for_outdated(desk)
+
+
+async def close_place(desk: Desk, changed: PlaceChanged) -> None:
+    """On the event's word. The platform is asked afterwards, in case the event came late."""
+    place = place_of(changed.address)
+    await desk.library.set_visibility(place, "private")
+    await take_in(desk, changed.model_copy(update={"id": f"{changed.id}:again", "closed": False}))
 
 
 async def reconcile(desk: Desk) -> None:
     """Ask the platforms about each place and file of the library, in case an event was missed."""
     for place, visibility in (await desk.library.places()).items():
         if visibility != "direct":
-            await desk.access.refresh(place, now())
+            with suppress(RateLimited):
+                await desk.access.refresh(place, now())
             await asyncio.sleep(PAUSE_SECONDS)
     for document in await desk.library.documents(OPERATOR):
         platform, _, place_id = document.place.partition(":")
@@ -44,7 +58,7 @@ async def reconcile(desk: Desk) -> None:
         if surface is None or (address := surface.address_of(place_id)) is None:
             continue
         for file_id in (file_id for entry in document.history for file_id in entry.file_ids):
-            with suppress(Refusal):
+            with suppress(Refusal, RateLimited):
                 if await surface.locate(Attachment(id=file_id), address) is None:
                     event_id = opaque_id(document.place, file_id, now().isoformat())
                     await take_in(
@@ -53,10 +67,11 @@ async def reconcile(desk: Desk) -> None:
             await asyncio.sleep(PAUSE_SECONDS)
 
 
-async def _offer_earlier_version(desk: Desk, surface: Surface, withdrawal: Withdrawal) -> None:
+async def offer_earlier_version(desk: Desk, job: Job) -> None:
     """An old policy never comes back by itself, but whoever deleted a wrong upload will expect it to."""
+    withdrawal = Withdrawal(**job.payload)
     document = await desk.library.document(OPERATOR, withdrawal.document_id)
-    address = surface.address_of(withdrawal.place.partition(":")[2])
+    address = desk.address_of(withdrawal.place)
     if document is None or document.live or address is None or (earlier := roll_back_target(document)) is None:
         return
     notice = Reply(

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
-
 from bot.conversation.desk import Desk, Exchange, reply_key
 from bot.conversation.documents import approvals
 from bot.conversation.documents.receipts import word_receipt
@@ -11,7 +9,7 @@ from bot.conversation.intake import place_of
 from bot.conversation.messages import Address, FileShared, Reply
 from bot.conversation.questions import corrections
 from bot.conversation.store.threads import Thread
-from bot.conversation.surface import Download, FileRefusal
+from bot.conversation.surface import Download, FileRefusal, RateLimited
 from rag.errors import PolicybotError, Refusal
 from rag.library.jobs import Job
 from rag.library.records import Upload
@@ -65,7 +63,7 @@ async def _ingest(exchange: Exchange, shared: FileShared) -> None:
     if receipt.outcome == "pending":
         await approvals.tell_owners(exchange, version)
     await _listen_under(exchange)
-    await exchange.reply(await word_receipt(exchange, receipt, version, document))
+    await exchange.reply(await word_receipt(exchange, receipt, version, document), holds=exchange.showing([document]))
     await corrections.look_for_outdated(desk)
 
 
@@ -96,8 +94,12 @@ def _upload(exchange: Exchange, shared: FileShared, download: Download) -> Uploa
 async def _thread_of(desk: Desk, shared: FileShared) -> Address:
     """A file that came without its message is looked up. If that fails, the download will say why."""
     if shared.message_id is None:
-        with suppress(PolicybotError):
+        try:
             return await desk.surfaces[shared.address.platform].locate(shared.file, shared.address) or shared.address
+        except RateLimited:
+            raise
+        except PolicybotError:
+            pass
     return shared.address
 
 

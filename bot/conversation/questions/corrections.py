@@ -13,8 +13,9 @@ from bot.conversation.access import Reader
 from bot.conversation.actions import Action, opaque_id
 from bot.conversation.desk import Desk, Exchange
 from bot.conversation.messages import Address, Press, Reply
+from bot.conversation.questions.asking import post_answer
 from bot.conversation.questions.differences import differ
-from bot.conversation.questions.finding import Finding, find_within
+from bot.conversation.questions.finding import Finding, Query, find_within
 from bot.conversation.questions.replies import present
 from bot.conversation.store.question_key import question_key
 from bot.conversation.store.turns import Turn
@@ -68,8 +69,8 @@ async def switch_by_button(exchange: Exchange, press: Press) -> None:
 async def _review(desk: Desk, turn: Turn) -> bool:
     """Whether a correction was posted."""
     reader = await _reader(desk, turn) if await desk.ledger.corrections_on() else None
-    documents = [await desk.access.document(reader, each) for each in set(turn.sources.values())] if reader else []
-    if reader is None or None in documents:
+    documents = await desk.access.documents(reader, set(turn.sources.values())) if reader else []
+    if reader is None or len(documents) < len(set(turn.sources.values())):
         await desk.turns.watch(turn.id, None)
         return False
     view = await desk.library.view(reader.audience, reader.today)
@@ -77,16 +78,20 @@ async def _review(desk: Desk, turn: Turn) -> bool:
     if not changed:
         await desk.turns.watch(turn.id, now() + POSTPONEMENT)
         return False
-    finding = await find_within(desk, reader, turn.question)
+    finding = await find_within(desk, reader, Query(turn.question))
     # Asked as of its own day too, so that "the next holiday" is not corrected just because time has passed.
-    then = finding if reader.today == turn.today else await find_within(desk, reader, turn.question, turn.today)
+    then = (
+        finding
+        if reader.today == turn.today
+        else await find_within(desk, reader, Query(turn.question, today=turn.today))
+    )
     if not differ(turn.answer, then.answer):
         await desk.turns.put(replace(turn, answer=then.answer, sources=then.sources, watched_from=now()))
     elif not differ(turn.answer, finding.answer):
         renewed = replace(turn, answer=finding.answer, sources=finding.sources, today=reader.today)
         await desk.turns.put(replace(renewed, watched_from=now()))
     else:
-        names = sorted(document.name for document in documents if document and document.id in changed)
+        names = sorted(document.name for document in documents if document.id in changed)
         await _post(desk, turn, finding, names)
         await desk.turns.watch(turn.id, None)
         return True
@@ -109,7 +114,7 @@ async def _post(desk: Desk, turn: Turn, finding: Finding, names: list[str]) -> N
     )
     if await desk.outbox.sent(reader.address, key) is not None:
         return
-    await desk.turns.put(replace(finding.as_turn(key, now()), correction=True))
+    await desk.outbox.await_turn(reader.address, key)
     reply = present(finding, key, can_refer=desk.owners_channel(reader) is not None)
     opening = f"Update: {' and '.join(names)} changed after I answered “{shortened(turn.question, LONGEST_REMINDER)}”"
     text = (
@@ -117,7 +122,8 @@ async def _post(desk: Desk, turn: Turn, finding: Finding, names: list[str]) -> N
         if answer.status == "answered"
         else f"{opening}. {NO_LONGER_ANSWERED}"
     )
-    await desk.outbox.send(reader.address, reply.model_copy(update={"text": text}), key)
+    correction = replace(finding.as_turn(key, now()), correction=True)
+    await post_answer(Exchange(desk, reader, key, now()), finding, correction, reply.model_copy(update={"text": text}))
 
 
 def _event(turn: Turn, finding: Finding) -> list[str]:

@@ -1,9 +1,9 @@
-"""The answer to a question for one reader: verified or from the engine, and checked against the library once more."""
+"""The answer to a question for one reader: an owner's or the engine's, and checked against the library once more."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date, datetime
 
 from bot.conversation.access import Reader
@@ -12,13 +12,24 @@ from bot.conversation.intake import place_of
 from bot.conversation.questions.coming_changes import coming_changes
 from bot.conversation.store.turns import Turn
 from bot.conversation.store.verified import VerifiedAnswer
-from rag.answers import Answer, Question
+from rag.answers import Answer, Earlier, Question
 from rag.errors import Unavailable
 from rag.library.view import LibraryView
-from rag.text.phrases import spelled
+from rag.text.phrases import shortened, spelled
 
 TRIES = 3
+LONGEST_EARLIER = 1500
 KEEPS_CHANGING = "The documents keep changing while I answer. Please ask again in a moment."
+
+
+@dataclass(frozen=True)
+class Query:
+    text: str
+    earlier: Sequence[Turn] = ()
+    """The asker's last turns in this conversation, oldest first, whoever may see them now."""
+    today: date | None = None
+    """Where it is not the reader's."""
+    use_cache: bool = True
 
 
 @dataclass(frozen=True)
@@ -26,17 +37,31 @@ class Finding:
     reader: Reader
     """Hidden, where the answer used more than the whole place may see."""
     question: str
+    """Whole in itself."""
     answer: Answer
     view: LibraryView
     sources: Mapping[str, str]
-    """The versions that the answer shows something of, each with its document's id."""
+    """The versions that the answer or its question shows something of, each with its document's id."""
+    consulted: frozenset[str] = frozenset()
+    """Further versions that may have shaped it, such as all that a model saw."""
     coming: list[str] = field(default_factory=list)
     """Notes on later versions. They are not stored, so that removing such a version leaves nothing behind."""
     verified: VerifiedAnswer | None = None
 
+    async def holds(self, desk: Desk, reader: Reader) -> bool:
+        """Whether all that it used is still in use, and still for this reader's eyes."""
+        used, then = {*self.sources, *self.consulted}, self.view
+        current = await desk.access.view(reader, {then.versions[each].document_id for each in used})
+        if self.verified and not (
+            await desk.verified.get(self.verified.id) == self.verified
+            and await visible_answers(desk, reader, [self.verified])
+        ):
+            return False
+        return all(each in current.versions and current.coming.get(each) == then.coming.get(each) for each in used)
+
     def as_turn(self, turn_id: str, created_at: datetime) -> Turn:
         reader, answer = self.reader, self.answer
-        nearest = self.view.versions[answer.context[0].version_id] if answer.context and not self.sources else None
+        nearest = [each.version_id for each in answer.related] + [each.version_id for each in answer.context]
         is_watched = answer.status == "answered" and self.verified is None
         return Turn(
             id=turn_id,
@@ -51,64 +76,91 @@ class Finding:
             answer=answer,
             sources=self.sources,
             created_at=created_at,
-            nearest_document=nearest.document_id if nearest else None,
+            nearest_document=self.view.versions[nearest[0]].document_id if nearest and not answer.citations else None,
             watched_from=created_at if is_watched else None,
         )
 
 
-async def find_answer(desk: Desk, reader: Reader, question: str) -> Finding:
+async def find_answer(desk: Desk, reader: Reader, query: Query) -> Finding:
     """Among outsiders a member's answer is hidden, unless the channel's own documents give it."""
     if reader.is_among_outsiders:
-        wide = await find_within(desk, await desk.access.privately(reader), question)
+        wide = await find_within(desk, await desk.access.privately(reader), query)
         local = await desk.library.view(reader.audience, reader.today)
         from_elsewhere = wide.verified is not None and wide.verified.place != reader.place_key
-        if from_elsewhere or not wide.sources.keys() <= local.versions.keys():
+        builds_on_hidden = wide.question != query.text and any(turn.hidden for turn in query.earlier)
+        if from_elsewhere or builds_on_hidden or not wide.sources.keys() <= local.versions.keys():
             return wide
         if wide.answer.status == "not_found" and not local.versions:
             return wide
-    return await find_within(desk, reader, question)
+    return await find_within(desk, reader, query)
 
 
-async def find_within(desk: Desk, reader: Reader, question: str, today: date | None = None) -> Finding:
+async def find_within(desk: Desk, reader: Reader, query: Query) -> Finding:
     """If a document that it used was replaced, removed or made private meanwhile, the answer is found again."""
     for _ in range(TRIES):
         view = await desk.library.view(reader.audience, reader.today)
-        finding = await _verified(desk, reader, question, view) or await _from_engine(
-            desk, reader, Question(text=question, today=today or reader.today), view
-        )
-        used = {*finding.sources, *(passage.version_id for passage in finding.answer.context)}
-        current = await desk.access.view(reader, {view.versions[version_id].document_id for version_id in used})
-        if all(each in current.versions and current.coming.get(each) == view.coming.get(each) for each in used):
-            return finding
+        finding = await _verified(desk, reader, query.text, view) or await _from_engine(desk, reader, query, view)
+        reader = await desk.access.afresh(reader)
+        if await finding.holds(desk, reader):
+            return replace(finding, reader=reader)
     raise Unavailable(KEEPS_CHANGING)
 
 
-async def _from_engine(desk: Desk, reader: Reader, question: Question, view: LibraryView) -> Finding:
-    engine = desk.services.engine
-    answer = await engine.answer(question, view)
-    shown = [citation.version_id for citation in answer.citations]
-    if answer.status != "not_found" and not shown:
-        # Clarifying choices are a document's words too, though they cite none.
-        shown = [passage.version_id for passage in answer.context]
+async def visible_answers(desk: Desk, reader: Reader, answers: Sequence[VerifiedAnswer]) -> list[VerifiedAnswer]:
+    """By where they were given. Their sources limit them too."""
+
+    def is_published(answer: VerifiedAnswer) -> bool:
+        return answer.published and reader.audience.public and desk.access.is_in_reach(reader, answer.place)
+
+    in_channels = {each.place for each in answers if each.visibility != "direct" and not each.published}
+    readable = await desk.access.readable(reader, in_channels | {reader.place_key})
+    return [each for each in answers if is_published(each) or each.place in readable]
+
+
+async def _from_engine(desk: Desk, reader: Reader, query: Query, view: LibraryView) -> Finding:
+    engine, live = desk.services.engine, {version.document_id: key for key, version in view.versions.items()}
+    # A turn can hold a document's words, which must not outlive the reader's right to see them.
+    turns = [
+        turn
+        for turn in query.earlier
+        if (reader.is_alone or not turn.hidden) and all(document in live for document in turn.sources.values())
+    ]
+    question = Question(
+        text=query.text, today=query.today or reader.today, earlier=[_as_earlier(turn, view) for turn in turns]
+    )
+    answer = await engine.answer(question, view, use_cache=query.use_cache)
+    recalled = {live[document] for turn in turns for document in turn.sources.values()}
+    seen = {passage.version_id for passage in answer.context}
+    shown = {citation.version_id for citation in (*answer.citations, *answer.related)}
+    has_model = desk.services.model is not None
+    if not answer.citations and (has_model or answer.status != "not_found"):
+        # Clarifying choices, and whatever a model says, may be a document's words although they cite none.
+        shown |= seen
+    if answer.standalone:
+        shown |= recalled
+        question = question.model_copy(update={"text": answer.standalone, "earlier": []})
+        if verified := await _verified(desk, reader, answer.standalone, view):
+            return replace(verified, sources=_with_documents({*verified.sources, *recalled}, view))
     coming = await coming_changes(engine, question, view, answer)
-    return Finding(reader, question.text, answer, view, _with_documents(shown, view), coming)
+    # Without a model, only a note on a coming version draws on a passage that is not shown.
+    consulted = seen | recalled if has_model else {passage.version_id for passage in answer.context[:1] if coming}
+    return Finding(reader, question.text, answer, view, _with_documents(shown, view), frozenset(consulted), coming)
+
+
+def _as_earlier(turn: Turn, view: LibraryView) -> Earlier:
+    """Without a reply that a new version has overtaken, or an owner's, which has an audience of its own."""
+    answer = turn.answer
+    is_current = turn.sources.keys() <= view.versions.keys() and (answer.citations or answer.status != "answered")
+    return Earlier(question=turn.question, answer=shortened(answer.text, LONGEST_EARLIER) if is_current else "")
 
 
 async def _verified(desk: Desk, reader: Reader, question: str, view: LibraryView) -> Finding | None:
-    for verified in await desk.verified.to(question):
-        if verified.sources <= view.versions.keys() and await may_see_verified(desk, reader, verified):
-            note = f"Verified by {verified.verifier} on {spelled(verified.created_at)}."
-            answer = Answer(status="answered", text=verified.text, notes=[note], confidence=1.0)
-            return Finding(reader, question, answer, view, _with_documents(verified.sources, view), verified=verified)
+    alike = [each for each in await desk.verified.to(question) if each.sources <= view.versions.keys()]
+    for verified in await visible_answers(desk, reader, alike) if alike else []:
+        note = f"Verified by {verified.verifier} on {spelled(verified.created_at)}."
+        answer = Answer(status="answered", text=verified.text, notes=[note], confidence=1.0)
+        return Finding(reader, question, answer, view, _with_documents(verified.sources, view), verified=verified)
     return None
-
-
-async def may_see_verified(desk: Desk, reader: Reader, verified: VerifiedAnswer) -> bool:
-    if verified.published and verified.place != reader.place_key:
-        return reader.audience.public and desk.access.is_in_reach(reader, verified.place)
-    if verified.visibility == "direct":
-        return verified.place == reader.place_key
-    return await desk.access.may_read(reader, verified.place)
 
 
 def _with_documents(version_ids: Iterable[str], view: LibraryView) -> dict[str, str]:

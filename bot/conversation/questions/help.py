@@ -25,7 +25,8 @@ _NO_TOPIC = re.compile(r"(?i)purpose|scope|introduction|overview|background|gene
 
 async def greet(exchange: Exchange) -> None:
     reader = exchange.reader
-    view = await exchange.desk.access.view(reader)
+    documents = await exchange.desk.access.documents(reader)
+    view = await exchange.desk.library.view(reader.audience, reader.today)
     if not view.versions:
         empty = f"I answer questions about policy documents, but have none to use here yet. {how_to_add(reader)}"
         await exchange.reply(Reply(text=empty if reader.person.member else NOTHING_FOR_GUESTS))
@@ -33,7 +34,8 @@ async def greet(exchange: Exchange) -> None:
     names = ", ".join(first_few(sorted(version.name for version in view.versions.values()), MOST_NAMED))
     examples = await example_questions(view)
     text = f"I answer questions from {counted(len(view.versions), 'document')}, and show where it says so: {names}."
-    await exchange.reply(Reply(text=text + ("\nTry asking:" if examples else ""), details=examples, notes=tips(reader)))
+    reply = Reply(text=text + ("\nTry asking:" if examples else ""), details=examples, notes=tips(reader))
+    await exchange.reply(reply, holds=exchange.showing(documents))
 
 
 def tips(reader: Reader) -> list[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import logging
 
+from bot.conversation.access import Reader
 from bot.conversation.actions import opaque_id
 from bot.conversation.desk import Denied, Exchange
 from bot.conversation.messages import Press, Reply
@@ -29,6 +30,13 @@ async def show_source(exchange: Exchange, press: Press) -> None:
     keys = [opaque_id(exchange.key if reader.is_alone else turn.id, "source", str(n)) for n in range(len(groups))]
     if keys and not reader.is_alone and await exchange.desk.ledger.was_sent_before(keys[-1], exchange.received_at):
         raise Denied("The source is already shown in this thread.")
+
+    async def holds(current: Reader) -> bool:
+        return (
+            turn.sources.keys()
+            <= (await exchange.desk.access.view(current, set(turn.sources.values()))).versions.keys()
+        )
+
     for key, group in zip(keys, groups, strict=True):
         quote = "\n".join(dict.fromkeys(_labelled(citation, group) for citation in group))
         reply = Reply(
@@ -38,7 +46,7 @@ async def show_source(exchange: Exchange, press: Press) -> None:
             notes=["This was read from a scan, so check it against the page."] if group[0].ocr else [],
             sources=[source_of(group, view)],
         )
-        await exchange.reply(reply, key)
+        await exchange.reply(reply, key, holds=holds)
 
 
 def _labelled(citation: Citation, group: list[Citation]) -> str:

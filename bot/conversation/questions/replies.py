@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from bot.conversation.actions import Action, button
-from bot.conversation.messages import Button, Reference, Reply
+from bot.conversation.messages import Button, Excerpt, Reference, Reply
 from bot.conversation.questions.finding import Finding
 from rag.answers import Answer, Citation
 from rag.library.view import LibraryView
@@ -21,11 +21,14 @@ ONLY_FOR_YOU = "Only you can see this, since people from another organisation ar
 def present(finding: Finding, turn_id: str, *, can_refer: bool, notes: Sequence[str] = ()) -> Reply:
     answer, reader = finding.answer, finding.reader
     is_shut_out = answer.status == "not_found" and not finding.view.versions and not reader.person.member
+    warnings = [finding.view.versions[each.version_id].warning for each in (*answer.citations, *answer.related)]
     return Reply(
         text=NOTHING_FOR_GUESTS if is_shut_out else answer.text,
+        bold=answer.values,
         table=answer.table,
         details=answer.working,
-        notes=[*answer.notes, *finding.coming, *notes],
+        excerpts=[Excerpt(quote=each.quote, source=source_of([each], finding.view)) for each in answer.related],
+        notes=list(dict.fromkeys([*answer.notes, *filter(None, warnings), *finding.coming, *notes])),
         sources=[source_of(group, finding.view) for group in by_passage(answer.citations)],
         buttons=_buttons(answer, turn_id, can_refer),
     )

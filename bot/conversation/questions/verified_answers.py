@@ -6,7 +6,7 @@ from bot.conversation.actions import Action, button
 from bot.conversation.desk import Denied, Exchange
 from bot.conversation.intake import place_of
 from bot.conversation.messages import Address, Press, Reply
-from bot.conversation.questions.finding import may_see_verified
+from bot.conversation.questions.finding import visible_answers
 from bot.conversation.store.turns import Turn
 from bot.conversation.store.verified import VerifiedAnswer
 from rag.library.records import OPERATOR, Visibility, now
@@ -61,14 +61,15 @@ async def standing_answers(exchange: Exchange) -> list[VerifiedAnswer]:
     desk, reader = exchange.desk, exchange.reader
     view = await desk.library.view(reader.audience, reader.today)
     current = [each for each in await desk.verified.all() if each.sources <= view.versions.keys()]
-    return [each for each in current if await may_see_verified(desk, reader, each)]
+    return await visible_answers(desk, reader, current)
 
 
 async def _live_sources(exchange: Exchange, turn: Turn) -> frozenset[str]:
     """Today's versions of what the bot's answer cited, or else of the document that came closest to answering."""
-    document_ids = set(turn.sources.values()) or set(filter(None, [turn.nearest_document]))
+    cited = set() if turn.answer.status == "not_found" else set(turn.sources.values())
+    document_ids = cited or set(filter(None, [turn.nearest_document]))
     documents = [await exchange.desk.library.document(OPERATOR, each, exchange.reader.today) for each in document_ids]
     live = frozenset(document.live.version.id for document in documents if document and document.live)
-    if turn.sources and len(live) < len(document_ids):
+    if cited and len(live) < len(document_ids):
         raise Denied(TOO_LATE)
     return live

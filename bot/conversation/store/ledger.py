@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from datetime import datetime
 
-from sqlalchemy import false, select, update
+from sqlalchemy import delete, false, select, update
 
 from bot.conversation.store.schema import replies, switches, unshared_files
 from rag.library.database import Database
@@ -43,6 +43,10 @@ class Ledger:
     async def end_reply(self, key: str, message_id: str) -> None:
         async with self._database.write() as connection:
             await connection.execute(update(replies).where(replies.c.key == key).values(message_id=message_id))
+
+    async def drop_attempt(self, key: str) -> None:
+        async with self._database.write() as connection:
+            await connection.execute(delete(replies).where(replies.c.key == key, replies.c.message_id.is_(None)))
 
     async def note_unshared(self, key: str) -> None:
         entry = self._database.insert(unshared_files).values(key=key, created_at=now())

@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Select, and_, delete, insert, select, update
 
 from bot.conversation.store.schema import turn_sources, turns, votes
-from rag.answers import Answer
+from rag.answers import Answer, Citation
 from rag.library.database import Database
 from rag.library.records import Visibility, now
 from rag.library.schema import versions
@@ -62,11 +62,15 @@ class Turns:
     async def get(self, turn_id: str) -> Turn | None:
         return await self._first(select(turns).where(turns.c.id == turn_id))
 
-    async def latest(self, place: str, thread: str, asker: str, before: datetime) -> Turn | None:
+    async def latest(self, place: str, thread: str, asker: str, before: datetime, most: int) -> list[Turn]:
+        """Newest first."""
         mine = and_(turns.c.place == place, turns.c.thread == thread, turns.c.asker == asker)
-        return await self._first(
-            select(turns).where(mine, turns.c.created_at < before).order_by(turns.c.created_at.desc())
-        )
+        query = select(turns).where(mine, turns.c.created_at < before).order_by(turns.c.created_at.desc())
+        return await self._all(query.limit(most))
+
+    async def forget(self, turn_id: str) -> None:
+        async with self._database.write() as connection:
+            await connection.execute(delete(turns).where(turns.c.id == turn_id))
 
     async def vote(self, turn_id: str, voter: str, helpful: bool) -> None:
         """A person's later vote replaces their earlier one."""
@@ -92,15 +96,20 @@ class Turns:
             await connection.execute(update(turns).where(turns.c.id == turn_id).values(watched_from=start))
 
     async def _first(self, query: Select[Any]) -> Turn | None:
+        return next(iter(await self._all(query.limit(1))), None)
+
+    async def _all(self, query: Select[Any]) -> list[Turn]:
+        used = select(turn_sources.c.cited_as, versions.c.id, versions.c.document_id).join(versions)
+        found = []
         async with self._database.read() as connection:
-            row = (await connection.execute(query.limit(1))).mappings().first()
-            if row is None:
-                return None
-            used = select(turn_sources.c.cited_as, versions.c.id, versions.c.document_id).join(versions)
-            links = (await connection.execute(used.where(turn_sources.c.turn_id == row["id"]))).all()
-        answer = _with_current_ids(Answer.model_validate(row["answer"]), {link.cited_as: link.id for link in links})
-        sources = {link.id: link.document_id for link in links}
-        return Turn(**{name: row[name] for name in _PLAIN_FIELDS}, answer=answer, sources=sources)
+            for row in (await connection.execute(query)).mappings().all():
+                links = (await connection.execute(used.where(turn_sources.c.turn_id == row["id"]))).all()
+                answer = _with_current_ids(
+                    Answer.model_validate(row["answer"]), {each.cited_as: each.id for each in links}
+                )
+                sources = {link.id: link.document_id for link in links}
+                found.append(Turn(**{name: row[name] for name in _PLAIN_FIELDS}, answer=answer, sources=sources))
+        return found
 
 
 def _watched(since: datetime) -> ColumnElement[bool]:
@@ -108,8 +117,9 @@ def _watched(since: datetime) -> ColumnElement[bool]:
 
 
 def _with_current_ids(answer: Answer, current: Mapping[str, str]) -> Answer:
-    citations = [
-        citation.model_copy(update={"version_id": current.get(citation.version_id, citation.version_id)})
-        for citation in answer.citations
-    ]
-    return answer.model_copy(update={"citations": citations})
+    def renamed(citations: list[Citation]) -> list[Citation]:
+        return [
+            each.model_copy(update={"version_id": current.get(each.version_id, each.version_id)}) for each in citations
+        ]
+
+    return answer.model_copy(update={"citations": renamed(answer.citations), "related": renamed(answer.related)})

@@ -63,6 +63,9 @@ class VerifiedAnswers:
             for columns, found in sources.items()
         ]
 
+    async def get(self, answer_id: str) -> VerifiedAnswer | None:
+        return next((answer for answer in await self.all() if answer.id == answer_id), None)
+
     async def to(self, question: str) -> list[VerifiedAnswer]:
         asked = question_key(question)
         return [answer for answer in await self.all() if asked and question_key(answer.question) == asked]
