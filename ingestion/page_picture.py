@@ -14,7 +14,7 @@ from PIL import Image, ImageChops, ImageDraw
 from rapidfuzz import fuzz
 
 from ingestion.readers.pdf.columns import in_reading_order
-from ingestion.readers.pdf.continuation import join_tables
+from ingestion.readers.pdf.continuation import join_on_page, join_tables
 from ingestion.readers.pdf.geometry import Box, Page, Word, bounds
 from ingestion.readers.pdf.grid import Cell, Grid
 from ingestion.readers.pdf.layout import lay_out
@@ -22,7 +22,7 @@ from ingestion.readers.pdf.lines import Phrase, level_with_each_other, lines_of
 from ingestion.readers.pdf.lookalikes import settle_lookalikes
 from ingestion.readers.pdf.margins import drop_running_text
 from ingestion.readers.pdf.pages import Source, load_page
-from ingestion.readers.pdf.pdfium import open_page, open_pdf, render
+from ingestion.readers.pdf.pdfium import open_pdf, render
 from ingestion.readers.pdf.recognition import LONGER_SIDE_PIXELS
 from rag.errors import PolicybotError
 
@@ -35,6 +35,7 @@ MIN_MATCH = 88
 MIN_SENTENCE_LETTERS = 12
 # A list is cited by the page that it starts on.
 PAGES_AHEAD = 2
+ADDED_IN_READING = re.compile(r" \((?:https?://[^\s()]+|[^\s()@]+@[^\s()]+|not ticked)\)")
 
 Marks = tuple[list[Box], Box | None]
 """What to highlight, and the cell to outline."""
@@ -42,14 +43,15 @@ Marks = tuple[list[Box], Box | None]
 
 def mark_page(pdf_bytes: bytes, page: int, quote: str, row: str | None = None, column: str | None = None) -> bytes:
     """The page as a PNG. What cannot be found for certain is left unmarked, and a scan is read by OCR again."""
+    quote = ADDED_IN_READING.sub("", quote)
     with open_pdf(pdf_bytes) as pdf:
         if not 1 <= page <= len(pdf):
             raise PolicybotError(f"The document has no page {page}.")
         try:
-            cited, frame, source = load_page(open_page(pdf, page), page)
+            opened, cited, frame, source = load_page(pdf, page)
             if source is Source.TEXT:
                 return _mark_text_page(pdf, cited, quote, row, column)
-            picture = render(open_page(pdf, page), frame, LONGER_SIDE_PIXELS)
+            picture = render(opened, frame, LONGER_SIDE_PIXELS)
         except pypdfium2.PdfiumError as error:
             raise PolicybotError(f"Page {page} cannot be drawn: the file is damaged there.") from error
     return _mark_scan(picture, page, quote, row, column)
@@ -57,10 +59,10 @@ def mark_page(pdf_bytes: bytes, page: int, quote: str, row: str | None = None, c
 
 def _mark_text_page(pdf: pypdfium2.PdfDocument, cited: Page, quote: str, row: str | None, column: str | None) -> bytes:
     numbers = range(max(cited.number - 1, 1), min(cited.number + PAGES_AHEAD, len(pdf)) + 1)
-    pages = [load_page(open_page(pdf, number), number)[0] for number in numbers]
+    pages = [load_page(pdf, number)[1] for number in numbers]
     number, marks = _find(pages, cited.number, quote, row, column)
-    shown, frame, _ = load_page(open_page(pdf, number), number)
-    picture = render(open_page(pdf, number), frame, PICTURE_PIXELS)
+    opened, shown, frame, _ = load_page(pdf, number)
+    picture = render(opened, frame, PICTURE_PIXELS)
     return _draw(picture, marks, picture.width / shown.width)
 
 
@@ -88,6 +90,8 @@ def _find(pages: list[Page], cited: int, quote: str, row: str | None, column: st
 
 def _tables(pages: list[Page]) -> list[Grid]:
     sheets = [lay_out(page) for page in pages]
+    for sheet in sheets:
+        join_on_page(sheet)
     drop_running_text(sheets)
     join_tables(sheets)
     grids = [item for sheet in sheets for item in sheet.items if isinstance(item, Grid)]

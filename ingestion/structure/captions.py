@@ -127,7 +127,9 @@ def _legend_entries(block: Block) -> list[str]:
     if block.type not in ("paragraph", "list"):
         return []
     lines = [line.strip(" •-") for line in block.text.split("\n")]
-    return lines if len(lines) > 1 and all(map(LEGEND_ENTRY.match, lines)) else []
+    are_entries = all(LEGEND_ENTRY.match(line) and len(line) <= MAX_CAPTION_CHARS for line in lines)
+    counts_on = lines[0].partition(")")[0].isdecimal() and not lines[0].startswith("1)")
+    return lines if len(lines) > 1 and are_entries and not counts_on else []
 
 
 def _legend_for(table: Table, entries: Sequence[str]) -> list[str]:

@@ -13,7 +13,8 @@ REPLACEMENTS = (
     {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st", "\u2010": "-", "\u2011": "-"}
     | dict(zip("０１２３４５６７８９．％", "0123456789.%", strict=True))
     # Word's Symbol and Wingdings bullets are in the private use area.
-    | dict.fromkeys("\uf0b7\uf0a7\uf0d8\uf0fc\uf076\uf0a8", "•")
+    | dict.fromkeys("\uf0b7\uf0a7\uf0d8\uf076\uf0a8", "•")
+    | {"\uf0fc": "✓", "\uf0fb": "✗", "\uf0fe": "☑", "✅": "✓", "✔": "✓", "❌": "✗", "✘": "✗", "✖": "✗", "\ufe0f": ""}
     | dict.fromkeys("\x0b\x0c\x85\u2028\u2029", "\n")
 )
 INVISIBLE = "\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u2060\ufeff\u202a-\u202e\u2066-\u2069\ud800-\udfff"

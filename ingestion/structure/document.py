@@ -5,12 +5,15 @@ from __future__ import annotations
 from ingestion.structure.captions import describe_tables
 from ingestion.structure.cleaning import clean_blocks, clean_line
 from ingestion.structure.contacts import group_contacts
+from ingestion.structure.contents import drop_contents
 from ingestion.structure.dating import doubts_about_effective, find_effective, find_updated
 from ingestion.structure.doubts import doubts_about
 from ingestion.structure.front_matter import find_title
-from ingestion.structure.headings import find_headings, with_paths
+from ingestion.structure.headings import demote_statements, find_headings, unlink_headings, with_paths
 from ingestion.structure.joining import join_broken_lines, join_lists
+from ingestion.structure.status import find_status
 from ingestion.structure.tables import shape_tables
+from ingestion.structure.ticks import spell_out_boxes
 from rag.documents import Document
 
 
@@ -20,9 +23,13 @@ def structure(document: Document) -> Document:
         shape_tables,
         join_broken_lines,
         group_contacts,
+        unlink_headings,
         find_headings,
         join_lists,
+        drop_contents,
+        spell_out_boxes,
         with_paths,
+        demote_statements,
         describe_tables,
     ):
         blocks = step(blocks)
@@ -34,6 +41,7 @@ def structure(document: Document) -> Document:
             "warnings": list(dict.fromkeys([*document.warnings, *doubts])),
             "title": clean_line(document.title) or find_title(blocks, document.name),
             "effective": effective,
+            "status": document.status or find_status(blocks),
             "updated": document.updated or find_updated(blocks),
         }
     )

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from ingestion.readers.blocks import UNRANKED, could_be_heading
-from ingestion.structure.markers import CLAUSE, ITEM
+from ingestion.structure.markers import CLAUSE, ITEM, LINK
 from rag.documents import Block
-from rag.text.values import Contact, Number, find_values
+from rag.text.values import Contact, DateSpan, Number, find_values
 
 DIVISION = re.compile(
     r"(?P<kind>part|chapter|article|section|appendix|schedule|annex(?:ure)?)\s+[“\"]?(?:\d+|[IVX]+|[A-Z])\b[”\"]?"
@@ -49,6 +49,32 @@ def find_headings(blocks: Sequence[Block]) -> list[Block]:
         if block.type in ("paragraph", "list") and _is_heading(block, before, result[index + 1]):
             result[index] = block.model_copy(update={"type": "heading", "text": block.text.strip(), "level": UNRANKED})
     return result
+
+
+def unlink_headings(blocks: Sequence[Block]) -> list[Block]:
+    """A heading stands in every path under it and is never quoted, so a link in it gets a line of its own."""
+    result = []
+    for block in blocks:
+        if block.type == "heading" and LINK.search(block.text):
+            result.append(block.model_copy(update={"text": LINK.sub("", block.text)}))
+            block = block.model_copy(update={"type": "paragraph", "level": 0})
+        result.append(block)
+    return result
+
+
+def demote_statements(blocks: Sequence[Block]) -> list[Block]:
+    """A date or a sentence in large type that has nothing under it is text. As a heading it would not be quoted."""
+    result = list(blocks)
+    for index, (block, after) in enumerate(zip_longest(blocks, blocks[1:])):
+        is_empty = block.type == "heading" and index > 0 and (after is None or len(after.path) <= len(block.path))
+        if is_empty and (len(block.text.split()) > MAX_UNMARKED_WORDS or _has_value(block.text)):
+            result[index] = block.model_copy(update={"type": "paragraph", "level": 0})
+    return result
+
+
+def _has_value(text: str) -> bool:
+    days = (found.value.day for found in find_values(text) if isinstance(found.value, DateSpan))
+    return any(days) or _states_a_fact(text)
 
 
 def _split_off_heading(block: Block) -> Iterator[Block]:

@@ -8,13 +8,14 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from ingestion.structure.grid import ABSENT, TOTAL, Kind, is_amount, kind_of
+from ingestion.structure.ticks import NOT_TICKED
 from rag.documents import ColumnKind, DataRow, Table
 from rag.text.values import Code, Interval, parse_value
 
 SAMPLED_CELLS = 120
 MAX_NAMING_COLUMNS = 3
 MAX_NAME_CHARS = 120
-MARKS = frozenset({*"✓✔☑☒☐✗✘×xyn•●", "yes", "no", "true", "false", "☐ (not ticked)"})
+MARKS = frozenset({*"✓✔☑☒☐✗✘×xyn•●", "yes", "no", "true", "false", NOT_TICKED})
 SERIAL = re.compile(r"(?:s[lri]?\.? ?)?no\.?|s/?n|#|serial(?: \w+\.?)?|item|", re.IGNORECASE)
 MONEY = re.compile(r"[$£€₹] ?[\d,. ]+|[\d,]+\.\d\d")
 FROM = re.compile(r"\b(?:from|min(?:imum)?|begin|start|lower|at least|over)\b", re.IGNORECASE)

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, repeat
 
+from ingestion.structure.cards import cards_in
 from ingestion.structure.grid import (
     PERIODS,
     TOTAL,
@@ -62,6 +63,9 @@ def _parts(block: Block, table: Table) -> Iterator[Block]:
             _line(block, row, page)
             for row, page in zip(table.rows, table.row_pages or repeat(block.page), strict=False)
         )
+        return
+    if cards := cards_in(table):
+        yield from (_line(block, [card], block.page) for card in cards)
         return
     cuts = _cuts(table)
     for start, end in pairwise([0, *cuts, len(table.rows)]):
@@ -136,9 +140,15 @@ def _cuts(table: Table) -> list[int]:
     start = first + count_header_rows(head)
     kinds = column_kinds(rows[start : start + SAMPLE_ROWS])
     valued = [column for column, kind in enumerate(kinds) if column and kind in (Kind.FIGURE, Kind.DATE)]
-    cuts, body = [], start
+    cuts: list[int] = []
+    body = start
+    labels = head.model_copy(update={"header_rows": start - first}).column_labels()[1:]
+    is_vague = start > first and len(labels) > 1 and len({*map(tuple, filter(None, labels))}) == 1
     for index in range(start + 1, len(rows) - 1):
         row = rows[index]
+        if is_vague and not cuts and _heads_figures(row, rows[index + 1 : index + 3]):
+            cuts.append(index)
+            body = index + 1
         if index <= body or not _has_labels(row, valued, kinds):
             continue
         if not any(starts_with_header([row, *rows[index + skip : index + 6]]) for skip in (1, 2)):
@@ -153,6 +163,12 @@ def _cuts(table: Table) -> list[int]:
             cuts.append(top)
             body = index + max(count_header_rows(Table(rows=rows[index : index + SAMPLE_ROWS])), 1)
     return cuts
+
+
+def _heads_figures(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    """Whether it names the columns of the figures under it, where the table's own header has one name for them all."""
+    are_labels = all(kind_of(cell) is Kind.TEXT for cell in row) and len(set(row)) == len(row)
+    return are_labels and len(below) > 1 and all(kind_of(cell) is Kind.FIGURE for it in below for cell in it[1:])
 
 
 def _has_labels(row: Sequence[str], valued: Sequence[int], kinds: Sequence[Kind]) -> bool:

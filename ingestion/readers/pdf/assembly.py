@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import groupby
+from collections.abc import Callable, Iterator, Sequence
+from itertools import groupby, pairwise
 
-from ingestion.readers.pdf.continuation import join_tables
+from ingestion.readers.pdf.addresses import Addresses
+from ingestion.readers.pdf.continuation import join_on_page, join_tables
 from ingestion.readers.pdf.grid import Grid
 from ingestion.readers.pdf.headings import mark_headings
 from ingestion.readers.pdf.layout import Sheet, TextLine
@@ -19,23 +20,34 @@ from rag.documents import Block
 
 SAME_INDENT = 6.0
 MIN_CONTENTS_LINES = 4
+MAX_ENTRY_LINES = 3
+MEANINGFUL_BULLETS = "☐☑☒✓✔✗✘"
 CONTENTS_HEADING = re.compile(r"(?:table of )?contents", re.IGNORECASE)
 SENTENCE_BREAK = re.compile(r"(?<=[a-z)]{2}[.!?])\s(?=[A-Z])")
 
+Mend = Callable[[str], str]
 
-def assemble(sheets: Sequence[Sheet]) -> list[Block]:
-    dating = drop_running_text(sheets)
+
+def assemble(sheets: Sequence[Sheet], addresses: Addresses) -> tuple[list[Block], str]:
+    """The blocks, and the status that a running header or footer gives the document."""
+    for sheet in sheets:
+        join_on_page(sheet)
+    dating, status = drop_running_text(sheets)
     join_tables(sheets)
     items = gather([item for sheet in sheets for item in _without_contents(sheet)])
     mark_headings(items)
-    mend = Mender(item.text for item in items)
+    mender = Mender(item.text for item in items)
+
+    def mend(text: str) -> str:
+        return addresses.spell_out(mender(text))
+
     blocks = list(_blocks(items, mend))
     # A footer left where it was would part a sentence or a table that runs over the page.
     after_title = int(bool(blocks) and blocks[0].type == "heading")
     blocks[after_title:after_title] = [
-        Block(type="paragraph", text=line.text, page=line.page, ocr=line.ocr) for line in dating
+        Block(type="paragraph", text=mend(line.text), page=line.page, ocr=line.ocr) for line in dating
     ]
-    return blocks
+    return blocks, status
 
 
 def _without_contents(sheet: Sheet) -> list[TextLine | Grid]:
@@ -44,14 +56,17 @@ def _without_contents(sheet: Sheet) -> list[TextLine | Grid]:
     pages = [int(match[0]) for entry in entries if (match := re.search(r"\d+$", entry.text))]
     if len(pages) < MIN_CONTENTS_LINES or pages != sorted(pages):
         return sheet.items
+    # An entry's first lines have no leader, nor has one that fills its line.
+    places = [index for index, item in enumerate(sheet.items) if isinstance(item, TextLine) and item.in_contents]
+    dropped = {index for a, b in pairwise(places) if b - a <= MAX_ENTRY_LINES for index in range(a, b)}.union(places)
     return [
         item
-        for item in sheet.items
-        if not (isinstance(item, TextLine) and (item.in_contents or CONTENTS_HEADING.fullmatch(item.text)))
+        for index, item in enumerate(sheet.items)
+        if not (isinstance(item, TextLine) and (index in dropped or CONTENTS_HEADING.fullmatch(item.text)))
     ]
 
 
-def _blocks(items: Sequence[Paragraph | Grid], mend: Mender) -> Iterator[Block]:
+def _blocks(items: Sequence[Paragraph | Grid], mend: Mend) -> Iterator[Block]:
     entries: list[Paragraph] = []
     for item in items:
         if isinstance(item, Paragraph) and not item.level and (_is_item(item) or _hangs_under(entries, item)):
@@ -71,7 +86,7 @@ def _blocks(items: Sequence[Paragraph | Grid], mend: Mender) -> Iterator[Block]:
         yield _list(entries, mend)
 
 
-def _table(grid: Grid, mend: Mender) -> Block:
+def _table(grid: Grid, mend: Mend) -> Block:
     if grid.ocr:
         settle_lookalikes(grid)
     table = grid.to_table(mend)
@@ -97,7 +112,7 @@ def _hangs_under(entries: list[Paragraph], paragraph: Paragraph) -> bool:
     )
 
 
-def _list(entries: list[Paragraph], mend: Mender) -> Block:
+def _list(entries: list[Paragraph], mend: Mend) -> Block:
     lines: list[str] = []
     levels: list[TextLine] = []
     for entry in entries:
@@ -105,13 +120,27 @@ def _list(entries: list[Paragraph], mend: Mender) -> Block:
         if not first.marker:
             lines[-1] += f" {text}"
             continue
-        while levels and not _is_deeper(first, levels[-1]):
+        while levels and not _is_under(first, levels):
             levels.pop()
-        if BULLET.fullmatch(first.marker):
+        if BULLET.fullmatch(first.marker) and first.marker not in MEANINGFUL_BULLETS:
             text = "-" + text.removeprefix(first.marker)
         lines.append("  " * len(levels) + text)
         levels.append(first)
     return Block(type="list", text="\n".join(lines), page=entries[0].first.page, ocr=entries[0].first.ocr)
+
+
+def _is_under(line: TextLine, levels: Sequence[TextLine]) -> bool:
+    """Letters under a number are nested even if they are not indented, and the next number is not even if it is."""
+    last = levels[-1]
+    if _is_deeper(line, last):
+        return not (line.marker[0].isdigit() and _follows(line.marker, last.marker))
+    is_lettered = line.marker.strip("(.)").islower() and not BULLET.fullmatch(line.marker)
+    return is_lettered and last.marker.strip("(.)").isdigit() and not _is_deeper(last, line)
+
+
+def _follows(marker: str, before: str) -> bool:
+    number, previous = marker[:-1], before[:-1]
+    return number.isdecimal() and previous.isdecimal() and int(number) == int(previous) + 1
 
 
 def _is_deeper(line: TextLine, other: TextLine) -> bool:
@@ -120,7 +149,7 @@ def _is_deeper(line: TextLine, other: TextLine) -> bool:
     return min(line.left - other.left, line.indent - other.indent) - shift > SAME_INDENT
 
 
-def _paragraphs(paragraph: Paragraph, mend: Mender) -> Iterator[Block]:
+def _paragraphs(paragraph: Paragraph, mend: Mend) -> Iterator[Block]:
     """A block for each page that the paragraph is on, so that citations name the right one. No sentence is parted."""
     text, start, end = paragraph.text, 0, 0
     for page, lines in groupby(paragraph.lines, key=lambda line: line.page):

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
+from ingestion.readers.pdf.flows import RULE_OVERHANG_POINTS, Gutter, Piece, written_gutter
 from ingestion.readers.pdf.geometry import Box, Page, bounds
 from ingestion.readers.pdf.grid import Grid
 from ingestion.readers.pdf.lines import Line, Phrase, level_with_each_other
@@ -16,23 +16,16 @@ MAX_LINE_GAP_EMS = 1.2
 MAX_COLUMN_SHARE = 0.7
 ALIKE_SHARE = 0.75
 MIN_FACING_SHARE = 0.6
-RULE_OVERHANG_POINTS = 30
 TALL_PASSAGE_POINTS = 60
 MAX_CUTS = 12
-
-Piece = Phrase | Grid
-
-
-@dataclass(slots=True)
-class Gutter:
-    x: float
-    top: float
-    bottom: float
 
 
 def in_reading_order(pieces: Sequence[Piece], page: Page, cuts: int = 0) -> Iterator[list[Piece]]:
     """Groups of pieces, each of which reads straight down."""
-    gutter = _find_gutter(pieces, page) if cuts < MAX_CUTS else None
+    found = [written_gutter(pieces, page), _find_gutter(pieces, page)] if cuts < MAX_CUTS else []
+    gutter = max(
+        filter(None, found), key=lambda it: sum(it.top <= piece.y <= it.bottom for piece in pieces), default=None
+    )
     if gutter is None:
         if pieces:
             yield list(pieces)

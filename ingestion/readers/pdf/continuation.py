@@ -8,12 +8,14 @@ from collections.abc import Sequence
 from itertools import pairwise, takewhile
 
 from ingestion.readers.pdf.grid import Cell, Grid
+from ingestion.readers.pdf.headers import has_header, take_header
 from ingestion.readers.pdf.layout import Sheet, TextLine
 from ingestion.readers.pdf.lines import FIGURE, WRAP
 
 # Distances are in points.
 SAME_EDGE, UNRULED_SAME_EDGE = 4.0, 24.0
 SAME_ROW = 3.0
+MAX_GROUP_GAP = 60.0
 MAX_REPEATED_ROWS = 5
 FOOT_OF_PAGE = 0.7
 CONTINUED = re.compile(
@@ -30,12 +32,37 @@ def join_tables(sheets: Sequence[Sheet]) -> None:
     for previous, sheet in pairwise([*printed[:1], *printed]):
         body = [item for item in sheet.items if not _says_continued(item)]
         first, last = body[0] if body else None, _closing_table(body)
-        if table and isinstance(first, Grid) and _join_down(table, first, previous.height):
+        if isinstance(first, Grid) and not table and previous is not sheet:
+            take_header(previous.items, first)
+        if (
+            table
+            and isinstance(first, Grid)
+            and join_down(table, first, table.bottom >= FOOT_OF_PAGE * previous.height)
+        ):
             sheet.items = body[1:]
             previous.items = [item for item in previous.items if not _says_continued(item)]
             if last is first:
                 table.bottom, last = first.bottom, table
         table = last
+
+
+def join_on_page(sheet: Sheet) -> None:
+    """Puts back a header that stands apart from its table, and joins groups of rows that wide gaps part."""
+    items: list[TextLine | Grid] = []
+    for item in sheet.items:
+        if isinstance(item, Grid):
+            last = items[-1] if items else None
+            if isinstance(last, Grid) and _is_next_group(last, item) and join_down(last, item, True):
+                last.bottom = item.bottom
+                continue
+            take_header(items, item)
+        items.append(item)
+    sheet.items = items
+
+
+def _is_next_group(table: Grid, part: Grid) -> bool:
+    is_close = 0 < part.top - table.bottom < MAX_GROUP_GAP and abs(part.right - table.right) < UNRULED_SAME_EDGE
+    return is_close and not part.ruled and not table.ruled and not has_header(part)
 
 
 def _closing_table(items: Sequence[TextLine | Grid]) -> Grid | None:
@@ -61,7 +88,7 @@ def _has_figures(row: list[Cell]) -> bool:
     return any(FIGURE.fullmatch(cell.text) for cell in row)
 
 
-def _join_down(table: Grid, part: Grid, page_height: float) -> bool:
+def join_down(table: Grid, part: Grid, may_lack_header: bool) -> bool:
     """Add the part's rows to the table, if it is the same table."""
     columns = _matching_columns(table, part)
     if columns is None:
@@ -69,7 +96,7 @@ def _join_down(table: Grid, part: Grid, page_height: float) -> bool:
     rows, ending = part.by_row(), table.last_rows(2)
     pairs = zip(table.first_rows(MAX_REPEATED_ROWS), rows, strict=False)
     repeated = len(list(takewhile(lambda pair: _key(pair[0]) == _key(pair[1]), pairs)))
-    if not repeated and (table.bottom < FOOT_OF_PAGE * page_height or _starts_with_header(rows, ending)):
+    if not repeated and (not may_lack_header or _starts_with_header(rows, ending)):
         return False
     for cell in part.cells:
         cell.column = columns[cell.column]

@@ -6,13 +6,14 @@ import ctypes
 from collections.abc import Iterator
 from ctypes import c_int, c_void_p
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pypdfium2
 from pypdfium2 import PdfMatrix, raw
 
 from ingestion.readers.pdf.geometry import Box, Page, Rule, merge_rules
-from ingestion.readers.pdf.pdfium import Frame, address, by_address
+from ingestion.readers.pdf.pdfium import Corners, Frame, address, by_address
 
 # Distances are in points.
 MAX_RULE_THICKNESS = 3.2
@@ -21,10 +22,10 @@ SNAP, JOIN = 2.2, 3.0
 MIN_RULE_LENGTH = 5.0
 MAX_FORM_DEPTH = 8
 MAX_SEGMENTS = 20_000
-WHITE = 250
+CHECK_BOX = (6.0, 17.0)
+WHITE, OPAQUE = 250, 230
 
 Point = tuple[float, float]
-Corners = tuple[float, float, float, float]
 
 _page_object = by_address(raw.FPDFPage_GetObject, c_void_p, c_void_p, c_int)
 _form_object = by_address(raw.FPDFFormObj_GetObject, c_void_p, c_void_p, ctypes.c_ulong)
@@ -40,8 +41,18 @@ _segment_point = by_address(raw.FPDFPathSegment_GetPoint, c_int, *[c_void_p] * 3
 _segment_type = by_address(raw.FPDFPathSegment_GetType, c_int, c_void_p)
 
 
-def add_drawings(page: Page, source: pypdfium2.PdfPage, frame: Frame) -> None:
-    sketch, handle = _Sketch(), address(source.raw)
+class Paint(NamedTuple):
+    """An opaque area, which may hide text."""
+
+    corners: Corners
+    depth: int
+    """How many objects were drawn before it."""
+    colour: tuple[int, ...] | None
+    """None for a picture or a gradient."""
+
+
+def add_drawings(page: Page, source: pypdfium2.PdfPage, frame: Frame) -> Sketch:
+    sketch, handle = Sketch(), address(source.raw)
     sketch.visit([_page_object(handle, index) for index in range(raw.FPDFPage_CountObjects(source.raw))], None, 0)
 
     def place(corners: list[Corners]) -> list[Box]:
@@ -61,6 +72,7 @@ def add_drawings(page: Page, source: pypdfium2.PdfPage, frame: Frame) -> None:
     page.across = [rule for rule in merge_rules(across, SNAP, JOIN) if rule.end - rule.start >= MIN_RULE_LENGTH]
     page.down = [rule for rule in merge_rules(down, SNAP, JOIN) if rule.end - rule.start >= MIN_RULE_LENGTH]
     page.curves, page.pictures = place(sketch.curves), place(sketch.pictures)
+    return sketch
 
 
 def _outermost(shades: list[Box]) -> list[Box]:
@@ -75,7 +87,7 @@ def _outermost(shades: list[Box]) -> list[Box]:
     return kept
 
 
-class _Sketch:
+class Sketch:
     """Collects what a page's objects draw, in PDF space."""
 
     def __init__(self) -> None:
@@ -83,17 +95,26 @@ class _Sketch:
         self.shades: dict[bytes, list[Corners]] = {}
         self.curves: list[Corners] = []
         self.pictures: list[Corners] = []
+        self.paints: list[Paint] = []
+        self.squares: list[Corners] = []
+        """Outlines the size of a check box."""
+        self.depths: dict[int, int] = {}
+        """For each object, how many were drawn before it."""
         self._floats, self._integers = (ctypes.c_float * 6)(), (ctypes.c_uint * 4)()
         self._float_slots = [ctypes.addressof(self._floats) + 4 * slot for slot in range(4)]
         self._integer_slots = [ctypes.addressof(self._integers) + 4 * slot for slot in range(4)]
 
     def visit(self, objects: list[int], outer: PdfMatrix | None, depth: int) -> None:
         for drawn, kind in zip(objects, map(_type, objects), strict=True):
+            self.depths[drawn] = len(self.depths)
             if kind == raw.FPDF_PAGEOBJ_PATH:
                 self._path(drawn, outer)
             elif kind == raw.FPDF_PAGEOBJ_IMAGE:
                 corners = self._corners(drawn, outer)
                 (self.strokes if _is_thin(corners) else self.pictures).append(corners)
+                self.paints.append(Paint(corners, len(self.depths), None))
+            elif kind == raw.FPDF_PAGEOBJ_SHADING:
+                self.paints.append(Paint(self._corners(drawn, outer), len(self.depths), None))
             elif kind == raw.FPDF_PAGEOBJ_FORM and depth < MAX_FORM_DEPTH:
                 inside = [_form_object(drawn, index) for index in range(_form_count(drawn))]
                 self.visit(inside, self._transform(drawn, outer), depth + 1)
@@ -120,6 +141,10 @@ class _Sketch:
         filled, stroked = self._integers[:2]
         _fill_colour(drawn, *self._integer_slots)
         shade = bytes(self._integers) if filled and self._integers[3] and min(self._integers[:3]) < WHITE else None
+        if filled and self._integers[3] > OPAQUE:
+            self.paints.append(Paint(corners, len(self.depths), tuple(self._integers[:3])))
+        width, height = corners[2] - corners[0], corners[3] - corners[1]
+        is_box = stroked and CHECK_BOX[0] < width < CHECK_BOX[1] and abs(width - height) < 1
         slanted = False
         for outline in self._outlines(drawn, count, self._transform(drawn, outer)):
             sides = [(*a, *b) for a, b in pairwise(outline)]
@@ -135,6 +160,8 @@ class _Sketch:
             slanted |= len(straight) < len(sides) / 2
         if slanted:
             self.curves.append(corners)
+        elif is_box:
+            self.squares.append(corners)
 
     def _outlines(self, drawn: int, count: int, matrix: PdfMatrix) -> Iterator[list[Point]]:
         a, b, c, d, e, f = matrix.get()

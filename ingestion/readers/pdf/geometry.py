@@ -71,6 +71,10 @@ class Word(Box):
     style: Style
     turned: bool = False
     """A run of text at right angles to the rest of the page, kept as one word."""
+    order: int = 0
+    """Its place in the order that the page was written in."""
+    drawn: int = 0
+    """The address of its text object in PDFium, while the page is open."""
 
 
 @dataclass(slots=True)
@@ -96,6 +100,11 @@ class Page:
     """Slanted and curved strokes, which tell a chart from a table."""
     pictures: list[Box] = field(default_factory=list)
     ocr: bool = False
+    links: list[tuple[Box, str]] = field(default_factory=list)
+    stamp: str = ""
+    """The text of its watermarks and stamps."""
+    left_out: set[str] = field(default_factory=set)
+    """The kinds of text that were taken off it: "struck" and "unseen"."""
 
 
 def bounds(boxes: Iterable[Box]) -> tuple[float, float, float, float]:

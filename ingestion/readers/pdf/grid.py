@@ -24,11 +24,12 @@ class Cell(Box):
     column: int
     rows: int = 1
     columns: int = 1
+    order: int = 0
 
     @classmethod
     def of(cls, words: Sequence[Word], page: int, row: int, column: int, rows: int = 1, columns: int = 1) -> Cell:
         bold = all(word.style.bold for word in words)
-        return cls(*bounds(words), wrapped_text(words), bold, page, row, column, rows, columns)
+        return cls(*bounds(words), wrapped_text(words), bold, page, row, column, rows, columns, words[0].order)
 
 
 @dataclass(slots=True)

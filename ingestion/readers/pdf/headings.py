@@ -18,10 +18,12 @@ MAX_LEVEL = 6
 COVER_LENGTH, COVER_TITLE_SIZE = 600, 18
 LARGER = 1.12
 LARGER_BY_OCR = 1.35
+MUCH_LARGER = 1.5
 SMALLER = 0.85
 MIN_BODY_LETTERS = 200
-DECIMAL_NUMBER = re.compile(r"\d+(?:\.\d+)+")
-NOT_A_HEADING = re.compile(r"@|://|www\.|[,;]$|^(?:note|source)s?:.|: .*\d", re.IGNORECASE)
+DECIMAL_NUMBER = re.compile(r"\d+(?:\.\d+)+|\d{1,2}[a-z]\.")
+NOT_A_HEADING = re.compile(r"@|://|www\.|[,;]$|^(?:note|source)s?:.", re.IGNORECASE)
+FIELD = re.compile(r": [^:\d]*\d")
 
 
 @dataclass(frozen=True, order=True, slots=True)
@@ -81,9 +83,13 @@ def _is_heading(paragraph: Paragraph, following: Paragraph | Grid | None, body: 
         return False
     if first.in_contents or BULLET.fullmatch(first.marker) or sum(map(str.isalpha, text)) < 3:
         return False
+    is_larger = first.style.size >= (LARGER_BY_OCR if first.ocr else LARGER) * body.size
+    is_display = first.style.size >= MUCH_LARGER * body.size
     if NOT_A_HEADING.search(text) or text.removeprefix(first.marker).strip()[:1].islower():
         return False
-    if first.style.size >= (LARGER_BY_OCR if first.ocr else LARGER) * body.size:
+    if FIELD.search(text) and not (is_display or (first.marker and (is_larger or first.style.bold))):
+        return False
+    if is_larger:
         return not (text.endswith(".") and len(words) > 8)
     if not all(line.uniform for line in paragraph.lines) or first.style.size < SMALLER * body.size:
         return False

@@ -7,15 +7,16 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ingestion.readers.pdf.columns import Piece, in_reading_order
+from ingestion.readers.pdf.columns import in_reading_order
+from ingestion.readers.pdf.flows import Piece, written_tables
 from ingestion.readers.pdf.geometry import Box, Page, Rule, Style, Word, bounds
-from ingestion.readers.pdf.grid import Grid
+from ingestion.readers.pdf.grid import Cell, Grid
 from ingestion.readers.pdf.lines import BULLETS, Line, Phrase, is_marker, level_with_each_other, lines_of
 from ingestion.readers.pdf.ruled import find_ruled_tables
 from ingestion.readers.pdf.unruled import CLAUSE_NUMBER, find_unruled_tables
 
 TYPED_RULE = re.compile(r"[-=─—]{6,}|_{50,}")
-BULLET_WITHOUT_SPACE = re.compile(f"([{BULLETS}])(?<![¾Ø\ufffd])([A-Z].*)")
+BULLET_WITHOUT_SPACE = re.compile(rf"([{BULLETS}](?<![¾Ø\ufffd])|\d{{1,2}}\)|\([a-z]\))([A-Z].*)")
 
 
 @dataclass(slots=True)
@@ -37,6 +38,8 @@ class TextLine(Box):
     ocr: bool
     in_contents: bool
     turned: bool
+    phrases: list[Cell]
+    """Its parts, if wide gaps part it: it may be the header of a table that starts further on."""
 
 
 @dataclass(slots=True)
@@ -52,6 +55,8 @@ def lay_out(page: Page) -> Sheet:
     _take_typed_rules(page)
     grids, words = find_ruled_tables(page)
     phrases = [phrase for line in lines_of(word for word in words if not word.turned) for phrase in line.phrases]
+    written, phrases = written_tables(phrases, page)
+    grids += written
     leaders = [word for word in words if word.text == "." or "...." in word.text or "……" in word.text]
     items: list[TextLine | Grid] = []
     for pieces in in_reading_order([*phrases, *grids], page):
@@ -114,6 +119,7 @@ def _summarise(line: Line, column: Box, page: Page, leaders: list[Word]) -> Text
         page.ocr,
         in_contents,
         first.turned,
+        [Cell.of(phrase.words, page.number, 0, 0) for phrase in line.phrases] if len(line.phrases) > 1 else [],
     )
 
 

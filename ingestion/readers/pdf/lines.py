@@ -27,11 +27,11 @@ MAX_MARKER_GAP = 5.0
 WRAP = "\v"
 """Stands where text ran on to the next line, until the whole document can say how to mend the break."""
 
-BULLETS = "•●○◦▪■□▫◆◇❖►▶➢➤➔→✓✔☐☑☒·‣⁃∙¾Ø\ufffd\ue000-\uf8ff"
+BULLETS = "•●○◦▪■□▫◆◇❖►▶➢➤➔→✓✔✗✘☐☑☒❑·‣⁃∙¾Ø\ufffd\ue000-\uf8ff"
 BULLET = re.compile(f"[{BULLETS}o–—-]")
 NOTE_MARK = re.compile(r"[*†‡]{1,3}")
 NUMBERING = re.compile(
-    r"\(?(?:\d{1,3}[A-Za-z]?|[A-Za-z]|[ivx]{2,5}|[IVX]{2,5})[.)]|\d{1,2}(?:\.\d{1,2})+\.|\d{1,2}(?:\.\d{1,2}){2,}"
+    r"(?!\(\d{3})\(?(?:\d{1,3}[A-Za-z]?|[A-Za-z]|[ivx]{2,5}|[IVX]{2,5})[.)]|\d{1,2}(?:\.\d{1,2})+\.|\d{1,2}(?:\.\d{1,2}){2,}"
 )
 # Only the look of a figure, which is all that layout needs. One that ends in a dash or a comma is broken off.
 FIGURE = re.compile(
@@ -147,7 +147,17 @@ def _without_leaders(row: list[Word]) -> list[Word]:
                 # Dots are about half as wide as letters.
                 share = 2 * leader.start() / (len(word.text) + leader.start())
                 right = word.left + min(word.width * share, LETTER_WIDTH * word.style.size * leader.start())
-                kept.append(Word(word.left, word.top, right, word.bottom, word.text[: leader.start()], word.style))
+                kept.append(
+                    Word(
+                        word.left,
+                        word.top,
+                        right,
+                        word.bottom,
+                        word.text[: leader.start()],
+                        word.style,
+                        order=word.order,
+                    )
+                )
         else:
             kept.append(word)
     return kept

@@ -9,6 +9,7 @@ from itertools import pairwise
 
 from ingestion.readers.pdf.grid import Grid
 from ingestion.readers.pdf.layout import Sheet, TextLine
+from ingestion.structure.status import status_of_line
 
 MARGIN_SHARE = 0.14
 PAGE_COUNT_SHARE = 0.085
@@ -25,17 +26,23 @@ DATED = re.compile(r"\b(?:updated|revised|reviewed|effective|version|rev|issued|
 Item = TextLine | Grid
 
 
-def drop_running_text(sheets: Sequence[Sheet]) -> list[TextLine]:
-    """Remove what repeats in the margins, but for a title's first copy. Returns the lines that date the document."""
+def drop_running_text(sheets: Sequence[Sheet]) -> tuple[list[TextLine], str]:
+    """Remove what repeats in the margins, but for a title's first copy.
+
+    Returns the lines among them that date the document, and the status that they give it.
+    """
     places: dict[str, list[tuple[Sheet, Item]]] = defaultdict(list)
     dropped: set[int] = set()
     for sheet in sheets:
         for item, outermost in _in_margins(sheet):
-            if outermost and isinstance(item, TextLine) and _is_page_number(item.text, sheet.number):
+            if isinstance(item, TextLine) and (
+                PAGE_LABEL.fullmatch(item.text) or (outermost and _is_page_number(item.text, sheet.number))
+            ):
                 dropped.add(id(item))
             else:
                 places[_signature(item)].append((sheet, item))
     dating: list[TextLine] = []
+    status = ""
     for copies in places.values():
         if not _is_running(copies, len(sheets)):
             continue
@@ -43,13 +50,16 @@ def drop_running_text(sheets: Sequence[Sheet]) -> list[TextLine]:
         dropped.update(id(item) for _, item in copies[is_title:])
         if isinstance(first, TextLine):
             first.text = PAGE_LABEL.sub("", first.text).strip(" |-–") or first.text
+            if 2 * len(copies) >= len(sheets):
+                parts = [cell.text for cell in first.phrases] or [first.text]
+                status = status or max(map(status_of_line, parts))
             if not is_title and DATED.search(first.text):
                 dating.append(first)
         elif not is_title and DATED.search(first.text):
             dropped.discard(id(first))
     for sheet in sheets:
         sheet.items = [item for item in sheet.items if id(item) not in dropped]
-    return dating
+    return dating, status
 
 
 def _in_margins(sheet: Sheet) -> Iterator[tuple[Item, bool]]:

@@ -7,10 +7,14 @@ from enum import Enum, auto
 
 import pypdfium2
 
+from ingestion.readers.pdf.annotations import open_with_overlay, placed
 from ingestion.readers.pdf.drawings import add_drawings
-from ingestion.readers.pdf.geometry import Box, Page
+from ingestion.readers.pdf.fields import add_fields
+from ingestion.readers.pdf.geometry import Box, Page, Word
 from ingestion.readers.pdf.pdfium import Frame
+from ingestion.readers.pdf.redlines import struck_words
 from ingestion.readers.pdf.text_layer import read_text_layer
+from ingestion.readers.pdf.unseen import unseen_words, watermark_words
 
 FULL_PAGE_SHARE = 0.6
 LARGE_PICTURE_SHARE = 0.08
@@ -30,12 +34,36 @@ class Source(Enum):
     """A scan with a scanner's own reading hidden in it."""
 
 
-def load_page(source: pypdfium2.PdfPage, number: int) -> tuple[Page, Frame, Source]:
+def load_page(pdf: pypdfium2.PdfDocument, number: int) -> tuple[pypdfium2.PdfPage, Page, Frame, Source]:
+    """The open page, and what a person sees on it."""
+    source, overlay = open_with_overlay(pdf, number)
     layer = read_text_layer(source)
-    page = Page(number, *layer.frame.size, layer.words)
-    add_drawings(page, source, layer.frame)
+    frame = layer.frame
+    page = Page(number, *frame.size, layer.words)
+    sketch = add_drawings(page, source, frame)
+    page.links = [(placed(corners, frame), address) for corners, address in overlay.links]
+    watermark = watermark_words(page, layer)
+    page.stamp = " ".join([layer.slanted, *overlay.stamps, *(word.text for word in watermark)])
+    _take_off(page, watermark)
     pictured = sum(picture.area for picture in page.pictures) > FULL_PAGE_SHARE * page.width * page.height
-    return page, layer.frame, _source(page, pictured, layer.hidden)
+    unseen = unseen_words(page, layer, sketch, source)
+    # A scanner lays its reading over the picture in no ink, or else under the picture.
+    hidden = 2 * (len(unseen) + sum(layer.inks[word.drawn].invisible for word in page.words)) > len(page.words)
+    if not (pictured and hidden):
+        _take_off(page, unseen, "unseen")
+    kind = _source(page, pictured, hidden)
+    if kind is Source.TEXT:
+        _take_off(page, struck_words(page, [placed(corners, frame) for corners in overlay.struck]), "struck")
+        add_fields(page, overlay, sketch, frame)
+    return source, page, frame, kind
+
+
+def _take_off(page: Page, words: list[Word], kind: str = "") -> None:
+    if words:
+        gone = set(map(id, words))
+        page.words = [word for word in page.words if id(word) not in gone]
+        if kind and any(any(map(str.isalnum, word.text)) for word in words):
+            page.left_out.add(kind)
 
 
 def _source(page: Page, pictured: bool, hidden: bool) -> Source:

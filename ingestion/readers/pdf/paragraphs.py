@@ -32,6 +32,7 @@ DISPLAY_POINTS = 18
 MIN_PROSE_LETTERS = 30
 FOOTNOTE_SIZE, MAX_FOOTNOTES = 0.92, 10
 NEARLY_FULL = 0.8
+NEARBY_LINES = 4
 SENTENCE_END = re.compile(r"[.!?:;][\"”’')\]]*$")
 
 
@@ -51,10 +52,12 @@ class Paragraph:
 def gather(items: Sequence[TextLine | Grid]) -> list[Paragraph | Grid]:
     pitches = _usual_pitches(items)
     gathered: list[Paragraph | Grid] = []
-    for item in items:
+    for index, item in enumerate(items):
         if isinstance(item, Grid):
             gathered.append(item)
-        elif (last := _open_paragraph(gathered, item)) and (joint := _joint(last, item, pitches)):
+        elif (last := _open_paragraph(gathered, item)) and (
+            joint := _joint(last, item, pitches, items[max(index - NEARBY_LINES, 0) : index + NEARBY_LINES])
+        ):
             last.lines.append(item)
             last.text += joint + item.text
         else:
@@ -68,7 +71,8 @@ def _open_paragraph(gathered: list[Paragraph | Grid], line: TextLine) -> Paragra
         if isinstance(item, Grid) or line.turned:
             break
         last = item.lines[-1]
-        if not last.turned and (last.column is line.column or last.style.size > FOOTNOTE_SIZE * line.style.size):
+        is_footnote = last.style.size <= FOOTNOTE_SIZE * line.style.size and not line.style.bold
+        if not last.turned and (last.column is line.column or not is_footnote):
             return item
     return None
 
@@ -84,12 +88,13 @@ def _usual_pitches(items: Sequence[TextLine | Grid]) -> dict[int, float]:
     return {size: pitches.most_common(1)[0][0] for size, pitches in seen.items()}
 
 
-def _joint(paragraph: Paragraph, line: TextLine, pitches: dict[int, float]) -> str:
+def _joint(paragraph: Paragraph, line: TextLine, pitches: dict[int, float], nearby: Sequence[TextLine | Grid]) -> str:
     """What joins a line to the paragraph before it; nothing if it starts another."""
     above, size = paragraph.lines[-1], line.style.size
     if abs(above.style.size - size) > (SAME_SIZE_BY_OCR if line.ocr else SAME_SIZE) * size or above.in_contents:
         return ""
     finished, full = bool(SENTENCE_END.search(above.text[-5:])), _is_full(above, line)
+    full = full or _fills_its_measure(above, line, nearby)
     mid_sentence = not finished and not line.marker and (line.text[0].islower() or _breaks_off(above))
     if line.marker and not (full and not finished and _only_looks_like_an_item(paragraph, line)):
         return ""
@@ -106,7 +111,7 @@ def _joint(paragraph: Paragraph, line: TextLine, pitches: dict[int, float]) -> s
     usual = pitches.get(round(size), DEFAULT_PITCH) + PARAGRAPH_SPACING * (2 if line.ocr else 1)
     if pitch < 0 or pitch > (MAX_PITCH if mid_sentence and full else usual) or line.shared_width(above) < 0:
         return WRAP if _is_display_type(above, line, pitch) else ""
-    if mid_sentence and above.width > HALF_LINE * above.column.width:
+    if mid_sentence and (above.width > HALF_LINE * above.column.width or _wraps(above, line)):
         return WRAP
     if not mid_sentence and _indent_changes(paragraph, line, finished):
         return ""
@@ -136,6 +141,31 @@ def _is_full(line: TextLine, following: TextLine) -> bool:
     ) and line.width > MIN_WRAPPED_WIDTH * line.style.size
 
 
+def _wraps(line: TextLine, following: TextLine) -> bool:
+    """Whether a sentence plainly runs on from one to the other."""
+    word = following.text.partition(" ")[0].rstrip(".,;:")
+    is_plain = word.islower() and word.replace("-", "").isalpha()
+    return is_plain and not following.marker and line.text.count(" ") > 1 and not SENTENCE_END.search(line.text[-5:])
+
+
+def _fills_its_measure(line: TextLine, following: TextLine, nearby: Sequence[TextLine | Grid]) -> bool:
+    """Text may be set narrower than its column. The lines around it that wrap show how narrow."""
+    ends = [
+        above.right
+        for above, below in pairwise(nearby)
+        if isinstance(above, TextLine)
+        and isinstance(below, TextLine)
+        and above.column is line.column
+        and above.style.size == line.style.size
+        and _wraps(above, below)
+    ]
+    return (
+        bool(ends)
+        and line.width > MIN_WRAPPED_WIDTH * line.style.size
+        and max(ends) - line.right < following.first_word
+    )
+
+
 def _only_looks_like_an_item(paragraph: Paragraph, line: TextLine) -> bool:
     """A sentence can wrap just before a dash, or before "(b)" or "30."."""
     if BULLET.fullmatch(line.marker) and line.marker not in "-–—":
@@ -143,7 +173,9 @@ def _only_looks_like_an_item(paragraph: Paragraph, line: TextLine) -> bool:
     first = paragraph.first
     if first.marker:
         return abs(line.left - first.indent) < 2 and line.indent - line.left - line.first_word < SPACE * line.style.size
-    return line.left < paragraph.lines[-1].left + 2 and not first.style.bold and not paragraph.text.endswith(",")
+    above = paragraph.lines[-1]
+    is_flush = line.left < above.left + 2 or abs(line.x - above.x) < 2
+    return is_flush and not first.style.bold and not paragraph.text.endswith(",")
 
 
 def _indent_changes(paragraph: Paragraph, line: TextLine, finished: bool) -> bool:

@@ -18,6 +18,7 @@ from pypdfium2 import raw
 from rag.errors import Refusal
 
 Floats = NDArray[np.float64]
+Corners = tuple[float, float, float, float]
 Coordinate = TypeVar("Coordinate", float, Floats)
 
 TRUNCATED = "The PDF is truncated: its end is missing. Download or export it again."
@@ -37,21 +38,6 @@ def open_pdf(data: bytes) -> Iterator[pypdfium2.PdfDocument]:
             yield document
         finally:
             document.close()
-
-
-def open_page(document: pypdfium2.PdfDocument, number: int) -> pypdfium2.PdfPage:
-    """The page, with what was typed into its form fields and text boxes made part of its text."""
-    page = document[number - 1]
-    kinds = set()
-    for index in range(raw.FPDFPage_GetAnnotCount(page.raw)):
-        annotation = raw.FPDFPage_GetAnnot(page.raw, index)
-        kinds.add(raw.FPDFAnnot_GetSubtype(annotation))
-        raw.FPDFPage_CloseAnnot(annotation)
-    if kinds & {raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_STRIKEOUT}:
-        raw.FPDFPage_Flatten(page.raw, raw.FLAT_NORMALDISPLAY)
-        page.close()
-        return document[number - 1]
-    return page
 
 
 def is_cut_short(data: bytes) -> bool:

@@ -11,15 +11,16 @@ import pypdfium2
 from PIL.Image import Image
 
 from ingestion.options import ReadingOptions
+from ingestion.readers.pdf.addresses import Addresses
 from ingestion.readers.pdf.assembly import assemble
 from ingestion.readers.pdf.geometry import Box, Page
 from ingestion.readers.pdf.grid import Grid
 from ingestion.readers.pdf.layout import Sheet, lay_out
 from ingestion.readers.pdf.pages import Source, large_pictures, load_page
-from ingestion.readers.pdf.pdfium import TRUNCATED, Frame, is_cut_short, open_page, open_pdf, render
+from ingestion.readers.pdf.pdfium import TRUNCATED, Frame, is_cut_short, open_pdf, render
 from ingestion.readers.pdf.recognition import LONGER_SIDE_PIXELS
-from ingestion.readers.pdf.redlines import drop_struck_words
-from rag.documents import Document
+from ingestion.structure.status import stamped_status
+from rag.documents import Block, Document
 from rag.errors import Refusal
 
 OCR_SHARE_OF_TIME = 0.8
@@ -28,7 +29,10 @@ FIGURES_WORTH_REREADING = 0.15
 DAMAGED = "could not be read: the file is damaged there"
 NO_TEXT = "gave no text: only a picture was found"
 DOUBTFUL = "could be read only in part: the scan is unclear, or is not in a script that OCR knows"
-STRUCK_OUT = "had struck-out text, which was left out"
+LEFT_OUT = {
+    "struck": "had struck-out text, which was left out",
+    "unseen": "had covered or invisible text, which was left out",
+}
 OUT_OF_TIME = "went unread by OCR, as time ran out: split the file, or raise POLICYBOT_MAX_READING_SECONDS"
 
 
@@ -43,6 +47,8 @@ class Reading:
         self._sheets: list[Sheet] = []
         self._faults: dict[str, list[int]] = defaultdict(list)
         self._cells = 0
+        self._stamped: dict[str, list[int]] = defaultdict(list)
+        self.addresses = Addresses()
 
     def add(self, sheet: Sheet) -> None:
         self._sheets.append(sheet)
@@ -53,6 +59,12 @@ class Reading:
     def note(self, number: int, fault: str) -> None:
         if number not in self._faults[fault][-1:]:
             self._faults[fault].append(number)
+
+    def note_marks(self, page: Page) -> None:
+        for kind in sorted(page.left_out):
+            self.note(page.number, LEFT_OUT[kind])
+        if status := stamped_status(page.stamp):
+            self._stamped[status].append(page.number)
 
     def recognise(self, picture: Image, number: int) -> Page | None:
         """The page by OCR. Once time is short there is no more of it, so that what has been read is not lost."""
@@ -68,12 +80,25 @@ class Reading:
             self.note(number, DOUBTFUL if scan.doubtful else NO_TEXT)
         return scan.page if scan.page.words else None
 
-    def finish(self, name: str) -> Document:
-        blocks = assemble(self._sheets)
+    def finish(self, name: str, stated_title: str = "") -> Document:
+        blocks, status = assemble(self._sheets, self.addresses)
+        for stamp, numbers in self._stamped.items():
+            if not status and (numbers[0] == 1 or 2 * len(numbers) >= self._pages):
+                status = stamp
+            elif stamp != status:
+                self._faults[f"had the stamp {stamp}"] = numbers
         warnings = [f"{_name_pages(numbers)} {fault}." for fault, numbers in self._faults.items()]
         if not blocks:
             raise Refusal(" ".join(["No text was found in it.", *(warnings or ["It is empty."])]))
-        return Document(name=name, blocks=blocks, pages=self._pages, warnings=warnings)
+        title = _title(blocks, stated_title)
+        return Document(name=name, title=title, blocks=blocks, pages=self._pages, warnings=warnings, status=status)
+
+
+def _title(blocks: Sequence[Block], stated: str) -> str:
+    """The title in a file's properties is often a template's, so it counts only if the first page shows it too."""
+    wanted = stated.casefold().split()
+    shown = (block.text for block in blocks if block.page == blocks[0].page and block.type == "heading")
+    return next((text for text in shown if len(wanted) > 1 and text.casefold().split() == wanted), "")
 
 
 def read_pdf(data: bytes, name: str, options: ReadingOptions, progress: Callable[[int, int], None]) -> Document:
@@ -84,20 +109,20 @@ def read_pdf(data: bytes, name: str, options: ReadingOptions, progress: Callable
         reading = Reading(options, len(pdf))
         for number in range(1, len(pdf) + 1):
             try:
-                source = open_page(pdf, number)
-                reading.add(_read_page(source, number, reading))
+                source, page, frame, kind = load_page(pdf, number)
+                reading.note_marks(page)
+                reading.add(_read_page(source, page, frame, kind, reading))
                 source.close()
             except pypdfium2.PdfiumError:
                 reading.note(number, DAMAGED)
             progress(number, len(pdf))
-    return reading.finish(name)
+        stated = pdf.get_metadata_value("Title")
+    return reading.finish(name, stated)
 
 
-def _read_page(source: pypdfium2.PdfPage, number: int, reading: Reading) -> Sheet:
-    page, frame, kind = load_page(source, number)
+def _read_page(source: pypdfium2.PdfPage, page: Page, frame: Frame, kind: Source, reading: Reading) -> Sheet:
     if kind is Source.TEXT:
-        if drop_struck_words(page):
-            reading.note(number, STRUCK_OUT)
+        reading.addresses.mark(page)
         sheet = lay_out(page)
         if boxes := large_pictures(page):
             picture = render(source, frame, LONGER_SIDE_PIXELS)
@@ -109,7 +134,7 @@ def _read_page(source: pypdfium2.PdfPage, number: int, reading: Reading) -> Shee
         page.ocr = True
         if not _worth_rereading(page, picture):
             return lay_out(page)
-    return lay_out(reading.recognise(picture, number) or page)
+    return lay_out(reading.recognise(picture, page.number) or page)
 
 
 def _worth_rereading(page: Page, picture: Image) -> bool:

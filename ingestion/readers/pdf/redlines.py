@@ -4,21 +4,21 @@ from __future__ import annotations
 
 from bisect import bisect
 
-from ingestion.readers.pdf.geometry import Page
+from ingestion.readers.pdf.geometry import Box, Page, Word
 
 # A strike runs through this part of a word's height, from its top, and overshoots it by less than an em.
 THROUGH = (0.38, 0.66)
 DEEPEST = 12.0
 
 
-def drop_struck_words(page: Page) -> bool:
-    """Whether there were any."""
+def struck_words(page: Page, marked: list[Box]) -> list[Word]:
+    """Those that a line is drawn through, and those in the areas that a reviewer marked as struck out."""
+    struck = [word for box in marked for word in page.words if box.holds(word)]
     rules = [rule for rule in page.across if not rule.shading]
     if not rules:
-        return False
+        return struck
     words = sorted(page.words, key=lambda word: word.top)
     tops = [word.top for word in words]
-    struck: set[int] = set()
     for rule in rules:
         crossed = [
             word
@@ -28,6 +28,5 @@ def drop_struck_words(page: Page) -> bool:
         if crossed and not any(word.turned for word in crossed):
             left, right, size = min(it.left for it in crossed), max(it.right for it in crossed), crossed[0].style.size
             if abs(left - rule.start) < size and abs(right - rule.end) < size:
-                struck.update(map(id, crossed))
-    page.words = [word for word in page.words if id(word) not in struck]
-    return bool(struck)
+                struck += crossed
+    return struck

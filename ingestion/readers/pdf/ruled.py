@@ -27,6 +27,7 @@ MOST_COLUMNS = 0.6
 MIN_FILLED_SHARE_IF_PLOTTED = 0.6
 FRAMED_SHARE = 0.85
 FRAMED_WORDS = 100
+PANEL_WORDS = 20
 MAX_RULES = 2000
 MIN_FILLED_SHARE = 0.3
 MAX_CRAMMED_SHARE = 0.25
@@ -108,7 +109,7 @@ def _runs_on(lattice: Lattice, outside: list[Word]) -> bool:
     """Whether this is only the shaded or boxed part of a table that carries on without rules."""
     rows = len(lattice.ys) - 1
     shaded = all(rule.shading for rule in lattice.down)
-    if rows == 1 and shaded:
+    if shaded and (rows == 1 or (rows < 3 and any(_is_beside(word, lattice) for word in outside))):
         return True
     if rows > (3 if shaded else 2):
         return False
@@ -122,6 +123,11 @@ def _runs_on(lattice: Lattice, outside: list[Word]) -> bool:
     return False
 
 
+def _is_beside(word: Word, lattice: Lattice) -> bool:
+    """Highlighted words are shaded too, but their sentence runs right up to the shading."""
+    return lattice.top < word.y < lattice.bottom and word.shared_width(lattice) > -word.height / 2
+
+
 def _fill_the_columns(words: list[Word], lattice: Lattice) -> bool:
     phrases = [phrase for line in lines_of(words) for phrase in line.phrases]
     homes = [
@@ -133,7 +139,7 @@ def _fill_the_columns(words: list[Word], lattice: Lattice) -> bool:
 def _read(lattice: Lattice, words: list[Word], page: Page) -> Grid | None:
     rooms = _rooms(lattice, words)
     used = [room for room in rooms if room.words]
-    if len(used) < 2 or _is_frame(used) or _is_chart(lattice, rooms, page):
+    if len(used) < 2 or _is_frame(used) or _lays_out_columns(used) or _is_chart(lattice, rooms, page):
         return None
     used = [part for room in used for part in _split_sideways(room, lattice)]
     if _is_crammed(used):
@@ -188,6 +194,11 @@ def _is_frame(rooms: list[Room]) -> bool:
     return max(counts) > max(FRAMED_WORDS, FRAMED_SHARE * sum(counts)) and len(rooms) < 5
 
 
+def _lays_out_columns(rooms: list[Room]) -> bool:
+    """Whether it is one row of long texts: panels side by side."""
+    return len({room.row for room in rooms}) == 1 and all(len(room.words) > PANEL_WORDS for room in rooms)
+
+
 def _is_chart(lattice: Lattice, rooms: list[Room], page: Page) -> bool:
     filled = sum(bool(room.words) for room in rooms) / len(rooms)
     plotted = any(lattice.covers(curve, MEETING) and curve.width > lattice.width / 4 for curve in page.curves)
@@ -199,7 +210,18 @@ def _split_sideways(room: Room, lattice: Lattice) -> list[Room]:
     """Part a wide room whose text keeps to the columns although their rules stop short of it."""
     if room.columns == 1 or len(room.words) == 1:
         return [room]
-    phrases = [phrase for line in lines_of(room.words) for phrase in line.phrases]
+    *upper, lowest = lines_of(room.words) or [Line.of([])]
+    homes = [bisect(lattice.xs, phrase.x) - 1 for phrase in lowest.phrases]
+    if (
+        room.row == 0
+        and upper
+        and homes == list(range(room.column, room.column + room.columns))
+        and all(len(line.phrases) == 1 for line in upper)
+    ):
+        # One heading over the columns' own, with no rule between them.
+        shared = [word for line in upper for word in line.words]
+        return [Room(0, home, room.rows, 1, shared + it.words) for home, it in zip(homes, lowest.phrases, strict=True)]
+    phrases = [phrase for line in (*upper, lowest) for phrase in line.phrases]
     cuts = [
         column
         for column in range(room.column + 1, room.column + room.columns)

@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from ctypes import c_int, c_void_p
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import repeat
 
 import numpy as np
@@ -17,6 +17,7 @@ from pypdfium2 import raw
 
 from ingestion.readers.pdf.geometry import Style, Word, bounds
 from ingestion.readers.pdf.pdfium import Floats, Frame, address, by_address
+from ingestion.readers.symbols import symbol, symbol_font
 
 # Distances are in ems.
 ASCENT, DESCENT = 0.8, 0.2
@@ -31,10 +32,8 @@ MIN_TYPE_SIZE = 2
 BOLD_NAME = re.compile(rb"bold|black|heavy|demi|-medi$|cmbx|[-.]bd?\b", re.IGNORECASE)
 PLAIN_NAME = re.compile(rb"regular|roman|light|book|arial|calibri|helvetica|times", re.IGNORECASE)
 ITALIC_NAME = re.compile(rb"ital|oblique", re.IGNORECASE)
-DINGBAT_NAME = re.compile(rb"wingdings(?! ?-?[23])", re.IGNORECASE)
-# A tick or a cross in a table is an answer.
-WINGDINGS = dict(zip(b"\xfb\xfc\xfd\xfe\xa8oq\xa7\x9fln\xd8v\xe0\xe8", "✗✓☒☑☐☐☐▪•●■➢❖→→", strict=True))
 BOLD_WEIGHT = 680
+WHITE = 240
 BLANKS = np.array([0, 9, 10, 13, 32, 0xA0, *range(0x2000, 0x200C), 0x202F, 0x3000, 0xFEFF])
 # PDFium marks a hyphen at a line's end with one of the first two.
 SPELLINGS = str.maketrans(
@@ -58,12 +57,24 @@ Piece = tuple[int, int, int, int, bool, list[float]]
 """A run's start and end in the text, its index and text object in PDFium, whether a space precedes it, and its box."""
 
 
+@dataclass(frozen=True, slots=True)
+class Ink:
+    colour: tuple[int, ...]
+    opacity: int
+    invisible: bool
+
+    @property
+    def is_white(self) -> bool:
+        return min(self.colour) > WHITE
+
+
 @dataclass(slots=True)
 class TextLayer:
     frame: Frame
     words: list[Word]
-    hidden: bool = False
-    """Most of it is invisible, as when a scanner has laid its own reading over the picture."""
+    inks: dict[int, Ink] = field(default_factory=dict)
+    """By text object."""
+    slanted: str = ""
 
 
 @dataclass(slots=True)
@@ -73,8 +84,9 @@ class _Pen:
     style: Style
     turns: int | None
     """None for slanted text, which is a watermark or a stamp."""
-    hidden: bool
-    dingbats: bool
+    ink: Ink
+    font: str
+    """Its name, if it is a font of symbols."""
 
 
 class _Pens:
@@ -115,8 +127,13 @@ class _Pens:
             colour=red * 16 + green * 4 + blue,
         )
         upright = abs(degrees - turns * 90) <= MAX_SLANT_DEGREES
-        hidden = mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE
-        return _Pen(style, turns % 4 if upright else None, hidden, bool(DINGBAT_NAME.search(name.value)))
+        is_filled = mode != raw.FPDF_TEXTRENDERMODE_STROKE
+        invisible = mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE or (is_filled and not self._colour[3])
+        ink = Ink(tuple(self._colour[:3]), self._colour[3], invisible)
+        return _Pen(style, turns % 4 if upright else None, ink, symbol_font(name.value.decode(errors="replace")))
+
+    def inks(self) -> dict[int, Ink]:
+        return {drawn: pen.ink for drawn, pen in self._objects.items()}
 
 
 def read_text_layer(page: pypdfium2.PdfPage) -> TextLayer:
@@ -131,8 +148,8 @@ def read_text_layer(page: pypdfium2.PdfPage) -> TextLayer:
         pens = _Pens(handle)
         sample = [pens.at(index) for index in inked[:: len(inked) // ORIENTATION_SAMPLES + 1].tolist()]
         frame = Frame(left, bottom, right, top, Counter(pen.turns or 0 for pen in sample).most_common(1)[0][0])
-        words = _words(handle, codes, inked, pens, frame)
-        return TextLayer(frame, words, hidden=2 * sum(pen.hidden for pen in sample) > len(sample))
+        words, slanted = _words(handle, codes, inked, pens, frame)
+        return TextLayer(frame, words, pens.inks(), " ".join(slanted))
     finally:
         text_page.close()
 
@@ -166,29 +183,43 @@ def _baseline(handle: int, index: int, frame: Frame) -> float:
     return frame.points(x.value, y.value)[1]
 
 
-def _words(handle: int, codes: np.ndarray, inked: np.ndarray, pens: _Pens, frame: Frame) -> list[Word]:
+def _words(
+    handle: int, codes: np.ndarray, inked: np.ndarray, pens: _Pens, frame: Frame
+) -> tuple[list[Word], list[str]]:
+    """The upright words, and the slanted ones."""
+    slanted: list[str] = []
     text, pieces = _pieces(handle, codes, inked, frame)
     words: list[Word] = []
-    pen, last_object, last_bottom, ascent, descent, reach = None, None, math.nan, 0.0, 0.0, -math.inf
+    pen: _Pen | None = None
+    last_object, last_bottom, ascent, descent, reach = None, math.nan, 0.0, 0.0, -math.inf
     for start, end, index, drawn, spaced, (left, top, right, bottom) in pieces:
         if pen is None or drawn != last_object or bottom != last_bottom:
-            pen, last_object, last_bottom = pens.at(index), drawn, bottom
+            before, pen, last_object, last_bottom = pen, pens.at(index), drawn, bottom
+            if before and before is not pen and _may_show(before.ink) != _may_show(pen.ink):
+                reach = -math.inf
             baseline = _baseline(handle, index, frame)
             turned = pen.turns != frame.turns
             style = pen.style
             if style.size < MIN_TYPE_SIZE:
                 style = Style(max(round(right - left if turned else bottom - top), 1), style.bold)
             ascent, descent = baseline - ASCENT * style.size, baseline + DESCENT * style.size
-        if pen.turns is None:
-            continue
         letters = text[start:end]
-        if pen.dingbats or not (letters.isascii() and letters.isprintable()):
-            letters = _spell(letters, pen.dingbats)
-        word = Word(left, top if turned else ascent, right, bottom if turned else descent, letters, style, turned)
+        if pen.turns is None:
+            slanted.append(letters if spaced or not slanted else slanted.pop() + letters)
+            continue
+        if pen.font or not (letters.isascii() and letters.isprintable()):
+            letters = _spell(letters, pen.font)
+        top, bottom = (top, bottom) if turned else (ascent, descent)
+        word = Word(left, top, right, bottom, letters, style, turned, len(words), drawn)
         if not ((left < reach or (turned and words)) and _absorb(words[-1], word, spaced)):
             words.append(word)
         reach = right + TOUCHING * style.size
-    return words
+    return words, slanted
+
+
+def _may_show(ink: Ink) -> bool:
+    """A word is seen or unseen as a whole, so it is never made of both kinds of ink."""
+    return not (ink.invisible or ink.is_white)
 
 
 def _pieces(handle: int, codes: np.ndarray, inked: np.ndarray, frame: Frame) -> tuple[str, Iterable[Piece]]:
@@ -210,11 +241,11 @@ def _pieces(handle: int, codes: np.ndarray, inked: np.ndarray, frame: Frame) -> 
     return text, zip(*columns, strict=True)
 
 
-def _spell(text: str, dingbats: bool) -> str:
-    if dingbats and len(text) == 1 and not "\u2000" <= text < "\u2c00":
-        return WINGDINGS.get(ord(text) & 0xFF, "\ufffd")
+def _spell(text: str, font: str) -> str:
+    if font and len(text) == 1:
+        return symbol(text, font) or "\ufffd"
     text = text.translate(SPELLINGS).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-    return re.sub(r"[\x00-\x1f]", "\ufffd", text)
+    return re.sub("[\x00-\x1f\U000f0000-\U000fffff]", "\ufffd", text)
 
 
 def _overprinted(codes: np.ndarray, boxes: Floats) -> np.ndarray:
@@ -249,8 +280,9 @@ def _absorb(word: Word, piece: Word, spaced: bool) -> bool:
     if abs(word.bottom - piece.bottom) > 0.6 * size:
         return False
     raised = piece.style.size < 0.85 * size and word.bottom - piece.bottom > 0.2 * size
-    if raised and piece.text[0].isdigit() and word.text.rstrip(".,%)")[-1:].isdigit():
-        word.text += f" [{piece.text}]"  # A footnote's number must not become part of the figure.
+    stem = word.text.rstrip(".,%)")
+    if raised and piece.text[0].isdigit() and (stem[-1:].isdigit() or (len(stem) > 2 and stem[-3:].isalpha())):
+        word.text += f" [{piece.text}]"  # A footnote's number must not become part of the figure or the word.
     elif word.style.size < 0.85 * size and piece.bottom - word.bottom > 0.2 * size:
         return False
     else:

@@ -42,6 +42,7 @@ def find_unruled_tables(lines: list[Line], page: Page) -> Iterator[Line | Grid]:
         end = _last_row(lines, index) + 1
         if end - index > 1 and len(columns := find_columns(lines[index:end])) > 1:
             start, stop = _header_start(lines, index, done, columns, page), _tail_end(lines, end, columns)
+            start += _title_lines(lines[start:stop], columns)
             grid = tabulate(lines[start:stop], page)
             if grid and _is_table(grid, lines[start:stop], page):
                 yield from lines[done:start]
@@ -130,6 +131,24 @@ def _header_start(lines: list[Line], first: int, limit: int, columns: list[Box],
             break
         start -= 1
     return start
+
+
+def _title_lines(lines: list[Line], columns: list[Box]) -> int:
+    """A title at the left with a date at the right looks like a row, but a gap parts it from the real header."""
+    first = lines[0]
+    if (
+        len(columns) < 4
+        or len(first.phrases) != 2
+        or first.left > columns[0].left + RULE_SLACK_POINTS
+        or has_data(first)
+    ):
+        return 0
+    for count, (above, line) in enumerate(pairwise(lines[:4]), 1):
+        if line.top - above.bottom > BLANK_LINE * line.size:
+            return count if len(line.phrases) > 2 and not has_data(line) else 0
+        if len(line.phrases) > 2:
+            break
+    return 0
 
 
 def _wraps_a_caption(above: Line, line: Line) -> bool:
