@@ -45,7 +45,7 @@ def pick_model(settings: Settings) -> LanguageModel | None:
         from rag.models.compatible import CompatibleModel
 
         return CompatibleModel(settings)
-    if settings.google_api_key:
+    if settings.wants_gemini:
         from rag.models.gemini import GeminiModel
 
         return GeminiModel(settings)

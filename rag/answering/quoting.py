@@ -61,7 +61,7 @@ def labelled(excerpts: Sequence[Excerpt]) -> str:
         if len({each.version.id for each in contents}) > 1:
             dated = f", effective {spelled(content.document.effective)}" if content.document.effective else ""
             label += f" ({content.version.name}{dated})"
-        lines.append(f"{label}:{'' if excerpt.text[0] == chr(10) else ' '}{excerpt.text}")
+        lines.append(f"{label}: {excerpt.text}".replace(": \n", ":\n", 1))
     return "\n".join(lines)
 
 
@@ -96,7 +96,7 @@ def quote(ask: Ask, candidates: Sequence[Candidate]) -> Quotation | None:
 
 def closest(candidates: Sequence[Candidate], weights: Weights) -> list[Citation]:
     """The best passages, each cut to its share of what a person will read. None where nothing is near."""
-    near = [each for each in candidates[:PASSAGES] if _likeness(each) >= weights.near]
+    near = [each for each in candidates[:PASSAGES] if likeness_of(each) >= weights.near]
     passages: list[Citation] = []
     shown: set[Unit] = set()
     room = RELATED_CHARACTERS
@@ -133,7 +133,7 @@ def _judged(candidate: Candidate) -> Mapping[Unit, Judged]:
     )
 
 
-def _likeness(candidate: Candidate) -> float:
+def likeness_of(candidate: Candidate) -> float:
     return max((mark.signals.get("likeness", COSINE) for mark in _judged(candidate).values()), default=0.0) / COSINE
 
 

@@ -17,7 +17,8 @@ SAME_KIND = 0.3
 """The cosine from which one word may stand in for another, as "interns" does for "contractors"."""
 
 _OPENER = re.compile(
-    r"^\W{0,3}(?:(?:ok(?:ay)?|thanks|so)\W{1,3})?(?:(?:and |but )?(?:what|how) about|(?:and )?same for|and|also)\b[ ,]*",
+    r"^\W{0,3}(?:(?:ok(?:ay)?|thanks|so)\W{1,3})?"
+    r"(?:(?:and |but )?(?:what|how) about|(?:and )?same for|and|also)\b[ ,]*",
     re.IGNORECASE,
 )
 _PREPOSITIONS = ("for ", "in ", "at ", "on ", "with ")

@@ -125,7 +125,8 @@ class Dossier:
                 continue
             for unit in block:
                 gap = "… " if before and not unit.follows(before) else ""
-                text += f"{' ' if unit.indent is None else chr(10) + ' ' * unit.indent}{gap}{self._id(unit.evidence)} {unit.text}"
+                start = " " if unit.indent is None else "\n" + " " * unit.indent
+                text += f"{start}{gap}{self._id(unit.evidence)} {unit.text}"
                 before = unit
         return tagged("passage", text)
 

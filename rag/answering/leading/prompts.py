@@ -24,10 +24,11 @@ the numbers that it rests on. Code checks every claim against them.
 list, procedure, summary or comparison may take 1,300, and must be whole: a claim for each item, starting "- " or "1. ".
 - For a yes/no question set `verdict`, and begin with that word. Use "depends" only if it turns on something that the \
 asker has not said. Otherwise `verdict` is "none".
-- Apply the rule to the asker's own case. Give the figure that applies, not those of other rows, bands or years. Unless \
-they name a date, use what is in force today.
-- Keep the document's own terms, and copy its figures, units, dates, names, contacts and addresses exactly. Give the \
-address of a form or page that they need. For a table's figure, name its row and column.
+- Apply the rule to the asker's own case. Give the figure that applies, not those of other rows, bands or years. \
+Unless they name a date, use what is in force today.
+- Keep the document's own terms, and copy its figures, units, dates, names, contacts and addresses exactly. Write \
+figures in digits. Give the address of a form or page that they need. For a table's figure, name its row and \
+column as the table does.
 - For each figure or date that you work out, add its expression to `calculations`, such as "900 * 24 / 40", \
 "min(30, 8 * 2)" or "2026-03-02 + 90 days", using only cited figures, the asker's and plain constants.
 - If rules differ by country, site or kind of staff and you do not know theirs, give each briefly. If documents \

@@ -1,0 +1,188 @@
+"""Fits rag/weights.json on evaluation folders, in the format that `policybot eval` reads.
+
+    python scripts/fit_weights.py FOLDER... [--wrong 0.06] [--keep DIR]
+
+Each library is scored with weights that were fitted without it, and `sure` is set from those scores alone. Each ranking
+sees only what the one before it kept, so after a large change run this twice.
+"""
+
+import argparse
+import asyncio
+import tempfile
+from contextlib import AsyncExitStack
+from dataclasses import dataclass
+from datetime import date
+from pathlib import Path
+
+import numpy as np
+
+from bot.cli.asking import numbered_lines
+from bot.cli.common import err
+from bot.cli.ingest import ingest_paths
+from bot.evaluation import UNANSWERABLE, Case, holds, mark
+from bot.settings import Settings
+from bot.wiring import Services, open_services
+from ingestion.changes import describe_changes
+from rag.answering.query_engine import PolicyQueryEngine
+from rag.answering.quoting import likeness_of
+from rag.answers import Earlier, Question
+from rag.library.records import MEMBER
+from rag.question.reading import read_question
+from rag.weights import FILE, Weights, weigh
+
+SEARCH = ("meaning", "keywords", "neighbours", "document", "topic", "names", "scope")
+PULL_TO_ZERO = 0.01
+STEPS = 40
+NEAR_MISSED = 0.01
+"""The share of answerable questions whose closest passages may be withheld as not near."""
+
+
+@dataclass
+class Library:
+    name: str
+    services: Services
+    cases: list[Case]
+
+    async def outcomes(self, weights):
+        """Each question of one part, with what the arbiter made of it."""
+        services = self.services
+        encoders = services.sentence_encoder, services.cross_encoder
+        arbiter = PolicyQueryEngine(services.settings, weights, *encoders, describe_changes, None).arbiter
+        found = []
+        for case in self.cases:
+            earlier = [Earlier(question=text) for text in case.earlier]
+            question = Question(text=case.question, today=case.today or date.today(), earlier=earlier)
+            ask = read_question(question, services.sentence_encoder)
+            if not ask.parts:
+                found.append((case, await arbiter.settle(ask, await services.library.view(MEMBER, ask.today), {})))
+        return found
+
+
+def shows_evidence(case, document, text):
+    return (not case.sources or document in case.sources) and any(holds(text, phrase) for phrase in case.evidence)
+
+
+def passage_choices(outcomes):
+    for case, outcome in outcomes:
+        yield [
+            (
+                {name: each.signals[name] for name in SEARCH},
+                shows_evidence(case, each.content.version.name, each.chunk.text),
+            )
+            for each in outcome.candidates
+        ]
+
+
+def sentence_choices(outcomes):
+    for case, outcome in outcomes:
+        yield [
+            (judged.signals, shows_evidence(case, each.content.version.name, unit.text))
+            for each in outcome.candidates
+            for unit, judged in each.judged.items()
+        ]
+
+
+def quotation_choices(outcomes):
+    """To quote or not is a choice of two, where not to has no signals."""
+    for case, outcome in outcomes:
+        if outcome.quotation:
+            good = helps(case, outcome.quotation.answer(outcome.ask, 1.0))
+            yield [(outcome.quotation.signals, good), ({}, not good)]
+
+
+def helps(case, answer):
+    marked = mark(case, answer)
+    if marked.graded:
+        return marked.helped
+    return any(shows_evidence(case, citation.document, answer.text) for citation in answer.citations)
+
+
+def fit(choices):
+    """The weights under which a softmax over each question's options most likely picks a right one."""
+    choices = [options for options in choices if any(right for _, right in options)]
+    names = list(dict.fromkeys(name for options in choices for signals, _ in options for name in signals))
+    tables = [np.array([[signals.get(name, 0.0) for name in names] for signals, _ in options]) for options in choices]
+    rights = [np.array([right for _, right in options]) for options in choices]
+    weights = np.zeros(len(names))
+    for _ in range(STEPS):
+        slope, curve = -PULL_TO_ZERO * len(choices) * weights, PULL_TO_ZERO * len(choices) * np.eye(len(names))
+        for table, right in zip(tables, rights, strict=True):
+            odds = np.exp(table @ weights - (table @ weights).max())
+            chances = odds / odds.sum()
+            centred = table - chances @ table
+            slope += (odds * right / (odds * right).sum()) @ centred
+            curve += centred.T @ (centred * chances[:, None])
+        weights += np.linalg.solve(curve, slope) / 2
+    return {name: round(float(weight), 3) for name, weight in zip(names, weights, strict=True)}
+
+
+def fit_leaving_out(choices):
+    """For each library the weights fitted on the others, and under None those fitted on all."""
+    return {
+        left_out: fit([options for name, own in choices.items() if name != left_out for options in own])
+        for left_out in (*choices, None)
+    }
+
+
+def least_sure(scored, allowed):
+    """The lowest chance at which the quotations given are wrong no more than `allowed` times."""
+    wrong = 0
+    for chance, good in sorted(scored, reverse=True):
+        wrong += not good
+        if wrong > allowed:
+            return round(chance, 3)
+    return 0.5
+
+
+async def fitted(libraries, wrong):
+    weights = dict.fromkeys((*(library.name for library in libraries), None), Weights.fitted())
+    for field, choices in (
+        ("search", passage_choices),
+        ("sentence", sentence_choices),
+        ("confidence", quotation_choices),
+    ):
+        outcomes = {library.name: await library.outcomes(weights[library.name]) for library in libraries}
+        fits = fit_leaving_out({name: list(choices(own)) for name, own in outcomes.items()})
+        weights = {name: weights[name].model_copy(update={field: fits[name]}) for name in weights}
+    scored = {
+        name: [
+            (1 / (1 + np.exp(-weigh(signals, weights[name].confidence))), good)
+            for (signals, good), _ in quotation_choices(own)
+        ]
+        for name, own in outcomes.items()
+    }
+    everything = [each for own in outcomes.values() for each in own]
+    sure = least_sure([each for own in scored.values() for each in own], wrong * len(everything))
+    for name, own in scored.items():
+        given = [good for chance, good in own if chance >= sure]
+        print(f"{name}, left out: {len(outcomes[name])} questions, {len(given)} quoted, {given.count(False)} wrongly")
+    answerable = [outcome for case, outcome in everything if case.kind != UNANSWERABLE and outcome.quotation]
+    near = np.quantile([max(map(likeness_of, each.candidates[:3])) for each in answerable], NEAR_MISSED)
+    return weights[None].model_copy(update={"sure": float(sure), "near": round(float(near), 3)})
+
+
+async def main(arguments):
+    async with AsyncExitStack() as stack:
+        kept = arguments.keep or Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        libraries = []
+        for folder in arguments.folders:
+            apart = {"data_dir": kept / folder.name, "database_url": None, "qdrant_url": None, "redis_url": None}
+            services = await stack.enter_async_context(
+                open_services(Settings().without_model().model_copy(update=apart))
+            )
+            await ingest_paths(services, [folder / "docs"], err)
+            cases = [Case.model_validate_json(line) for _, line in numbered_lines(folder / "questions.jsonl")]
+            libraries.append(Library(folder.name, services, cases))
+        FILE.write_text((await fitted(libraries, arguments.wrong)).model_dump_json(indent=2) + "\n")
+
+
+def parse_arguments():
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folders", nargs="+", type=Path, help="two or more, each with docs/ and questions.jsonl")
+    parser.add_argument("--wrong", type=float, default=0.06, help="the share of questions that may be quoted wrongly")
+    parser.add_argument("--keep", type=Path, help="keep the libraries here, so that another run need not read them")
+    return parser.parse_args()
+
+
+if __name__ == "__main__":
+    asyncio.run(main(parse_arguments()))
