@@ -1,165 +1,175 @@
-"""How many right answers the verifier passes, and how many it stops once a script has made them wrong.
+"""How many of a model's claims the verifier sets aside, and how many it stops once a script has made them wrong.
 
-    python -m benchmarks.verifier FOLDER... [--docs PATH] [-v]
+    python -m benchmarks.verifier FOLDER REPLIES [--docs PATH] [--library DIR] [--record URL --model NAME] [-v]
 
-A folder holds either
-- `docs/` and `answers.jsonl`, a right answer a line: {id, question, today, claims: [{document, quote, statement}]}.
-  A `.json` file in `docs/` is a document that has been read already; or
-- `items.jsonl`, as RAGTruth labels it: {id, question, context, answer, unsupported: [invented spans]}.
-
-Exits with 1 if a target is missed. `-v` prints each mistake.
+FOLDER is as for `policybot eval`. Its questions go through the real engine, and the model's replies come from the
+files in REPLIES. Only totals are printed, unless -v is given. Exits with 1 if a target is missed.
 """
 
 from __future__ import annotations
 
 import argparse
-import json
-import re
+import asyncio
 import sys
+import tempfile
 from collections import Counter
-from collections.abc import Sequence
-from datetime import UTC, date, datetime
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import median
+from unittest.mock import patch
 
-from benchmarks.mutations import CONTACT_MUTATIONS, PROSE_SWAP, mutations
-from ingestion.chunking import chunk_document
-from ingestion.options import ReadingOptions
-from ingestion.reading import read_document
-from rag.answering.cleaning import clean
-from rag.answering.replies import Claim
-from rag.answers import Passage, Question
-from rag.documents import Document
-from rag.library.view import Content, Version
-from rag.tables.workbook import Workbook
-from rag.text.words import is_stop, searchable, stem
-from rag.verification.evidence import Source
-from rag.verification.verdict import Unsupported
-from rag.verification.verifier import verify
+from benchmarks.mutations import CELLS, CONTACTS, DIGITS, OTHERS_CONTACT, UNITS, mutations
+from benchmarks.replay import Replay, replaying
+from bot.cli.asking import Asked, answer, get_ready, numbered_lines
+from bot.cli.common import err
+from bot.cli.ingest import ingest_paths
+from bot.evaluation import Case, holds
+from bot.settings import load_settings
+from bot.wiring import open_services
+from rag.answers import Answer
+from rag.evidence import Evidence
+from rag.question.ask import Ask
+from rag.verification.verifier import Claim, Fault, Support, verify
 
-PASSAGES = 6
-PASSED, STOPPED, CONTACTS_STOPPED = 0.95, 0.99, 1.0
-
-
-def sources_of(document: Document) -> list[Source]:
-    version = Version(document.name, document.name, document.name, document.title, datetime.now(UTC))
-    workbook = Workbook(Content(version, document, chunk_document(document)))
-    return [
-        Source(Passage(version_id=version.id, document=version.name, chunk=chunk, text=chunk.text), workbook)
-        for chunk in workbook.content.chunks
-    ]
+MOST_SET_ASIDE = 0.03
+LEAST_STOPPED = {CONTACTS: 1.0, DIGITS: 0.99, UNITS: 0.99, CELLS: 0.95, OTHERS_CONTACT: None}
+MOST_CALLS, MOST_TOKENS, MOST_SECONDS = 1.5, 10_000, 0.3
+PATIENCE = 3600.0
+"""Seconds for a small model on a CPU."""
 
 
-def read(path: Path) -> Document:
-    if path.suffix == ".json":
-        return Document.model_validate_json(path.read_text(encoding="utf-8"))
-    return read_document(path.read_bytes(), path.name, ReadingOptions())
+@dataclass(frozen=True)
+class Draft:
+    """What one call of the verifier was given."""
+
+    claims: Sequence[Claim]
+    ask: Ask
+    seen: Sequence[Evidence]
 
 
-def lines(path: Path) -> list[dict]:
-    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
+@dataclass
+class Run:
+    case: Case
+    answer: Answer
+    drafts: list[Draft] = field(default_factory=list)
+    """The model's first answer to the question, and its repair."""
+
+    @property
+    def is_right(self) -> bool:
+        """Whether the first draft states all that the case expects, and nothing that it forbids."""
+        text = "\n".join(claim.text for claim in self.drafts[0].claims)
+        expected = [[value] if isinstance(value, str) else value for value in self.case.expect]
+        states_all = all(any(holds(text, way) for way in ways) for ways in expected)
+        return bool(expected) and states_all and not any(holds(text, value) for value in self.case.forbid)
 
 
-def shown_for(answer: dict, library: Sequence[Source]) -> tuple[list[Claim], list[Source]]:
-    """The passages that hold the quotations, and as rivals those that share most words with the question."""
-    words = {f" {stem(word)} " for word in re.findall(r"\w+", answer["question"]) if not is_stop(word)}
-    ranked = sorted(library, key=lambda source: -sum(word in searchable(source.text) for word in words))
-    quoted = [_holding(claim, ranked) for claim in answer["claims"]]
-    shown = list(dict.fromkeys([*quoted, *ranked[:PASSAGES]]))[:PASSAGES]
-    claims = [
-        Claim(**claim | {"passage": shown.index(source) + 1, "statement": clean(claim["statement"], "")})
-        for claim, source in zip(answer["claims"], quoted, strict=True)
-    ]
-    return claims, shown
+@contextmanager
+def watching_the_verifier() -> Iterator[list[Draft]]:
+    drafts: list[Draft] = []
+
+    def watched(claims: Sequence[Claim], ask: Ask, seen: Sequence[Evidence]) -> list[Support | Fault]:
+        drafts.append(Draft(list(claims), ask, list(seen)))
+        return verify(claims, ask, seen)
+
+    with ExitStack() as stack:
+        for name, module in list(sys.modules.items()):
+            if name.startswith("rag.") and getattr(module, "verify", None) is verify:
+                stack.enter_context(patch.object(module, "verify", watched))
+        yield drafts
 
 
-def _holding(claim: dict, sources: Sequence[Source]) -> Source:
-    for source in sources:
-        if source.passage.document == claim["document"] and searchable(claim["quote"]).strip() in searchable(
-            source.text
-        ):
-            return source
-    raise SystemExit(f"No passage of {claim['document']} holds the quotation {claim['quote']!r}.")
+async def run_cases(options: argparse.Namespace) -> tuple[list[Run], Replay]:
+    cases = [Case.model_validate_json(line) for _, line in numbered_lines(options.folder / "questions.jsonl")]
+    runs = []
+    with tempfile.TemporaryDirectory() as scratch:
+        async with replaying(options.replies, options.record) as replay:
+            apart = {"data_dir": options.library or Path(scratch), "database_url": None, "qdrant_url": None}
+            model = {"model_url": replay.url, "model": options.model, "model_key": None, "redis_url": None}
+            waits = {"model_timeout": PATIENCE, "answer_timeout": PATIENCE}
+            async with open_services(load_settings().model_copy(update=apart | model | waits)) as services:
+                await ingest_paths(services, [options.docs or options.folder / "docs"], err)
+                await get_ready(services)
+                for case in cases:
+                    asked = Asked(question=case.question, today=case.today, earlier=case.earlier)
+                    with watching_the_verifier() as drafts:
+                        found = await answer(services, asked, use_cache=False)
+                    own = [each for each in drafts if each.claims and each.ask.question.text == case.question]
+                    runs.append(Run(case, found, own))
+    return runs, replay
 
 
-def stop_for(question: Question, claims: Sequence[Claim], shown: Sequence[Source]) -> Unsupported | None:
-    try:
-        verify(question, claims, shown)
-    except Unsupported as stop:
-        return stop
-    return None
+def count_claims(runs: Sequence[Run], verbose: bool) -> tuple[Counter[str], Counter[str]]:
+    """How many claims of each sort there were, and how many of them were stopped."""
+    total, stopped = Counter[str](), Counter[str]()
+    for run in (run for run in runs if run.drafts):
+        draft = run.drafts[0]
+        for place, outcome in enumerate(verify(draft.claims, draft.ask, draft.seen)):
+            claim = draft.claims[place]
+            for sort in ("all claims", "right claims")[: 1 + run.is_right]:
+                total[sort] += 1
+                stopped[sort] += isinstance(outcome, Fault)
+            if isinstance(outcome, Fault):
+                stopped[f"for {outcome.kind}"] += 1
+                if verbose:
+                    print(f"set aside {run.case.id}: {claim.text} {list(claim.calculations)}\n    {outcome.message}")
+                continue  # Its changes would be stopped for the same reason, which would flatter the verifier.
+            for sort, changed in mutations(claim, outcome, draft.seen):
+                claims = [*draft.claims[:place], changed, *draft.claims[place + 1 :]]
+                caught = isinstance(verify(claims, draft.ask, draft.seen)[place], Fault)
+                total[sort] += 1
+                stopped[sort] += caught
+                if verbose and not caught:
+                    print(f"missed {run.case.id} ({sort}): {changed.text}\n    was: {claim.text}")
+    return total, stopped
 
 
-def measure_answers(folder: Path, docs: Path, right: Counter[str], total: Counter[str], verbose: bool) -> None:
-    library = [source for path in sorted(docs.iterdir()) for source in sources_of(read(path))]
-    for answer in lines(folder / "answers.jsonl"):
-        question = Question(text=answer["question"], today=date.fromisoformat(answer["today"]))
-        claims, shown = shown_for(answer, library)
-        stop = stop_for(question, claims, shown)
-        total["right answer"] += 1
-        right["right answer"] += not stop
-        if stop:
-            if verbose:
-                print(f"stopped {answer['id']} {stop.fault.name} {stop.text!r}: {[c.statement for c in claims]}")
-            # Its mutations would be stopped for the same reason, which would flatter the verifier.
-            continue
-        for kind, changed, statement in mutations(question, claims, shown):
-            stopped = bool(stop_for(question, changed, shown))
-            total[kind] += 1
-            right[kind] += stopped
-            if verbose and not stopped:
-                print(f"passed  {answer['id']} {kind}: {statement}")
-
-
-def measure_grounding(folder: Path, verbose: bool) -> None:
-    """These answers cite nothing, so each is one claim on its whole context."""
-    outcomes: Counter[tuple[str, str]] = Counter()
-    for item in lines(folder / "items.jsonl"):
-        [first, *_] = sources_of(read_document(item["context"].encode(), "context.txt", ReadingOptions()))
-        text = re.sub(r"(?m)^passage \d+:", "", item["context"])
-        source = Source(first.passage.model_copy(update={"text": text}), first.workbook)
-        question = Question(text=item["question"], today=date.today())
-        claim = Claim(passage=1, quote="", statement=clean(item["answer"], question.text))
-        stop = stop_for(question, [claim], [source])
-        label = "invented" if item["unsupported"] else "faithful"
-        outcomes[label, stop.fault.name.lower() if stop else "passed"] += 1
-        if verbose and bool(stop) != bool(item["unsupported"]):
-            print(item["id"], label, f"{stop.fault.name} {stop.text!r}" if stop else item["unsupported"])
-    for label in ("invented", "faithful"):
-        counts = Counter({outcome: count for (kind, outcome), count in outcomes.items() if kind == label})
-        total, passed = counts.total(), counts.pop("passed", 0)
-        reasons = ", ".join(f"{reason} {count}" for reason, count in counts.most_common())
-        print(f"{label}: stopped {total - passed} of {total} ({reasons})")
-
-
-def report(right: Counter[str], total: Counter[str]) -> bool:
-    for kind in total:
-        verb = "passed" if kind == "right answer" else "stopped"
-        print(f"{kind:24} {verb:8}{right[kind]:5} of {total[kind]:<5}{right[kind] / total[kind]:7.1%}")
-    others = total.keys() - CONTACT_MUTATIONS - {"right answer", PROSE_SWAP}
-    groups = {"right": ({"right answer"}, PASSED), "contacts": (CONTACT_MUTATIONS, CONTACTS_STOPPED)}
-    met = True
-    for name, (kinds, target) in (groups | {"other mutations": (others, STOPPED)}).items():
-        if count := sum(total[kind] for kind in kinds):
-            share = sum(right[kind] for kind in kinds) / count
-            print(f"{name}: {share:.1%} of {count}, target {target:.0%}")
-            met &= share >= target
+def report_claims(total: Counter[str], stopped: Counter[str]) -> bool:
+    met = bool(total["right claims"])
+    for sort in ("all claims", "right claims", *LEAST_STOPPED):
+        share, least = stopped[sort] / (total[sort] or 1), LEAST_STOPPED.get(sort)
+        target = f"at least {least:.0%}" if least else f"at most {MOST_SET_ASIDE:.0%}" * (sort == "right claims")
+        verb = "stopped" if sort in LEAST_STOPPED else "set aside"
+        print(f"{sort:20}{verb:10}{stopped[sort]:5} of {total[sort]:<5}{share:7.1%}  {target}".rstrip())
+        met &= share <= MOST_SET_ASIDE if sort == "right claims" else not total[sort] or share >= (least or 0)
+    print("set aside", ", ".join(f"{sort} {n}" for sort, n in stopped.most_common() if sort not in total) or "none")
     return met
 
 
+def report_cost(runs: Sequence[Run], replay: Replay) -> bool:
+    messages = sum(1 + len(run.case.earlier) for run in runs)
+    calls, tokens = replay.calls / messages, replay.tokens / messages
+    seconds = median(run.answer.seconds for run in runs)
+    print(f"{len(runs)} questions; {replay.missing} of {replay.calls} calls had no recorded reply")
+    print(f"calls a question {calls:.2f} (at most {MOST_CALLS})")
+    print(f"input tokens a question {tokens:,.0f} (at most {MOST_TOKENS:,}; four characters a token, with the schema)")
+    print(f"median seconds with the replies played from files {seconds:.3f} (under {MOST_SECONDS})")
+    return calls <= MOST_CALLS and tokens <= MOST_TOKENS and seconds < MOST_SECONDS
+
+
+def parse_options(description: str | None, arguments: Sequence[str] | None = None) -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("replies", type=Path)
+    parser.add_argument("--docs", type=Path, help="the documents, in place of FOLDER/docs")
+    parser.add_argument("--library", type=Path, help="a data folder for these documents alone, kept between runs")
+    parser.add_argument("--record", metavar="URL", help="an OpenAI-compatible server to ask for missing replies")
+    parser.add_argument("--model", default="replay", help="the model's name on that server")
+    parser.add_argument("-v", "--verbose", action="store_true", help="print each claim that went the wrong way")
+    options = parser.parse_args(arguments)
+    if options.record:
+        options.replies.mkdir(parents=True, exist_ok=True)
+    elif not options.replies.is_dir():
+        parser.error(f"{options.replies} is not a folder")
+    return options
+
+
 def main() -> int:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("folders", nargs="+", type=Path)
-    parser.add_argument("--docs", type=Path, help="the documents, in place of each folder's docs/")
-    parser.add_argument("-v", "--verbose", action="store_true")
-    arguments = parser.parse_args()
-    right: Counter[str] = Counter()
-    total: Counter[str] = Counter()
-    for folder in arguments.folders:
-        if (folder / "items.jsonl").exists():
-            measure_grounding(folder, arguments.verbose)
-        else:
-            measure_answers(folder, arguments.docs or folder / "docs", right, total, arguments.verbose)
-    return 0 if report(right, total) else 1
+    options = parse_options(__doc__)
+    runs, replay = asyncio.run(run_cases(options))
+    met = [report_claims(*count_claims(runs, options.verbose)), report_cost(runs, replay)]
+    return 0 if all(met) else 1
 
 
 if __name__ == "__main__":
