@@ -2,18 +2,96 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 
-from rag.answers import Passage, Proposal
+from rag.answers import Answer, Passage, Proposal
 from rag.encoders.base import Embedder
 from rag.library.view import Content
 from rag.question.ask import Ask
+from rag.tables.bind import Binder, Pick, vocabulary
+from rag.tables.check import Signs, limits, missing_label, read_signs, strength
+from rag.tables.likeness import Likeness
+from rag.tables.match import Wording
+from rag.tables.plan import make_plan
+from rag.tables.render import render
+from rag.tables.request import SYNONYMS, Request
+from rag.tables.sheets import Sheet, Sheets
+
+MOST_FOUND, MOST_TABLES, MOST_ENCODED = 10, 40, 3
+MOST_TERMS = 80
+MOST_PLANNED = 4
+RANK_COST, CROWD_COST = 0.35, 0.3
+LEAST_STRENGTH = 0.7
 
 
 class TableAnswerer:
     def __init__(self, sentence_encoder: Embedder) -> None:
-        self._encoder = sentence_encoder
+        self._likeness = Likeness(sentence_encoder)
+        self._sheets = Sheets()
 
     def propose(self, ask: Ask, passages: Sequence[Passage], contents: Mapping[str, Content]) -> Proposal | None:
         """`passages` are the search's candidates, best first, and `contents` their versions, by id."""
-        return None
+        found = self.consider(ask, passages, contents)
+        if not found or (chance := strength(found[1])) < LEAST_STRENGTH:
+            return None
+        return Proposal(answer=found[0], strength=chance)
+
+    def consider(
+        self, ask: Ask, passages: Sequence[Passage], contents: Mapping[str, Content]
+    ) -> tuple[Answer, Signs] | None:
+        """The best answer that ignores no limit, however unlikely."""
+        request, ranks = Request(ask), self._tables(passages, contents)
+        if not ranks or len(request.terms) > MOST_TERMS:
+            return None
+        families: dict[tuple[str, ...], list[Pick]] = {}
+        plain, wordings = Wording(request.terms, SYNONYMS), {}
+        for sheet in ranks:
+            if len(wordings) < MOST_ENCODED and sheet.family not in wordings:
+                synonyms, _ = self._likeness.compare(request, vocabulary(sheet))
+                wordings[sheet.family] = plain if synonyms == SYNONYMS else Wording(request.terms, synonyms)
+            families.setdefault(sheet.family, []).extend(
+                Binder(request, wordings.get(sheet.family, plain), sheet).picks()
+            )
+
+        def merit(pick: Pick) -> float:
+            return pick.score - RANK_COST * math.log(1 + ranks[pick.sheet])
+
+        leaders = sorted((max(picks, key=merit) for picks in families.values() if picks), key=merit, reverse=True)
+        plans = []
+        for best in leaders[:MOST_PLANNED]:
+            if plan := best.said and make_plan(request, best, families[best.sheet.family]):
+                more = sum(request.weights[place] for place in plan.said.keys() - best.said.keys())
+                plans.append((merit(best) + more - CROWD_COST * (plan.operation == "show" and plan.rows > 1), plan))
+            elif not plans and best.score > leaders[:2][-1].score + RANK_COST:
+                return None
+        if not plans:
+            return None
+        (top, plan), *others = sorted(plans, key=lambda pair: -pair[0])
+        texts = {cell.text for cell in plan.cells}
+        lead = min((top - score for score, other in others if other.cells[0].text not in texts), default=1)
+        sheet, answer = plan.picks[0].sheet, None
+        if not (ignored := limits(plan)):
+            answer = render(plan)
+        elif len(ignored) == 1 and (series := missing_label(plan, ignored[0])):
+            text = f"The table has no entry for {ignored[0].text}. It runs from {series[0]} to {series[-1]}."
+            answer = Answer(status="not_found", text=text, citations=[plan.cells[0].evidence.citation()])
+            plan.said[request.terms.index(ignored[0])] = 1
+        if not answer:
+            return None
+        _, likeness = self._likeness.compare(request, vocabulary(sheet))
+        return answer, read_signs(plan, families[sheet.family], likeness, ranks[sheet], max(1 - lead, 0))
+
+    def _tables(self, passages: Sequence[Passage], contents: Mapping[str, Content]) -> dict[Sheet, int]:
+        """The tables in or next to the passages, and those with the same columns, each with its best passage's rank."""
+        ranks: dict[Sheet, int] = {}
+        for rank, passage in enumerate(passages):
+            if len(set(ranks.values())) >= MOST_FOUND or not (content := contents.get(passage.version_id)):
+                continue
+            blocks, (start, end) = content.document.blocks, passage.chunk.blocks
+            near = range(max(start - 1, 0), min(end + 1, len(blocks)))
+            for number in (number for number in near if blocks[number].table):
+                if (sheet := self._sheets.get(content, number)) not in ranks:
+                    for kin in sheet.kin[:MOST_TABLES] if len(ranks) < MOST_TABLES else [number]:
+                        ranks.setdefault(self._sheets.get(content, kin), rank)
+        return {sheet: rank for sheet, rank in ranks.items() if sheet.rows}

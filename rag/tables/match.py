@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from functools import cached_property
+from functools import lru_cache
+from itertools import pairwise
 
 from rag.tables.terms import OPPOSITES, Term, read_terms
 from rag.text.values import Code, DateSpan, Interval, Number, as_number, unit_named
 
 EXACT, WITHIN, LIKELY, LOOSE = 1.0, 0.9, 0.8, 0.6
-"""The same word or value; a figure inside a band or a day inside a month; initials or a typo; an abbreviation."""
+"""The same word or value; a figure in a band or a day in a month; initials, a typo or a synonym; an abbreviation."""
 LONGEST_INITIALS = 7
 SHORTEST_TYPO = 6
 _DAYS_IN = {"day": Decimal(1), "week": Decimal(7), "month": Decimal("30.4375"), "year": Decimal("365.25")}
 _VOWELS = frozenset("aeiou")
+_Forms = dict[str, tuple[range, bool]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +28,8 @@ class Fit:
     """The share of the label that was said, from 0 to 1. What it has in brackets may go unsaid."""
     missing: tuple[Term, ...] = ()
     """The label's words and values that were not said."""
+    whole: bool = False
+    """Whether all of it outside brackets was said."""
     opposed: bool = False
     """Whether the label denies what was said, or takes its other side: "non-exempt" for "exempt"."""
 
@@ -38,9 +42,13 @@ class Fit:
 class Wording:
     """A question or a claim, ready to be tried against many labels. `synonyms` gives other stems for a word's stem."""
 
-    def __init__(self, text: str, synonyms: Mapping[str, frozenset[str]] | None = None) -> None:
-        self.text = text
-        self.terms = read_terms(text)
+    def __init__(self, text: str | tuple[Term, ...], synonyms: Mapping[str, frozenset[str]] | None = None) -> None:
+        self.terms = read_terms(text) if isinstance(text, str) else text
+        self._short_forms = _short_forms(self.terms)
+        self._compact = [
+            (place, _compact(t)) for place, t in enumerate(self.terms) if not t.is_stop or t.text.isupper()
+        ]
+        self._counted = {a.stem for a, b in pairwise(self.terms) if isinstance(b.value, Number) and not a.is_stop}
         self._synonyms = synonyms or {}
         self._fits: dict[str, Fit] = {}
         self._likes: dict[tuple[str, str], dict[int, float]] = {}
@@ -56,17 +64,15 @@ class Wording:
         top = max(scores, default=0)
         return [place for place, score in enumerate(scores) if score == top > 0]
 
-    @cached_property
-    def _short_forms(self) -> dict[str, tuple[range, bool]]:
-        return _short_forms(self.terms)
-
     def _fit(self, label: str) -> Fit:
-        terms = read_terms(label)
-        wanted = [place for place, term in enumerate(terms) if not term.is_stop] or list(range(len(terms)))
+        terms, wanted, forms = _read_label(label)
         said: dict[int, float] = {}
         found: dict[int, float] = {}
         agrees: dict[int, bool] = {}
-        for own, other, quality in self._pairs(terms, wanted):
+        pairs = sorted(self._pairs(terms, wanted, forms), key=lambda pair: -pair[2])
+        for own, other, quality in pairs:
+            if terms[other].value and quality < found.get(other, 0):
+                continue  # "Over 8" is named by "over 8", and then not by "over 10" as well.
             said[own], found[other] = max(said.get(own, 0), quality), max(found.get(other, 0), quality)
             agrees[other] = agrees.get(other, False) or not _opposed(self.terms[own], terms[other])
         if not said:
@@ -75,26 +81,34 @@ class Wording:
         parts = [[place for place in wanted if place not in aside], wanted]
         coverage = max(sum(found.get(place, 0) for place in part) / len(part) for part in parts if part)
         missing = tuple(terms[place] for place in wanted if place not in found)
-        return Fit(said, coverage, missing, not all(agrees[place] for place in agrees.keys() - aside or agrees))
+        whole = any(part and found.keys() >= set(part) for part in parts)
+        return Fit(said, coverage, missing, whole, not all(agrees[place] for place in agrees.keys() - aside or agrees))
 
-    def _pairs(self, terms: Sequence[Term], wanted: Sequence[int]) -> Iterator[tuple[int, int, float]]:
+    def _pairs(self, terms: Sequence[Term], wanted: list[int], forms: _Forms) -> Iterator[tuple[int, int, float]]:
         """Each place here, the place in the label that it matches, and how well."""
         for place in wanted:
             term = terms[place]
             for own, quality in self._like(term).items():
                 in_order = bool(own and place) and self.terms[own - 1].stem == terms[place - 1].stem
-                if in_order or term.is_stop or not self.terms[own].is_stop:
+                if in_order or (term.is_stop == self.terms[own].is_stop and not self._counts_other(own, terms, place)):
                     yield own, place, quality
             run, joined = self._short_forms.get(_compact(term), (range(0), False))
             if joined or term.text.isupper():
                 yield from ((own, place, EXACT if joined else LIKELY) for own in run)
-        if len(terms) > 1:
-            forms = _short_forms(terms)
-            for own, term in enumerate(self.terms):
-                run, joined = forms.get(_compact(term), (range(0), False))
-                if not term.is_stop or term.text.isupper():
-                    quality = EXACT if joined else LIKELY if term.text.isupper() or len(term.text) > 2 else LOOSE
-                    yield from ((own, place, quality) for place in run if place in wanted)
+        for own, word in self._compact:
+            if word in forms:
+                run, joined = forms[word]
+                quality = EXACT if joined else LIKELY if self.terms[own].text.isupper() or len(word) > 2 else LOOSE
+                yield from ((own, place, quality) for place in run if place in wanted)
+
+    def _counts_other(self, own: int, terms: Sequence[Term], place: int) -> bool:
+        """Whether a figure here is not the 3 of the label "Step 3": as in "grade 3 step 5", or "3 nights"."""
+        said, rank = self.terms[own].value, terms[place].value
+        if not (place and isinstance(said, Number) and isinstance(rank, Number)) or rank.unit or rank.currency:
+            return False
+        if said.unit or said.currency:
+            return not any(unit_named(term.text) == said.unit != "" for term in terms)
+        return terms[place - 1].stem in self._counted
 
     def _like(self, term: Term) -> dict[int, float]:
         key = term.text, term.stem
@@ -111,12 +125,20 @@ class Wording:
         if own.stem == other.stem or one == two:
             return EXACT
         if other.stem in self._synonyms.get(own.stem, ()):
-            return LOOSE
+            return LIKELY
         if one[:1] != two[:1] or own.is_stop:
             return 0
         if _is_typo(one, two):
             return LIKELY
         return LOOSE if _abbreviates(own, two) or _abbreviates(other, one) else 0
+
+
+@lru_cache(maxsize=20_000)
+def _read_label(label: str) -> tuple[tuple[Term, ...], list[int], _Forms]:
+    """Its terms, the places of those that must be said, and its short forms."""
+    terms = read_terms(label)
+    wanted = [place for place, term in enumerate(terms) if not term.is_stop] or list(range(len(terms)))
+    return terms, wanted, _short_forms(terms[: 2 * LONGEST_INITIALS])
 
 
 def _opposed(own: Term, other: Term) -> bool:
@@ -129,9 +151,9 @@ def _compact(term: Term) -> str:
     return term.word.removesuffix("s") if term.text[:-1].isupper() and term.text[-1] == "s" else term.word
 
 
-def _short_forms(terms: Sequence[Term]) -> dict[str, tuple[range, bool]]:
+def _short_forms(terms: Sequence[Term]) -> _Forms:
     """One-word spellings of runs of words, each with its run and whether it is only the words joined."""
-    forms: dict[str, tuple[range, bool]] = {}
+    forms: _Forms = {}
     for start, first in enumerate(terms):
         if first.is_stop or first.value:
             continue
@@ -183,16 +205,19 @@ def _abbreviates(short: Term, word: str) -> bool:
 def _values_alike(own: Term, other: Term) -> float:
     said, label = own.value, other.value
     if said is None or label is None:
-        word, value = (own, label) if said is None else (other, said)
-        unit = value.unit if isinstance(value, Number | Interval) else ""
-        return LOOSE if said is None and unit and unit_named(word.text) == unit else float(own.word == other.word)
+        is_its_unit = isinstance(label, Number | Interval) and unit_named(own.text) == label.unit != ""
+        return LOOSE if is_its_unit else float(own.word == other.word)
     if isinstance(said, DateSpan) and isinstance(label, DateSpan):
         if (said, own.until) == (label, other.until):
             return EXACT
-        return WITHIN if dates_meet(own, other) else 0
+        comparable = (said.year and label.year) or all(each.month or each.quarter for each in (said, label))
+        is_coarser = (said.month or said.quarter) and not (own.until or other.until or label.month or label.quarter)
+        return (LOOSE if is_coarser else WITHIN) if comparable and dates_meet(own, other) else 0
     said, label = as_number(said) or said, as_number(label) or label
     if not isinstance(said, Number | Interval) or not isinstance(label, Number | Interval):
         return float(said == label)
+    if isinstance(said, Interval) and own.word.startswith("after") and said.low is not None:
+        return amounts_alike(said, label) or amounts_alike(Number(said.low, said.unit, said.currency), label)
     return amounts_alike(said, label)
 
 
@@ -206,10 +231,13 @@ def amounts_alike(said: Number | Interval, label: Number | Interval) -> float:
     if isinstance(said, Number):
         amount = round(said.total * factor, 9)
         return float(amount == label.total) if isinstance(label, Number) else WITHIN * label.contains(amount)
-    if isinstance(label, Number):
-        return 0
     low, high = (None if end is None else round(end * factor, 9) for end in (said.low, said.high))
-    return float((low, high) == (label.low, label.high))
+    if isinstance(label, Number):
+        return WITHIN * replace(said, low=low, high=high).contains(label.total)
+    if (low, high) == (label.low, label.high):
+        return EXACT
+    ends = (Decimal(0) if low is None else low, Decimal("Infinity") if high is None else high)
+    return WITHIN * all(map(label.contains, ends))
 
 
 def dates_meet(one: Term, two: Term) -> bool:

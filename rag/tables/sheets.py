@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePath
 
-from rag.documents import ColumnKind
+from rag.documents import ColumnKind, Table
 from rag.evidence import Evidence
 from rag.library.view import Content
-from rag.tables.terms import SIDES, read_terms
+from rag.tables.terms import SIDES, dates_in, read_terms, undated
 from rag.text.values import (
     DateSpan,
     Number,
@@ -31,6 +31,7 @@ SAMPLED_ROWS = 200
 LONGEST_LABEL = 100
 """A longer cell or heading is prose."""
 _TOTALS = word_set("total totals subtotal")
+_TICKS, _CROSSES = word_set("yes y ✓ ✔ ☑ true"), word_set("no n ✗ ✘ ☐ false")
 _LOW_ENDS, _HIGH_ENDS = word_set("from min minimum least over"), word_set("to max maximum than up")
 
 
@@ -70,11 +71,30 @@ class Sheet:
         return " ".join(self.headers[column])
 
     @cached_property
+    def family(self) -> tuple[str, ...]:
+        """Equal for the tables of one series: a grade each, a year each, or a page each."""
+        return _family(self.table)
+
+    @cached_property
+    def kin(self) -> list[int]:
+        """The blocks of its family in its document, the nearest first."""
+        blocks = enumerate(self.content.document.blocks)
+        numbers = [number for number, block in blocks if block.table and _family(block.table) == self.family]
+        return sorted(numbers, key=lambda number: abs(number - self.block_number))
+
+    @cached_property
     def titles(self) -> list[str]:
         """What is said of the whole table, from the outermost to the nearest."""
         name = PurePath(self.content.version.name).stem.replace("_", " ").replace("-", " ")
         titles = (name, self.content.document.title, *self.block.path, *self.table.context, self.table.caption)
         return list(dict.fromkeys(filter(None, titles)))
+
+    @cached_property
+    def is_dated(self) -> bool:
+        """Whether a title, a header or the rows' names say when its figures hold."""
+        names = (row.cells[column] for row in self.rows[:SAMPLED_ROWS] for column in self.naming)
+        texts = (*self.titles, *map(self.header, range(self.table.width)), *names, *self.axes[0].rows)
+        return "date" in self.kinds or any(map(dates_in, texts))
 
     @cached_property
     def nearby(self) -> frozenset[str]:
@@ -96,15 +116,18 @@ class Sheet:
             for section in row.sections:
                 sections[section].append(place)
         axes = [Axis(None, sections)]
-        for column, kind in enumerate(self.kinds):
-            if (column in self.naming or kind not in ("number", "mark")) and column not in self._bounds[1:]:
-                printed, labels = defaultdict[str, list[int]](list), defaultdict[str, list[int]](list)
-                for place, row in enumerate(self.rows):
-                    printed[" to ".join(self._printed(row.cells, column))].append(place)
-                for text in filter(None, printed):
-                    labels[self._label(text, column)] += printed[text]
-                axes.append(Axis(column, labels))
+        for column in self.label_columns:
+            labels = defaultdict(list)
+            for place, row in enumerate(self.rows):
+                if row.cells[column]:
+                    labels[self.label(row.cells, column)].append(place)
+            axes.append(Axis(column, labels))
         return axes
+
+    @cached_property
+    def label_columns(self) -> list[int]:
+        named = (c for c, kind in enumerate(self.kinds) if c in self.naming or kind not in ("number", "mark"))
+        return [column for column in named if column not in self._bounds[1:]]
 
     @cached_property
     def _bounds(self) -> list[int]:
@@ -113,14 +136,13 @@ class Sheet:
         words = [set(map(fold, self.header(column).split())) for column in pair]
         return pair if len(pair) == 2 and words[0] & _LOW_ENDS and words[1] & _HIGH_ENDS else []
 
-    def _printed(self, cells: list[str], column: int) -> list[str]:
-        if column not in self._bounds:
-            return [cells[column]]
-        low, high = (cells[each] for each in self._bounds)
-        return [low, high] if any(map(str.isdigit, high)) else [f"{low} or more"]
-
-    def _label(self, text: str, column: int) -> str:
+    def label(self, cells: list[str], column: int) -> str:
         """A cell with what it needs of its header: "Grade 5", "3-5 years", "From Leeds"."""
+        if not (text := cells[column]):
+            return ""
+        if column in self._bounds:
+            high = cells[self._bounds[1]]
+            text = f"{text} to {high}" if any(map(str.isdigit, high)) else f"{text} or more"
         header = self.headers[column][-1] if self.headers[column] else ""
         if self.kinds[column] == "date":
             day = parse_value(text, day_first=self.day_first)
@@ -161,6 +183,23 @@ class Cell:
         return [*row.sections, *(row.cells[column] for column in self.sheet.naming if column != self.column)]
 
     @property
+    def all_labels(self) -> list[str]:
+        row = self.sheet.rows[self.place]
+        return [*row.sections, *(label for _, label in self.labels), *self.sheet.headers[self.column]]
+
+    @property
+    def labels(self) -> list[tuple[int, str]]:
+        """Its row's names, bands and dates as they are matched, each with its column."""
+        sheet, cells = self.sheet, self.sheet.rows[self.place].cells
+        columns = [c for c in sheet.label_columns if c in sheet.naming or sheet.kinds[c] in ("date", "band")]
+        return [(column, label) for column in columns if (label := sheet.label(cells, column))]
+
+    @property
+    def tick(self) -> bool | None:
+        mark = self.text.lower().strip(" .*")
+        return True if mark in _TICKS else False if mark in _CROSSES else None
+
+    @property
     def evidence(self) -> Evidence:
         row = self.sheet.rows[self.place]
         return Evidence.of_row(self.sheet.content, self.sheet.block_number, row).cell(self.column)
@@ -184,6 +223,10 @@ class Sheets:
             while self._cells > MOST_CACHED_CELLS and len(self._kept) > 1:
                 self._cells -= _size(self._kept.popitem(last=False)[1])
             return self._kept[key]
+
+
+def _family(table: Table) -> tuple[str, ...]:
+    return tuple(undated(levels[-1]) if levels else "" for levels in table.column_labels())
 
 
 def _size(sheet: Sheet) -> int:

@@ -17,6 +17,7 @@ SIDES = word_pairs(
 OPPOSITES = word_pairs("above:below, below:above, before:after, after:before, from:to, to:from")
 OPPOSITES |= {"inside": "outside", "outside": "inside"}
 _ROMAN = {numeral: n for n, numeral in enumerate(["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x"], 1)}
+_LINKS = word_set("a an the in on at for any have be been include including")
 _RANGE_LINKS = word_set("- – — to through thru until")
 
 
@@ -50,8 +51,22 @@ def read_terms(text: str) -> tuple[Term, ...]:
     ]
     taken = {place for term in terms for place in range(term.start, term.end)}
     terms += [Term(*token) for token in tokens if token.start not in taken]
+    terms += [Term("%", "percent", at, at + 1) for at, sign in enumerate(text) if sign == "%" and at not in taken]
     terms.sort(key=lambda term: term.start)
     return tuple(_with_modifiers(text, _with_ranks_and_ranges(text, terms)))
+
+
+def dates_in(text: str) -> list[Term]:
+    return [term for term in read_terms(text) if isinstance(term.value, DateSpan)]
+
+
+def years_in(text: str) -> list[Term]:
+    """The dates that have a year."""
+    return [term for term in dates_in(text) if isinstance(end := term.until or term.value, DateSpan) and end.year]
+
+
+def undated(text: str) -> str:
+    return " ".join(term.stem for term in read_terms(text) if not isinstance(term.value, DateSpan))
 
 
 def _with_ranks_and_ranges(text: str, terms: list[Term]) -> list[Term]:
@@ -84,7 +99,7 @@ def _with_modifiers(text: str, terms: list[Term]) -> list[Term]:
         denies = term.word in DENIALS or term.word.endswith("n't")
         denies |= term.word == "than" and bool(read) and read[-1].word == "other"
         modifies = denies or term.word in SIDES
-        if gap.strip(" -") or (in_run and (term.is_stop or modifies)):
+        if gap.strip(" -") or (in_run and modifies) or (term.is_stop and (in_run or term.word not in _LINKS)):
             denied, side, in_run = False, "", False
         if modifies:
             denied, side = denied or denies, SIDES.get(term.word, side)

@@ -50,7 +50,9 @@ _FORMS = [
 ]
 _WEEKDAY_BEFORE = re.compile(rf"\b({_WEEKDAY})\.?,?\s+(?:the )?$", re.IGNORECASE)
 _WEEKDAY_AFTER = re.compile(rf"\s*\(({_WEEKDAY})\.?\)|,?\s+({_WEEKDAY})\s*$", re.IGNORECASE)
-_BEFORE_A_MONTH = re.compile(r"(?:\b(?:in|of|for|from|to|until|till|and|during|by|this|next|last|since)\s|[-–])$", re.I)
+_BEFORE_A_MONTH = re.compile(
+    r"(?:\b(?:in|of|for|from|to|until|till|and|during|by|this|next|last|since|between|before|after)\s|[-–])$", re.I
+)
 _ALSO_WORDS = ("may", "march", "mar")
 
 

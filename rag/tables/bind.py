@@ -1,0 +1,164 @@
+"""Binds a question's terms to one table's titles, rows and columns."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from rag.tables.match import LOOSE, WITHIN, Wording
+from rag.tables.request import Request
+from rag.tables.sheets import LONGEST_LABEL, Axis, Sheet
+from rag.tables.terms import read_terms, years_in
+from rag.text.words import stems
+
+MOST_LABELS_TRIED = 400
+MOST_GROUPS = 40
+WHOLE, PART = 0.4, 0.15
+"""What a label adds to a pick's score when all of it was said, and at most when only some was."""
+
+
+class Mention(NamedTuple):
+    """A label that the question names. Labels that it names in the same way have equal mentions."""
+
+    whole: bool
+    coverage: float
+    said: tuple[tuple[int, float], ...]
+    column: int | None
+    """The column that the label stands in or heads."""
+    heads: bool
+    opposed: bool
+
+
+@dataclass(frozen=True)
+class Pick:
+    """Rows and columns that fit the question equally well."""
+
+    sheet: Sheet
+    places: list[int]
+    columns: list[int]
+    """Empty where the question names none."""
+    said: dict[int, float]
+    """Each term that is accounted for, with how well."""
+    named: dict[int, Mention]
+    """Those of them that chose a row or a column."""
+    score: float
+
+    @property
+    def keys(self) -> list[int]:
+        """The columns by whose cells the rows were chosen."""
+        return sorted({each.column for each in self.named.values() if not each.heads and each.column is not None})
+
+
+class Binder:
+    def __init__(self, request: Request, wording: Wording, sheet: Sheet) -> None:
+        self._request, self._wording, self._sheet = request, wording, sheet
+        self._titled: dict[int, float] = {}
+
+    def picks(self) -> Iterator[Pick]:
+        sheet, fit = self._sheet, self._wording.fit
+        if any(fit(title).opposed and fit(title).whole for title in sheet.titles):
+            return
+        for title in (*sheet.titles, *map(sheet.header, sheet.naming)):
+            # A lone figure in a title is mostly its clause's number.
+            said = fit(
+                title[: 4 * LONGEST_LABEL].lstrip("0123456789.") if title[1:3].strip("0123456789") else title
+            ).said
+            _merge(self._titled, said.items())
+        columns = defaultdict(list)
+        for column, levels in enumerate(sheet.headers):
+            # Under "30 June" and "2030", the upper header does not answer for 30 June 2029.
+            years = [level for level in levels if years_in(level)]
+            barred = [p for p in self._request.dates if years and not any(p in fit(level).said for level in years)]
+            mentions = tuple(each for level in levels if (each := self._mention(level, column, True, barred)))
+            if mentions and column not in sheet.naming and not any(each.opposed for each in mentions):
+                columns[tuple(each._replace(column=None) for each in mentions)].append(column)
+        for row_mentions, places in self._row_groups():
+            base = self._pick(places, [], row_mentions)
+            yield base
+            for mentions, group in columns.items():
+                if group := [column for column in group if column not in base.keys]:
+                    pick = self._pick(places, group, (*row_mentions, *mentions))
+                    if any(each.heads for each in pick.named.values()):
+                        yield pick
+
+    def _mention(
+        self, label: str, column: int | None, heads: bool = False, barred: Container[int] = ()
+    ) -> Mention | None:
+        fit = self._wording.fit(label[: 4 * LONGEST_LABEL])
+        said = tuple(
+            (place, quality)
+            for place, quality in sorted(fit.said.items())
+            if quality >= min(WITHIN, self._titled.get(place, 0)) and place not in barred
+        )
+        telling = [place for place, _ in said if self._titled.get(place, 0) < fit.said[place]]
+        if not heads:
+            telling = [place for place in telling if place not in self._request.light]
+        if not said or not (fit.whole or telling):
+            return None
+        if len(label) > LONGEST_LABEL or not (heads or column is None or column in self._sheet.naming or fit.whole):
+            said = tuple((place, min(quality, LOOSE + fit.coverage / 2)) for place, quality in said)
+        return Mention(fit.whole, round(fit.coverage, 2), said, column, heads, fit.opposed and fit.coverage >= 0.5)
+
+    def _row_groups(self) -> list[tuple[tuple[Mention, ...], list[int]]]:
+        found, shut_out = defaultdict(list), set[int]()
+        for axis in self._sheet.axes:
+            for label in self._candidates(axis):
+                if (mention := self._mention(label, axis.column)) and mention.opposed:
+                    shut_out.update(axis.rows[label])
+                    _merge(
+                        self._titled, ((place, LOOSE) for place, _ in mention.said if self._wording.terms[place].denied)
+                    )
+                elif mention:
+                    for place in axis.rows[label]:
+                        found[place].append(mention)
+        groups = defaultdict(list)
+        for place in sorted(found.keys() - shut_out):
+            groups[tuple(found[place])].append(place)
+        weights = self._request.weights
+        best = sorted(groups, key=lambda group: -sum(weights[p] for p in {p for each in group for p, _ in each.said}))
+        every = [place for place in range(len(self._sheet.rows)) if place not in shut_out]
+        return [*((group, groups[group]) for group in best[:MOST_GROUPS]), *([((), every)] if every else [])]
+
+    def _candidates(self, axis: Axis) -> Iterable[str]:
+        """All labels of a short axis. Of a long one, those that have one of the question's rarer words."""
+        kind = "text" if axis.column is None else self._sheet.kinds[axis.column]
+        if len(axis.rows) <= MOST_LABELS_TRIED // 10 or kind == "band" or (kind == "date" and self._request.dates):
+            return axis.rows
+        keys = {key for term in self._wording.terms if not term.is_stop for key in (*stems(term.text), term.word)}
+        sharing = sorted((axis.index.get(key, []) for key in sorted(keys)), key=len)
+        return dict.fromkeys(label for labels in sharing if len(labels) <= MOST_LABELS_TRIED for label in labels)
+
+    def _pick(self, places: list[int], columns: list[int], mentions: Iterable[Mention]) -> Pick:
+        """A term serves one label, the one that was said most fully. A date may serve a year and a month."""
+        said, named, bonus = dict(self._titled), dict[int, Mention](), 0.0
+        for mention in sorted(mentions, key=lambda each: (each.whole, each.coverage, len(each.said)), reverse=True):
+            free = [(p, q) for p, q in mention.said if p not in named or (p in self._request.dates and mention.whole)]
+            if mention.column not in (None, *self._sheet.naming) and all(place in named for place, _ in free):
+                continue
+            if free:
+                whole = mention.whole and len(free) == len(mention.said)
+                bonus += WHOLE if whole else PART * mention.coverage * len(free) / len(mention.said)
+                named = dict.fromkeys((place for place, _ in free), mention) | named
+                _merge(said, free)
+                if mention.column is not None:
+                    _merge(said, self._wording.fit(self._sheet.header(mention.column)).said.items())
+                    bonus += PART * (mention.column in self._sheet.naming)
+        score = bonus + sum(self._request.weights[place] * quality for place, quality in said.items())
+        return Pick(self._sheet, places, columns, said, named, score)
+
+
+def _merge(said: dict[int, float], more: Iterable[tuple[int, float]]) -> None:
+    for place, quality in more:
+        said[place] = max(said.get(place, 0), quality)
+
+
+def vocabulary(sheet: Sheet) -> list[str]:
+    """The words of its headers, its nearest title and, unless it is long, its rows' names."""
+    labels = [*map(sheet.header, range(sheet.table.width)), *sheet.titles[-1:]]
+    for axis in sheet.axes:
+        if (axis.column is None or axis.column in sheet.naming) and len(axis.rows) <= MOST_LABELS_TRIED // 10:
+            labels += axis.rows
+    terms = (term for label in labels if len(label) <= LONGEST_LABEL for term in read_terms(label))
+    return list({term.stem: term.word for term in terms if not (term.is_stop or term.value)}.values())

@@ -1,0 +1,215 @@
+"""From the best picks to the cells that are meant and what to do with them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import date
+
+from rag.tables.bind import Pick
+from rag.tables.dating import dating, in_force, span_of
+from rag.tables.match import LIKELY, Wording, amounts_alike
+from rag.tables.request import Request
+from rag.tables.sheets import Cell
+from rag.tables.terms import dates_in, read_terms
+from rag.text.values import DateSpan, Interval, Number, unit_named
+
+TIE = 0.06
+MOST_NARROWED = 600
+MOST_OPERANDS = 5
+TOTALS = frozenset(("sum", "average", "max", "min"))
+_LINKS = ("and", "or", "vs", "versus", "than", "to", "from", "plus", "of", "compared")
+
+
+@dataclass
+class Plan:
+    request: Request
+    picks: list[Pick]
+    """One for each thing that is named, in the question's order."""
+    said: dict[int, float]
+    """The terms that are accounted for, each with how well."""
+    cues: set[str]
+    """What the question calls for, beyond the words that a label has."""
+    cells: list[Cell] = field(default_factory=list)
+    operation: str = "show"
+    unused: list[Cell] = field(default_factory=list)
+    """Cells that a filter could not judge."""
+    coming: list[Cell] = field(default_factory=list)
+    quantity: Number | None = None
+
+    @property
+    def rows(self) -> int:
+        return len({(cell.sheet, cell.place) for cell in self.cells})
+
+
+def make_plan(request: Request, best: Pick, family: Sequence[Pick]) -> Plan | None:
+    """`family` holds the picks of the best one's table, and of the tables in a series with it."""
+    chosen = _named_things(request, best, family)
+    said = {place: max(pick.said.get(place, 0) for pick in chosen) for pick in chosen for place in pick.said}
+    exact = {p for pick in chosen for p, each in pick.named.items() if dict(each.said)[p] > LIKELY}
+    plan = Plan(request, chosen, said, {cue for place, cue in request.cues.items() if place not in exact})
+    for pick in chosen:
+        ties = [each for each in family if abs(each.score - pick.score) < TIE and each.said.keys() == pick.said.keys()]
+        cells = [cell for each in ties if each.named.keys() == pick.named.keys() for cell in _cells(plan, each)]
+        plan.cells += _dated(plan, pick, _narrowed(plan, pick, cells)) if 0 < len(cells) <= MOST_NARROWED else cells
+    plan.cells = list(dict.fromkeys(plan.cells))
+    if plan.cells:
+        _filter(plan)
+        _choose_operation(plan)
+    return plan if plan.cells else None
+
+
+def _named_things(request: Request, best: Pick, family: Sequence[Pick]) -> list[Pick]:
+    """The best pick, and others for the labels that it leaves over: "Leeds and York", "step 4 than step 3"."""
+    own, is_linked = [pick for pick in family if pick.sheet.content is best.sheet.content], request.says(*_LINKS)
+
+    def spread(pick: Pick) -> int:
+        places = [place for place in pick.said if request.terms[place].value] or [0]
+        return max(places) - min(places)
+
+    def gain(pick: Pick) -> float:
+        new = {p for p, each in pick.named.items() if each.coverage >= 0.5 and (each.heads or is_linked)}
+        new |= {p for p in pick.said if request.terms[p].value and p not in (*pick.named, *request.dates)}
+        for other in chosen:
+            new -= other.named.keys() | {p for p in other.said if not (p in pick.named and pick.named[p].whole)}
+        return sum(request.weights[p] for p in new if request.cues.get(p) in (None, "contact"))
+
+    chosen = [min((pick for pick in own if pick.score >= best.score - 1e-9), key=spread)]
+    while len(chosen) < MOST_OPERANDS and (others := [pick for pick in own if pick.named and gain(pick)]):
+        chosen.append(max(others, key=lambda pick: (pick.score + gain(pick) / 2, -spread(pick))))
+    shared = set.intersection(*(set(pick.named) for pick in chosen))
+    return sorted(chosen, key=lambda pick: min(pick.named.keys() - shared or pick.said))
+
+
+def _cells(plan: Plan, pick: Pick) -> list[Cell]:
+    """Where no column is named: those of the kind that is asked for, the rows' names, or else all the others."""
+    sheet, columns, wants = pick.sheet, pick.columns, plan.request.wants
+    if not columns:
+        others = [column for column in range(sheet.table.width) if column not in (*sheet.naming, *pick.keys)]
+        columns = [column for column in others if sheet.kinds[column] in wants]
+        if not columns and not set(pick.keys) & set(sheet.naming) and plan.request.says("which", "who", "many", "list"):
+            columns = sheet.naming[-1:]
+        columns = columns or ([] if "contact" in wants else others)
+    return [Cell(sheet, place, column) for place in pick.places for column in columns]
+
+
+def _narrowed(plan: Plan, pick: Pick, cells: list[Cell]) -> list[Cell]:
+    """Settles ties: by the tightest band, by what else is known of the asker, and by a row that totals the rest."""
+    request, wording = plan.request, Wording(plan.request.terms)
+    if any(isinstance(request.terms[place].value, Number | Interval) for place in pick.named):
+        # 9 years is both "over 2" and "over 8", and $40 both "up to $50" and "up to $500".
+        ends = {
+            cell: band.low if band.high is None else -band.high
+            for cell in cells
+            for label in cell.all_labels
+            for term in read_terms(label)
+            if isinstance(band := term.value, Interval)
+            and None in (band.low, band.high)
+            and wording.fit(term.text).said
+        }
+        cells = [
+            cell for cell in cells if cell not in ends or ends[cell] == max(filter(None, ends.values()), default=0)
+        ]
+    if known := " ; ".join(filter(None, (request.ask.background, *request.ask.profile.facts))):
+        wording = Wording(known)
+        values = {place for place, term in enumerate(wording.terms) if term.value}
+        fits = {cell: map(wording.fit, (*cell.all_labels, *cell.sheet.titles[-2:])) for cell in cells}
+        scores = {cell: sum(fit.score for fit in fits[cell] if fit.whole or values & set(fit.said)) for cell in cells}
+        cells = [cell for cell in cells if scores[cell] == max(scores.values())]
+    totals = [cell for cell in cells if cell.place in cell.sheet.totals]
+    is_summed_up = pick.named and len({cell.place for cell in totals}) == 1
+    return totals if is_summed_up and not plan.cues & {"average", "max", "min", "list"} else cells
+
+
+def _dated(plan: Plan, pick: Pick, cells: list[Cell]) -> list[Cell]:
+    """Keeps what is in force today or on the date that is asked about, unless the question looks across dates."""
+    request, today = plan.request, plan.request.ask.today
+    days = {cell: day.in_year(today.year).first for cell in cells if isinstance(day := cell.value, DateSpan)}
+    if "next" in plan.cues and (ahead := [day for day in days.values() if day >= today]):
+        return [cell for cell in days if days[cell] == min(ahead)]
+    if not (datings := [when for cell in cells if (when := dating(cell))]):
+        return cells
+    asked = [p for p in request.dates if p in pick.said] or [p for p in request.dates if p not in plan.said]
+    day, is_series = today, all(when.takes_effect for when in datings)
+    if len(asked) == 1:
+        first, last = span_of(request.terms[asked[0]], today.year)
+        day = today if first <= today <= last else last
+        if is_series and min(when.first for when in datings) <= day and first.year <= today.year:
+            plan.said.setdefault(asked[0], LIKELY)
+    kept, coming = in_force(cells, day)
+    if "next" in plan.cues and coming:
+        return coming
+    is_range = any(request.terms[place].until and place in pick.named for place in asked)
+    if len(plan.picks) == 1 and plan.cues & {*TOTALS, "difference"} and (is_range or len(kept) == 1):
+        return cells if is_range or "average" in plan.cues or not is_series else kept
+    plan.coming += coming if day == today and is_series else []
+    return kept
+
+
+def _filter(plan: Plan) -> None:
+    """Applies a bound such as "more than 3" to the one column of figures, and "which" to a column of ticks."""
+    request, pick = plan.request, plan.picks[0]
+    figures = {cell.column for cell in plan.cells if cell.sheet.kinds[cell.column] == "number"}
+    for place, term in enumerate(request.terms):
+        if not isinstance(wanted := term.value, Interval | Number) or place in plan.said or term.denied:
+            continue
+        if len(figures) == 1 and plan.rows > 1 and (isinstance(wanted, Interval) or request.says("which", "who")):
+            tested = [cell for cell in plan.cells if cell.column in figures and cell.place not in cell.sheet.totals]
+            passed = {(c.sheet, c.place) for c in tested if (number := c.number) and amounts_alike(wanted, number)}
+            plan.unused += [cell for cell in tested if not cell.number]
+            plan.cells = [cell for cell in plan.cells if (cell.sheet, cell.place) in passed]
+            plan.said[place] = LIKELY
+    if request.says("which", "who", "how many") and all(c.sheet.kinds[c.column] == "mark" for c in plan.cells):
+        plan.unused += [cell for cell in plan.cells if cell.tick is None and cell.text]
+        plan.cells = [cell for cell in plan.cells if cell.tick == (not any(term.denied for term in request.terms))]
+    for column in pick.keys:
+        if pick.sheet.kinds[column] == "date" and (plan.rows > 1 or "list" in plan.cues):
+            cells = (Cell(pick.sheet, place, column) for place in range(len(pick.sheet.rows)))
+            plan.unused += [cell for cell in cells if cell.place not in pick.sheet.totals and not dates_in(cell.text)]
+
+
+def _choose_operation(plan: Plan) -> None:
+    request, cues, pick, cells = plan.request, plan.cues, plan.picks[0], plan.cells
+    parts = [cell for cell in cells if cell.place not in cell.sheet.totals]
+    is_range = len(plan.picks) == 1 and any(request.terms[p].until or request.is_band(p) for p in pick.named)
+    if request.says("how many", "number of") and _counts_rows(plan):
+        plan.operation, plan.cells = "count", list({(cell.sheet, cell.place): cell for cell in parts}.values())
+    elif cues & {"difference", "more", "percent"} and len(cells) > 1:
+        if len({when.first for cell in cells if (when := dating(cell))}) == len(cells):
+            cells.sort(key=lambda cell: when.first if (when := dating(cell)) else date.min)
+        elif request.says("than"):
+            cells.reverse()
+        is_comparison = bool(cues & {"difference", "more"})
+        if is_comparison and (cues >= {"max", "min"} or is_range) and 1 in (plan.rows, len({c.column for c in cells})):
+            del cells[1:-1]
+        if len(cells) == 2 and (len(plan.picks) == 2 or is_range or "difference" in cues):
+            plan.operation = "difference" if "percent" not in cues else "change" if is_comparison else "share"
+    elif len(cells) > 1 and len(asked := cues & TOTALS) == 1:
+        # Columns that merely tie, such as "single" and "family", are alternatives: they do not add up.
+        headers = {cell.sheet.family[cell.column] for cell in cells if cell.sheet.kinds[cell.column] == "number"}
+        if len(plan.picks) > 1 or len(headers) <= 1 or asked <= {"max", "min"} or is_range:
+            plan.operation, plan.cells = asked.pop(), cells if len(plan.picks) > 1 else parts or cells
+    elif len(cells) == 1:
+        per = {unit_named(word.removesuffix("ly")) for word in pick.sheet.header(cells[0].column).lower().split()}
+        for place, term in enumerate(request.terms):
+            if place not in plan.said and isinstance(term.value, Number) and term.value.unit in per - {"", "year"}:
+                plan.operation, plan.quantity, plan.said[place] = "times", term.value, LIKELY
+    if plan.operation != "show":
+        plan.said |= {
+            place: 1 for place, cue in request.cues.items() if cue in (plan.operation, "difference", "percent")
+        }
+
+
+def _counts_rows(plan: Plan) -> bool:
+    """Whether what is counted is what the rows are, and not a figure in one."""
+    request, pick = plan.request, plan.picks[0]
+    noun = next(place for place, word in enumerate(request.words) if word in ("many", "number")) + 1
+    noun += request.words[noun : noun + 1] == ["of"]
+    if noun >= len(request.terms) or (noun in pick.named and pick.named[noun].heads):
+        return False
+    sheet, word = pick.sheet, Wording(request.terms[noun].text)
+    if request.terms[noun].stem == "person" and pick.keys and "contact" in sheet.kinds:
+        plan.said[noun] = LIKELY
+        return True
+    is_rows = any(word.fit(sheet.header(column)).said for column in sheet.naming)
+    return is_rows and not unit_named(request.words[noun]) and (plan.rows > 1 or not set(pick.keys) & set(sheet.naming))

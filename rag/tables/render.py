@@ -1,0 +1,157 @@
+"""A plan's result in words. Every value stands beside the labels under which the table has it."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from rag.answers import Answer, Choice, Citation
+from rag.tables.dating import dating
+from rag.tables.execute import Result, aggregate, compare, left_out, multiply
+from rag.tables.plan import Plan
+from rag.tables.sheets import LONGEST_LABEL, Cell
+from rag.text.values import Blank, Unreadable
+
+LONGEST_TEXT = 600
+MOST_LINES, MOST_CHOICES, MOST_ROWS, MOST_CITATIONS = 8, 6, 100, 4
+_NAMES = {"sum": "Total", "average": "Average", "max": "Highest", "min": "Lowest"}
+
+
+def render(plan: Plan) -> Answer | None:
+    """None where the cells cannot bear the operation."""
+    if plan.operation == "show":
+        return _shown(plan)
+    cells = plan.cells
+    if plan.operation == "count":
+        names = [cell.evidence.row_label or cell.text for cell in cells[:MOST_LINES]]
+        result = Result(f"{len(cells):,}", cells)
+        listed = f": {'; '.join(names)}" if len(cells) <= MOST_LINES else ""
+        return _answer(plan, f"{_joined(_shared(plan, cells))}: the table lists {result.text}{listed}.", result)
+    if plan.operation in _NAMES:
+        figures = [cell for cell in cells if cell.sheet.kinds[cell.column] in ("number", "date")] or cells
+        if not (total := aggregate(plan.operation, figures)):
+            return None
+        text = f"{_joined(_shared(plan, figures))}. {_NAMES[plan.operation]}: {total.text}"
+        if plan.operation in ("max", "min"):
+            beside = [cell for cell in cells if cell not in total.cells and cell.sheet.kinds[cell.column] == "text"]
+            winners = [
+                _joined([*(c.text for c in beside if c.place == cell.place), *_own(plan, cell, figures)])
+                for cell in total.cells[:MOST_LINES]
+            ]
+            text += f" ({'; '.join(winners)}{'; and more' * (len(total.cells) > MOST_LINES)})"
+        return _answer(plan, f"{text}.", total)
+    if plan.quantity:
+        product = multiply(cells[0], plan.quantity)
+        return product and _answer(plan, f"{_joined(_labels(plan, cells[0]))}: {product.working[0]}.", product)
+    return _compared(plan, *cells) if len(cells) == 2 else None
+
+
+def _compared(plan: Plan, first: Cell, second: Cell) -> Answer | None:
+    if not (result := compare(plan.operation, first, second)):
+        return None
+    one, two = (f"{_joined(_own(plan, cell, plan.cells))} ({cell.text})" for cell in (first, second))
+    assert first.number and second.number
+    way = "more" if second.number.total >= first.number.total else "less"
+    text = (
+        f"{one} is {result.text} of {two}" if plan.operation == "share" else f"{two} is {result.text} {way} than {one}"
+    )
+    return _answer(plan, f"{_joined(_shared(plan, plan.cells))}: {text}.".removeprefix(": "), result)
+
+
+def _shown(plan: Plan) -> Answer | None:
+    if not (
+        cells := [cell for cell in plan.cells if not isinstance(cell.value, Blank | Unreadable) or cell.tick is False]
+    ):
+        cell = plan.cells[0]
+        text = f"{_joined(_labels(plan, cell))}: the table has {f'“{cell.text}”' if cell.text else 'no entry'} there."
+        return Answer(status="not_found", text=text, citations=_citations([cell])) if len(plan.cells) == 1 else None
+    rows = defaultdict(list)
+    for cell in cells:
+        rows[cell.sheet, cell.place].append(cell)
+    if len({cell.column for cell in plan.cells}) == 1:
+        plan.unused += [cell for cell in plan.cells if (cell.sheet, cell.place) not in rows]
+    shown = list(rows.values())[:MOST_ROWS]
+    shared = _shared(plan, [cell for row in shown for cell in row])
+    names = [_joined([each for each in _labels(plan, row[0], header=False) if each not in shared]) for row in shown]
+    lines = [
+        ": ".join(filter(None, (name, "; ".join(_entry(cell, shared) for cell in row))))
+        for name, row in zip(names, shown, strict=True)
+    ]
+    head, result = _joined(shared), Result("", cells)
+    text = f"{head}: {lines[0]}" if len(lines) == 1 else "\n".join([f"{head}:", *(f"- {line}" for line in lines)])
+    if len(lines) <= MOST_LINES and len(text) <= LONGEST_TEXT:
+        ticks = {cell.tick for cell in cells} if plan.request.ask.wants == "verdict" else set()
+        verdict = "yes" if ticks == {True} else "no" if ticks == {False} else None
+        text = text.removeprefix(":").strip() + "." * (len(lines) == 1 and text[-1].isalnum() and "/" not in text[-40:])
+        update = {"values": [cell.text for cell in cells if len(cell.text) < LONGEST_LABEL], "verdict": verdict}
+        return _answer(plan, f"{verdict.title()}. {text}" if verdict else text, result).model_copy(update=update)
+    if len(lines) == 1:
+        return None
+    if len(lines) <= MOST_CHOICES and "list" not in plan.cues and len(set(filter(None, names))) == len(names):
+        choices = [Choice(label=name, question=f"{plan.request.ask.text} ({name})") for name in names]
+        return Answer(status="clarify", text=f"{head}: which do you mean?".removeprefix(": "), choices=choices)
+    sheet, columns = cells[0].sheet, sorted({cell.column for row in shown for cell in row})
+    table = [[_joined(list(map(sheet.header, sheet.naming))), *map(sheet.header, columns)]]
+    table += [
+        [name, *(Cell(row[0].sheet, row[0].place, c).text for c in columns)]
+        for name, row in zip(names, shown, strict=True)
+    ]
+    if not any(names):
+        table = [line[1:] for line in table]
+    part = f", of which the first {MOST_ROWS} are shown" if len(rows) > MOST_ROWS else ""
+    return _answer(plan, f"{head}: {len(rows):,} rows{part}.".removeprefix(": "), result).model_copy(
+        update={"table": table}
+    )
+
+
+def _entry(cell: Cell, shared: Sequence[str]) -> str:
+    header = " ".join(level for level in cell.sheet.headers[cell.column] if level not in shared)
+    return f"{header}: {cell.text}" if header else cell.text
+
+
+def _labels(plan: Plan, cell: Cell, header: bool = True) -> list[str]:
+    """All that says which cell this is: its table's title, its row's names, its date and its headers."""
+    sheet, row = cell.sheet, cell.sheet.rows[cell.place]
+    title = next((title for title in reversed(sheet.titles) if len(title) <= LONGEST_LABEL), "")
+    names = []
+    for column in sorted({*sheet.naming, *(key for pick in plan.picks for key in pick.keys)} - {cell.column}):
+        text = row.cells[column]
+        is_bare = sheet.kinds[column] != "text" or len(text) <= 2 or sheet.label(row.cells, column) != text
+        names.append(f"{sheet.header(column)} {text}".strip() if text and is_bare else text)
+    headers = sheet.headers[cell.column]
+    when = dating(cell)
+    dated = [when.label] if when and when.takes_effect and when.label in sheet.titles[1:] else []
+    labels = [title, *dated, *row.sections, *names, *(headers if header else ())]
+    return list(dict.fromkeys(label.rstrip(":., ")[: 2 * LONGEST_LABEL] for label in labels if label))
+
+
+def _shared(plan: Plan, cells: Sequence[Cell]) -> list[str]:
+    each = [_labels(plan, cell) for cell in (*cells[:MOST_ROWS], cells[-1])]
+    return [label for label in each[0] if all(label in others for others in each)]
+
+
+def _own(plan: Plan, cell: Cell, among: Sequence[Cell]) -> list[str]:
+    shared = _shared(plan, among)
+    return [label for label in _labels(plan, cell) if label not in shared]
+
+
+def _joined(labels: Sequence[str]) -> str:
+    return ", ".join(filter(None, labels))
+
+
+def _citations(cells: Sequence[Cell]) -> list[Citation]:
+    rows = {(cell.sheet, cell.place): cell for cell in reversed(cells[:MOST_ROWS])}
+    return [cell.evidence.citation() for cell in reversed(rows.values())][:MOST_CITATIONS]
+
+
+def _answer(plan: Plan, text: str, result: Result) -> Answer:
+    coming = [(cell, when) for cell in plan.coming[:1] if len(plan.cells) == 1 and (when := dating(cell))]
+    undated = "The table itself is not dated." * any(place not in plan.said for place in plan.request.dates)
+    return Answer(
+        status="answered",
+        text=" ".join(filter(None, (text, left_out([*plan.unused, *result.unused]), undated))),
+        values=[result.text] if result.text else [],
+        working=result.working,
+        notes=[f"A later figure is coming: {cell.text} ({when.label})." for cell, when in coming],
+        citations=_citations(result.cells),
+    )

@@ -1,0 +1,109 @@
+"""What a question asks of a table: its terms, and the words among them that call for an operation."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import replace
+from functools import cached_property
+
+from rag.question.ask import Ask
+from rag.tables.terms import Term, read_terms
+from rag.text.values import DateSpan, Interval
+from rag.text.words import stem, word_set
+
+CUES = {
+    "sum": "total sum altogether combined",
+    "average": "average mean avg",
+    "max": "highest most largest biggest greatest longest top max maximum peak",
+    "min": "lowest least smallest cheapest shortest fewest bottom min minimum",
+    "difference": "difference gap change increase decrease rise grow grew",
+    "more": "more less higher lower extra raise up down",
+    "percent": "% percent percentage proportion",
+    "list": "list all every each per which",
+    "now": "current currently now today latest",
+    "next": "next upcoming",
+    "contact": "contact reach call email phone",
+}
+_CUE_OF = {stem(word): cue for cue, words in CUES.items() for word in words.split()}
+# What tables say in one word and people in another, where the encoder does not see it.
+_SAME = [
+    frozenset(map(stem, group.split()))
+    for group in (
+        "pay salary wage earn make",
+        "annual annually yearly year yr annum",
+        "monthly month",
+        "weekly week",
+        "daily day",
+        "hourly hour hr",
+        "nightly night",
+        "max maximum top highest high peak",
+        "min minimum bottom lowest low start entry",
+        "phone telephone tel call number",
+        "percent percentage",
+        "change increase decrease rise variance",
+    )
+]
+SYNONYMS = {word: group for group in _SAME for word in group}
+LIGHT = frozenset(
+    map(stem, word_set("amount value figure number rate cost price pay salary earn make date name table year day work"))
+)
+"""Words that a question about almost any table may have, and that limit nothing when no label has them."""
+PER_PERIOD = frozenset(map(stem, word_set("annual yearly monthly weekly biweekly fortnightly daily hourly")))
+VALUE_WEIGHT, LIGHT_WEIGHT = 1.5, 0.5
+
+
+class Request:
+    def __init__(self, ask: Ask) -> None:
+        self.ask = ask
+        self.terms = terms = _with_periods(ask)
+        self.words = [term.word for term in terms]
+        self.cues = {place: cue for place, term in enumerate(terms) if (cue := _CUE_OF.get(term.stem))}
+        self.light = {place for place, term in enumerate(terms) if place in self.cues or term.stem in LIGHT}
+        times = Counter(term.stem for term in terms)
+        self.dates = [place for place, term in enumerate(terms) if isinstance(term.value, DateSpan)]
+        self.weights = [0.1 if term.is_stop else 1 / times[term.stem] for term in terms]
+        for place, term in enumerate(terms):
+            if term.value and place not in self.dates:
+                self.weights[place] = VALUE_WEIGHT
+            elif place in self.light:
+                self.weights[place] *= LIGHT_WEIGHT
+
+    def is_band(self, place: int) -> bool:
+        return isinstance(band := self.terms[place].value, Interval) and None not in (band.low, band.high)
+
+    def says(self, *phrases: str) -> bool:
+        text = f" {' '.join(self.words)} "
+        return any(f" {phrase} " in text for phrase in phrases)
+
+    @cached_property
+    def wants(self) -> tuple[str, ...]:
+        """The kinds of column that would answer, where the question's form tells."""
+        if "contact" in self.cues.values() or self.ask.wants in ("link", "email", "phone"):
+            return ("contact",)
+        return ("date",) if self.ask.wants == "time" else ()
+
+    @cached_property
+    def wants_prose(self) -> bool:
+        """Whether it asks for a reason, a procedure or a permission."""
+        return self.says("why", "happens") or (self.ask.wants in ("steps", "verdict") and "contact" not in self.wants)
+
+
+def _with_periods(ask: Ask) -> tuple[Term, ...]:
+    """The terms, with "next month" or "before June" as one range of days. A plain date keeps its missing year."""
+    terms = list(read_terms(ask.text))
+    compares = any(_CUE_OF.get(term.stem) in ("difference", "more") for term in terms)
+    days = [place for place, term in enumerate(terms) if isinstance(term.value, DateSpan)]
+    if compares and len(days) == 1 and any(_CUE_OF.get(term.stem) == "now" for term in terms[days[0] :]):
+        terms[days[0]] = replace(terms[days[0]], until=DateSpan.of(ask.today))
+    for stretch in ask.periods.stretches:
+        start, end = stretch.span
+        inside = [term for term in terms if start <= term.start < end]
+        others = [term.word for term in inside if not term.value]
+        # "After the May 2030 rise" names an event, and "between 2029 and 2030" two things to compare.
+        if others in ([], ["today"], ["after", "the"]) or (others == ["and"] and compares) or not inside:
+            continue
+        first, last = DateSpan.of(stretch.first), DateSpan.of(stretch.last)
+        text = ask.text[start:end]
+        whole = replace(inside[0], text=text, stem=text, end=end, is_stop=False, value=first, until=last, side="")
+        terms = [whole if term is inside[0] else term for term in terms if term not in inside[1:]]
+    return tuple(terms)
