@@ -18,6 +18,7 @@ _OTHER_UNIT = {"minute": "hour", "hour": "day", "day": "week", "week": "month", 
 _OTHER_UNIT |= {"$": "€", "€": "£", "£": "$", "₹": "$", "mile": "km", "km": "mile"}
 _UNIT = re.compile("|".join(map(re.escape, _OTHER_UNIT)))
 _PERIOD = re.compile(r" (?:a|per|each) (hour|day|week|month|year)\b")
+_NUMBERING = re.compile(r"\d\d?[.)] ")
 _AMOUNT = re.compile(r"\d[\d,]*\d(?:\.\d+)?|\d(?:\.\d+)?")
 
 
@@ -28,7 +29,8 @@ def mutations(claim: Claim, support: Support, seen: Sequence[Evidence]) -> Itera
     def changed(start: int, end: int, new: str) -> Claim:
         return replace(claim, text=text[:start] + new + text[end:])
 
-    for found in find_values(text, intervals=False):
+    numbering = _NUMBERING.match(text)
+    for found in find_values(text, intervals=False)[bool(numbering) :]:
         if isinstance(found.value, Contact):
             yield CONTACTS, changed(found.start, found.end, _misspelled(found, chance))
             if others := _other_contacts(found.value, text, seen):

@@ -85,7 +85,10 @@ def read_figures(text: str, foreign: bool = False, day_first: bool | None = None
     figures = []
     for found in chain(contacts, addresses, _times(text), values, strays):
         if isinstance(found.value, Number | DateSpan | Code | Contact) and not any(taken[found.start : found.end]):
-            figure = Figure(found.value, text[found.start : found.end], found.start, found.end)
+            # In "thirty (30) days" the digits are left to be a figure of their own.
+            written = text[found.start : found.end]
+            written = written.partition(" (")[0] if isinstance(found.value, Number) else written
+            figure = Figure(found.value, written, found.start, found.start + len(written))
             figure = _described(figure, text, bands, foreign) if isinstance(found.value, Number) else figure
             figure = _with_others(_foreign_date(figure, text) if foreign else figure, foreign, day_first)
             taken[figure.start : figure.end] = b"\1" * (figure.end - figure.start)

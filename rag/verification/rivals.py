@@ -46,12 +46,14 @@ def misplaced_cell(
 ) -> Fault | None:
     """The claim's own words decide. Where they name neither cell, the question's do."""
     wordings, asked = [Wording(text) for text in about], Wording(question)
+    assert cell.row and cell.column is not None
+    shared = [column_labels(cell)[cell.column], *cell.row.sections, *cell.row.cells]
     for rival in _rivals(cell, seen):
         if any(same_value(stated, Source(each, Origin.CITED)) for each in read_figures(rival.value)):
             continue
-        lead = next(filter(None, (_lead(wording, rival, 0.5) for wording in wordings)), 0)
+        lead = next(filter(None, (_lead(wording, rival, shared, 0.5) for wording in wordings)), 0)
         if not lead and not (rival.value and rival.value in answer):
-            lead = _lead(asked, rival, LIKELY)
+            lead = _lead(asked, rival, shared, LIKELY)
         if lead > 0:
             own, other = (", ".join(filter(None, labels))[:LONGEST_LABEL] for labels in (rival.own, rival.labels))
             return Fault(
@@ -91,9 +93,7 @@ def _rivals(cell: Evidence, seen: Sequence[Evidence]) -> Iterator[Rival]:
     for other, text in enumerate(row.cells):
         if other != column and kinds[other] == kinds[column] and (other in naming) == (column in naming):
             yield Rival(text, (headers[column],), (headers[other],))
-    telling = [
-        c for c, kind in enumerate(kinds) if c != column and (c in naming or column in naming or kind.lower() == "text")
-    ]
+    telling = [c for c, kind in enumerate(kinds) if c != column and (c in naming or kind.lower() == "text")]
     for each in table.data_rows():
         if 0 < abs(each.number - row.number) <= NEAR_ROWS:
             pairs = [
@@ -113,27 +113,31 @@ def _title(unit: Evidence) -> str:
     return " ".join([*unit.block.path[-1:], table.caption, *table.context]) if table else ""
 
 
-def _lead(wording: Wording, rival: Rival, enough: float) -> int:
+def _lead(wording: Wording, rival: Rival, shared: Sequence[str], enough: float) -> int:
     """1 where the rival's labels fit clearly better, -1 where the cited ones have a word of their own, else 0."""
-    leads = [_label_lead(wording, own, other, enough) for own, other in zip(rival.own, rival.labels, strict=True)]
-    return -1 if -1 in leads else max(leads)
-
-
-def _label_lead(wording: Wording, own_label: str, other_label: str, enough: float) -> int:
-    own, other = wording.fit(own_label), wording.fit(other_label)
-    mine, theirs = ({} if fit.opposed else fit.said for fit in (own, other))
-    for_own = [place for place in mine if mine[place] > theirs.get(place, 0)]
-    for_other = [place for place in theirs if theirs[place] > mine.get(place, 0) and theirs[place] >= LIKELY]
-    if for_own:
-        return 1 if for_other and other.coverage >= WITHIN and own.coverage <= 0.5 and len(theirs) > len(mine) else -1
-    if for_other:
-        return int(other.coverage >= min(enough, own.coverage + 0.01) if mine else other.coverage >= enough)
+    (mine, my_share), (theirs, their_share) = (_said(wording, labels) for labels in (rival.own, rival.labels))
+    fits = [wording.fit(label) for label in shared if label not in rival.own]
+    explained = {place for fit in fits if fit.coverage >= WITHIN for place in fit.said}
+    for_own = {place for place in mine if mine[place] > theirs.get(place, 0)}
+    for_other = {place for place in theirs if theirs[place] > mine.get(place, 0) and theirs[place] >= LIKELY}
+    if for_own - explained:
+        clear = their_share >= WITHIN > my_share and len(for_other - explained) > len(for_own - explained)
+        return 1 if clear else -1
+    if for_other - explained:
+        return int(their_share >= enough or 0 < my_share < their_share)
     if mine and mine == theirs:
-        lows = [_lower_bound(label) for label in (own_label, other_label)]
+        lows = [_lower_bound(labels[-1]) for labels in (rival.own, rival.labels)]
         if lows[0] is not None and lows[1] is not None:  # "Over 2" and "Over 5" both hold 7.
             return 1 if lows[1] > lows[0] else -1
-        return 1 if other.coverage == 1 > own.coverage else -1 if own.coverage == 1 else 0
-    return 0
+        return 1 if their_share == 1 > my_share else -1 if my_share == 1 else 0
+    return -1 if for_own else 0
+
+
+def _said(wording: Wording, labels: Sequence[str]) -> tuple[dict[int, float], float]:
+    """The words that some labels account for, and how much of the best of them was said."""
+    fits = [fit for fit in map(wording.fit, labels) if not fit.opposed]
+    said = sorted((quality, place) for fit in fits for place, quality in fit.said.items())
+    return {place: quality for quality, place in said}, max((fit.coverage for fit in fits), default=0)
 
 
 def _lower_bound(label: str) -> Decimal | None:

@@ -205,10 +205,13 @@ class _Check:
     def _miscounted(self, figure: Figure) -> Fault | None:
         """A number in words is wrong only where the source counts the same thing otherwise."""
         one = figure.number
-        for source in self.cited if one and figure.noun and (one.amount > 1 or not one.unit) else ():
+        for source in self.cited:
             other, two = source.figure, source.figure.number
-            alike = one and two and (one.ordinal, figure.noun, one.unit) == (two.ordinal, other.noun, two.unit)
-            if alike and other.end and not any(same_value(each, source) for each in self.figures):
+            if not (one and two and other.end and one.ordinal == two.ordinal):
+                continue
+            counts_it = figure.noun == other.noun != "" and (one.amount > 1 or one.ordinal) and one.unit == two.unit
+            retimed = one.unit and two.unit and one.amount == two.amount and not one.ordinal
+            if (counts_it or retimed) and not any(each.figure == other for _, each in self.bound):
                 return Fault(Kind.FIGURE, f"You wrote “{figure.text}”, but the source has “{other.text}”.")
         return None
 
