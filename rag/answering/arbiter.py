@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import asyncio
+import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Protocol
@@ -19,6 +20,8 @@ from rag.retrieval.candidates import Candidate
 from rag.tables.answerer import TableAnswerer
 from rag.text.words import stems, subject_stems
 from rag.weights import Weights
+
+logger = logging.getLogger(__name__)
 
 CONTEXT = 6
 EXACT = 0.5
@@ -86,7 +89,12 @@ class Arbiter:
         if wants_calendar(ask):
             contents |= await calendar_contents(self._finder, ask, view)
         for proposer in proposers:
-            proposal = await asyncio.to_thread(proposer.propose, ask, passages, contents)
+            try:
+                proposal = await asyncio.to_thread(proposer.propose, ask, passages, contents)
+            except Exception:
+                # One odd table must not cost the asker the passages too.
+                logger.exception("A table could not be worked through")
+                continue
             if proposal and proposal.strength >= EXACT:
                 confidence = proposal.strength if proposal.answer.status == "answered" else 0.0
                 return proposal.answer.model_copy(update={"confidence": confidence})

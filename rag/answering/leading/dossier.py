@@ -18,7 +18,7 @@ from rag.text.phrases import shortened, spelled
 PASSAGES, WHOLE_PASSAGES = 20, 4
 LISTED_DOCUMENTS = 60
 LONGEST_HEADING, LONGEST_NOTE = 50, 400
-ID_CHARACTERS, HEADING_CHARACTERS = 6, 60
+ID_CHARACTERS, HEADING_CHARACTERS = 7, 60
 
 
 class Dossier:
@@ -148,7 +148,7 @@ class Dossier:
 
     def _id(self, evidence: Evidence) -> str:
         self.touch(evidence.content)
-        return f"[{self._numbers.setdefault(evidence, len(self._numbers) + 1)}]"
+        return f"[#{self._numbers.setdefault(evidence, len(self._numbers) + 1)}]"
 
 
 def _outline(content: Content, room: int) -> str:

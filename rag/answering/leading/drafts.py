@@ -23,7 +23,7 @@ VERIFIED, INCOMPLETE = 0.9, 0.6
 PART_MISSING = "A part of this answer could not be checked against the documents, and was left out."
 NOTHING = "I found nothing that answers this in the documents."
 
-_MARKUP = re.compile(r"\*\*|`+|^#+ | ?\[\d{1,4}(?:, ?\d{1,4})*\](?!\()|</?[a-z_]{1,12}>|<\|\w{1,20}\|>")
+_MARKUP = re.compile(r"\*\*|`+|^#+ | ?\[#?\d{1,4}(?:, ?#?\d{1,4})*\](?!\()|</?[a-z_]{1,12}>|<\|\w{1,20}\|>")
 _LINK = re.compile(r"!?\[([^\[\]]{0,200})\]\((?:mailto:)?([^()\s]{1,500})\)")
 _ITEM = re.compile(r"(?:[-•*]|\d{1,2}[.)]) ")
 
