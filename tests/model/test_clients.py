@@ -13,6 +13,7 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from pydantic import BaseModel, Field, create_model
 
 from bot.settings import load_settings
+from rag.answering.leading import replies
 from rag.errors import PolicybotError, Unavailable
 from rag.models import base
 from rag.models.base import Prompt
@@ -304,3 +305,15 @@ async def test_the_test_server_refuses_a_schema_that_gemini_would(server, gemini
     with pytest.raises(ModelFailure) as raised:
         await gemini.ask(PROMPT, create_model("Odd", word=field))
     assert raised.value.cause is Cause.REJECTED and fault in raised.value.said
+
+
+async def test_gemini_takes_the_answers_schema_and_writes_the_citations_before_the_text(server, gemini):
+    rows = {"table": "T1", "filters": [{"column": "Town", "operator": "=", "value": "Appleby"}]}
+    claim = {"cites": [3], "calculations": ["85 * 3"], "text": "It is $255."}
+    server.will({"outcome": "answer", "look_up": {"rows": [rows]}, "claims": [claim]})
+    reply = await gemini.ask(PROMPT, replies.Reply)
+    assert (reply.claims[0].model_dump(), reply.look_up.rows[0].filters[0].value) == (claim, "Appleby")
+    schema = server.requests[0].body["generationConfig"]["responseSchema"]
+    assert schema["properties"].keys() == replies.Reply.model_fields.keys()
+    statement = schema["properties"]["claims"]["items"]
+    assert statement.get("propertyOrdering", statement.get("property_ordering")) == ["cites", "calculations", "text"]
