@@ -10,6 +10,7 @@ from reportlab.lib.utils import ImageReader
 from ingestion.options import ReadingOptions
 from ingestion.readers.image import read_image
 from ingestion.readers.pdf import recognition
+from ingestion.readers.pdf.addresses import Addresses
 from ingestion.readers.pdf.assembly import assemble
 from ingestion.readers.pdf.layout import lay_out
 from ingestion.readers.pdf.pages import load_page
@@ -101,6 +102,6 @@ def test_pages_that_were_not_read_are_named(engine, page_of_prose, text, confide
 
 def test_a_zero_among_grades_is_a_letter():
     misread = [["Grade", "Rate"], ["O-8", "150"], ["O-9", "184"], ["0-10", "2O5"], ["O-11", "230"]]
-    page, _, _ = load_page(pypdfium2.PdfDocument(flowed(table(misread)))[0], 1)
+    _, page, _, _ = load_page(pypdfium2.PdfDocument(flowed(table(misread))), 1)
     page.ocr = True
-    assert assemble([lay_out(page)])[0].table.rows[3] == ["O-10", "205"]
+    assert assemble([lay_out(page)], Addresses())[0][0].table.rows[3] == ["O-10", "205"]
