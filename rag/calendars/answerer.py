@@ -1,17 +1,14 @@
 """Exact answers about holidays and working days, and the same as look-ups for a model."""
 
-import threading
 from collections.abc import Mapping, Sequence
 from datetime import date
 
 from rag.answers import Answer, Choice, Passage, Proposal
-from rag.calendars.calendar import Calendar
-from rag.calendars.choosing import bind, picked_by, without_repeats
+from rag.calendars.calendar import Calendar, left_out, line, period, quoted, uncovered
 from rag.calendars.options import CalendarOptions
 from rag.calendars.reading import read_calendars
 from rag.calendars.replies import LONGEST_STRETCH, reply, whole_list
-from rag.calendars.request import is_a_fact, read_request
-from rag.calendars.wording import left_out, line, period, quoted, uncovered
+from rag.calendars.request import bind, is_a_fact, picked_by, read_request
 from rag.calendars.workdays import count_workdays
 from rag.errors import PolicybotError
 from rag.evidence import Evidence
@@ -21,7 +18,7 @@ from rag.tables.terms import read_terms
 from rag.text.phrases import counted
 
 STRENGTH = 0.9
-CACHED_VERSIONS, SHORT_REPLY, MOST_CALENDARS = 256, 500, 8
+SHORT_REPLY, MOST_CALENDARS = 500, 8
 Contents = Mapping[str, Content]
 
 
@@ -34,14 +31,12 @@ def wants_calendar(ask: Ask) -> bool:
 class CalendarAnswerer:
     def __init__(self, options: CalendarOptions) -> None:
         self._weekend = options.weekend_days
-        self._read: dict[str, list[Calendar]] = {}
-        self._lock = threading.Lock()
 
     def propose(self, ask: Ask, passages: Sequence[Passage], contents: Contents) -> Proposal | None:
         """Any calendar in `contents` may answer, whichever of its passages were found."""
         if not (request := read_request(ask, self._weekend)):
             return None
-        every = self._calendars(contents)
+        every = [each for content in contents.values() for each in read_calendars(content)]
         bound = {id(each): binding for each in every if (binding := bind(request, each))}
         firmest = max((weight for weight, _ in bound.values()), default=0)
         meant = [each for each in every if id(each) in bound and bound[id(each)][0] == firmest]
@@ -52,7 +47,7 @@ class CalendarAnswerer:
         tried = [(each, reply(request, each, bound[id(each)][1])) for each in own]
         able = [each for each, answer in tried if not answer or answer.status == "answered"]
         current = [each for each in able if each.covers(ask.today, ask.today) and not request.periods.stretches]
-        kept = {id(each) for each in without_repeats(current or able) or own[:1]}
+        kept = {id(each) for each in current or able or own[:1]}
         replies = [(each, answer) for each, answer in tried if answer and id(each) in kept]
         # One calendar may not speak for another that could not answer, or that the question did not rule out.
         if not replies or len(replies) < len(kept) or (not able and not firmest and len(meant) < len(every)):
@@ -66,11 +61,11 @@ class CalendarAnswerer:
     def holidays(self, contents: Contents, first: date, last: date, place: str, today: date) -> list[Evidence]:
         """For each calendar that `place` may mean: the rows in the stretch, then the list that they make."""
         results = []
-        for calendar in self._covering(contents, first, last, place, whole=False):
-            found = calendar.between(*calendar.clip(first, last))
+        for calendar in self._covering(contents, first, last, place):
+            found = calendar.between(first, last)
             listed = [each for each in found if each.days]
             ahead = sum(each.days[-1] >= today for each in listed)
-            text = f"{counted(len(listed), 'holiday')} in {period(*calendar.clip(first, last))}, {ahead} still to come."
+            text = f"{counted(len(listed), 'holiday')} in {period(first, last)}, {ahead} still to come."
             rows, working = [each.holiday.evidence for each in found], left_out(found) + quoted(calendar.remarks)
             results += _computed(calendar, rows, f"{text} {'; '.join(map(line, listed))}", working)
         return results
@@ -78,35 +73,23 @@ class CalendarAnswerer:
     def workdays(self, contents: Contents, first: date, last: date, place: str, today: date) -> list[Evidence]:
         """For each calendar that `place` may mean: the holidays that were taken off, then the count."""
         results = []
-        for calendar in self._covering(contents, first, last, place, whole=True):
+        for calendar in self._covering(contents, first, last, place):
             count = count_workdays(calendar, first, last, self._weekend)
             working = count.working + count.doubts + left_out(calendar.between(first, last))
             results += _computed(calendar, count.basis, count.text, working)
         return results
 
-    def _covering(self, contents: Contents, first: date, last: date, place: str, *, whole: bool) -> list[Calendar]:
+    def _covering(self, contents: Contents, first: date, last: date, place: str) -> list[Calendar]:
         if first > last or last - first > LONGEST_STRETCH or not 1900 < first.year < 2100:
             raise PolicybotError("Give a first day and a last day, in that order and at most five years apart.")
-        calendars = [each for each in self._calendars(contents) if any(holiday.when for holiday in each.holidays)]
+        calendars = [each for content in contents.values() for each in read_calendars(content)]
         if not calendars:
             raise PolicybotError("These documents hold no holiday calendar whose dates can be read.")
         calendars = picked_by(place, calendars) or calendars
-        parts = [(each, *each.clip(first, last)) for each in calendars]
-        covering = [each for each, start, end in parts if (each.covers(first, last) if whole else start <= end)]
+        covering = [each for each in calendars if each.covers(first, last)]
         if not covering:
             raise PolicybotError(" ".join(uncovered(each, first, last) for each in calendars[:MOST_CALENDARS]))
-        return without_repeats(covering)[:MOST_CALENDARS]
-
-    def _calendars(self, contents: Contents) -> list[Calendar]:
-        calendars = []
-        for version_id, content in contents.items():
-            with self._lock:
-                found = self._read.pop(version_id) if version_id in self._read else read_calendars(content)
-                self._read[version_id] = found
-                if len(self._read) > CACHED_VERSIONS:
-                    del self._read[next(iter(self._read))]
-            calendars += found
-        return calendars
+        return covering[:MOST_CALENDARS]
 
 
 def _computed(calendar: Calendar, rows: list[Evidence], text: str, working: list[str]) -> list[Evidence]:
@@ -122,10 +105,9 @@ def _as_one(ask: Ask, replies: Sequence[tuple[Calendar, Answer]]) -> Answer:
         return answers[0]
     text = "\n".join(f"{calendar.label}: {answer.text}" for calendar, answer in replies)
     if len(text) > SHORT_REPLY or any(each.table for each in answers):
-        choices = [
-            Choice(label=each.label, question=f"{each.label}: {ask.text}", about="office") for each, _ in replies
-        ]
-        return Answer(status="clarify", text="The calendars differ. Which is yours?", choices=choices[:MOST_CALENDARS])
+        labels = [calendar.label for calendar, _ in replies[:MOST_CALENDARS]]
+        choices = [Choice(label=label, question=f"{label}: {ask.text}", about="office") for label in labels]
+        return Answer(status="clarify", text="The calendars differ. Which is yours?", choices=choices)
     return Answer(
         status="answered",
         text=text,

@@ -1,14 +1,16 @@
-"""A calendar: the holidays of one site, and the time that it covers."""
+"""A calendar: the holidays of one site, the time that it covers, and how they are written in a reply."""
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 from typing import NamedTuple
 
-from rag.calendars.dates import When
+from rag.calendars.dates import When, read_when
 from rag.evidence import Evidence
-from rag.text.values import DateSpan
-from rag.text.words import phrase
+from rag.question.periods import DAY
+from rag.text.phrases import counted, spelled
+from rag.text.values import DateSpan, parse_value
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,10 @@ class Holiday:
     year: int | None = None
 
 
+def long_date(day: date) -> str:
+    return f"{day:%A} {spelled(day)}"
+
+
 class Dated(NamedTuple):
     """A holiday in one year. It has no days where the calendar gives none that can be read."""
 
@@ -40,14 +46,8 @@ class Calendar:
     holidays: tuple[Holiday, ...]
     scope: tuple[str, ...]
     """The titles, headings and captions that say whose it is."""
-    mentions: frozenset[str]
-    """The stems of names that its document uses throughout, such as its town's."""
     remarks: tuple[Evidence, ...]
     """Sentences beside it that close further days, or move a holiday off a weekend."""
-
-    @cached_property
-    def names(self) -> frozenset[str]:
-        return frozenset(phrase(holiday.name).removesuffix(" day") for holiday in self.holidays)
 
     @cached_property
     def reach(self) -> tuple[date, date] | None:
@@ -58,16 +58,19 @@ class Calendar:
         first, last = min(days), max(days)
         slack = 4 if first.year == last.year else 1
         start = DateSpan(first.year, first.month if first.month > 1 + slack else 1).first
-        end = DateSpan(last.year, last.month if last.month < 12 - slack else 12).last
+        month = max(last.month, start.month - 1) if (last - first).days > 9 * 30 else last.month
+        end = DateSpan(last.year, month if month < 12 - slack else 12).last
         # A New Year's Day that is added at the end does not cover its January.
         return first if first.month == 12 else start, last if last.month == 1 else end
 
-    def clip(self, first: date, last: date) -> tuple[date, date]:
-        """The part of a stretch that is covered. It ends before it starts where there is none."""
-        return (max(first, self.reach[0]), min(last, self.reach[1])) if self.reach else (first, last)
-
     def covers(self, first: date, last: date) -> bool:
-        return self.clip(first, last) == (first, last)
+        return not self.reach or self.reach[0] <= first <= last <= self.reach[1]
+
+    def remarked(self, first: date, last: date) -> list[Dated]:
+        """The remarks that name days in a stretch."""
+        dated = [(each, when) for each in self.remarks if (when := read_when(each.text))]
+        notices = tuple(Holiday(each.text, "", when, each, year=when.first.year) for each, when in dated)
+        return [each for each in replace(self, holidays=notices).between(first, last) if each.days]
 
     def between(self, first: date, last: date) -> list[Dated]:
         """The holidays that touch a stretch, in order, and then those without a date that might."""
@@ -79,3 +82,41 @@ class Calendar:
                 if any(first <= day <= last for day in days) if days else vague.first <= last and first <= vague.last:
                     found.setdefault((holiday.name, *days), Dated(holiday, days))
         return sorted(found.values(), key=lambda each: each.days or [date.max])
+
+
+def period(first: date, last: date) -> str:
+    if (first, last) == (DateSpan(first.year).first, DateSpan(first.year).last):
+        return str(first.year)
+    by_month = first.day == (last + DAY).day == 1
+    return " to ".join(dict.fromkeys(f"{day:%B %Y}" if by_month else spelled(day) for day in (first, last)))
+
+
+def names(holidays: Iterable[Dated]) -> str:
+    return "; ".join(f"{holiday.name}, {period(days[0], days[-1])}" for holiday, days in holidays)
+
+
+def line(dated: Dated) -> str:
+    """The name, and the date as the document spells it, with what that leaves unsaid."""
+    (holiday, days), text, value = dated, dated.holiday.written, parse_value(dated.holiday.written)
+    if days[1:]:
+        text += f" ({counted(len(days), 'day')}{'' if str(days[0].year) in text else f', {days[0].year}'})"
+    elif days and isinstance(value, DateSpan) and any(map(str.isalpha, text)):
+        text = f"{days[0]:%A} " * (value.weekday is None) + text + f" {days[0].year}" * (not value.year)
+    elif days:
+        text += f" ({long_date(days[0])})"
+    name = holiday.name + " (optional)" * (holiday.optional and "optional" not in holiday.name.lower())
+    return ": ".join(filter(None, (name, text))) + f" – {holiday.condition}" * bool(holiday.condition)
+
+
+def left_out(holidays: Iterable[Dated]) -> list[str]:
+    lacking = "; ".join(line(each) for each in holidays if not each.days)
+    return [f"Left out, for want of a date that I can use: {lacking}."] if lacking else []
+
+
+def quoted(remarks: Iterable[Evidence]) -> list[str]:
+    return [f"The document says: “{each.text}”" for each in remarks]
+
+
+def uncovered(calendar: Calendar, first: date, last: date) -> str:
+    reach = period(*calendar.reach or (first, last))
+    return f"I have no holiday calendar for {period(first, last)}. “{calendar.label}” covers {reach}."

@@ -1,51 +1,57 @@
-"""The calendars in a document."""
+"""The calendars in a document's tables and lists."""
 
-from collections import Counter
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
+
+from cachetools import LRUCache, cached
 
 from rag.calendars.calendar import Calendar, Holiday
-from rag.calendars.dates import read_when
-from rag.calendars.rows import is_optional, line_holidays, table_holidays
-from rag.calendars.words import HOLIDAY, own_words, says, stem_set
+from rag.calendars.dates import When, read_when
+from rag.calendars.words import CONDITION, HOLIDAY, MANDATORY, OPTIONAL, PLACES, own_words, says, stem_set
+from rag.documents import Table
 from rag.evidence import Evidence
 from rag.library.view import Content
 from rag.text.sentences import sentences
-from rag.text.values import DateSpan, find_values
-from rag.text.words import WORD, phrase, stem
+from rag.text.values import Blank, DateSpan, find_values, infer_day_first, parse_value, weekday_named
+from rag.text.words import WORD, phrase, word_set
 
-SEVERAL, LONGEST_HEADING, LONGEST_LIST = 3, 60, 100_000
+SEVERAL, LONGEST_HEADING, LONGEST_LIST, CACHED_VERSIONS = 3, 60, 100_000, 256
 _PAYROLL = stem_set("pay payday payroll payment period timesheet deadline due cutoff entitlement accrual")
-_EVENTS = _PAYROLL | stem_set("begins starts ends resume exam examination meeting registration party")
-_WEEKEND = stem_set("weekend saturday sunday")
+_EVENTS = _PAYROLL | stem_set("begins starts ends resume exam meeting party effective updated reviewed issued")
+_WEEKEND, _YEARLY = stem_set("weekend saturday sunday"), HOLIDAY | {"calendar"}
+LONGEST_NAME = 12
+"""In words. A longer line is a sentence."""
+_NAME = stem_set("holiday occasion festival name event description observance")
+_END, _OBSERVED = stem_set("to end until through"), stem_set("observed observance substitute")
+_TICKS = word_set("yes y ✓ ✔ ☑ ✅ √ holiday closed true")
+_CROSSES = word_set("no n ✗ ✘ ✕ × ❌ working open false")
+_EDGES = " \t-–—:;,.*•|"
 
 
+@cached(LRUCache(CACHED_VERSIONS), key=lambda content: content.version.id, lock=threading.Lock())
 def read_calendars(content: Content) -> list[Calendar]:
     """One for each site that the document tells apart."""
-    blocks, name = content.document.blocks, content.version.name.rpartition(".")[0].replace("_", " ")
-    lists = [_read_block(content, number, [content.document.title, name]) for number in range(len(blocks))]
+    title, name = content.document.title, content.version.name.rpartition(".")[0].replace("_", " ")
+    lists = [_read_block(content, number, [title, name]) for number in range(len(content.document.blocks))]
     holidays = tuple(holiday for found, _ in lists for holiday in found)
     if len(holidays) < SEVERAL:
         return []
-    places = {phrase(each.place): each.place for each in holidays}
+    places = {own_words(each.place): each.place for each in holidays}
     places = places if len(places) > 1 else {}
-    scope = tuple(
-        {text: None for found, headings in lists for text in headings if found and phrase(text) not in places}
-    )
-    names = Counter(word for block in blocks for word in WORD.findall(block.text) if word[0].isupper())
-    mentions = frozenset(stem(word) for word, count in names.items() if count >= SEVERAL)
-    label = content.document.title if own_words(content.document.title) else name
-    whole = Calendar(label, holidays, scope, mentions, tuple(_remarks(content, holidays)))
-    common = replace(whole, holidays=tuple(each for each in holidays if not each.place))
-    calendars = []
+    sites = frozenset[str]().union(*places)
+    scope = tuple({text: None for found, above in lists for text in above if found and not own_words(text) & sites})
+    label = name if own_words(name) and not own_words(title) else title or name
+    whole = Calendar(label, holidays, scope, tuple(_remarks(content, holidays)))
+    common, calendars = tuple(each for each in holidays if not each.place), []
     for key in filter(None, places):
-        own = replace(whole, holidays=tuple(each for each in holidays if phrase(each.place) == key), label=places[key])
+        own = tuple(each for each in holidays if own_words(each.place) == key)
         # A site's list adds to the common one, unless it repeats its holidays: then it stands alone.
-        shared = () if len(own.names & common.names) > 1 else common.holidays
-        calendars.append(replace(own, holidays=(*shared, *own.holidays)))
-    stands_alone = common.holidays and (len(calendars) == 1 or any(each.holidays[0].place for each in calendars))
-    return [common, *calendars] if stands_alone else calendars or [whole]
+        repeats = len({phrase(each.name) for each in own} & {phrase(each.name) for each in common}) > 1
+        calendars.append(replace(whole, holidays=own if repeats else common + own, label=places[key]))
+    stands_alone = common and (len(calendars) == 1 or any(each.holidays[0].place for each in calendars))
+    return [replace(whole, holidays=common), *calendars] if stands_alone else calendars or [whole]
 
 
 def _read_block(content: Content, number: int, titles: list[str]) -> tuple[list[Holiday], list[str]]:
@@ -60,61 +66,154 @@ def _read_block(content: Content, number: int, titles: list[str]) -> tuple[list[
     is_payroll = any(says(label, _PAYROLL) and not says(label, HOLIDAY) for label in header)
     if is_payroll or not any(says(text, HOLIDAY) for text in (*headings, *header)):
         return [], []
-    found = list(table_holidays(content, number, block.table)) if block.table else line_holidays(content, number)
-    dated = sum(bool((each.when and each.when.first.day) or (each.when and each.when.days(2000))) for each in found)
-    by_name = sum(each.name.endswith(" Day") for each in found) * SEVERAL >= len(found) > SEVERAL
-    if not (dated * 2 > len(found) or by_name) or sum(says(each.name, _EVENTS) for each in found) > (len(found) > 4):
-        return [], []
-    optional = any(map(is_optional, (*near, *block.path[-2:], *header[:1], titles[1])))
-    sites = [text for text in (*block.path, *near) if len(text) < LONGEST_HEADING]
+    found = list(_table_holidays(content, number, block.table)) if block.table else _line_holidays(content, number)
     # A handbook's year says when it was written, not which year its list is for.
-    dating = [text for text in headings if text not in titles or says(text, HOLIDAY | {"calendar"})]
+    found = list(_in_years(found, [each for each in headings if each not in titles or says(each, _YEARLY)]))
+    dated = sum(bool(each.when and (each.when.first.day or each.when.days(2000))) for each in found)
+    if dated * 2 <= len(found) or sum(says(each.name, _EVENTS) for each in found) > (len(found) > 4):
+        return [], []
+    optional = any(map(_is_optional, (*near, *block.path[-2:], *header[:1], titles[1])))
+    sites = [text for text in (*block.path, *near) if len(text) < LONGEST_HEADING]
     placed = []
-    for each in _in_years(found, dating, content):
+    for each in found:
         above = (*sites, *(each.evidence.row.sections if each.evidence.row else ()))
         own = [text for text in above if own_words(text) - own_words(" ".join(titles))]
-        kind, place = " | ".join([each.kind, *block.path[-1:]]), each.place or "".join(own[-1:])
+        own = [text for text in own if own_words(text) == own_words(own[-1])]
+        kind, place = " | ".join([each.kind, *block.path[-1:]]), each.place or next(iter(own), "")
         placed.append(replace(each, optional=each.optional or optional, place=place, kind=kind))
-    return placed, headings
+    # A caption says whose list it is only by the names in it.
+    return placed, [" ".join(w for w in each.split() if each not in near or not w.islower()) for each in headings]
 
 
-def _in_years(holidays: list[Holiday], headings: list[str], content: Content) -> Iterator[Holiday]:
+def _in_years(holidays: list[Holiday], headings: list[str]) -> Iterator[Holiday]:
     """Gives each the year of its row, else of its column, section or heading. Stated weekdays must agree."""
     for years, group in groupby(holidays, lambda each: next(filter(None, map(_years, (each.kind, *headings))), [])):
         rows = [(each, each.when.first if each.when else DateSpan()) for each in group]
         months = [first.month for _, first in rows if first.month] or [1]
-        wraps = months[-1] < months[0] > SEVERAL
+        wraps = months[-1] < months[0] > SEVERAL and sum(one > two for one, two in pairwise(months)) == 1
         ahead = [wraps and (first.month or 12) < months[0] for _, first in rows]
         ahead[-1] |= months[0] == 1 and months[-2:] == [12, 1]
         year = years[0] - (wraps and not years[1:]) if years else 0  # "FY2031" ends in 2031.
-        stated = [(day, n) for (_, day), n in zip(rows, ahead, strict=True) if day.day and day.weekday is not None]
-        if stated := [(day, n) for day, n in stated if not day.year]:
-            others = (each for block in content.document.blocks for each in _years(block.text))
-            for each in dict.fromkeys(filter(None, (year, *others))):
-                if sum(day.in_year(each + n).first.weekday() == day.weekday for day, n in stated) * 2 > len(stated):
-                    year, stated = each, []
-                    break
+        yearless = [(day, n) for (_, day), n in zip(rows, ahead, strict=True) if day.day and not day.year]
+        agree = [day.weekday == day.in_year(year + n).first.weekday() for day, n in yearless if day.weekday is not None]
+        is_doubtful = bool(agree) and (not year or sum(agree) * 2 <= len(agree))
         for (holiday, first), n in zip(rows, ahead, strict=True):
-            yield replace(
-                holiday, year=first.year or (year + n if year else None), when=None if stated else holiday.when
-            )
+            own = first.year or (year + n if year else None)
+            yield replace(holiday, year=own, when=None if is_doubtful else holiday.when)
 
 
 def _years(text: str) -> list[int]:
     """The years that a heading names: two for "2030-31"."""
-    years = []
-    for found in find_values(text, intervals=False):
-        if isinstance(found.value, DateSpan) and (year := found.value.year):
-            years += [year, year + 1] if found.text.endswith(f"{(year + 1) % 100:02}") else [year]
-    return years
+    found = [(each.value.year, each.text) for each in find_values(text) if isinstance(each.value, DateSpan)]
+    return [year + n for year, written in found if year for n in (0, 1) if not n or written[-2:] == str(year + 1)[2:]]
 
 
 def _remarks(content: Content, holidays: tuple[Holiday, ...]) -> Iterator[Evidence]:
-    """A section on holidays may close more days than its list holds."""
+    """A section may close more days than its list holds, in a sentence or in a table that was not read."""
     lists = {each.evidence.block_number for each in holidays}
     for number, block in enumerate(content.document.blocks):
         near = any(block.path == content.document.blocks[n].path for n in lists) or says(" ".join(block.path), HOLIDAY)
         if near and number not in lists and block.type != "heading":
             for text in sentences(block.text):
-                if says(text, HOLIDAY) and (says(text, _WEEKEND) or ((when := read_when(text)) and when.first.day)):
+                is_dated = (when := read_when(text)) and when.first.day
+                if (is_dated or says(text, _WEEKEND)) if says(text, HOLIDAY) else is_dated and block.table:
                     yield Evidence(content, number, text)
+
+
+def _table_holidays(content: Content, number: int, table: Table) -> Iterator[Holiday]:
+    labels, rows = [" ".join(label) for label in table.column_labels()], table.data_rows()
+    cells = [[row.cells[n] for row in rows if not _is_blank(row.cells[n])] for n in range(table.width)]
+
+    def columns(holds: Callable[[str], bool]) -> list[int]:
+        return [n for n, column in enumerate(cells) if sum(map(holds, column)) * 2 > len(column)]
+
+    dates, weekdays = columns(_is_a_day), columns(lambda cell: weekday_named(cell) is not None)
+    ticked = columns(lambda cell: cell.lower() in (*_TICKS, *_CROSSES, "x", "optional"))
+    sites = [n for n in ticked if own_words(labels[n])] if ticked[1:] else []
+    texts = [n for n in columns(lambda cell: any(map(str.isalpha, cell))) if n not in (*dates, *weekdays, *ticked)]
+    where = [n for n in texts if says(labels[n], PLACES) and not says(labels[n], HOLIDAY)]
+    texts = [n for n in texts if n not in where and table.kinds[n : n + 1] != ["date"]]
+    texts.sort(key=lambda n: (len(set(cells[n])) > 2, says(labels[n], _NAME), n in table.naming_columns), reverse=True)
+    moved = [n for n in dates[1:] if says(labels[n], _OBSERVED) and not says(labels[dates[0]], _OBSERVED)]
+    ends = [n for n in dates[1:] if says(labels[n], _END) and not any(map(str.isdigit, labels[n]))]
+    starts = [n for n in dates if n not in (*moved, *ends)]
+    # Several columns of dates must be years or sites. Two lists side by side are not read.
+    told_apart = {(*own_words(labels[n]), *_years(labels[n])) for n in starts} - {()}
+    if not texts or (starts[1:] and len(told_apart) < len(starts)):
+        return
+    day_first = infer_day_first(cell for n in dates for cell in cells[n])
+    crosses = _CROSSES | {"x"} if any(cell.lower() in _TICKS for n in sites for cell in cells[n]) else _CROSSES
+    for column in starts:
+        earlier: dict[str, When] = {}
+        for row in rows:
+            name = row.cells[texts[0]].strip(_EDGES)
+            written = next((row.cells[n] for n in moved if _is_a_day(row.cells[n])), row.cells[column])
+            written = " to ".join(dict.fromkeys([written, *filter(_is_a_day, (row.cells[n] for n in ends))])).strip("*")
+            if name.lower().startswith("total") or (_is_blank(written) and (starts[1:] or not name)):
+                continue
+            if when := read_when(written, day_first, earlier):
+                earlier[name] = when
+                if len(weekdays) == len(dates) == 1:
+                    when = replace(when, first=replace(when.first, weekday=weekday_named(row.cells[weekdays[0]])))
+            said = [*row.sections, *(row.cells[n] for n in (*texts[1:], *where))]
+            flags = [(labels[n], row.cells[n].lower()) for n in ticked if n not in sites]
+            said += [label if mark in (*_TICKS, "x") else mark for label, mark in flags]
+            holiday = Holiday(
+                name or "Holiday",
+                written,
+                when,
+                Evidence.of_row(content, number, row),
+                optional=any(map(_is_optional, (name, written, *said))),
+                kind=" | ".join([labels[column], *said]),
+                condition="; ".join(text for text in said if says(text, CONDITION)),
+                place=labels[column] if starts[1:] and own_words(labels[column]) else "",
+            )
+            marks = {labels[n]: row.cells[n].lower() for n in sites} or _places([row.cells[n] for n in where])
+            for place, mark in marks.items():
+                if not (_is_blank(mark) or mark in crosses):
+                    yield replace(
+                        holiday, place=place or holiday.place, optional=holiday.optional or _is_optional(mark)
+                    )
+
+
+def _places(cells: list[str]) -> dict[str, str]:
+    """A tick for each site that a row names, or else one for all, which has no name."""
+    if not cells or _is_blank(cells[0]) or says(cells[0], CONDITION | stem_set("all national nationwide global")):
+        return {"": "yes"}
+    names = cells[0].translate(str.maketrans("&/;", ",,,")).replace(" and ", ",").split(",")
+    return {name.strip(): "yes" for name in names if name.strip()}
+
+
+def _line_holidays(content: Content, number: int) -> list[Holiday]:
+    block, holidays = content.document.blocks[number], list[Holiday]()
+    day_first = infer_day_first([block.text])
+    for line in filter(None, map(str.strip, block.text.splitlines())):
+        text = line.partition(" ")[2] if block.type == "list" else line
+        text = text.partition(" (")[0] if len(text.split()) > 2 * LONGEST_NAME else text  # A long aside.
+        when = read_when(text, day_first, {each.name: each.when for each in holidays if each.when})
+        start, end = when.span if when else (0, 0)
+        end += text[end : end + 1] == ")" and "(" in text[start:end]
+        rest = (text[:start] + "|" + text[end:]).replace("(|)", "|").split("|")
+        name = " ".join(part.strip(_EDGES).removesuffix(" on") for part in rest if weekday_named(part) is None).strip()
+        if not 0 < len(WORD.findall(name)) <= LONGEST_NAME:
+            name, when, end = text.strip(_EDGES), None, 0
+        holidays.append(Holiday(name, text[start:end], when, Evidence(content, number, line), _is_optional(name)))
+    return holidays
+
+
+def _is_optional(label: str) -> bool:
+    """False for "Fixed and floating holidays", and for "ten holidays plus two floating ones"."""
+    words = WORD.findall(label)
+    place = next((n for n, word in enumerate(words) if says(word, OPTIONAL)), None)
+    is_added = says(" ".join(words[:place]), HOLIDAY) and says(label, stem_set("and plus addition also"))
+    return place is not None and not says(label, MANDATORY) and not is_added
+
+
+def _is_a_day(cell: str) -> bool:
+    when = read_when(cell) if len(cell.split()) <= LONGEST_NAME else None
+    # "Pay for 4 July is doubled" has a date, and is not one.
+    return bool(when and (when.first.day or when.days(2000)) and (when.span[1] - when.span[0]) * 3 >= len(cell))
+
+
+def _is_blank(cell: str) -> bool:
+    return isinstance(parse_value(cell), Blank)

@@ -7,9 +7,8 @@ from itertools import pairwise
 from typing import Any
 
 from rag.answers import Answer
-from rag.calendars.calendar import Calendar, Dated, Holiday
+from rag.calendars.calendar import Calendar, Dated, Holiday, left_out, line, long_date, period, quoted, uncovered
 from rag.calendars.request import Request
-from rag.calendars.wording import left_out, line, long_date, period, quoted, uncovered
 from rag.calendars.words import KINDS, says, stem_set
 from rag.calendars.workdays import count_workdays
 from rag.evidence import Evidence
@@ -20,23 +19,19 @@ from rag.text.values import WEEKDAYS, DateSpan
 MOST_LINES, MOST_CITED, LONGEST_QUOTE = 12, 3, 300
 YEAR = 365 * DAY
 LONGEST_STRETCH = 5 * YEAR
+Ranges = list[tuple[date, date]]
 _WORKED = "open work working workday"
 
 
 def reply(request: Request, calendar: Calendar, named: list[Holiday]) -> Answer | None:
-    stretches = request.periods.stretches
-    ranges = [_placed(request, calendar, each) for each in stretches]
-    is_dated = sum(bool(each.when) for each in calendar.holidays) * 2 > len(calendar.holidays)
-    if any(last - first > LONGEST_STRETCH for first, last in ranges) or (not is_dated and request.has("when dates")):
+    ranges = [_placed(request, calendar, each) for each in request.periods.stretches]
+    if any(last - first > LONGEST_STRETCH for first, last in ranges):
         return None
     if named:
         return _dates_of(request, replace(calendar, holidays=tuple(named)), calendar, ranges)
     kinds = KINDS & stem_set(request.wording.text)
     wanted = [each for each in calendar.holidays if request.optional in (None, each.optional)]
     wanted = [each for each in wanted if says(each.kind, kinds)] or wanted
-    by_order = request.has("next last previous recent first upcoming") and not request.has("holidays days")
-    if not wanted or (not is_dated and (ranges or by_order or request.periods.spans)):
-        return None
     if request.counts_workdays:
         return _workdays(request, calendar, ranges)
     if len(ranges) == 1 and ranges[0][0] == ranges[0][1]:
@@ -44,13 +39,14 @@ def reply(request: Request, calendar: Calendar, named: list[Holiday]) -> Answer 
     # In British English "holiday" is one's own leave, and everywhere "days off" may be.
     plural = request.has("holidays hols closures closed shut stat") or (request.optional and not request.has("holiday"))
     singular = request.has("holiday closure") or (request.has("day days") and request.has("off"))
-    if request.has(_WORKED) or not (
-        plural or (singular and (ranges or by_order or request.has("list calendar dates")))
-    ):
+    by_order = request.has("next last previous recent first upcoming") and not request.has("holidays")
+    is_limited = ranges or by_order or request.has("list calendar dates")
+    if not wanted or request.has(_WORKED) or not (plural or (singular and is_limited)):
         return None
-    if by_order:
+    if by_order and not request.yes_or_no and (request.has("holiday") or not request.has("days")):
         return _nearest(request, calendar, wanted, ranges)
-    is_allowance = request.has("many") and (request.has("holiday get have") if request.optional else not plural)
+    is_brief = bool(ranges) and ranges[0][1] - ranges[0][0] < YEAR / 4 and not request.has("holiday")
+    is_allowance = request.has("many") and (request.has("get have") if request.optional else not (plural or is_brief))
     unclear = request.has("last previous recent first till until") or (request.yes_or_no and not ranges)
     return None if is_allowance or unclear else _listing(request, calendar, wanted, ranges)
 
@@ -78,9 +74,9 @@ def _told(text: str, request: Request, calendar: Calendar, found: list[Dated], *
 
 
 def _missing(calendar: Calendar, first: date, last: date) -> Answer | None:
-    """`not_found`, unless much of the stretch is covered: the rest may be in another file."""
-    start, end = calendar.clip(first, last)
-    return Answer(status="not_found", text=uncovered(calendar, first, last)) if end - start < 7 * DAY else None
+    """`not_found`, unless part of the stretch is covered: the rest may be in another file."""
+    start, end = calendar.reach or (first, last)
+    return Answer(status="not_found", text=uncovered(calendar, first, last)) if last < start or end < first else None
 
 
 def _placed(request: Request, calendar: Calendar, stretch: Stretch) -> tuple[date, date]:
@@ -89,7 +85,7 @@ def _placed(request: Request, calendar: Calendar, stretch: Stretch) -> tuple[dat
     closed = replace(stretch, first=first, last=DateSpan(first.year).last if stretch.last == date.max else stretch.last)
     tried = [closed.moved(years) for years in ([0] if stretch.year_stated else [0, request.today.year - first.year, 1])]
     best = next((each for each in tried if calendar.covers(each.first, each.last)), closed)
-    if best.holds(request.today) and request.has("left remaining upcoming next far"):
+    if best.holds(request.today) and request.has("left remaining upcoming coming next far"):
         return (best.first, request.today) if request.has("far") else (request.today, best.last)
     return best.first, best.last
 
@@ -98,14 +94,14 @@ def _this_year(request: Request, calendar: Calendar) -> tuple[tuple[date, date],
     """Or the calendar's own, with a note, where it has none that holds today."""
     start, end = calendar.reach or (date.min, date.max)
     year = DateSpan(min(max(request.today, start), end).year)
-    first, last = (start, end) if end - start < YEAR + 9 * DAY else calendar.clip(year.first, year.last)
-    notes = (
-        [] if first <= request.today <= last else [f"I have no calendar for today. This is {period(first, last)}'s."]
-    )
-    return _placed(request, calendar, Stretch(first, last, (0, 0), by_day=True)), notes
+    if end - start > YEAR + 9 * DAY:  # Several years.
+        start, end = max(start, year.first), min(end, year.last)
+    note = f"I have no calendar for today, so this is for {period(start, end)}."
+    notes = [] if start <= request.today <= end else [note]
+    return _placed(request, calendar, Stretch(start, end, (0, 0), by_day=True)), notes
 
 
-def _workdays(request: Request, calendar: Calendar, ranges: list[tuple[date, date]]) -> Answer | None:
+def _workdays(request: Request, calendar: Calendar, ranges: Ranges) -> Answer | None:
     limits = request.periods
     vague = any(each.first in (each.last, date.min) or each.last == date.max for each in limits.stretches)
     overlap = any(one[1] >= two[0] for one, two in pairwise(ranges))
@@ -122,17 +118,13 @@ def _workdays(request: Request, calendar: Calendar, ranges: list[tuple[date, dat
         labels = [each.purpose[:1].upper() + each.purpose[1:] for each in limits.stretches]
         lines = [f"{label}: {text}" if label else text for label, text in zip(labels, lines, strict=True)]
         lines.append(f"{counted(sum(totals), 'working day')} in all.")
-    return _answered(
-        "\n".join(lines),
-        calendar,
-        [each for count in counts for each in count.basis],
-        values=[counted(total, "working day") for total in totals],
-        working=list(dict.fromkeys(step for count in counts for step in count.working)),
-        notes=left_out(each for each in calendar.between(ranges[0][0], ranges[-1][1]) if not each.holiday.optional),
-    )
+    basis, values = [each for count in counts for each in count.basis], [counted(n, "working day") for n in totals]
+    working = list(dict.fromkeys(step for count in counts for step in count.working))
+    notes = left_out(each for each in calendar.between(ranges[0][0], ranges[-1][1]) if not each.holiday.optional)
+    return _answered("\n".join(lines), calendar, basis, values=values, working=working, notes=notes)
 
 
-def _dates_of(request: Request, own: Calendar, calendar: Calendar, ranges: list[tuple[date, date]]) -> Answer | None:
+def _dates_of(request: Request, own: Calendar, calendar: Calendar, ranges: Ranges) -> Answer | None:
     today, notes = request.today, list[str]()
     if not ranges:
         year, notes = _this_year(request, calendar)
@@ -142,14 +134,14 @@ def _dates_of(request: Request, own: Calendar, calendar: Calendar, ranges: list[
     found = [each for stretch in ranges for each in own.between(*stretch)]
     if not found:
         return None if calendar.covers(*ranges[0]) else _missing(calendar, *ranges[0])
-    if len(found) > MOST_LINES or request.has("first last previous"):
+    if len(found) > MOST_LINES or not found[0].holiday.written or request.has("first last previous"):
         return None
-    yes, holiday = None, found[0].holiday
-    plain = not request.periods.on_weekend and all(WEEKDAYS[day] in holiday.name for day in request.periods.weekdays)
+    yes, name = None, found[0].holiday.name
+    plain = not request.periods.on_weekend and all(WEEKDAYS[day] in name for day in request.periods.weekdays)
     if request.yes_or_no and plain and not any(each.optional or each.condition for each, _ in found):
         is_off = request.has("off holiday closed shut mandatory fixed")
         yes = False if request.has(_WORKED) or request.optional else is_off or None
-    text = "\n".join(line(each) if each.holiday.written else f"{each.holiday.name} is a holiday." for each in found)
+    text = "\n".join(line(each).replace(": ", ": " if yes is None else " is a holiday: ", 1) for each in found)
     values = [each.holiday.written for each in found if each.holiday.written]
     return _told(text, request, calendar, found, yes=yes, values=values, notes=notes)
 
@@ -160,7 +152,7 @@ def _one_day(request: Request, calendar: Calendar, day: date) -> Answer | None:
     if not calendar.covers(day, day):
         return _missing(calendar, day, day)
     count, found = count_workdays(calendar, day, day, request.weekend), calendar.between(day, day)
-    listed = [each for each in found if each.days] or count.off
+    listed = [each for each in found if each.days]
     if count.doubts or not (request.yes_or_no or request.has("what which")):
         return None
     what = "; ".join(each.name + " (optional)" * each.optional for each, _ in listed)
@@ -172,9 +164,7 @@ def _one_day(request: Request, calendar: Calendar, day: date) -> Answer | None:
     return _answered(f"{long_date(day)} is {text}.", calendar, basis, yes if is_plain else None, **fields)
 
 
-def _nearest(
-    request: Request, calendar: Calendar, wanted: list[Holiday], ranges: list[tuple[date, date]]
-) -> Answer | None:
+def _nearest(request: Request, calendar: Calendar, wanted: list[Holiday], ranges: Ranges) -> Answer | None:
     today, back = request.today, request.has("last previous recent")
     around = (today - YEAR, today - DAY) if back else (today + DAY, today + YEAR)
     first, last = ranges[0] if ranges else _this_year(request, calendar)[0] if request.has("first year") else around
@@ -189,16 +179,12 @@ def _nearest(
     return _told(text, request, calendar, [nearest], values=[nearest.holiday.name], notes=left_out(found))
 
 
-def _listing(
-    request: Request, calendar: Calendar, wanted: list[Holiday], asked: list[tuple[date, date]]
-) -> Answer | None:
+def _listing(request: Request, calendar: Calendar, wanted: list[Holiday], asked: Ranges) -> Answer | None:
     limits = request.periods
+    if gap := next((each for each in asked if not calendar.covers(*each)), None):
+        return _missing(calendar, *gap)
     year, notes = (asked[0], []) if asked else _this_year(request, calendar)
-    ranges = [calendar.clip(*each) for each in asked] or [year]
-    for (first, last), (start, end) in zip(asked, ranges, strict=False):
-        if (end - start) * 3 < last - first:
-            return _missing(calendar, first, last)
-        notes += [f"The calendar covers only {period(start, end)}."] * ((start, end) != (first, last))
+    ranges = asked or [year]
     own = replace(calendar, holidays=tuple(wanted))
     found = list({line(each): each for stretch in ranges for each in own.between(*stretch)}.values())
     on = [f"{WEEKDAYS[day]}s" for day in sorted(limits.weekdays)]
@@ -207,11 +193,14 @@ def _listing(
     if not on and not any(each.by_day for each in limits.stretches):  # These are in it, though their days are unknown.
         listed += [each for each in found if not each.days and (each.holiday.when or year[1] - year[0] >= YEAR - DAY)]
     notes += left_out(each for each in found if each not in listed)
+    known = {day for each in found for day in each.days}
+    unlisted = [each.evidence for span in ranges for each, days in calendar.remarked(*span) if set(days) - known]
+    notes += quoted(unlisted[:MOST_CITED])
     noun = {True: "optional holiday", False: "mandatory holiday", None: "holiday"}[request.optional]
     noun = noun if any(each.optional for each in calendar.holidays) else "holiday"
     total, optional = counted(len(listed), noun) if listed else f"No {noun}s", sum(each.optional for each, _ in listed)
     head = total + f" on {' or '.join(on)}" * bool(on)
-    head += f" in {' and '.join(period(*each) for each in ranges)}" * any(each.when for each in wanted)
+    head += " and".join(f" {'from' if ' to ' in period(*each) else 'in'} {period(*each)}" for each in ranges)
     head += f", {len(listed) - optional} mandatory and {optional} optional" * (0 < optional < len(listed))
     lines = [line(each) for each in listed]
     table = [["Holiday", "Date"], *(list(each.partition(": ")[::2]) for each in lines)] if lines[MOST_LINES:] else None

@@ -14,17 +14,18 @@ def says(text: str, words: frozenset[str]) -> bool:
 
 CLOSED = stem_set("closed closure shut shutdown")
 HOLIDAY = CLOSED | stem_set("holiday hols")
-OPTIONAL = stem_set("optional restricted floating floater flexible flexi discretionary")
+OPTIONAL = stem_set("optional restricted floating floater flexible flexi discretionary rh")
 MANDATORY = stem_set("mandatory fixed compulsory gazetted")
 KINDS = stem_set("public bank stat statutory national federal legal regional")
 PLACES = stem_set("office location site campus branch region state province country city")
-_USUAL = stem_set("day date year list calendar schedule observed official designated paid company staff employee")
+CONDITION = stem_set("only except excluding not half noon pm afternoon early")
+_USUAL = stem_set("day date year list calendar schedule observed official designated company staff employee")
 GENERAL = HOLIDAY | OPTIONAL | MANDATORY | KINDS | PLACES | _USUAL
 """These tell no calendar or holiday from another."""
 _TIMES = stem_set(
     f"{' '.join(MONTHS + WEEKDAYS)} spring summer autumn fall winter term fiscal fy upcoming past weekend"
 )
-_PARTS = stem_set("additional extra general regular special option actual university annexure appendix break")
+_PARTS = stem_set("paid additional extra non working regular special option actual university annexure appendix break")
 
 
 def own_words(label: str) -> frozenset[str]:

@@ -55,6 +55,15 @@ def test_a_rule_is_shown_with_its_date_and_its_row_is_cited():
     assert answer.citations[0].quote == "Harvest Day | Last Monday in September"
 
 
+def test_the_days_to_a_holiday():
+    assert ask("how many days until Lantern Day?").text.endswith("15 March 2031, 33 days from today")
+
+
+def test_a_closure_that_is_not_in_the_list_is_quoted_beside_it():
+    answer = ask("holidays in June", library(harbour_md=HARBOUR + "\nThe works are also closed on 5 June.\n"))
+    assert answer.notes == ["The document says: “The works are also closed on 5 June.”"]
+
+
 def test_a_long_list_is_a_table():
     more = "".join(f"| Feast {letter * 3} | {day} May |\n" for day, letter in enumerate("bcdfg", 1))
     answer = ask("all holidays this year", library(harbour_md=HARBOUR + more))
@@ -92,7 +101,7 @@ def test_none_is_said_only_of_a_month_that_the_calendar_covers():
 
 def test_an_old_calendar_is_never_passed_off_as_this_years():
     later = date(2034, 5, 1)
-    assert ask("when is Kite Day?", today=later).notes == ["I have no calendar for today. This is 2031's."]
+    assert ask("when is Kite Day?", today=later).notes == ["I have no calendar for today, so this is for 2031."]
     for question in ("holidays this year", "next holiday?", "how many working days from 1 June to 9 June"):
         assert ask(question, today=later).status == "not_found"
 
@@ -114,6 +123,11 @@ def test_a_holiday_without_a_date_is_not_hidden():
         "how much holiday is left this year?",
         "can I take holiday in March?",
         "are holidays paid?",
+        "quito: what are the holidays?",
+        "I would like flexible hours, what do I do first?",
+        "is Charter Day paid?",
+        "I am a contractor. do I get Charter Day off?",
+        "is the last day of the year a holiday?",
         "who works on Charter Day?",
         "when is the staff survey?",
         "what is the dress code?",

@@ -101,11 +101,19 @@ def test_a_fiscal_year_runs_on_into_the_next(year):
     assert ask("holidays in January 2031", contents).status == "not_found"
 
 
-def test_the_weekdays_decide_between_the_years_that_a_notice_names():
+def test_a_sites_lists_for_two_years_are_one_calendar_in_whatever_order():
+    days = "- Winter Day: 25 December\n- Kite Day: {} June\n- New Year: 1 January\n\n"
+    lists = [("## Lima\n\n### Lima 2031", 4), ("### Lima 2030", 5), ("## Oslo\n\n### Oslo 2031", 6)]
+    contents = library(a_md="# Holidays\n\n" + "".join(f"{head}\n\n{days.format(day)}" for head, day in lists))
+    assert ask("Lima working days from 23 Dec 2030 to 3 Jan 2031", contents).values == ["8 working days"]
+    assert ask("when is Kite Day in Oslo?", contents).text == "Kite Day: Friday 6 June 2031"
+
+
+def test_stated_weekdays_must_bear_out_the_year_though_one_may_be_a_slip():
     rows = "Holiday|Date|Day", "Charter Day|17 January|Friday", "Kite Day|4 June|Sun", "Winter Day|25 Dec|Thu"
-    contents = library(a_md=f"# Holiday notice 7 of 2030\n\nThese are for 2031.\n\n{markdown_table(*rows)}")
-    assert "Kite Day" in ask("holidays in June 2031", contents).text
-    assert ask("when is kite day in 2030", contents).status == "not_found"
+    assert "Kite Day" in ask("holidays in June 2031", table(*rows)).text
+    assert ask("holidays in June 2030", table(*rows, heading="Holiday notice 7 of 2030")) is None
+    assert ask("holidays in June", table(*rows, heading="Holidays")) is None
 
 
 def test_a_holiday_named_like_a_date_is_listed():
@@ -135,25 +143,17 @@ def test_a_remark_marks_or_limits_its_row_and_no_other():
     "rows",
     [
         ("Pay date|Holiday", "3 Jan|New Year", "6 Jun|Kite Day", "26 Dec|Winter Day"),
+        ("Holiday|Date|Day off", "One|1 Jan|2 Jan", "Kite Day|4 Jun|6 Jun", "Winter Day|25 Dec|26 Dec"),
         ("Event|Date", "Term begins|6 Jan", "Kite Day|4 Jun", "Term ends|19 Dec"),
     ],
 )
-def test_other_dates_are_not_taken_for_holidays(rows):
+def test_dates_that_may_not_be_days_off_are_not_taken_for_holidays(rows):
     assert ask("holidays in June", table(*rows, heading="Dates and holidays 2031")) is None
 
 
-def test_a_list_of_names_alone_is_listed_but_gives_no_date():
-    days = ["New Year's Day", "Charter Day", "Midsummer", "Harvest Day", "Winter Day"]
-    contents = library(a_md="# Handbook\n\n## Holidays\n\n" + "".join(f"- {day}\n" for day in days))
-    assert ask("what are the holidays?", contents).text.splitlines() == ["5 holidays:", *(f"• {day}" for day in days)]
-    for question in ("when is Charter Day?", "holidays in June", "working days in June", "next holiday"):
-        assert ask(question, contents) is None
-
-
-def test_a_years_calendar_stands_in_for_the_handbooks_list():
-    standing = "# Handbook\n\n## Holidays\n\n- New Year's Day\n- Charter Day\n- Lantern Day\n- Harvest Day\n"
-    answer = ask("list the holidays", library(handbook_md=standing, harbour_md=HARBOUR))
-    assert {citation.document for citation in answer.citations} == {"harbour.md"}
+def test_a_documents_own_dates_are_not_holidays():
+    text = HARBOUR.replace("\n\n", "\n\nEffective: 3 March 2031  \nUpdated: 4 March 2031\n\n", 1)
+    assert ask("holidays in March", library(a_md=text)).values == ["1 holiday"]
 
 
 def test_a_table_stored_without_its_column_kinds_is_still_read():

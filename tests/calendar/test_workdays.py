@@ -51,6 +51,7 @@ def test_the_working_shows_the_sum_and_its_assumptions():
         "63 calendar days − 18 weekend days − 1 holiday = 44",
         "Weekend: Saturday and Sunday.",
         "Optional, so counted as working days: Regatta Day, 20 January 2031.",
+        "On a weekend, and not moved: Lantern Day, 15 March 2031.",
     ]
 
 
@@ -62,6 +63,8 @@ def test_the_working_shows_the_sum_and_its_assumptions():
         "I don't work Fridays. how many working days in June?",
         "I am part-time, how many working days in June?",
         "how many days is 2 to 13 June, including weekends?",
+        "how many days can I take from 2 to 13 June?",
+        "I was sick from 2 to 13 June, how many days are paid?",
         "how many calendar days is 2 to 13 June?",
         "how many days of leave do I earn from 1 March to 30 June?",
         "how many working days from 2 to 13 June if I take the optional holiday?",
@@ -72,19 +75,11 @@ def test_no_count_is_given_that_would_ignore_something(question):
     assert ask(question) is None
 
 
-@pytest.mark.parametrize(
-    ("rule", "off"),
-    [
-        ("A holiday that falls on a weekend is kept on the following Monday.", "17 March"),
-        ("If a holiday falls on a Saturday we close on Friday, and if on a Sunday, on Monday.", "14 March"),
-        ("A holiday that falls on a Sunday is kept on the following Monday.", None),
-        ("A holiday that falls on a weekend is not moved.", None),
-    ],
-)
-def test_the_documents_rule_moves_a_holiday_off_the_weekend(rule, off):
-    answer = ask("working days from 10 to 21 March", library(harbour_md=f"{HARBOUR}\n{rule}\n"))
-    assert answer.values == [f"{9 if off else 10} working days"]
-    assert not off or (f"Lantern Day, {off}" in answer.text and rule in answer.working[-1])
+def test_a_holiday_on_a_weekend_is_not_taken_off_twice():
+    contents = library(harbour_md=f"{HARBOUR}\nA holiday that falls on a weekend is not moved.\n")
+    answer = ask("working days from 10 to 21 March", contents)
+    assert answer.values == ["10 working days"]
+    assert answer.working[-1] == "On a weekend, and not moved: Lantern Day, 15 March 2031."
 
 
 @pytest.mark.parametrize(
@@ -92,6 +87,7 @@ def test_the_documents_rule_moves_a_holiday_off_the_weekend(rule, off):
     [
         HARBOUR + "\nThe works are also closed on 5 June.\n",
         HARBOUR.replace("Founders' Day", "Founders' Day (half day)"),
+        HARBOUR.replace("2 June", "7 June") + "\nA holiday that falls on a weekend is kept on the next Monday.\n",
     ],
 )
 def test_what_the_count_cannot_apply_stops_it_and_is_told_to_a_model(text):
@@ -99,7 +95,7 @@ def test_what_the_count_cannot_apply_stops_it_and_is_told_to_a_model(text):
     assert ask("working days in June", contents) is None
     assert ask("working days in May", contents).values == ["22 working days"]
     result = look_up("workdays", contents, date(2031, 6, 1), date(2031, 6, 30))[-1]
-    assert result.working[-1].startswith("Check: ")
+    assert result.working[-1].startswith("Not applied: ")
 
 
 @settings(max_examples=40, derandomize=True, deadline=None)
