@@ -29,7 +29,7 @@ def reply(request: Request, calendar: Calendar, named: list[Holiday]) -> Answer 
         return None
     if named:
         return _dates_of(request, replace(calendar, holidays=tuple(named)), calendar, ranges)
-    kinds = KINDS & stem_set(request.wording.text)
+    kinds = KINDS & stem_set(request.text)
     wanted = [each for each in calendar.holidays if request.optional in (None, each.optional)]
     wanted = [each for each in wanted if says(each.kind, kinds)] or wanted
     if request.counts_workdays:

@@ -32,6 +32,7 @@ _LEAVE = stem_set("leave pto vacation annual take use cost balance deduct book a
 
 @dataclass(frozen=True)
 class Request:
+    text: str
     wording: Wording
     periods: Periods
     today: date
@@ -79,7 +80,7 @@ def read_request(ask: Ask, weekend: frozenset[int]) -> Request | None:
     spans = [each.span() for each in _CLAUSE.finditer(lower) if each[0] in asked or len(each[0].split()) <= 2]
     unbound = {n for n in strange if any(a <= terms[n].start < b for a, b in spans) or is_a_fact(wording.terms, n)}
     yes_or_no = bool(clauses) and not says(asked, stem_set("what whats which when whens how list show"))
-    return Request(wording, periods, ask.today, weekend, counts, yes_or_no, optional, strange, unbound)
+    return Request(text, wording, periods, ask.today, weekend, counts, yes_or_no, optional, strange, unbound)
 
 
 def is_a_fact(terms: tuple[Term, ...], place: int) -> bool:
@@ -151,7 +152,7 @@ def _named(request: Request, calendar: Calendar, free: set[int]) -> tuple[list[H
     wording, found = request.wording, []
     for holiday in calendar.holidays:
         fit = wording.fit(holiday.name)
-        in_full = " " in holiday.name and f" {phrase(holiday.name)} " in searchable(wording.text)
+        in_full = " " in holiday.name and f" {phrase(holiday.name)} " in searchable(request.text)
         said = {n for n in free if fit.said.get(n, 0) >= LIKELY or (in_full and wording.terms[n].text in holiday.name)}
         # Many holidays are someone's birthday, and the asker's is not among them.
         if any(wording.terms[n].word != "birthday" for n in said) or (in_full and holiday.name.endswith(" Day")):
