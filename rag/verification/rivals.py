@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
@@ -9,6 +10,7 @@ from itertools import pairwise
 
 from rag.evidence import Evidence
 from rag.tables.match import LIKELY, WITHIN, Wording
+from rag.tables.terms import read_terms
 from rag.text.values import Contact, Interval, parse_value
 from rag.text.words import subject_stems
 from rag.verification.agreement import same_value
@@ -20,6 +22,8 @@ from rag.verification.wording import clauses
 NEAR_ROWS = 60
 LONGEST_LABEL = 200
 """A longer cell is a description, which names nothing."""
+_NAMES = re.compile(r" / |[()]")
+"""Between the names of a label that has several."""
 
 
 @dataclass(frozen=True)
@@ -47,9 +51,11 @@ def misplaced_cell(
     """The claim's own words decide. Where they name neither cell, the question's do."""
     wordings, asked = [Wording(text) for text in about], Wording(question)
     assert cell.row and cell.column is not None
-    shared = [column_labels(cell)[cell.column], *cell.row.sections, *cell.row.cells]
+    shared = [column_labels(cell)[cell.column], *cell.row.sections, *filter(_has_words, cell.row.cells)]
     for rival in _rivals(cell, seen):
-        if any(same_value(stated, Source(each, Origin.CITED)) for each in read_figures(rival.value)):
+        figures = read_figures(rival.value)
+        unlike = figures and (stated.family == "%") != any(each.family == "%" for each in figures)
+        if unlike or any(same_value(stated, Source(each, Origin.CITED)) for each in figures):
             continue
         lead = next(filter(None, (_lead(wording, rival, shared, 0.5) for wording in wordings)), 0)
         if not lead and not (rival.value and rival.value in answer):
@@ -108,6 +114,10 @@ def _rivals(cell: Evidence, seen: Sequence[Evidence]) -> Iterator[Rival]:
             yield Rival(unit.row.cells[column], (_title(cell),), (_title(unit),))
 
 
+def _has_words(text: str) -> bool:
+    return any(map(str.isalpha, text))
+
+
 def _title(unit: Evidence) -> str:
     table = unit.block.table
     return " ".join([*unit.block.path[-1:], table.caption, *table.context]) if table else ""
@@ -115,29 +125,40 @@ def _title(unit: Evidence) -> str:
 
 def _lead(wording: Wording, rival: Rival, shared: Sequence[str], enough: float) -> int:
     """1 where the rival's labels fit clearly better, -1 where the cited ones have a word of their own, else 0."""
-    (mine, my_share), (theirs, their_share) = (_said(wording, labels) for labels in (rival.own, rival.labels))
+    mine, my_share = _said(wording, rival.own, rival.labels)
+    theirs, their_share = _said(wording, rival.labels, rival.own)
     fits = [wording.fit(label) for label in shared if label not in rival.own]
     explained = {place for fit in fits if fit.coverage >= WITHIN for place in fit.said}
     for_own = {place for place in mine if mine[place] > theirs.get(place, 0)}
-    for_other = {place for place in theirs if theirs[place] > mine.get(place, 0) and theirs[place] >= LIKELY}
+    for_other = {
+        place for place in theirs if theirs[place] > mine.get(place, 0) and theirs[place] >= LIKELY
+    } - explained
     if for_own - explained:
-        clear = their_share >= WITHIN > my_share and len(for_other - explained) > len(for_own - explained)
-        return 1 if clear else -1
-    if for_other - explained:
-        return int(their_share >= enough or 0 < my_share < their_share)
+        return 1 if their_share == 1 > my_share and len(for_other) > len(for_own - explained) else -1
+    if for_other:
+        return int(their_share >= enough)
     if mine and mine == theirs:
         lows = [_lower_bound(labels[-1]) for labels in (rival.own, rival.labels)]
         if lows[0] is not None and lows[1] is not None:  # "Over 2" and "Over 5" both hold 7.
             return 1 if lows[1] > lows[0] else -1
-        return 1 if their_share == 1 > my_share else -1 if my_share == 1 else 0
+        # "Clerk" is not "Senior Clerk".
+        return int(wording.fit(rival.labels[-1]).coverage == 1 > wording.fit(rival.own[-1]).coverage)
     return -1 if for_own else 0
 
 
-def _said(wording: Wording, labels: Sequence[str]) -> tuple[dict[int, float], float]:
-    """The words that some labels account for, and how much of the best of them was said."""
-    fits = [fit for fit in map(wording.fit, labels) if not fit.opposed]
-    said = sorted((quality, place) for fit in fits for place, quality in fit.said.items())
-    return {place: quality for quality, place in said}, max((fit.coverage for fit in fits), default=0)
+def _said(wording: Wording, labels: Sequence[str], others: Sequence[str]) -> tuple[dict[int, float], float]:
+    """The words that some labels account for, and how much was said of what sets one of them apart."""
+    said, shares = dict[int, float](), [0.0]
+    for label, other in zip(labels, others, strict=True):
+        if (fit := wording.fit(label)).said and not fit.opposed:
+            said |= {place: max(quality, said.get(place, 0)) for place, quality in fit.said.items()}
+            common = {term.stem for term in read_terms(other)}
+            for name in _NAMES.split(label):
+                apart = [term for term in read_terms(name) if not term.is_stop and term.stem not in common]
+                apart = [term for term in apart if term.value] or apart
+                missing = {term.stem for term in fit.missing}
+                shares += [sum(term.stem not in missing for term in apart) / len(apart)] if apart else []
+    return said, max(shares)
 
 
 def _lower_bound(label: str) -> Decimal | None:

@@ -154,12 +154,18 @@ class _Check:
                 fault = echoed(figure, self.text, self.cited, answer.text, answer.foreign)
         elif not fault and source.origin is Origin.CITED and source.unit and not figure.is_loose:
             about = rivals.words_about(figure, self.text, self.figures)
-            if source.unit.row:
+            if source.unit.row and not self._only_names(figure, source.unit):
                 fault = rivals.misplaced_cell(figure, source.unit, about, answer.ask.query, answer.text, answer.seen)
-            elif figure.family and not source.unit.basis:
+            elif figure.family and not (source.unit.basis or source.unit.row):
                 others = self.nearby if isinstance(figure.value, Contact) else []
                 fault = rivals.misplaced_in_prose(figure, source, about, [*self.cited, *others])
         return fault
+
+    def _only_names(self, figure: Figure, cell: Evidence) -> bool:
+        """Whether a figure says which row is meant, while another is the row's value."""
+        values = [each for each in self.cited if each.unit and each.unit.key[:3] == cell.key[:3] and each.unit != cell]
+        others = [other for other in self.figures if other != figure]
+        return _is_label(cell) and any(same_value(other, each) for other in others for each in values)
 
     def _wrong_year(self, figure: Figure, source: Source) -> Fault | None:
         """A year that is added to a date must come from somewhere too."""
