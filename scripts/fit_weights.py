@@ -23,15 +23,15 @@ from bot.evaluation import UNANSWERABLE, Case, holds, mark
 from bot.settings import Settings
 from bot.wiring import Services, open_services
 from ingestion.changes import describe_changes
+from rag.answering.pool import Pool
 from rag.answering.query_engine import PolicyQueryEngine
-from rag.answering.quoting import likeness_of
 from rag.answers import Earlier, Question
 from rag.library.records import MEMBER
 from rag.question.reading import read_question
 from rag.weights import FILE, Weights, weigh
 
-SEARCH = ("meaning", "keywords", "neighbours", "document", "topic", "names", "scope")
-PULL_TO_ZERO = 0.01
+SEARCH = ("meaning", "keywords", "neighbours", "document", "topic", "names", "scope", "length")
+PULL_TO_ZERO = 0.003
 STEPS = 40
 NEAR_MISSED = 0.01
 """The share of answerable questions whose closest passages may be withheld as not near."""
@@ -157,7 +157,7 @@ async def fitted(libraries, wrong):
         given = [good for chance, good in own if chance >= sure]
         print(f"{name}, left out: {len(outcomes[name])} questions, {len(given)} quoted, {given.count(False)} wrongly")
     answerable = [outcome for case, outcome in everything if case.kind != UNANSWERABLE and outcome.quotation]
-    near = np.quantile([max(map(likeness_of, each.candidates[:3])) for each in answerable], NEAR_MISSED)
+    near = np.quantile([Pool(each.candidates).likeness for each in answerable], NEAR_MISSED)
     return weights[None].model_copy(update={"sure": float(sure), "near": round(float(near), 3)})
 
 

@@ -10,7 +10,8 @@ from typing import Protocol
 
 from rag.answering.clauses import numbered_clause
 from rag.answering.finder import Finder, Timings, in_turn
-from rag.answering.quoting import Quotation, closest, quote
+from rag.answering.quoting import Quotation, quote
+from rag.answering.related import closest
 from rag.answers import Answer, Passage, Proposal
 from rag.calendars.answerer import CalendarAnswerer, wants_calendar
 from rag.library.view import Content, LibraryView
@@ -61,7 +62,7 @@ class Arbiter:
         outcomes = outcomes or [await self.settle(part, view, timings) for part in ask.parts or [ask]]
         candidates = in_turn(outcome.candidates for outcome in outcomes)
         context = [candidate.passage() for candidate in candidates[:CONTEXT]]
-        return self._joined(outcomes, candidates).model_copy(update={"context": context})
+        return self._joined(outcomes).model_copy(update={"context": context})
 
     async def settle(self, ask: Ask, view: LibraryView, timings: Timings) -> Outcome:
         found = await self._finder.search(ask, view, timings)
@@ -116,12 +117,12 @@ class Arbiter:
             outcomes.append(await self._quoted(rule, await self._finder.search(rule, view, timings), view, timings))
         return outcomes
 
-    def _joined(self, outcomes: Sequence[Outcome], candidates: Sequence[Candidate]) -> Answer:
+    def _joined(self, outcomes: Sequence[Outcome]) -> Answer:
         answers = [outcome.answer for outcome in outcomes if outcome.answer]
         if unclear := next((answer for answer in answers if answer.status == "clarify"), None):
             return unclear
         if not any(answer.status == "answered" for answer in answers):
-            related = closest(candidates, self._weights)
+            related = closest([outcome.candidates for outcome in outcomes], self._weights)
             said = [answer.text for answer in answers]
             if related:
                 said += [NOT_SURE, self._ask_someone]
@@ -145,7 +146,7 @@ class Arbiter:
     def _unsure(self, outcome: Outcome) -> Answer:
         """Beside a part that is answered, the closest excerpt stands in the text, offered as no more than that."""
         opening = f"On “{outcome.ask.text.rstrip('?')}”"
-        if outcome.quotation is None or not closest(outcome.candidates, self._weights):
+        if outcome.quotation is None or not closest([outcome.candidates], self._weights):
             return Answer(status="not_found", text=f"{opening} I found nothing. {self._ask_instead}")
         near = outcome.quotation.answer(outcome.ask, outcome.quotation.chance(self._weights))
         text = f"{opening} I am not sure; this comes closest.\n{near.text}"

@@ -18,6 +18,7 @@ from rag.question.ask import Ask
 from rag.question.wants import supplies
 from rag.retrieval.candidates import Candidate, Judged, best_first
 from rag.retrieval.units import Unit
+from rag.tables.match import Wording
 from rag.text.values import find_values
 from rag.text.words import subject_stems
 from rag.weights import weigh
@@ -53,10 +54,10 @@ class EvidenceScorer(Stage):
     def _judged(self, candidate: Candidate, ask: Ask, likeness: dict[Unit, float], top: float) -> Candidate:
         least = min((likeness[unit] for unit in candidate.units if unit in likeness), default=0.0)
         shared = {"search": candidate.score - top, "rerank": candidate.signals.get("rerank", 0.0)}
-        judged = {}
+        judged, wording = {}, Wording(ask.text)
         for place, unit in enumerate(candidate.units):
             signals = {**shared, "likeness": likeness.get(unit, least) * COSINE, "first": float(not place)}
-            signals |= _form(unit, ask)
+            signals |= _form(unit, ask, wording)
             judged[unit] = Judged(weigh(signals, self.weights), signals)
         score = float(np.logaddexp.reduce([each.score for each in judged.values()])) if judged else 0.0
         return replace(candidate, score=score, judged=judged, signals={**candidate.signals, self.name: score})
@@ -77,15 +78,17 @@ def _likeliest(units: Sequence[Unit], asked: frozenset[str]) -> list[Unit]:
     return sorted(units, key=lambda unit: -len(asked & subject_stems(unit.text)))[:UNITS_A_PASSAGE]
 
 
-def _form(unit: Unit, ask: Ask) -> dict[str, float]:
+def _form(unit: Unit, ask: Ask, wording: Wording) -> dict[str, float]:
     values = [
         found.value
         for found in find_values(unit.text.lstrip("0123456789.) ") if unit.block.type == "list" else unit.text)
     ]
     asked = subject_stems(ask.text)
+    own = {place for place, term in enumerate(wording.terms) if term.value or term.stem in ask.names}
     return {
         "wanted": float(supplies(values, ask.wants)),
         "value": float(bool(values)),
+        "picked": float(bool(own.intersection(wording.fit(unit.text[:CHARACTERS]).said))) if own else 0.0,
         "words": len(asked & subject_stems(unit.reading)) / max(len(asked), 1),
         "length": math.log(min(len(unit.text), CHARACTERS) + 10),
         "row": float(bool(unit.evidence.row)),

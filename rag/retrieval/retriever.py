@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections import defaultdict
 from collections.abc import Mapping
 from statistics import fmean
@@ -20,6 +21,7 @@ BY_MEANING, BY_WORDS, CANDIDATES = 50, 20, 30
 COSINE, BM25 = 30, 0.2
 """These bring the two scores to steps of about one, like the other signals."""
 PASSAGES_A_DOCUMENT = 3
+SHORTEST = 20
 
 Address = tuple[str, int]
 
@@ -48,6 +50,7 @@ class ViewRetriever(BaseRetriever):
                 "neighbours": max(meaning.get((version, number + step), 0.0) for step in (-1, 1)),
                 "document": documents.get(version, 0.0),
                 "topic": topic.get((version, number), 0.0) - meaning.get((version, number), 0.0) if topic else 0.0,
+                "length": math.log(len(hit.chunk.text) + SHORTEST),
                 **_names(ask, hit),
             }
             for (version, number), hit in found.items()

@@ -10,7 +10,7 @@ from itertools import groupby, pairwise
 
 from rag.answering.leading.dossier import Dossier
 from rag.answering.leading.replies import Reply
-from rag.answering.quoting import RELATED
+from rag.answering.related import RELATED
 from rag.answers import Answer, Choice, Citation
 from rag.evidence import Evidence
 from rag.question.ask import Ask

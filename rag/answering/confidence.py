@@ -1,0 +1,46 @@
+"""The signals from which a quotation's chance of being right is fitted."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+
+from rag.answering.excerpts import Excerpt
+from rag.question.ask import Ask
+from rag.question.wants import VALUES, supplies
+from rag.retrieval.candidates import Judged
+from rag.retrieval.units import Unit
+from rag.text.values import DateSpan, Number, find_values
+from rag.text.words import stems, subject_stems
+from rag.weights import Signals
+
+
+def signals_of(ask: Ask, excerpts: Sequence[Excerpt], judged: Mapping[Unit, Judged]) -> Signals:
+    quoted = [unit for excerpt in excerpts for unit in excerpt.units]
+    top = max(mark.score for mark in judged.values())
+    odds = {unit: math.exp(mark.score - top) for unit, mark in judged.items()}
+    share = sum(odds.get(unit, 0.0) for unit in quoted) / sum(odds.values())
+    best = judged[max(quoted, key=lambda unit: odds.get(unit, 0.0))].signals
+    lead = excerpts[0].units[0]
+    document = lead.evidence.content.document
+    text = " ".join(excerpt.text for excerpt in excerpts)
+    said = set(stems(" ".join([document.title, document.name, *lead.block.path, text])))
+    asked = subject_stems(ask.text)
+    values = [found.value for found in find_values(text)]
+    years = {str(found.value.year) for found in ask.values if isinstance(found.value, DateSpan) and found.value.year}
+    return {
+        "bias": 1.0,
+        "share": math.log((share + 0.02) / (1.02 - share)),
+        "likeness": best.get("likeness", 0.0),
+        "words": len(asked & said) / max(len(asked), 1),
+        "lacks_name": float(not ask.names <= said),
+        "lacks_year": float(not years <= said),
+        "lacks_value": float(ask.wants in VALUES and not supplies(values, ask.wants)),
+        "wanted": best.get("wanted", 0.0),
+        "value": best.get("value", 0.0),
+        "row": float(bool(lead.evidence.row or best.get("row"))),
+        "verdict": float(ask.wants == "verdict"),
+        "list": float(ask.wants in ("list", "steps")),
+        "own_figure": float(any(isinstance(found.value, Number) for found in ask.values)),
+        "asked": math.log(len(asked) + 1),
+    }

@@ -1,0 +1,63 @@
+"""The closest passages, for a question that nothing answers surely."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import chain, zip_longest
+
+from rag.answering.excerpts import GAP, Excerpt, needed_with, whole_list
+from rag.answering.pool import Pool, Section
+from rag.answers import Citation
+from rag.retrieval.candidates import Candidate
+from rag.retrieval.units import Unit, in_order
+from rag.weights import Weights
+
+RELATED, CHARACTERS = 3, 2400
+LONGEST = 1300
+"""Of one passage."""
+FRAGMENT = 30
+"""A section with less text than this says nothing by itself."""
+
+
+def closest(parts: Sequence[Sequence[Candidate]], weights: Weights) -> list[Citation]:
+    """Up to three sections, some for each part, cut to what a person will read. None where nothing is near."""
+    pools = [pool for pool in map(Pool, parts) if pool.likeness >= weights.near]
+    sections: dict[Section, list[Unit]] = {}
+    for key, units in filter(None, chain.from_iterable(zip_longest(*(pool.sections.items() for pool in pools)))):
+        if sum(len(unit.text) for unit in units if not unit.leads) >= FRAGMENT:
+            sections[key] = in_order([*sections.get(key, ()), *units])
+    chosen: dict[Section, list[Unit]] = {key: [] for key in list(sections)[:RELATED]}
+    sizes = dict.fromkeys(chosen, 0)
+    for key, unit in _best_first(pools, {key: sections[key] for key in chosen}):
+        if unit in chosen[key]:
+            continue
+        needed = needed_with(unit, sections[key])
+        whole = whole_list(unit, sections[key]) if unit.block.type == "list" else []
+        for more in filter(None, ([*needed, *whole], needed) if needed else ()):
+            size = len(Excerpt(tried := in_order([*chosen[key], *more])).text)
+            if size <= min(LONGEST, CHARACTERS - sum(sizes.values()) + sizes[key]):
+                chosen[key], sizes[key] = tried, size
+                break
+    passages = [Excerpt(units).as_passage() for units in chosen.values() if units]
+    return passages or [_start_of(units) for units in list(sections.values())[:1]]
+
+
+def _best_first(pools: Sequence[Pool], sections: dict[Section, list[Unit]]) -> Iterator[tuple[Section, Unit]]:
+    """Each section's best unit, then the other weighed ones, then the rest of each section from the best outwards."""
+    weighed = sorted(
+        ((pool.behind(unit), pool.section_of[unit], unit) for pool in pools for unit in pool.ranked),
+        key=lambda each: each[0],
+    )
+    ranked = [(key, unit) for _, key, unit in weighed if key in sections]
+    best = {key: unit for key, unit in reversed(ranked) if not unit.leads}
+    yield from ((key, best[key]) for key in sections if key in best)
+    yield from ranked
+    for key, units in sections.items():
+        centre = units.index(best[key]) if key in best else 0
+        yield from ((key, units[place]) for place in sorted(range(len(units)), key=lambda place: abs(place - centre)))
+
+
+def _start_of(units: Sequence[Unit]) -> Citation:
+    """For text with no sentence short enough to show."""
+    passage = Excerpt(units).as_passage()
+    return passage.model_copy(update={"quote": passage.quote[:LONGEST] + GAP})
