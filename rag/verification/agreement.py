@@ -2,187 +2,133 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from decimal import Decimal
 
-from rag.text.values import WEEKDAYS, Code, Contact, DateSpan, Number, as_number, unit_named
-from rag.text.words import word_set
+from rag.text.values import WEEKDAYS, Contact, DateSpan, Number, unit_named
+from rag.text.words import word_pairs, word_set
 from rag.verification.claims import Fault, Kind
 from rag.verification.figures import CLOCK, Figure, periods_in
 from rag.verification.sources import Origin, Source, vocabulary
 from rag.verification.wording import PERIODS, clause_around, denies, words
 
 SHORTEST_PHONE = 7
-_CONVERSIONS = {
-    ("hour", "minute"): 60,
-    ("day", "hour"): 24,
-    ("week", "day"): 7,
-    ("week", "calendar day"): 7,
-    ("week", "working day"): 5,
-    ("year", "month"): 12,
-    ("year", "week"): 52,
-    ("year", "day"): 365,
-    ("money", "cent"): 100,
-    ("money", "pence"): 100,
-}
-_SIGNS = {"$": "$ dollar usd", "€": "€ euro eur", "£": "£ pound gbp", "₹": "₹ rupee inr rs", "¥": "¥ yen jpy"}
+_CONVERSIONS = {("hour", "minute"): 60, ("day", "hour"): 24, ("week", "day"): 7, ("year", "month"): 12}
+_CONVERSIONS |= {("year", "week"): 52, ("year", "day"): 365, ("money", "cent"): 100, ("money", "pence"): 100}
+_SIGNS = word_pairs("$:$, dollar:$, usd:$, cent:$, €:€, euro:€, eur:€, £:£, gbp:£, pence:£, ₹:₹, rupee:₹, inr:₹")
 _DOLLARS = word_set("CAD AUD NZD SGD HKD MXN")
 _SCALES = word_set("thousand thousands 000 million millions m billion billions lakh lakhs lacs crore crores")
 
 
 def same_value(stated: Figure, source: Source) -> bool:
     """Whatever their units."""
-    if isinstance(stated.value, Contact):
-        return _same_contact(stated, source.figure)
-    if isinstance(stated.value, Code):
-        return stated.value == source.figure.value
-    for one in stated.readings:
-        for two in source.figure.readings:
-            if isinstance(one, DateSpan) and isinstance(two, DateSpan) and _same_date(one, two):
-                return True
-            if (said := as_number(one)) and (found := as_number(two)) and _same_amount(said, found, source):
-                return True
-            if said and isinstance(two, DateSpan) and two.day and said == Number(Decimal(two.day)):
-                return True
-    return False
+    one, two = stated.value, source.figure.value
+    if isinstance(one, Contact):
+        return _same_contact(one, stated.text, source.figure)
+    if isinstance(one, DateSpan) and isinstance(two, DateSpan):
+        precise = bool(two.day) if one.day else bool(two.month or two.quarter if one.month or one.quarter else two.year)
+        return precise and one.overlaps(two)
+    if CLOCK in (stated.unit, source.figure.unit):
+        return _same_time(stated, source.figure)
+    if (said := stated.number) and (found := source.figure.number):
+        return _rounds_to(found.total, said) if source.origin is Origin.COMPUTED else _same_amount(stated, source)
+    if isinstance(two, DateSpan) and said and not stated.unit:
+        return said.total in (two.day, two.year)
+    return one == two
 
 
 def difference(stated: Figure, text: str, source: Source) -> Fault | None:
     """How a figure in `text` departs from a source with the same value."""
-    said, found = stated.value, source.figure.number
-    if not isinstance(said, Number) or not found:
+    said, found = stated.value, source.figure
+    if isinstance(said, DateSpan) and isinstance(found.value, DateSpan):
+        year = said.year or found.value.year
+        if year and said.weekday not in (None, found.value.weekday, day := said.in_year(year).first.weekday()):
+            return Fault(Kind.FIGURE, f"“{stated.text}” falls on a {WEEKDAYS[day]}.")
+    if not isinstance(said, Number):
         return None
-    there = f"the source has “{source.figure.text}”"
-    if not _same_unit(said, found, source):
-        labelled = "" if found.unit or found.currency else ", and does not give it that unit"
-        return Fault(Kind.UNIT, f"You wrote “{stated.text}” as {said.currency or said.unit}, but {there}{labelled}.")
+    if not _same_unit(stated, source):
+        return Fault(Kind.UNIT, f"“{stated.text}” is in {stated.unit}, but its source, “{found.text}”, is not.")
     before = words(clause_around(text, stated.start, stated.end)[0])[-5:]
     known = words(" ".join(source.labels))
     period = stated.period or next((PERIODS[word] for word in before if word in PERIODS and word not in known), "")
-    nearest = next(filter(None, map(periods_in, source.labels)), []) if period else []
-    periods = [source.figure.period] if source.figure.period else nearest
-    if period and periods and period not in periods:
+    periods = [found.period] if found.period else next(filter(None, map(periods_in, source.labels)), [])
+    if period and periods and period not in periods and source.origin is not Origin.COMPUTED:
         return Fault(Kind.UNIT, f"You gave “{stated.text}” per {period}, but the source gives it per {periods[0]}.")
-    if _opposite_bounds(stated, source.figure) and not denies(f"{text} {source.text}"):
-        side = "lower" if source.figure.band and source.figure.band.high is None else "upper"
-        return Fault(Kind.BOUND, f"“{stated.text}” is the {side} limit in the source, and you wrote the opposite.")
+    # "Over" against "up to" may be the same rule seen from its other side.
+    if {stated.bound, found.bound} in ({"at least", "at most"}, {"over", "under"}) and not denies(text + source.text):
+        return Fault(Kind.BOUND, f"The source says {found.bound} “{found.text}”, and you wrote the opposite.")
     return None
 
 
-def wrong_weekday(stated: Figure, source: Source, this_year: int) -> Fault | None:
-    said, found = stated.value, source.figure.value
-    if not (isinstance(said, DateSpan) and isinstance(found, DateSpan)) or said.weekday in (None, found.weekday):
-        return None
-    years = [year] if (year := said.year or found.year) else [this_year, this_year + 1]
-    years += [] if year else [int(word) for word in words(" ".join(source.labels)) if _is_year(word)]
-    days = [said.in_year(each).first.weekday() for each in years]
-    return None if said.weekday in days else Fault(Kind.FIGURE, f"“{stated.text}” falls on a {WEEKDAYS[days[0]]}.")
-
-
-def units_in(text: str) -> set[str]:
-    return {unit.split(" ")[-1] for word in words(text) if (unit := unit_named(word))} | ({"%"} & set(text))
-
-
-def same_currency(one: str, two: str) -> bool:
-    """A plain "$" may be any country's dollar."""
-    return one == two or ("$" in (one, two) and all(each in _DOLLARS or each[-1] == "$" for each in (one, two)))
-
-
-def _is_year(word: str) -> bool:
-    return len(word) == 4 and word.isdigit() and word[:2] in ("19", "20")
-
-
-def _same_contact(stated: Figure, source: Figure) -> bool:
-    one, two = stated.value, source.value
-    assert isinstance(one, Contact)
-    if one.kind == "phone":
-        said, found = ("".join(filter(str.isdigit, each.text)).lstrip("0") for each in (stated, source))
-        key = two.key.lstrip("0") if isinstance(two, Contact) else found
+def _same_contact(contact: Contact, text: str, source: Figure) -> bool:
+    key = source.value.key if isinstance(source.value, Contact) else ""
+    if contact.kind == "phone":
+        said, *spellings = ("".join(filter(str.isdigit, each)).lstrip("0") for each in (text, source.text, key))
         # It may leave out the country's code or the extension, and add neither.
-        return len(said) >= SHORTEST_PHONE and any(
-            each == said or (each.endswith(said) and len(each) - len(said) <= 3) for each in (found, key)
-        )
-    if not isinstance(two, Contact):
-        return False
-    said, found = (key.removeprefix("www.").rstrip("/") for key in (one.key, two.key))
-    path = stated.text.rstrip("/").partition("//")[2].partition("/")[2]
+        return len(said) >= SHORTEST_PHONE and any(x.endswith(said) and len(x) - len(said) <= 3 for x in spellings)
+    said, found = (each.removeprefix("www.").rstrip("/") for each in (contact.key, key))
+    path = text.rstrip("/").partition("//")[2].partition("/")[2]
     return (said == found and path in source.text) or said == found.partition("/")[0].rpartition("@")[2]
 
 
-def _same_date(said: DateSpan, found: DateSpan) -> bool:
-    if said.day:
-        return (said.month, said.day) == (found.month, found.day) and said.overlaps(found)
-    if not (said.month or said.quarter):
-        return said.year == found.year
-    return bool(found.month or found.quarter) and said.overlaps(found)
+def _same_time(one: Figure, two: Figure) -> bool:
+    """A time with no "am", "pm" or leading zero may be either, as may the bare hour in "9 to 5 pm"."""
+    if not (one.number and two.number) or {one.unit, two.unit} - {CLOCK, ""}:
+        return False
+    first, second = (n.amount * (1 if n.unit else 60) for n in (one.number, two.number))
+    either = any(each.text[-1].isdigit() and each.text[0] != "0" for each in (one, two))
+    return first == second or (either and abs(first - second) == 12 * 60)
 
 
-def _factor(one: Number, two: Number) -> Decimal | None:
-    first, second = ("money" if each.currency else each.unit for each in (one, two))
-    if (first, second) in _CONVERSIONS:
-        return Decimal(_CONVERSIONS[first, second])
-    return 1 / Decimal(_CONVERSIONS[second, first]) if (second, first) in _CONVERSIONS else None
+def _rounds_to(exact: Decimal, said: Number) -> bool:
+    half = Decimal(5).scaleb(int(said.amount.as_tuple().exponent) - 1)
+    readings = [abs(exact), abs(exact) / said.scale, *[abs(exact) * 100] * (said.unit in ("%", "cent"))]
+    return any(-half < abs(said.amount) - each <= half for each in readings)
 
 
-def _converts(said: Number, found: Number) -> bool:
-    return bool(factor := _factor(said, found)) and abs(said.total * (factor or 0) - found.total) < Decimal("1e-9")
+def _converts(one: Figure, two: Figure) -> bool:
+    return any(
+        big.number.total * _CONVERSIONS[big.family, small.family] == small.number.total
+        for big, small in ((one, two), (two, one))
+        if big.number and small.number and (big.family, small.family) in _CONVERSIONS
+    )
 
 
-def _same_amount(said: Number, found: Number, source: Source) -> bool:
-    if abs(said.total) == abs(found.total) or _converts(said, found):
+def _same_amount(stated: Figure, source: Source) -> bool:
+    said, found, bare = stated.number, source.figure.number, not source.figure.unit
+    assert said and found
+    if abs(said.total) == abs(found.total) or _converts(stated, source.figure):
         return True
-    bare = not (found.unit or found.currency)
-    if CLOCK in (said.unit, found.unit):  # "9 to 5 pm" for "9:00 to 17:00"
-        time, hour = (said, found) if said.unit == CLOCK else (found, said)
-        return (
-            not (hour.unit or hour.currency) and 0 < hour.amount <= 24 and (time.amount - hour.amount * 60) % 720 == 0
-        )
     if said.amount == found.amount:  # "401k" for "401(k)", or a table in thousands
         return (bare and not said.currency) or bool(found.scale == 1 and _SCALES & set(words(" ".join(source.labels))))
-    if bare and source.unit and source.unit.row:  # A spreadsheet's unformatted cell
-        return said.total == (found.total * 100 if said.unit == "%" else Decimal(f"{found.total:.2f}"))
-    return False
+    in_sheet = bare and source.in_cell  # A spreadsheet may store 15% as 0.15, and $1.67 as 1.6667.
+    return in_sheet and said.total == (found.total * 100 if said.unit == "%" else Decimal(f"{found.total:.2f}"))
 
 
-def _same_unit(said: Number, found: Number, source: Source) -> bool:
-    if not (said.unit or said.currency) or _converts(said, found) or said.unit == CLOCK:
+def _same_unit(stated: Figure, source: Source) -> bool:
+    unit, computed = stated.unit, source.origin is Origin.COMPUTED
+    if unit in ("", CLOCK) or _converts(stated, source.figure) or (computed and unit == "%"):
         return True
-    if said.currency and (found.currency or found.unit):
-        return bool(found.currency) and same_currency(said.currency, found.currency)
-    if found.currency or found.unit:
-        return said.unit == found.unit or (
-            said.unit.endswith("day") and "day" in (said.unit, found.unit) and found.unit.endswith("day")
-        )
-    if source.origin is Origin.ASKER:
-        return True
-    in_cell = bool(source.origin is Origin.CITED and source.unit and source.unit.row)
-    if said.currency:
-        return _may_be_money(replace(said, unit=""), source, in_cell)
-    unit = said.unit.split(" ")[-1]
-    labels = [units_in(label) - {*periods_in(label)} or units_in(label) for label in source.labels]
-    if nearest := next(filter(None, labels), None):
-        return unit in nearest or (in_cell and not labels[0] and any(unit in each for each in labels))
-    return in_cell or (source.origin is Origin.CITED and not source.figure.noun)
+    if source.figure.unit or source.origin in (Origin.ASKER, Origin.CONTEXT):
+        return _alike(unit, source.figure.unit) if source.figure.unit else source.origin is Origin.ASKER
+    # A bare number takes the unit of the nearest label that has one, or its document's currency.
+    signs = " ".join(_SIGNS.keys() & vocabulary(source.unit.content) & set("$€£₹")) if source.unit else ""
+    for label in (*source.labels, signs):
+        units = _units_in(label, money=stated.family == "money")
+        if units := units if computed else units - {*periods_in(label)} or units:
+            return any(_alike(unit, each) for each in units)
+    if computed:
+        return not _units_in(source.labels[0], money=stated.family != "money") - {"%"}
+    return source.in_cell or not source.figure.noun
 
 
-def _may_be_money(said: Number, source: Source, in_cell: bool) -> bool:
-    nearby = " ".join(source.labels).lower()
-    marks = {word.removesuffix("s") for word in words(nearby)} | set(words(nearby)) | set(nearby)
-    signs = {sign for sign, names in _SIGNS.items() if marks & set(names.split())}
-    if not signs and source.unit and source.origin is Origin.CITED:
-        signs = _SIGNS.keys() & vocabulary(source.unit.content)
-    if said.currency.lower() in marks or any(same_currency(said.currency, sign) for sign in signs):
-        return source.origin is Origin.CITED
-    return not signs and source.origin is Origin.CITED and (in_cell or not source.figure.noun)
+def _units_in(text: str, *, money: bool) -> set[str]:
+    marks = {*text, *(word.removesuffix("s") for word in words(text))}
+    if money:
+        return {_SIGNS[mark] for mark in marks & _SIGNS.keys()} | {w for w in text.split() if w in _DOLLARS}
+    return {unit for mark in marks if (len(mark) > 1 or mark == "%") and (unit := unit_named(mark))}
 
 
-def _opposite_bounds(one: Figure, two: Figure) -> bool:
-    """ "At least" against "up to". "Over" against "up to" may be the same rule seen from its other side."""
-    if (
-        not (one.band and two.band)
-        or None not in (one.band.low, one.band.high)
-        or None not in (two.band.low, two.band.high)
-    ):
-        return False
-    opens = [band.low_open or band.high_open for band in (one.band, two.band)]
-    return (one.band.low is None) != (two.band.low is None) and opens[0] == opens[1]
+def _alike(one: str, two: str) -> bool:
+    """A plain "day" may be a working day, and a plain "$" any country's dollar."""
+    dollars = "$" in (one, two) and all(each in _DOLLARS or each[-1] == "$" for each in (one, two))
+    return one == two or dollars or ("day" in (one, two) and one.endswith("day") and two.endswith("day"))

@@ -38,16 +38,23 @@ class Figure:
     text: str
     start: int = 0
     end: int = 0
-    others: tuple[Number | DateSpan, ...] = ()
-    """What else it could mean: the other decimal mark, the afternoon, the day and month swapped."""
     period: str = ""
     band: Interval | None = None
     noun: str = ""
     """The stem of the word that it counts."""
 
     @property
-    def readings(self) -> tuple[Number | DateSpan | Code | Contact, ...]:
-        return self.value, *self.others
+    def unit(self) -> str:
+        """Its currency or other unit."""
+        return self.value.currency or self.value.unit if isinstance(self.value, Number) else ""
+
+    @property
+    def bound(self) -> str:
+        if not self.band or None not in (self.band.low, self.band.high):
+            return ""
+        if self.band.high is None:
+            return "over" if self.band.low_open else "at least"
+        return "under" if self.band.high_open else "at most"
 
     @property
     def number(self) -> Number | None:
@@ -90,7 +97,7 @@ def read_figures(text: str, foreign: bool = False, day_first: bool | None = None
             written = written.partition(" (")[0] if isinstance(found.value, Number) else written
             figure = Figure(found.value, written, found.start, found.start + len(written))
             figure = _described(figure, text, bands, foreign) if isinstance(found.value, Number) else figure
-            figure = _with_others(_foreign_date(figure, text) if foreign else figure, foreign, day_first)
+            figure = _foreign_date(figure, text) if foreign else figure
             taken[figure.start : figure.end] = b"\1" * (figure.end - figure.start)
             figures.append(figure)
     return tuple(sorted(figures, key=lambda figure: figure.start))
@@ -145,8 +152,6 @@ def _described(figure: Figure, text: str, bands: list[Found], foreign: bool) -> 
     period = next(iter(periods_in(" ".join(_DIGITS.split(after, 1)[0].split(" ")[:6]))), "")
     if foreign and said:
         unit = unit or wording.FOREIGN_UNITS.get(said[0], "")
-        pairs = pairwise(said[:5])
-        period = period or next((wording.FOREIGN_UNITS.get(b, "") for a, b in pairs if a in wording.FOREIGN_PER), "")
     currency = number.currency or (band.currency if band else "")
     number = replace(number, unit="" if currency else unit, currency=currency)
     return replace(figure, value=number, period=period, band=band, noun=stem(following[0]) if following else "")
@@ -158,18 +163,3 @@ def _foreign_date(figure: Figure, text: str) -> Figure:
     if month and figure.text.isdigit() and 0 < int(figure.text) <= 31:
         return replace(figure, value=DateSpan(None, int(month), int(figure.text)))
     return figure
-
-
-def _with_others(figure: Figure, foreign: bool, day_first: bool | None) -> Figure:
-    value, text = figure.value, figure.text
-    others: list[Number | DateSpan] = []
-    if isinstance(value, Number) and value.unit == CLOCK:
-        if text[-1].isdigit() and text[0] != "0" and value.amount < 12 * 60:
-            others.append(replace(value, amount=value.amount + 12 * 60))
-    elif isinstance(value, Number) and foreign and (digits := _DIGITS.search(text)):
-        if digits[0].count(".") == 1 and len(digits[0].partition(".")[2]) == 3 and "," not in digits[0]:
-            others.append(replace(value, amount=Decimal(digits[0])))
-    elif isinstance(value, DateSpan) and value.day and value.day <= 12 and day_first is None:
-        in_digits = not any(character.isalpha() for character in text) and not text[:4].isdigit() and len(text) > 2
-        others += [DateSpan(value.year, value.day, value.month)] if in_digits else []
-    return replace(figure, others=tuple(others))

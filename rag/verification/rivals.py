@@ -1,4 +1,4 @@
-"""Whether a claim took the figure next to the right one: another cell, another's contact, the other half of a rule."""
+"""Whether a claim took the figure next to the right one: another cell, another's contact, or the asker's guess."""
 
 from __future__ import annotations
 
@@ -12,18 +12,21 @@ from rag.evidence import Evidence
 from rag.tables.match import LIKELY, WITHIN, Wording
 from rag.tables.terms import read_terms
 from rag.text.values import Contact, Interval, parse_value
-from rag.text.words import subject_stems
+from rag.text.words import subject_stems, word_set
 from rag.verification.agreement import same_value
 from rag.verification.claims import Fault, Kind
 from rag.verification.figures import Figure, read_figures
 from rag.verification.sources import Origin, Source, column_labels
-from rag.verification.wording import clauses
+from rag.verification.wording import clause_around, clauses, denies, words
 
 NEAR_ROWS = 60
 LONGEST_LABEL = 200
 """A longer cell is a description, which names nothing."""
 _NAMES = re.compile(r" / |[()]")
 """Between the names of a label that has several."""
+_ASSERTS = word_set("yes is are be get gets receive receives pays paid entitled allows allowed gives covers set capped")
+_BETWEEN = word_set("a an the up to on at indeed exactly about full")
+_SUPPOSES = word_set("if since as because with given when once for at after from on by in your assuming whether")
 
 
 @dataclass(frozen=True)
@@ -75,7 +78,7 @@ def misplaced_in_prose(stated: Figure, source: Source, about: Sequence[str], nea
     own, claimed = _words_of(source), subject_stems(about[0])
     needed = 1 if isinstance(stated.value, Contact) else 2
     for other in nearby:
-        if other.figure.family != source.figure.family or not other.figure.end or same_value(stated, other):
+        if not (other.figure.family == source.figure.family != "" and other.figure.end) or same_value(stated, other):
             continue
         theirs = _words_of(other) - subject_stems(source.labels[-1])
         fitting = claimed & (theirs - own)
@@ -85,6 +88,34 @@ def misplaced_in_prose(stated: Figure, source: Source, about: Sequence[str], nea
             )
             return Fault(Kind.NEIGHBOUR, message)
     return None
+
+
+def echoed(stated: Figure, text: str, cited: Sequence[Source], answer: str, foreign: bool) -> Fault | None:
+    """A figure that only the asker gave may describe their case, but may not pass for the policy's."""
+    before, after = clause_around(text, stated.start, stated.end)
+    if denies(before + after) or stated.family in ("", "code", "year's number"):
+        return None
+    alike = [each for each in cited if each.figure.family == stated.family and each.figure.end]
+    if stated.number and any(each.figure.band and each.figure.band.contains(stated.number.total) for each in alike):
+        return None
+    given = read_figures(answer, foreign)
+    hidden = bool(alike) and not any(same_value(figure, each) for figure in given for each in alike)
+    opening = words(before)
+    verb = [word for word in opening if word not in _BETWEEN][-1:]
+    alone = not verb and not words(after)
+    asserted = (alone and words(text)[0] == "yes") or bool(_ASSERTS.intersection(verb))
+    if foreign:
+        wrong = hidden and len(read_figures(text, foreign)) == 1
+    elif asserted:
+        wrong = not _SUPPOSES.intersection(opening[:1]) - {"your"} and (
+            hidden or not alike or alone or len(read_figures(text)) == 1
+        )
+    else:
+        wrong = hidden and bool(verb) and not _SUPPOSES.intersection(opening)
+    if not (wrong or isinstance(stated.value, Contact)):
+        return None
+    instead = f" They give “{alike[0].figure.text}”." if alike else ""
+    return Fault(Kind.ECHO, f"“{stated.text}” is the asker's figure, and is not in the cited units.{instead}")
 
 
 def _words_of(source: Source) -> frozenset[str]:

@@ -10,7 +10,7 @@ from rag.text.values import MONTHS, WEEKDAYS, Contact
 from rag.text.words import Token, stem, stems, subject_stems, tokenize, word_set
 from rag.verification.claims import Fault, Kind
 from rag.verification.figures import read_figures
-from rag.verification.sources import lead_in, vocabulary
+from rag.verification.sources import lead_in, text_of, vocabulary
 from rag.verification.wording import clause_around, clauses, denies, is_foreign, words
 
 LONGEST_INITIALS = 3
@@ -60,10 +60,10 @@ def invented_name(text: str, known: str, units: Sequence[Evidence]) -> Fault | N
     return None
 
 
-def swapped_name(text: str, cited: Sequence[Evidence], context: str, foreign: bool) -> Fault | None:
+def swapped_name(text: str, cited: Sequence[Evidence], foreign: bool) -> Fault | None:
     """A full name that the cited units lack, put where they have another."""
     own = " | ".join(unit.text for unit in cited)
-    roots, said = _roots(f"{own} {context}"), _roots(text)
+    roots, said = _roots(text_of(cited)), _roots(text)
     unsaid = [run for run in names_in(own) if len(run) > 1 and any(t.stem[:ROOT_LETTERS] not in said for t in run)]
     contact = any(isinstance(each.value, Contact) and each.family != "link" for each in read_figures(text))
     for run in names_in(text) if unsaid else ():
@@ -100,12 +100,14 @@ def reversed_denial(text: str, cited: Sequence[Evidence]) -> Fault | None:
     return None
 
 
-def is_unrelated(text: str, sources: str, question: str) -> bool:
-    """Whether a claim is mostly words that neither its sources nor the question have."""
+def unrelated(text: str, sources: str, question: str) -> Fault | None:
+    """A claim that is mostly words which neither its sources nor the question have."""
     claimed = {each[:ROOT_LETTERS] for each in subject_stems(text)}
     shared = claimed & _roots(sources)
     new = claimed - shared - _roots(question)
-    return len(new) >= FEWEST_NEW_WORDS and len(shared) < LEAST_SHARE * len(shared | new) and not is_foreign(sources)
+    if len(new) >= FEWEST_NEW_WORDS and len(shared) < LEAST_SHARE * len(shared | new) and not is_foreign(sources):
+        return Fault(Kind.UNRELATED, "The cited units do not say this. Keep to their words, or leave it out.")
+    return None
 
 
 def _roots(text: str) -> set[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from datetime import date
 from enum import Enum, auto
 from threading import Lock
 
@@ -11,7 +12,6 @@ from cachetools import LRUCache, cached
 
 from rag.evidence import Evidence
 from rag.library.view import Content
-from rag.question.ask import Ask
 from rag.tables.calculator import written
 from rag.text.sentences import sentences
 from rag.text.values import infer_day_first, infer_decimal_comma
@@ -41,6 +41,13 @@ class Source:
     """Narrowed to the cell, for a figure in a row."""
     labels: tuple[str, ...] = field(default=(), compare=False)
     """Where to look for a unit or period that the figure itself lacks, nearest first."""
+    operands: tuple[Source, ...] = field(default=(), compare=False)
+    """For a computed figure: what it rests on, through any earlier results."""
+    working: tuple[str, ...] = ()
+
+    @property
+    def in_cell(self) -> bool:
+        return bool(self.origin is Origin.CITED and self.unit and self.unit.row)
 
 
 def column_labels(unit: Evidence) -> list[str]:
@@ -79,17 +86,26 @@ def context_of(unit: Evidence) -> list[str]:
     return list(dict.fromkeys(filter(None, lines)))
 
 
+def text_of(units: Sequence[Evidence]) -> str:
+    """The units with their context."""
+    blocks = {(unit.key[:2], tuple(unit.row.sections) if unit.row else unit.basis[:1]): unit for unit in units}
+    lines = [line for unit in units for line in (unit.text, *unit.working)]
+    return "\n".join(dict.fromkeys([*lines, *(line for unit in blocks.values() for line in context_of(unit))]))
+
+
 def own_sources(unit: Evidence) -> Iterator[Source]:
     context = " \n".join(context_of(unit))
     if not (unit.row and (table := unit.block.table)):
         for text in (unit.text, *unit.working):
-            figures = (*read_figures(text, is_foreign(text)), *implied_figures(text))
-            yield from (Source(figure, Origin.CITED, text, unit, (text, context)) for figure in figures)
+            stated = (*read_figures(text, is_foreign(text)), *read_figures(text, False, True), *implied_figures(text))
+            yield from (Source(figure, Origin.CITED, text, unit, (text, context)) for figure in dict.fromkeys(stated))
         return
     headers = column_labels(unit)
     for column, text in enumerate(unit.row.cells):
         cell, above = unit.cell(column), [row[column] for row in table.rows[:MOST_BASIS]]
-        figures = (*read_figures(text, infer_decimal_comma(above), infer_day_first(above)), *implied_figures(text))
+        orders = [True, False] if (day_first := infer_day_first(above)) is None and "/" in text else [day_first]
+        readings = [figure for order in orders for figure in read_figures(text, infer_decimal_comma(above), order)]
+        figures = dict.fromkeys([*readings, *implied_figures(text)])
         words = " \n".join(other for other in unit.row.cells if other != text)
         labels = (f"{text} \n{headers[column]}", words, context)
         yield from (Source(figure, Origin.CITED, text, cell, labels) for figure in figures)
@@ -101,17 +117,11 @@ def context_sources(unit: Evidence) -> Iterator[Source]:
             yield Source(figure, Origin.CONTEXT, text, unit, (text,))
 
 
-def askers_words(ask: Ask) -> list[str]:
-    earlier = [each.question for each in ask.question.earlier]
-    return list(dict.fromkeys([ask.question.text, ask.query, *earlier, *ask.profile.facts]))
-
-
-def askers_sources(ask: Ask) -> Iterator[Source]:
-    for text in askers_words(ask):
-        figures = dict.fromkeys((*read_figures(text), *read_figures(text, True), *implied_figures(text)))
-        yield from (Source(figure, Origin.ASKER, text, labels=(text,)) for figure in figures)
-    today = f"{written(ask.today)}, {ask.today.year - 1}, {ask.today.year + 1}"
-    yield from (Source(figure, Origin.ASKER) for figure in read_figures(today))
+def askers_sources(text: str, today: date) -> Iterator[Source]:
+    figures = dict.fromkeys((*read_figures(text), *read_figures(text, True), *implied_figures(text)))
+    yield from (Source(figure, Origin.ASKER, text, labels=(text,)) for figure in figures)
+    years = f"{written(today)}, {today.year - 1}, {today.year + 1}"
+    yield from (Source(figure, Origin.ASKER) for figure in read_figures(years))
 
 
 def neighbours(cited: Sequence[Evidence], seen: Sequence[Evidence]) -> list[Evidence]:

@@ -82,7 +82,6 @@ FOREIGN_MONTHS = _table(
     11: noviembre novembro novembre november
     12: diciembre dezembro decembre dicembre dezember december"""
 )
-FOREIGN_PER = word_set("al por par pro per cada chaque im ao all")
 PERIODS = _table(
     """hour: hourly
     day: daily diem
