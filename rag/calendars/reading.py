@@ -1,6 +1,7 @@
 """The calendars in a document's tables and lists."""
 
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import groupby, pairwise
@@ -97,9 +98,12 @@ def _in_years(holidays: list[Holiday], headings: list[str]) -> Iterator[Holiday]
         yearless = [(day, n) for (_, day), n in zip(rows, ahead, strict=True) if day.day and not day.year]
         agree = [day.weekday == day.in_year(year + n).first.weekday() for day, n in yearless if day.weekday is not None]
         is_doubtful = bool(agree) and (not year or sum(agree) * 2 <= len(agree))
+        others = Counter(first.year for _, first in rows if first.year)
         for (holiday, first), n in zip(rows, ahead, strict=True):
-            own = first.year or (year + n if year else None)
-            yield replace(holiday, year=own, when=None if is_doubtful else holiday.when)
+            # A year far from the others is a slip, and the holiday must not vanish into it.
+            is_stray = first.year and others.total() > 2 and sum(others[first.year + by] for by in (-1, 0, 1)) == 1
+            own = None if is_stray else first.year or (year + n if year else None)
+            yield replace(holiday, year=own, when=None if is_doubtful or is_stray else holiday.when)
 
 
 def _years(text: str) -> list[int]:

@@ -109,7 +109,8 @@ def _is_heeded(terms: tuple[Term, ...], place: int, periods: Periods, counts: bo
         return any(term.stem in GENERAL for term in following[:1])
     if word == "between":
         return any(periods.used(term.start) for term in following[:1])
-    return word in ("most", "each", "per") and any(term.word in ("recent", "year") for term in following[:1])
+    is_idiom = word in ("most", "each", "per") and any(term.word in ("recent", "year") for term in following[:1])
+    return is_idiom or (word == "each" and len(periods.stretches) > 1 and counts)
 
 
 def _optional(terms: list[Term]) -> bool | None:

@@ -109,6 +109,12 @@ def test_a_sites_lists_for_two_years_are_one_calendar_in_whatever_order():
     assert ask("when is Kite Day in Oslo?", contents).text == "Kite Day: Friday 6 June 2031"
 
 
+def test_a_mistyped_year_does_not_hide_its_holiday():
+    contents = table("Holiday|Date", "One|1 Jan 2031", "Kite Day|4 Jun 2013", "Yule|25 Dec 2031")
+    assert "Kite Day: 4 Jun 2013" in ask("holidays in June", contents).notes[0]
+    assert ask("holidays in 2020", contents).status == "not_found"
+
+
 def test_stated_weekdays_must_bear_out_the_year_though_one_may_be_a_slip():
     rows = "Holiday|Date|Day", "Charter Day|17 January|Friday", "Kite Day|4 June|Sun", "Winter Day|25 Dec|Thu"
     assert "Kite Day" in ask("holidays in June 2031", table(*rows)).text

@@ -31,7 +31,7 @@ def test_working_days(question, days):
 
 
 def test_each_stretch_is_labelled_with_its_purpose():
-    answer = ask("two weeks of home working from Jan 6 and then two of leave: how many days is that?")
+    answer = ask("two weeks of home working from Jan 6 and then two of leave: how many days is each?")
     assert [line.partition(" from")[0] for line in answer.text.splitlines()] == [
         "Home working: 9 working days",
         "Leave: 10 working days",
