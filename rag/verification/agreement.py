@@ -31,7 +31,7 @@ def same_value(stated: Figure, source: Source) -> bool:
         return _same_time(stated, source.figure)
     if (said := stated.number) and (found := source.figure.number):
         return _rounds_to(found.total, said) if source.origin is Origin.COMPUTED else _same_amount(stated, source)
-    if isinstance(two, DateSpan) and said and not stated.unit:
+    if isinstance(two, DateSpan) and said and not stated.unit and source.text:
         return said.total in (two.day, two.year)
     return one == two
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from datetime import date, timedelta
 from decimal import Decimal
+from functools import partial
 from itertools import pairwise, permutations
 
 from rag.tables.calculator import Calculation, CalculationError, Operand, calculate
@@ -46,10 +47,12 @@ def compute(expression: str, find: Callable[[Figure], Source | None], said: str)
     units += ["day" for each in calculation.operands if isinstance(each.value, date)]
     units += [unit for unit, factors in _FACTORS_OF.items() if set(factors) & {*constants} - {12}]
     lines = (*dict.fromkeys(working), calculation.working)
-    return [
-        Source(_figure(value), Origin.COMPUTED, labels=(" , ".join(units),), operands=tuple(operands), working=lines)
-        for value in reversed(calculation.steps)
-    ] + [Source(_figure(value), Origin.ASKER) for value in constants if calculation.steps]
+    # "9000 * 1" does not make the asker's guess a result.
+    guesses = [each.figure.number.total for each in operands if each.origin is Origin.ASKER and each.figure.number]
+    steps = [value for value in reversed(calculation.steps) if calculation.worded or value not in guesses]
+    result = partial(Source, origin=Origin.COMPUTED, labels=(" , ".join(units),), operands=tuple(operands))
+    plain = [Source(_figure(value), Origin.ASKER) for value in constants if steps]
+    return [*(result(_figure(value), working=lines) for value in steps), *plain]
 
 
 def wrong_direction(text: str, sources: Sequence[Source], answer: str) -> Fault | None:

@@ -49,16 +49,25 @@ def words_about(stated: Figure, text: str, figures: Sequence[Figure]) -> list[st
 
 
 def misplaced_cell(
-    stated: Figure, cell: Evidence, about: Sequence[str], question: str, answer: str, seen: Sequence[Evidence]
+    stated: Sequence[Figure], cell: Evidence, about: Sequence[str], question: str, answer: str, seen: Sequence[Evidence]
 ) -> Fault | None:
-    """The claim's own words decide. Where they name neither cell, the question's do."""
+    """The claim's own words decide. Where they name neither cell, the question's do.
+
+    `stated` is the cell's figure, and then any that it is computed with.
+    """
     wordings, asked = [Wording(text) for text in about], Wording(question)
     assert cell.row and cell.column is not None
-    shared = [column_labels(cell)[cell.column], *cell.row.sections, *filter(_has_words, cell.row.cells)]
+    worded = [text for text in cell.row.cells if any(map(str.isalpha, text))]
+    shared = [
+        " ".join(filter(str.isalpha, words(cell.text))),
+        column_labels(cell)[cell.column],
+        *cell.row.sections,
+        *worded,
+    ]
     for rival in _rivals(cell, seen):
         figures = read_figures(rival.value)
-        unlike = figures and (stated.family == "%") != any(each.family == "%" for each in figures)
-        if unlike or any(same_value(stated, Source(each, Origin.CITED)) for each in figures):
+        unlike = figures and (stated[0].family == "%") != any(each.family == "%" for each in figures)
+        if unlike or any(same_value(one, Source(two, Origin.CITED)) for one in stated for two in figures):
             continue
         lead = next(filter(None, (_lead(wording, rival, shared, 0.5) for wording in wordings)), 0)
         if not lead and not (rival.value and rival.value in answer):
@@ -67,7 +76,7 @@ def misplaced_cell(
             own, other = (", ".join(filter(None, labels))[:LONGEST_LABEL] for labels in (rival.own, rival.labels))
             return Fault(
                 Kind.NEIGHBOUR,
-                f"“{stated.text}” is the cell for “{own}”, but the words fit “{other}”, which has "
+                f"“{stated[0].text}” is the cell for “{own}”, but the words fit “{other}”, which has "
                 f"“{rival.value or 'nothing'}”. Use the right cell, and name its row and column as the table does.",
             )
     return None
@@ -145,10 +154,6 @@ def _rivals(cell: Evidence, seen: Sequence[Evidence]) -> Iterator[Rival]:
             yield Rival(unit.row.cells[column], (_title(cell),), (_title(unit),))
 
 
-def _has_words(text: str) -> bool:
-    return any(map(str.isalpha, text))
-
-
 def _title(unit: Evidence) -> str:
     table = unit.block.table
     return " ".join([*unit.block.path[-1:], table.caption, *table.context]) if table else ""
@@ -159,7 +164,7 @@ def _lead(wording: Wording, rival: Rival, shared: Sequence[str], enough: float) 
     mine, my_share = _said(wording, rival.own, rival.labels)
     theirs, their_share = _said(wording, rival.labels, rival.own)
     fits = [wording.fit(label) for label in shared if label not in rival.own]
-    explained = {place for fit in fits if fit.coverage >= WITHIN for place in fit.said}
+    explained = {place for fit in fits if fit.coverage >= WITHIN or fit is fits[0] for place in fit.said}
     for_own = {place for place in mine if mine[place] > theirs.get(place, 0)}
     for_other = {
         place for place in theirs if theirs[place] > mine.get(place, 0) and theirs[place] >= LIKELY

@@ -51,9 +51,8 @@ class _Answer:
         self.asked = " \n".join(dict.fromkeys(said))
         self.text = "\n".join(claim.text[:LONGEST_CLAIM] for claim in claims)
         self.cited = list(dict.fromkeys(unit for claim in claims for unit in claim.evidence))
-        self.operands = read_figures(
-            " ; ".join(each for claim in claims for each in claim.calculations)[:LONGEST_CLAIM]
-        )
+        sums = [read_figures(each[:LONGEST_CLAIM]) for claim in claims for each in claim.calculations]
+        self.operands = [each for figures in sums if sum(x.text != "1" for x in figures) > 1 for each in figures]
         self.foreign = is_foreign(self.text) and (len(words(self.text)) > 8 or is_foreign(ask.question.text))
         self.askers = list(askers_sources(self.asked, ask.today))
         self.results: list[Source] = []
@@ -106,7 +105,13 @@ class _Check:
             yield from (each for each in self.nearby if same_value(figure, each) and self._may_borrow(figure, each))
 
     def _operand(self, figure: Figure) -> Source | None:
-        known = (*self.cited, *self.answer.askers, *self.context, *self.answer.results, *self.nearby)
+        said = subject_stems(f"{self.text} {self.answer.asked}")
+        near = [
+            each
+            for each in self.nearby
+            if each.in_cell or each.unit in self.answer.cited or said & subject_stems(each.text)
+        ]
+        known = (*self.cited, *self.answer.askers, *self.context, *self.answer.results, *near)
         found = [each for each in known if same_value(figure, each) and not difference(figure, "", each)]
         return min(found, key=lambda each: not each.figure.end and not each.working, default=None)
 
@@ -139,6 +144,11 @@ class _Check:
         if source.origin is Origin.ASKER and source.text and not figure.is_loose:
             used = any(same_value(each, source) for each in answer.operands)
             return None if used else rivals.echoed(figure, self.text, self.cited, answer.text, answer.foreign)
+        cells = {each.unit: each.figure for each in source.operands if each.unit and each.in_cell}
+        for cell, operand in cells.items():
+            operands, about = [operand, *cells.values()], rivals.words_about(figure, self.text, [])
+            if fault := rivals.misplaced_cell(operands, cell, about, answer.ask.query, answer.text, answer.seen):
+                return fault
         if source.origin is not Origin.CITED or not source.unit or figure.is_loose or source.unit.basis:
             return None
         about, cell = rivals.words_about(figure, self.text, self.figures), source.unit
@@ -149,7 +159,7 @@ class _Check:
         values = [each for each in answer.own(cell) if each.unit != cell]
         if _is_label(cell) and any(same_value(x, each) for x in self.figures if x != figure for each in values):
             return None
-        return rivals.misplaced_cell(figure, cell, about, answer.ask.query, answer.text, answer.seen)
+        return rivals.misplaced_cell([figure], cell, about, answer.ask.query, answer.text, answer.seen)
 
     def _may_borrow(self, figure: Figure, source: Source) -> bool:
         """Not where a cited unit has a figure of that sort which the claim leaves out, and fits the claim as well."""

@@ -6,7 +6,9 @@ import re
 
 from rag.text.words import WORD, fold, is_stop, word_set
 
-_BREAK = re.compile(r"[;|\n()—]|[,:](?!\d)|\.\s|\s[-–]\s|\b(?:but|while|whereas|so|and|or|versus|vs)\b", re.IGNORECASE)
+_BREAK = re.compile(
+    r"[;|\n()—]|[,:](?!\d)|\.\s|\s[-–]\s|\b(?:but|while|whereas|so|and|or|versus|vs|against)\b", re.IGNORECASE
+)
 _DENIALS = word_set("not no never cannot neither nor none nothing nobody without")
 _ENGLISH = word_set(
     """the is are be been of and you your yours it its they their we our this that these those to for with from by at

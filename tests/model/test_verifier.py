@@ -265,3 +265,10 @@ def test_any_text_gets_one_outcome_a_claim():
         made = replace(claim("", text, expression, "85 / 12"), evidence=tuple(chance.sample(seen(), 2)))
         assert isinstance(check(question, made)[0], Support | Fault)
         assert isinstance(verify_remark(text, asked(question), seen()), Fault | None)
+
+
+def test_a_sum_does_not_hide_a_neighbouring_cell_or_the_askers_guess():
+    question, text = "Three nights in Appleby?", "Three summer nights at a hotel in Appleby cost ${}."
+    assert kind(question, "$140", text.format(420), "140 * 3") is None
+    assert kind(question, "$140", text.format(270), "90 * 3") is Kind.NEIGHBOUR
+    assert kind("Is it $900?", "boot", "Yes, it is $900.", "900 * 1") is Kind.ECHO
