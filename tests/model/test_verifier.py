@@ -49,7 +49,7 @@ def kind(question, *parts):
         ("My boots cost $120. Covered?", "boot", "Your $120 boots are covered up to $85."),
         ("When does the canteen open?", "canteen", "The canteen opens at 07:30."),
         ("When is the supper?", "17 October", "The harvest supper is on Saturday, October 17."),
-        ("When is Blossom Day?", "Blossom", "Blossom Day is the second Monday in May, 11 May 2026."),
+        ("When is Blossom Day?", "Blossom", "Blossom Day is the 2nd Monday of May."),
         ("Where do I book?", "Book at", "Book at https://orchard.example/Supper."),
         ("Can I claim for gloves?", "Gloves", "No, you cannot be reimbursed for gloves."),
         ("Is sun cream paid for?", "sun cream", "Sun cream is not paid for."),
@@ -107,7 +107,8 @@ def test_a_neighbours_figure_is_stopped(question, cites, text):
         ("When does the canteen open?", "canteen", "The canteen opens at 7:30 pm.", Kind.FIGURE),
         ("When is the supper?", "17 October", "The supper is on 17 October 2027.", Kind.FIGURE),
         ("When is the supper?", "17 October", "The supper is on Friday 17 October.", Kind.FIGURE),
-        ("When is Blossom Day?", "Blossom", "Blossom Day is on 18 May 2026.", Kind.FIGURE),
+        ("When is Blossom Day?", "Blossom", "Blossom Day is the third Monday in May.", Kind.FIGURE),
+        ("Are lockers free?", "", "They are free.", Kind.UNRELATED),
         ("Where do I book?", "Book at", "Book at https://orchard.example/dinner.", Kind.CONTACT),
         ("Where do I book?", "Book at", "Book at https://orchard.example/supper.", Kind.CONTACT),
         ("Where do I book?", "Book at", "Book at supper.orchard.org.", Kind.CONTACT),
@@ -264,3 +265,10 @@ def test_any_text_gets_one_outcome_a_claim():
         made = replace(claim("", text, expression, "85 / 12"), evidence=tuple(chance.sample(seen(), 2)))
         assert isinstance(check(question, made)[0], Support | Fault)
         assert isinstance(verify_remark(text, asked(question), seen()), Fault | None)
+
+
+def test_a_sum_does_not_hide_a_neighbouring_cell_or_the_askers_guess():
+    question, text = "Three nights in Appleby?", "Three summer nights at a hotel in Appleby cost ${}."
+    assert kind(question, "$140", text.format(420), "140 * 3") is None
+    assert kind(question, "$140", text.format(270), "90 * 3") is Kind.NEIGHBOUR
+    assert kind("Is it $900?", "boot", "Yes, it is $900.", "900 * 1") is Kind.ECHO
