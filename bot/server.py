@@ -49,6 +49,7 @@ async def run_until(
         async with serving(web, listener) if listener else nullcontext(), asyncio.TaskGroup() as tasks:
             warming = tasks.create_task(health.warm_up())
             tasks.create_task(services.upkeep.run(stop))
+            tasks.create_task(services.syncer.run(stop))
             # With no platform to reply on, waiting jobs are left for a process that has one.
             if gateways:
                 tasks.create_task(conversation.run(stop))

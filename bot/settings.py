@@ -15,6 +15,7 @@ from bot.network import NetworkOptions, set_up_network
 from bot.slack.options import SlackOptions
 from bot.teams.options import TeamsOptions
 from ingestion.options import ReadingOptions
+from ingestion.sources.options import SourceOptions
 from rag.calendars.options import CalendarOptions
 from rag.encoders.options import EncoderOptions
 from rag.errors import PolicybotError
@@ -29,6 +30,7 @@ ENV_FILE = Path(".env")
 class Settings(
     BaseSettings,
     LibraryOptions,
+    SourceOptions,
     ReadingOptions,
     EncoderOptions,
     RetrievalOptions,

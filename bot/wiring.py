@@ -18,6 +18,8 @@ from bot.checks import Check
 from bot.conversation.store.purge import purge_versions
 from bot.settings import Settings
 from ingestion.pipeline import Pipeline
+from ingestion.sources.schedule import Syncer
+from ingestion.sources.store import Sources
 from ingestion.upkeep import Upkeep
 from rag.cache import Cache, MemoryCache, RedisCache
 from rag.encoders.base import CrossEncoder, Embedder
@@ -59,6 +61,14 @@ class Services:
     @cached_property
     def engine(self) -> Engine:
         return build_engine(self.settings, self.sentence_encoder, self.cross_encoder, self.cache, self.model)
+
+    @cached_property
+    def sources(self) -> Sources:
+        return Sources(self.library)
+
+    @cached_property
+    def syncer(self) -> Syncer:
+        return Syncer(self.sources, self.pipeline, self.jobs, self.settings)
 
     async def warm_up(self) -> None:
         """Do now what would slow the first question."""

@@ -13,6 +13,7 @@ RUN POLICYBOT_DATA_DIR=/tmp/data policybot ask "Which holidays are there?" --doc
     && chmod -R a+rX /opt/policybot/models
 
 FROM python:3.11-slim
+RUN apt-get update && apt-get install -y --no-install-recommends rclone && rm -rf /var/lib/apt/lists/*
 RUN useradd --uid 10001 --create-home policybot \
     && install -d -o policybot -g policybot -m 700 /data
 COPY --from=build /opt/policybot /opt/policybot

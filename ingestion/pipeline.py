@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import partial
@@ -25,7 +26,8 @@ from rag.library.embedding import Embeddings, embed_chunks
 from rag.library.intake import Draft, find_twin
 from rag.library.library import Library
 from rag.library.records import LOCAL, Status, Upload
-from rag.library.snapshot import Snapshot, Stored
+from rag.library.schema import versions
+from rag.library.snapshot import Lineage, Snapshot, Stored, having, named
 from rag.library.view import Version
 from rag.metrics import UPLOADS, timed
 
@@ -76,8 +78,8 @@ class Pipeline:
             receipt = await self._ingest(upload, progress or quietly, vet)
         except Refusal as refusal:
             UPLOADS.labels("refused").inc()
-            # At the command line the refusal is seen at once, and its path is nobody else's business.
-            if upload.place != LOCAL:
+            # At the command line it is seen at once, and its path is nobody else's business. A source keeps its own.
+            if upload.place != LOCAL and not upload.source:
                 await self._library.record_refusal(upload, str(refusal))
             raise
         UPLOADS.labels(receipt.outcome).inc()
@@ -120,18 +122,23 @@ class Pipeline:
     async def _ingest(self, upload: Upload, progress: Progress, vet: Vet | None) -> Receipt:
         library = self._library
         digest = await asyncio.to_thread(lambda: sha256(upload.data).hexdigest())
-        snapshot = await library.catalog.snapshot()
-        lineage = snapshot.find(upload.place, upload.identity)
+        which = (upload.place, upload.identity)
+        lineage = (await library.catalog.about(named(*which))).find(*which)
         if await library.intake.is_cancelled(upload):
             return Receipt("cancelled")
-        copies = [stored for stored in snapshot.stored.values() if stored.digest == digest]
-        if lineage is None and upload.place == LOCAL and (copy := _local_copy(snapshot, copies)):
+        if upload.source and lineage and lineage.versions[-1].digest == digest:
+            return await self._receipt(lineage.versions[-1].id, is_new=False)
+        holders = await library.catalog.about(having(versions.c.digest == digest))
+        copies = [stored for stored in holders.stored.values() if stored.digest == digest]
+        if lineage is None and upload.place == LOCAL and not upload.source and (copy := _local_copy(holders, copies)):
             return await self._receipt(copy.id, is_new=False)
         if (twin := find_twin(lineage, upload, digest)) and (known := await library.intake.commit(upload, digest)):
             # A job that is run again after a crash gives the receipt that it would have given.
             is_retry = twin.file_ids == (upload.file_id,)
             return await self._receipt(known, is_new=is_retry or twin.state == "pending")
         document, chunks = await self.read(upload.data, upload.name, progress)
+        if upload.source and lineage and (same := await self._read_alike(lineage, upload, document)):
+            return await self._receipt(same, is_new=False)
         if vet and not upload.needs_approval and await vet(document):
             upload = replace(upload, needs_approval=True)
         like = copies[-1] if copies else lineage.versions[-1] if lineage else None
@@ -144,8 +151,24 @@ class Pipeline:
             return await self._receipt(version_id, is_new=False)
         return await self._receipt(version_id, is_new=True, document=document)
 
+    async def _read_alike(self, lineage: Lineage, upload: Upload, document: Document) -> str | None:
+        """The id of the version that says the same in other bytes, as each export of an online document does.
+
+        The last counts even if it was rolled back, or the next export would undo that.
+        """
+        last = lineage.versions[-1]
+        for stored in [last, *(each for each in lineage.accepted[-1:] if each is not last)]:
+            earlier = await self._document(stored)
+            if earlier and stored.parser < PARSER_VERSION:
+                with suppress(KeyError, Refusal):
+                    original = await self._library.contents.original(stored.id)
+                    earlier = await read_isolated(original, upload.name, self._options)
+            if earlier and earlier.model_copy(update={"name": document.name}) == document:
+                return stored.id if stored is last else await self._library.intake.commit(upload, stored.digest)
+        return None
+
     async def _receipt(self, version_id: str | None, *, is_new: bool, document: Document | None = None) -> Receipt:
-        snapshot = await self._library.catalog.snapshot()
+        snapshot = await self._library.catalog.about(having(versions.c.id == version_id))
         if (stored := snapshot.stored.get(version_id or "")) is None:
             return Receipt("cancelled")
         document = document or await self._document(stored)
@@ -192,9 +215,7 @@ class Pipeline:
 def _local_copy(snapshot: Snapshot, copies: list[Stored]) -> Stored | None:
     """The same bytes under a second path would only crowd the search results."""
     for stored in copies:
-        if (
-            snapshot.lineages[stored.version.document_id].place == LOCAL
-            and snapshot.status(stored, date.today()) == "live"
-        ):
+        lineage = snapshot.lineages[stored.version.document_id]
+        if lineage.place == LOCAL and not lineage.source and snapshot.status(stored, date.today()) == "live":
             return stored
     return None

@@ -41,7 +41,7 @@ class Upkeep:
         """Every long-running process runs this until `stop` is set."""
         async with asyncio.TaskGroup() as group:
             chores = [
-                group.create_task(_repeat(chore, seconds))
+                group.create_task(repeat(chore, seconds))
                 for chore, seconds in (
                     (self._jobs.depths, FOLLOW_SECONDS),
                     (self._follow, FOLLOW_SECONDS),
@@ -151,7 +151,7 @@ async def _each(versions: list[Stored], work: Callable[[Stored], Awaitable[None]
         await work(stored)
 
 
-async def _repeat(chore: Callable[[], Awaitable[object]], seconds: float) -> None:
+async def repeat(chore: Callable[[], Awaitable[object]], seconds: float) -> None:
     while True:
         try:
             # Outages are logged by the workers and shown by the readiness check.

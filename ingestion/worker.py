@@ -5,11 +5,12 @@ from __future__ import annotations
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
+from typing import Any, TypeVar
 
 from rag.errors import PolicybotError, Unavailable
 from rag.library.jobs import Job, Jobs, Lane
@@ -27,6 +28,7 @@ DRAIN_SECONDS = 20.0
 ABANDON_AFTER = timedelta(days=1)
 CRASHED = "Something went wrong each time that I tried this, so I have given up. The bot's log has the details."
 
+Result = TypeVar("Result")
 Settlement = Callable[[], Awaitable[None]]
 
 
@@ -217,3 +219,18 @@ class Worker:
         with suppress(Unavailable):
             for job in running.values():
                 await self._jobs.release(job, 0)
+
+
+async def leased(jobs: Jobs, job: Job, work: Coroutine[Any, Any, Result]) -> Result:
+    """Do a seized job's work here, for as long as its lease holds, and then free its key."""
+    task = asyncio.create_task(work)
+    try:
+        while not (await asyncio.wait([task], timeout=jobs.lease.total_seconds() / 3))[0]:
+            if not await jobs.renew([job.key]):
+                raise Unavailable("It was cancelled, or another process took it over.")
+        return task.result()
+    finally:
+        task.cancel()
+        await asyncio.gather(task, return_exceptions=True)
+        with suppress(Unavailable):
+            await jobs.discard(job)

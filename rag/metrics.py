@@ -16,6 +16,8 @@ VERIFIER_STOPS = Counter("policybot_verifier_stops", "Model answers and plans th
 MODEL_TOKENS = Counter("policybot_model_tokens", "Tokens sent to and received from the model.", ["direction"])
 MODEL_FAILURES = Counter("policybot_model_failures", "Model calls that gave no usable reply, by cause.", ["cause"])
 QUEUE_DEPTH = Gauge("policybot_queue_depth", "Jobs waiting or running, by lane.", ["lane"])
+SOURCE_SUCCESS = Gauge("policybot_source_success_timestamp_seconds", "A source's last good sync.", ["source", "kind"])
+SOURCE_FAILING = Gauge("policybot_source_failing", "1 if a source's last sync failed.", ["source", "kind", "cause"])
 
 
 @contextmanager

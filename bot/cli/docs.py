@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, TypeVar
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from bot.cli.common import out, printable, run
+from bot.cli.common import out, printable, with_services
 from rag.errors import PolicybotError
 
 if TYPE_CHECKING:
     from bot.wiring import Services
     from rag.library.records import DocumentInfo
 
-Result = TypeVar("Result")
 Name = Annotated[str, typer.Argument(help="A document's file name, path, title or id.")]
 
 app = typer.Typer(help="List, inspect, roll back and remove documents.", invoke_without_command=True)
@@ -38,12 +37,12 @@ def list_documents() -> None:
     """Show every document, with where it came from and who sees it."""
     from bot.conversation.documents.names import SHORT_ID, summary
 
-    documents = _with_services(_all)
+    documents = with_services(_all)
     if not documents:
         out.print("The library is empty. Add files with `policybot ingest`.")
         return
     rows = [
-        [each.id[:SHORT_ID], each.name, each.place, "public" if each.published else each.visibility, summary(each)]
+        [each.id[:SHORT_ID], each.name, _origin(each), "public" if each.published else each.visibility, summary(each)]
         for each in documents
     ]
     _print_table(["Id", "Document", "Place", "Audience", "Status"], rows)
@@ -52,7 +51,7 @@ def list_documents() -> None:
 @app.command()
 def history(name: Name) -> None:
     """Show a document's versions, and what each one changed."""
-    _with_services(lambda services: _show_history(services, name))
+    with_services(lambda services: _show_history(services, name))
 
 
 @app.command("roll-back")
@@ -70,7 +69,7 @@ def roll_back(
         await services.library.roll_back(document.id, target.version.id)
         out.print(printable(f"{document.name} is back at version {target.number}."))
 
-    _with_services(act)
+    with_services(act)
 
 
 app.command("rollback", hidden=True)(roll_back)
@@ -79,11 +78,13 @@ app.command("rollback", hidden=True)(roll_back)
 @app.command()
 def remove(name: Name, yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False) -> None:
     """Delete a document for good, with its versions, vectors and stored answers."""
-    document = _with_services(lambda services: _find(services, name))
+    document = with_services(lambda services: _find(services, name))
     if not yes:
         typer.confirm(printable(f"Remove {document.name} and all its versions for good?"), abort=True)
-    _with_services(lambda services: services.library.remove(document.id))
+    with_services(lambda services: services.library.remove(document.id))
     out.print(printable(f"Removed {document.name}."))
+    if document.source:
+        out.print(f"Syncs leave it out until you run: policybot sources include {document.source}", soft_wrap=True)
 
 
 @app.command()
@@ -97,7 +98,7 @@ def approve(name: Name) -> None:
             raise PolicybotError(f"No version of {document.name} is waiting for approval.")
         out.print(printable(f"Approved version {entry.number} of {document.name}."))
 
-    _with_services(act)
+    with_services(act)
 
 
 @app.command()
@@ -111,7 +112,7 @@ def corrections(switch: Annotated[Switch | None, typer.Argument(help="Leave out 
             await ledger.switch_corrections(switch is Switch.on)
         return await ledger.corrections_on()
 
-    out.print(f"Corrections are {'on' if _with_services(act) else 'off'}.")
+    out.print(f"Corrections are {'on' if with_services(act) else 'off'}.")
 
 
 async def _show_history(services: Services, name: str) -> None:
@@ -121,9 +122,10 @@ async def _show_history(services: Services, name: str) -> None:
     from ingestion.changes import describe_changes
     from rag.library.records import OPERATOR
 
-    entries = (await _find(services, name)).history
+    document = await _find(services, name)
+    entries, unnamed = document.history, "sync" if document.source else "ingest"
     rows = [
-        [str(each.number), f"{each.version.uploaded_at:%Y-%m-%d %H:%M} UTC", each.uploader or "ingest", standing(each)]
+        [str(each.number), f"{each.version.uploaded_at:%Y-%m-%d %H:%M} UTC", each.uploader or unnamed, standing(each)]
         for each in entries
     ]
     _print_table(["Version", "Uploaded", "By", "Status"], rows)
@@ -148,24 +150,17 @@ async def _find(services: Services, name: str) -> DocumentInfo:
     if not found:
         raise PolicybotError(f"There is no document called {name}. `policybot docs list` shows them all.")
     if len(found) > 1:
-        choices = ", ".join(f"{each.id[:SHORT_ID]} ({each.path or each.place})" for each in found)
+        choices = ", ".join(f"{each.id[:SHORT_ID]} ({each.path or _origin(each)})" for each in found)
         raise PolicybotError(f"Several documents are called {name}. Give one's id instead: {choices}.")
     return found[0]
 
 
+def _origin(document: DocumentInfo) -> str:
+    return f"{document.place}, source {document.source}" if document.source else document.place
+
+
 def _resolved(name: str) -> str:
     return str(Path(name).resolve())
-
-
-def _with_services(action: Callable[[Services], Awaitable[Result]]) -> Result:
-    from bot.settings import load_settings
-    from bot.wiring import open_services
-
-    async def act() -> Result:
-        async with open_services(load_settings()) as services:
-            return await action(services)
-
-    return run(act())
 
 
 def _print_table(header: Sequence[str], rows: Sequence[Sequence[str]]) -> None:

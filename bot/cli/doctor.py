@@ -15,6 +15,7 @@ from rag.errors import PolicybotError
 if TYPE_CHECKING:
     from bot.settings import Settings
     from bot.wiring import Services
+    from ingestion.sources.records import Source
 
 
 def doctor() -> None:
@@ -48,6 +49,8 @@ async def _checks(settings: Settings) -> AsyncIterator[Check]:
             for check in await services.checks():
                 yield check
             yield await _tried("language model", _model(services))
+            for source in await services.sources.all():
+                yield await _tried(f"source {source.id}", _source(services, source))
     except PolicybotError as error:
         yield Check("stores", False, str(error))
     for check in [*missing_parts(), *await check_slack(settings), *await _teams(settings)]:
@@ -92,3 +95,17 @@ async def _model(services: Services) -> str:
         return "none, so answers quote and compute; set GOOGLE_API_KEY to have Gemini word them"
     await services.model.check()
     return services.model.name
+
+
+async def _source(services: Services, source: Source) -> str:
+    """As the last sync found it, and whether this machine has what the next one needs."""
+    from ingestion.sources.kinds import connect
+
+    standing = f"{source.kind} {source.location}: {await services.sources.standing(source)}"
+    try:
+        await connect(source, services.settings).aclose()
+    except PolicybotError as error:
+        raise PolicybotError(f"{standing}. {error}") from None
+    if source.error:
+        raise PolicybotError(f"{standing}. {source.error}")
+    return standing

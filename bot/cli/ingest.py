@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from rich.console import Console
 
-from bot.cli.common import err, out, printable, run
+from bot.cli.common import above_bar, err, out, printable, progress_bar, with_services
 from bot.cli.stores import report_rebuild
 from rag.errors import Refusal
 
@@ -18,8 +18,6 @@ if TYPE_CHECKING:
     from bot.wiring import Services
     from ingestion.pipeline import Receipt
 
-# Hidden files, and the lock files that Office leaves beside an open document.
-NOT_DOCUMENTS = (".", "~$")
 OUTCOMES = {
     "added": "added",
     "replaced": "replaced the earlier version",
@@ -35,22 +33,12 @@ def ingest(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", readable=False, help="Files and folders.")],
 ) -> None:
     """Add files, and folders recursively, to the library."""
-    if not run(_ingest(paths)):
+    if not with_services(lambda services: ingest_paths(services, paths, out)):
         raise typer.Exit(1)
-
-
-async def _ingest(paths: Sequence[Path]) -> bool:
-    from bot.settings import load_settings
-    from bot.wiring import open_services
-
-    async with open_services(load_settings()) as services:
-        return await ingest_paths(services, paths, out)
 
 
 async def ingest_paths(services: Services, paths: Sequence[Path], receipts: Console) -> bool:
     """Whether every file was taken. Refusals go to stderr, and do not stop the other files."""
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
-
     files, all_taken = [], True
     for path in paths:
         found, faults = _files_under(path)
@@ -60,8 +48,7 @@ async def ingest_paths(services: Services, paths: Sequence[Path], receipts: Cons
         files += found
     await services.upkeep.refresh(report_rebuild)
     added = set()
-    columns = (TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
-    with Progress(*columns, console=err, transient=True, disable=not err.is_terminal, redirect_stdout=False) as bar:
+    with progress_bar() as bar:
         whole, step = bar.add_task("files", total=len(files)), bar.add_task("", total=None)
         for file in files:
             name = printable(file.name)
@@ -76,9 +63,7 @@ async def ingest_paths(services: Services, paths: Sequence[Path], receipts: Cons
                 err.print(printable(f"{file}: {refusal}"))
                 all_taken = False
             else:
-                # While the bar is drawn, only its own console can print above it.
-                console = err if err.is_terminal and receipts.is_terminal else receipts
-                console.print(printable(_receipt_text(name, receipt)), soft_wrap=True)
+                above_bar(receipts).print(printable(_receipt_text(name, receipt)), soft_wrap=True)
                 if receipt.outcome == "added":
                     added.add(file.name)
             bar.advance(whole)
@@ -88,6 +73,8 @@ async def ingest_paths(services: Services, paths: Sequence[Path], receipts: Cons
 
 def _files_under(path: Path) -> tuple[list[Path], list[str]]:
     """The files, and a line for each folder that gave none. What is no folder is left for the pipeline to judge."""
+    from ingestion.sources.base import NOT_DOCUMENTS
+
     if not os.path.isdir(path):  # noqa: PTH112 (Path.is_dir raises for a path that is out of reach)
         return [path], []
     files: list[Path] = []

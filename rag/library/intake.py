@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import and_, delete, exists, insert, select, update
+from sqlalchemy import delete, exists, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from rag.documents import Document
@@ -16,7 +16,10 @@ from rag.library.contents import Contents, Packed
 from rag.library.embedding import Embeddings
 from rag.library.records import Upload, Visibility, now, platform_of
 from rag.library.schema import documents, embeddings, failures, files, places, removals, versions
-from rag.library.snapshot import Lineage, Stored
+from rag.library.snapshot import Lineage, Stored, named
+
+# A source knows nothing of its channel, so whatever chat has said of that stands.
+LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
 
 
 @dataclass(frozen=True)
@@ -49,6 +52,10 @@ def document_removal(place: str, identity: str) -> str:
 def file_removal(scope: str, file_id: str) -> str:
     """`scope` is a place, or a whole platform."""
     return digest_of("file", scope, file_id)
+
+
+def source_removal(source: str) -> str:
+    return digest_of("source", source)
 
 
 def find_twin(lineage: Lineage | None, upload: Upload, digest: str) -> Stored | None:
@@ -96,9 +103,10 @@ class Intake:
         async with self._catalog.change() as connection:
             if await _is_cancelled(connection, upload):
                 return None
-            named = and_(documents.c.place == upload.place, documents.c.identity == upload.identity)
-            lineage = (await self._catalog.within(connection, named)).find(upload.place, upload.identity)
-            await note_place(self._catalog, connection, upload.place, upload.visibility, upload.received_at)
+            which = (upload.place, upload.identity)
+            lineage = (await self._catalog.within(connection, named(*which))).find(*which)
+            known_at = LONG_AGO if upload.source else upload.received_at
+            await note_place(self._catalog, connection, upload.place, upload.visibility, known_at)
             if lineage and (twin := find_twin(lineage, upload, digest)):
                 version_id = twin.id
                 if upload.by_owner or upload.uploader == lineage.uploader:
@@ -122,7 +130,8 @@ class Intake:
             if (await connection.execute(update(versions).filter_by(id=stored.id).values(draft.columns))).rowcount:
                 await connection.execute(delete(embeddings).filter_by(version_id=draft.version_id))
                 await self._contents.store(connection, draft.version_id, original, draft.packed)
-                await self._contents.store_embeddings(connection, draft.version_id, draft.vectors)
+                if draft.vectors:
+                    await self._contents.store_embeddings(connection, draft.version_id, draft.vectors)
 
     async def confirm_reading(self, stored: Stored, parser: int, vectors: Embeddings | None) -> None:
         """Keep a version's reading under this parser's name, and with new vectors if there are any."""
@@ -138,7 +147,8 @@ class Intake:
         document_id = lineage.id if lineage else new_id()
         if lineage is None:
             row = {"id": document_id, "place": upload.place, "identity": upload.identity, "uploader": upload.uploader}
-            await connection.execute(insert(documents).values(**row, published=False, changed_at=now()))
+            origin = {"source": upload.source, "link": upload.link} if upload.source else {}
+            await connection.execute(insert(documents).values(**row, **origin, published=False, changed_at=now()))
         elif not upload.needs_approval:
             await mark_renewed(connection, document_id)
         await connection.execute(
@@ -173,5 +183,7 @@ async def _is_cancelled(connection: AsyncConnection, upload: Upload) -> bool:
     keys = [document_removal(upload.place, upload.identity)]
     if upload.file_id:
         keys += [file_removal(scope, upload.file_id) for scope in (upload.place, platform_of(upload.place))]
+    if upload.source:
+        keys.append(source_removal(upload.source))
     removed = exists().where(removals.c.key.in_(keys), removals.c.removed_at >= upload.received_at)
     return bool(await connection.scalar(select(removed)))

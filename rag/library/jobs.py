@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from typing import Any, Literal, get_args
 
-from sqlalchemy import ColumnElement, and_, delete, false, func, select, true, update
+from sqlalchemy import ColumnElement, and_, delete, false, func, or_, select, true, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from rag.errors import Unavailable
@@ -106,6 +106,21 @@ class Jobs:
             rows = await connection.execute(update(jobs).where(jobs.c.key.in_(keys)).values(lease).returning(jobs))
             claimed = [Job(r.key, lane, r.kind, r.payload, r.created_at, r.attempts, r.blocked_since) for r in rows]
         return sorted(claimed, key=lambda job: job.created_at)
+
+    async def seize(self, key: str, lane: Lane, kind: str, payload: Mapping[str, Any]) -> Job | None:
+        """Lease one job for this process, adding it if need be. None while it is running."""
+        # Delayed, so that no worker takes it in between.
+        await self.add(key, lane, kind, payload, delay=self.lease.total_seconds())
+        await self.recover()
+        is_free = or_(jobs.c.holder.is_(None), jobs.c.due_at <= now())
+        lease = {"holder": self._presence.name(), "due_at": now() + self.lease, "attempts": 1, "done": False}
+        taken = await self._update(and_(jobs.c.key == key, is_free), **lease, payload=dict(payload))
+        return Job(key, lane, kind, dict(payload), now(), attempts=1) if taken else None
+
+    async def discard(self, job: Job) -> None:
+        """Finish a job so that its key can be used again."""
+        async with self._database.write() as connection:
+            await connection.execute(delete(jobs).where(self._held([job.key])))
 
     async def renew(self, keys: Collection[str]) -> set[str]:
         """Extend leases. A key missing from the result was cancelled, or another process has it now."""

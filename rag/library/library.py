@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import date, timedelta
 from itertools import takewhile
 
@@ -40,6 +40,8 @@ from rag.library.view import Content, LibraryView, Version
 log = logging.getLogger(__name__)
 
 CACHED_VIEWS = 64
+# In one transaction, for which every other writer to SQLite waits.
+REMOVED_AT_ONCE = 50
 KEEP_FAILURES = timedelta(days=30)
 KEEP_REMOVALS = timedelta(days=7)
 GONE = "That document is no longer in the library."
@@ -151,15 +153,25 @@ class Library:
 
     async def remove(self, document_id: str) -> bool:
         """Purge a document with all its versions, and cancel uploads of it that are under way."""
-        async with self.catalog.change() as connection:
-            snapshot = await self.catalog.within(connection)
-            if (lineage := snapshot.lineages.get(document_id)) is None:
-                return False
-            version_ids = [stored.id for stored in lineage.versions]
-            await note_removal(self.catalog, connection, document_removal(lineage.place, lineage.identity))
-            await delete_versions(connection, snapshot, lineage, version_ids, self.purge_hooks)
-        await self._purge(version_ids)
-        return True
+        return bool(await self.remove_all([document_id]))
+
+    async def remove_all(self, document_ids: Sequence[str]) -> int:
+        """As `remove`, and says how many were still there."""
+        count = 0
+        for start in range(0, len(document_ids), REMOVED_AT_ONCE):
+            purged: list[str] = []
+            async with self.catalog.change() as connection:
+                snapshot = await self.catalog.within(connection)
+                for lineage in filter(None, map(snapshot.lineages.get, document_ids[start : start + REMOVED_AT_ONCE])):
+                    version_ids = [stored.id for stored in lineage.versions]
+                    await note_removal(self.catalog, connection, document_removal(lineage.place, lineage.identity))
+                    await delete_versions(connection, snapshot, lineage, version_ids, self.purge_hooks)
+                    purged, count = purged + version_ids, count + 1
+                    if lineage.superseded_by:
+                        snapshot = await self.catalog.within(connection)
+            if purged:
+                await self._purge(purged)
+        return count
 
     async def withdraw(self, platform: str, file_id: str, place_id: str | None = None) -> list[Withdrawal]:
         """A file was deleted, or unshared from one place: purge its version, unless another file has the same bytes."""

@@ -35,6 +35,7 @@ class LiveView:
             *sorted(entry_of(stored) for stored in self._live.values()),
             *("coming", *sorted(version.id for version in self.coming.values())),
             *("previous", *sorted(version.id for version in self._previous.values())),
+            *sorted(f"{key} {version.warning}" for key, version in self.versions.items() if version.warning),
         )
 
     def on(self, day: date) -> LiveView:

@@ -16,7 +16,7 @@ Status = Literal["pending", "live", "scheduled", "replaced", "retired"]
 """On a given day. A retired version was rolled back, or the file that replaced it was deleted."""
 
 LOCAL = "local"
-"""The place of files added by `ingest`."""
+"""The place of files added by `ingest`, and of sources for all members."""
 
 
 def now() -> datetime:
@@ -66,7 +66,9 @@ class Upload:
     place: str = LOCAL
     visibility: Visibility = "public"
     path: str | None = None
-    """A local file's resolved path, which identifies it in place of its name."""
+    """A local file's resolved path, or a file's key in its source, which identifies it in place of its name."""
+    source: str | None = None
+    """The id of the source that it was fetched from."""
     uploader: str = ""
     by_owner: bool = False
     """An owner may replace what others uploaded."""
@@ -111,6 +113,8 @@ class DocumentInfo:
     superseded_by: str | None
     history: tuple[VersionInfo, ...]
     """Newest first."""
+    source: str | None = None
+    """The id of the source that it follows."""
 
     @property
     def live(self) -> VersionInfo | None:

@@ -36,7 +36,7 @@ async def delete_versions(
     if live is not None and live.id in version_ids:
         replaced = [stored.id for stored in lineage.accepted[: lineage.accepted.index(live)]]
         for other in snapshot.lineages.values():
-            if lineage in snapshot.successors(other):
+            if other.superseded_by and lineage in snapshot.successors(other):
                 replaced += [stored.id for stored in other.accepted]
         await connection.execute(update(versions).where(versions.c.id.in_(replaced)).values(state="retired"))
     for hook in hooks:

@@ -63,8 +63,12 @@ documents = Table(
     Column("identity", Text, nullable=False),
     Column("uploader", Text, nullable=False),
     Column("published", Boolean, nullable=False),
-    Column("superseded_by", Text),
+    Column("superseded_by", Text, index=True),
     Column("changed_at", Moment, nullable=False),
+    # These three are for a document that follows a source.
+    Column("source", Text, index=True),
+    Column("link", Text),
+    Column("warning", Text),
     UniqueConstraint("place", "identity", name="documents_identity"),
 )
 
@@ -80,7 +84,7 @@ versions = Table(
     Column("uploaded_at", Moment, nullable=False),
     Column("received_at", Moment, nullable=False),
     Column("effective", Date),
-    Column("digest", Text, nullable=False),
+    Column("digest", Text, nullable=False, index=True),
     Column("pages", Integer),
     Column("chunks", Integer, nullable=False),
     Column("parser", Integer, nullable=False),

@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, exists, select, true
+from sqlalchemy import ColumnElement, Row, and_, exists, func, select, true
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from rag.library.records import LOCAL, Audience, DocumentInfo, State, Status, VersionInfo, Visibility
@@ -54,6 +54,7 @@ class Lineage:
     superseded_by: str | None
     changed_at: datetime
     versions: tuple[Stored, ...]
+    source: str | None
 
     @cached_property
     def accepted(self) -> list[Stored]:
@@ -151,9 +152,10 @@ class Snapshot:
             visibility=lineage.visibility,
             published=lineage.published,
             uploader=lineage.uploader,
-            path=lineage.identity if lineage.place == LOCAL else None,
+            path=lineage.identity if lineage.place == LOCAL and not lineage.source else None,
             superseded_by=lineage.superseded_by,
             history=tuple(reversed(history)),
+            source=lineage.source,
         )
 
     @cached_property
@@ -168,15 +170,25 @@ class Snapshot:
         return any(heir.in_effect(day) for heir in self.successors(lineage))
 
 
+def named(place: str, identity: str) -> ColumnElement[bool]:
+    return and_(documents.c.place == place, documents.c.identity == identity)
+
+
+def having(version: ColumnElement[bool]) -> ColumnElement[bool]:
+    """Picks the documents that have such a version, with all their others."""
+    return documents.c.id.in_(select(versions.c.document_id).where(version).correlate(None))
+
+
 async def load_lineages(
     connection: AsyncConnection, embedder: str, which: ColumnElement[bool] | None = None
 ) -> dict[str, Lineage]:
     """One statement, so that it sees one moment."""
     embedded = exists().where(embeddings.c.version_id == versions.c.id, embeddings.c.embedder == embedder)
-    of_document = [documents.c[name] for name in ("place", "identity", "published", "superseded_by", "changed_at")]
+    of_document = documents.c["place", "identity", "published", "superseded_by", "changed_at", "source", "warning"]
+    link = func.coalesce(documents.c.link, files.c.link).label("link")
     query = (
         select(versions, *of_document, documents.c.uploader.label("first_uploader"), places.c.visibility)
-        .add_columns(files.c.file_id, files.c.link, embedded.label("embedded"))
+        .add_columns(files.c.file_id, link, embedded.label("embedded"))
         .select_from(versions.join(documents).join(places).outerjoin(files))
         .where(true() if which is None else which)
         .order_by(versions.c.document_id, versions.c.uploaded_at, versions.c.received_at, versions.c.id)
@@ -197,13 +209,16 @@ def _lineage(rows: Sequence[Row[Any]]) -> Lineage:
         superseded_by=row.superseded_by,
         changed_at=row.changed_at,
         versions=tuple(_stored(list(group)) for _, group in groupby(rows, lambda row: row.id)),
+        source=row.source,
     )
 
 
 def _stored(rows: Sequence[Row[Any]]) -> Stored:
     row = rows[0]
     return Stored(
-        version=Version(row.id, row.document_id, row.name, row.title, row.uploaded_at, row.effective, row.link),
+        version=Version(
+            row.id, row.document_id, row.name, row.title, row.uploaded_at, row.effective, row.link, row.warning or ""
+        ),
         state=row.state,
         uploader=row.uploader,
         digest=row.digest,

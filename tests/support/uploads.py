@@ -41,3 +41,11 @@ class CountingEmbedder:
     def embed_passages(self, texts):
         self.passages += texts
         return self._embedder.embed_passages(texts)
+
+
+def write_policies(folder, **days):
+    """A leave policy for each name, with that many days. Two underscores in a name make a folder."""
+    for name, number in days.items():
+        path = folder / f"{name.replace('__', '/')}.md"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(leave_policy(number))
