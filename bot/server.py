@@ -16,6 +16,7 @@ from bot.installation import require
 from bot.settings import Settings
 from bot.web_server import serving
 from bot.wiring import Services, open_services
+from ingestion import chores
 from rag.errors import PolicybotError
 
 logger = logging.getLogger(__name__)
@@ -47,7 +48,7 @@ async def run_until(
         for gateway in listening:
             await gateway.listen(web, conversation.accept)
         async with serving(web, listener) if listener else nullcontext(), asyncio.TaskGroup() as tasks:
-            warming = tasks.create_task(health.warm_up())
+            tasks.create_task(chores.run_until(stop, health.warm_up()))
             tasks.create_task(services.upkeep.run(stop))
             tasks.create_task(services.syncer.run(stop))
             # With no platform to reply on, waiting jobs are left for a process that has one.
@@ -55,7 +56,6 @@ async def run_until(
                 tasks.create_task(conversation.run(stop))
             await stop.wait()
             logger.info("Stopping: finishing the jobs in hand")
-            warming.cancel()
             for gateway in listening:
                 await gateway.stop_listening()
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from datetime import date
 
+from ingestion.chores import repeat, run_until
 from ingestion.pipeline import Pipeline, quietly
 from ingestion.reading import PARSER_VERSION
 from ingestion.worker import Worker
 from rag.cache import Cache
-from rag.errors import Refusal, Unavailable
+from rag.errors import Refusal
 from rag.library.indexer import in_use
 from rag.library.jobs import Job, Jobs
 from rag.library.library import Library
@@ -39,22 +39,15 @@ class Upkeep:
 
     async def run(self, stop: asyncio.Event) -> None:
         """Every long-running process runs this until `stop` is set."""
-        async with asyncio.TaskGroup() as group:
-            chores = [
-                group.create_task(repeat(chore, seconds))
-                for chore, seconds in (
-                    (self._jobs.depths, FOLLOW_SECONDS),
-                    (self._follow, FOLLOW_SECONDS),
-                    (self._audit, AUDIT_SECONDS),
-                    (self._prune, PRUNE_SECONDS),
-                )
-            ]
-            rebuilding = Worker(self._jobs, "rebuilds", self._rebuild_job, self._rebuild_failed)
+        await run_until(
+            stop,
+            repeat(self._jobs.depths, FOLLOW_SECONDS),
+            repeat(self._follow, FOLLOW_SECONDS),
+            repeat(self._audit, AUDIT_SECONDS),
+            repeat(self._prune, PRUNE_SECONDS),
             # A rebuild can take hours and nobody waits for it, so it is cut short, not drained.
-            chores.append(group.create_task(rebuilding.run(asyncio.Event())))
-            await stop.wait()
-            for chore in chores:
-                chore.cancel()
+            Worker(self._jobs, "rebuilds", self._rebuild_job, self._rebuild_failed).run(asyncio.Event()),
+        )
 
     async def catch_up(self) -> None:
         """Bring the index in line with the catalog."""
@@ -149,14 +142,3 @@ async def _each(versions: list[Stored], work: Callable[[Stored], Awaitable[None]
         if progress:
             progress(stored.version.name, done, len(versions))
         await work(stored)
-
-
-async def repeat(chore: Callable[[], Awaitable[object]], seconds: float) -> None:
-    while True:
-        try:
-            # Outages are logged by the workers and shown by the readiness check.
-            with suppress(Unavailable):
-                await chore()
-        except Exception:
-            log.exception("Upkeep failed")
-        await asyncio.sleep(seconds)

@@ -12,6 +12,7 @@ from datetime import timedelta
 from functools import partial
 from typing import Any, TypeVar
 
+from ingestion.chores import cancel_all
 from rag.errors import PolicybotError, Unavailable
 from rag.library.jobs import Job, Jobs, Lane
 from rag.library.records import now
@@ -100,9 +101,7 @@ class Worker:
             if self._running:
                 await asyncio.wait(self._running, timeout=DRAIN_SECONDS)
         finally:
-            heartbeat.cancel()
-            await self._put_back()
-            await asyncio.gather(heartbeat, return_exceptions=True)
+            await self._put_back(heartbeat)
 
     async def run_until_idle(self) -> None:
         """Work until the lane holds no job, not even a delayed one."""
@@ -211,11 +210,9 @@ class Worker:
                 if job.key not in held:
                     task.cancel()
 
-    async def _put_back(self) -> None:
+    async def _put_back(self, heartbeat: asyncio.Task[None]) -> None:
         running = dict(self._running)
-        for task in running:
-            task.cancel()
-        await asyncio.gather(*running, return_exceptions=True)
+        await cancel_all([heartbeat, *running])
         with suppress(Unavailable):
             for job in running.values():
                 await self._jobs.release(job, 0)
@@ -230,7 +227,6 @@ async def leased(jobs: Jobs, job: Job, work: Coroutine[Any, Any, Result]) -> Res
                 raise Unavailable("It was cancelled, or another process took it over.")
         return task.result()
     finally:
-        task.cancel()
-        await asyncio.gather(task, return_exceptions=True)
+        await cancel_all([task])
         with suppress(Unavailable):
             await jobs.discard(job)

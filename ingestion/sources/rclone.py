@@ -146,7 +146,7 @@ class Rclone(Connector):
         assert process.stdout and process.stderr
         complaints = asyncio.create_task(process.stderr.read())
         try:
-            while part := await asyncio.wait_for(process.stdout.read(2**16), SILENCE_SECONDS):
+            while part := await _next_part(process.stdout):
                 yield part
             if status := await process.wait():
                 cause: Cause = "missing" if status in NOT_FOUND_EXITS else "unreachable"
@@ -158,6 +158,11 @@ class Rclone(Connector):
                 process.kill()
             # A process is not seen to end while its pipes hold anything.
             await asyncio.gather(process.stdout.read(), complaints, process.wait(), return_exceptions=True)
+
+
+async def _next_part(stream: asyncio.StreamReader) -> bytes:
+    async with asyncio.timeout(SILENCE_SECONDS):
+        return await stream.read(2**16)
 
 
 def _stamp(entry: dict[str, Any]) -> str:

@@ -8,13 +8,13 @@ import time
 from contextlib import suppress
 from datetime import timedelta
 
+from ingestion.chores import repeat, run_until
 from ingestion.pipeline import Pipeline
 from ingestion.sources.base import SourceError
 from ingestion.sources.options import SourceOptions
 from ingestion.sources.records import Source
 from ingestion.sources.store import SourceGone, Sources
 from ingestion.sources.syncing import Outcome, Sync, Watcher
-from ingestion.upkeep import repeat
 from ingestion.worker import Worker, leased
 from rag.library.jobs import Job, Jobs
 from rag.library.records import now
@@ -35,13 +35,8 @@ class Syncer:
 
     async def run(self, stop: asyncio.Event) -> None:
         """Every long-running process runs this. A sync is cut short at `stop`, since it can go on anywhere."""
-        async with asyncio.TaskGroup() as group:
-            chores = [group.create_task(repeat(self.look, LOOK_SECONDS))]
-            if self._options.sync_minutes:
-                chores.append(group.create_task(self.worker().run(asyncio.Event())))
-            await stop.wait()
-            for chore in chores:
-                chore.cancel()
+        working = [self.worker().run(asyncio.Event())] if self._options.sync_minutes else []
+        await run_until(stop, repeat(self.look, LOOK_SECONDS), *working)
 
     def worker(self) -> Worker:
         return Worker(self._jobs, "syncs", self._handle, self._give_up)

@@ -30,8 +30,8 @@ async def test_a_stored_library_opens_with_all_that_was_in_it(stored, start, tmp
     assert (await view.content(rates)).document.blocks[-1].table.rows[-1] == ["Bicycle", "$0.20"]
     assert (await view.original(rates)).startswith(b"Vehicle,")
 
-    turn = await Turns(services.database).latest(
-        "slack:C000000005", "1798179974.317537", "U000000003", now().replace(year=9999)
+    (turn,) = await Turns(services.database).latest(
+        "slack:C000000005", "1798179974.317537", "U000000003", now().replace(year=9999), 1
     )
     assert "5 days" in turn.answer.text and turn.answer.citations[0].version_id in view.versions
     async with services.database.read() as connection:

@@ -11,9 +11,9 @@ from bot.settings import Settings
 from bot.wiring import open_services
 from ingestion import pipeline, upkeep
 from rag.errors import Unavailable
-from rag.library import indexer
+from rag.library import database, indexer
 from rag.library.embedding import EMBEDDED_ROW_GROUPS
-from rag.library.index import base, embedded, server
+from rag.library.index import base, server
 from rag.library.records import MEMBER
 from tests.support.uploads import CountingEmbedder, found, leave_policy, upload
 from tests.support.waiting import until
@@ -148,7 +148,7 @@ async def test_the_index_is_not_written_on_a_nearly_full_disk(start, monkeypatch
     services = await start()
     await upload(services, 20)
     with monkeypatch.context() as patch:
-        patch.setattr(embedded, "MIN_FREE_BYTES", 2**62)
+        patch.setattr(database, "MIN_FREE_BYTES", 2**62)
         with pytest.raises(Unavailable, match="disk is full"):
             await upload(services, 25)
         assert "20 days" in await found(services)
