@@ -5,12 +5,14 @@ from __future__ import annotations
 import asyncio
 import logging
 import time
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
+from typing import Any, TypeVar
 
+from ingestion.chores import cancel_all
 from rag.errors import PolicybotError, Unavailable
 from rag.library.jobs import Job, Jobs, Lane
 from rag.library.records import now
@@ -27,6 +29,7 @@ DRAIN_SECONDS = 20.0
 ABANDON_AFTER = timedelta(days=1)
 CRASHED = "Something went wrong each time that I tried this, so I have given up. The bot's log has the details."
 
+Result = TypeVar("Result")
 Settlement = Callable[[], Awaitable[None]]
 
 
@@ -98,9 +101,7 @@ class Worker:
             if self._running:
                 await asyncio.wait(self._running, timeout=DRAIN_SECONDS)
         finally:
-            heartbeat.cancel()
-            await self._put_back()
-            await asyncio.gather(heartbeat, return_exceptions=True)
+            await self._put_back(heartbeat)
 
     async def run_until_idle(self) -> None:
         """Work until the lane holds no job, not even a delayed one."""
@@ -209,11 +210,23 @@ class Worker:
                 if job.key not in held:
                     task.cancel()
 
-    async def _put_back(self) -> None:
+    async def _put_back(self, heartbeat: asyncio.Task[None]) -> None:
         running = dict(self._running)
-        for task in running:
-            task.cancel()
-        await asyncio.gather(*running, return_exceptions=True)
+        await cancel_all([heartbeat, *running])
         with suppress(Unavailable):
             for job in running.values():
                 await self._jobs.release(job, 0)
+
+
+async def leased(jobs: Jobs, job: Job, work: Coroutine[Any, Any, Result]) -> Result:
+    """Do a seized job's work here, for as long as its lease holds, and then free its key."""
+    task = asyncio.create_task(work)
+    try:
+        while not (await asyncio.wait([task], timeout=jobs.lease.total_seconds() / 3))[0]:
+            if not await jobs.renew([job.key]):
+                raise Unavailable("It was cancelled, or another process took it over.")
+        return task.result()
+    finally:
+        await cancel_all([task])
+        with suppress(Unavailable):
+            await jobs.discard(job)
