@@ -9,7 +9,7 @@ from rag.answers import Answer, Passage, Proposal
 from rag.encoders.base import Embedder
 from rag.library.view import Content
 from rag.question.ask import Ask
-from rag.tables.bind import Binder, Pick, vocabulary
+from rag.tables.bind import Binder, Pick, terms_for, vocabulary
 from rag.tables.check import Signs, limits, missing_label, read_signs, strength
 from rag.tables.likeness import Likeness
 from rag.tables.match import Wording
@@ -45,14 +45,15 @@ class TableAnswerer:
         if not ranks or len(request.terms) > MOST_TERMS:
             return None
         families: dict[tuple[str, ...], list[Pick]] = {}
-        plain, wordings = Wording(request.terms, SYNONYMS), {}
+        plain, wordings = Wording(request.terms, SYNONYMS), dict[tuple[str, ...], Wording]()
         for sheet in ranks:
-            if len(wordings) < MOST_ENCODED and sheet.family not in wordings:
-                synonyms, _ = self._likeness.compare(request, vocabulary(sheet))
-                wordings[sheet.family] = plain if synonyms == SYNONYMS else Wording(request.terms, synonyms)
-            families.setdefault(sheet.family, []).extend(
-                Binder(request, wordings.get(sheet.family, plain), sheet).picks()
-            )
+            if sheet.family not in wordings:
+                is_near = len(wordings) < MOST_ENCODED
+                synonyms = self._likeness.compare(request, vocabulary(sheet))[0] if is_near else SYNONYMS
+                terms = terms_for(request, sheet)
+                is_plain = (terms, synonyms) == (request.terms, SYNONYMS)
+                wordings[sheet.family] = plain if is_plain else Wording(terms, synonyms)
+            families.setdefault(sheet.family, []).extend(Binder(request, wordings[sheet.family], sheet).picks())
 
         def merit(pick: Pick) -> float:
             return pick.score - RANK_COST * math.log(1 + ranks[pick.sheet])

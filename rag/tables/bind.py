@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from decimal import Decimal
 from typing import NamedTuple
 
 from rag.tables.match import LOOSE, WITHIN, Wording
 from rag.tables.request import Request
 from rag.tables.sheets import LONGEST_LABEL, Axis, Sheet
-from rag.tables.terms import read_terms, years_in
+from rag.tables.terms import Term, read_terms, years_in
+from rag.text.values import Code, Number
 from rag.text.words import stems
 
 MOST_LABELS_TRIED = 400
@@ -65,7 +67,8 @@ class Binder:
             said = fit(
                 title[: 4 * LONGEST_LABEL].lstrip("0123456789.") if title[1:3].strip("0123456789") else title
             ).said
-            _merge(self._titled, said.items())
+            is_prose = len(title) > LONGEST_LABEL
+            _merge(self._titled, ((p, q) for p, q in said.items() if not (is_prose and self._request.weights[p] > 1)))
         columns = defaultdict(list)
         for column, levels in enumerate(sheet.headers):
             # Under "30 June" and "2030", the upper header does not answer for 30 June 2029.
@@ -95,11 +98,16 @@ class Binder:
         telling = [place for place, _ in said if self._titled.get(place, 0) < fit.said[place]]
         if not heads:
             telling = [place for place in telling if place not in self._request.light]
-        if not said or not (fit.whole or telling):
+        whole = fit.whole or (heads and all(years_in(term.text) for term in fit.missing))
+        if (
+            not said
+            or not (whole or telling)
+            or (not heads and all(self._request.words[p] in ("i", "my") for p, _ in said))
+        ):
             return None
         if len(label) > LONGEST_LABEL or not (heads or column is None or column in self._sheet.naming or fit.whole):
             said = tuple((place, min(quality, LOOSE + fit.coverage / 2)) for place, quality in said)
-        return Mention(fit.whole, round(fit.coverage, 2), said, column, heads, fit.opposed and fit.coverage >= 0.5)
+        return Mention(whole, round(fit.coverage, 2), said, column, heads, fit.opposed and fit.coverage >= 0.5)
 
     def _row_groups(self) -> list[tuple[tuple[Mention, ...], list[int]]]:
         found, shut_out = defaultdict(list), set[int]()
@@ -152,6 +160,18 @@ class Binder:
 def _merge(said: dict[int, float], more: Iterable[tuple[int, float]]) -> None:
     for place, quality in more:
         said[place] = max(said.get(place, 0), quality)
+
+
+def terms_for(request: Request, sheet: Sheet) -> tuple[Term, ...]:
+    """Under the title "AB pay scale", the code AB-7 means the row that is numbered 7."""
+    words = {term.word.upper() for title in sheet.titles for term in read_terms(title)}
+    terms = list(request.terms)
+    for place, term in enumerate(terms):
+        if isinstance(term.value, Code) and sheet.kinds[sheet.naming[0]] == "number":
+            series = term.value.key.rstrip("0123456789")
+            if series in words and series != term.value.key:
+                terms[place] = replace(term, value=Number(Decimal(term.value.key.removeprefix(series))))
+    return tuple(terms)
 
 
 def vocabulary(sheet: Sheet) -> list[str]:

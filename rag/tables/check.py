@@ -25,6 +25,8 @@ class Signs:
     base: float
     bound: float
     """The logarithm of the weight of the terms that chose its rows and columns."""
+    titled: float
+    """The same, of those that only its titles have."""
     stray: float
     """The words that nothing accounts for, each by how far it is from the table's own."""
     stray_share: float
@@ -34,6 +36,8 @@ class Signs:
     """Those of them that other rows or columns have."""
     unsaid_row: float
     unsaid_column: float
+    clash: float
+    """Stray words where part of a label went unsaid: "emergency visit" against "Routine visit"."""
     all_rows: float
     """Stray words where no row is named, so that one of them may be a row that is not there."""
     guessed: float
@@ -49,6 +53,8 @@ class Signs:
 WEIGHTS = Signs(
     base=2.5,
     bound=1.0,
+    titled=0.3,
+    clash=-1.0,
     stray=-0.6,
     stray_share=-3.0,
     qualifiers=-1.0,
@@ -92,6 +98,9 @@ def limits(plan: Plan) -> list[Term]:
             stops |= request.ask.periods.used(term.start) and place not in request.light
             stops |= term.stem in PER_PERIOD and bool(stems & PER_PERIOD)
         ignored += [term] * stops
+    # Days up to a date or between two are for a calendar to count.
+    if request.ask.wants == "length" and (request.says("till", "until") or any(t.until for t in request.terms)):
+        return list(request.terms)
     # A row called "July" is not July 2032 in a calendar for 2031.
     asked = [request.terms[place] for place in request.dates if any(place in pick.said for pick in plan.picks)]
     for cell in cells if asked else ():
@@ -139,6 +148,8 @@ def read_signs(plan: Plan, picks: Sequence[Pick], likeness: Mapping[str, float],
     return Signs(
         base=1,
         bound=math.log(0.5 + sum(request.weights[place] for place in named)),
+        titled=math.log(1 + sum(request.weights[place] for place in plan.said.keys() - named)),
+        clash=min(sum(stray.values()), 2) * (1 - min(max(rows, default=1), max(columns, default=1))),
         stray=sum(stray.values()),
         stray_share=sum(stray.values()) / (sum(stray.values()) + sum(request.weights[p] for p in plan.said) + 0.1),
         qualifiers=sum(weight for place, weight in stray.items() if _qualifies(plan, place)),

@@ -15,6 +15,8 @@ EXACT, WITHIN, LIKELY, LOOSE = 1.0, 0.9, 0.8, 0.6
 """The same word or value; a figure in a band or a day in a month; initials, a typo or a synonym; an abbreviation."""
 LONGEST_INITIALS = 7
 SHORTEST_TYPO = 6
+LONGEST_GUESSED = 120
+"""Among the many words of a longer label, one is always like one of the question's."""
 _DAYS_IN = {"day": Decimal(1), "week": Decimal(7), "month": Decimal("30.4375"), "year": Decimal("365.25")}
 _VOWELS = frozenset("aeiou")
 _Forms = dict[str, tuple[range, bool]]
@@ -71,6 +73,8 @@ class Wording:
         agrees: dict[int, bool] = {}
         pairs = sorted(self._pairs(terms, wanted, forms), key=lambda pair: -pair[2])
         for own, other, quality in pairs:
+            if len(label) > LONGEST_GUESSED and quality < WITHIN:
+                continue
             if terms[other].value and quality < found.get(other, 0):
                 continue  # "Over 8" is named by "over 8", and then not by "over 10" as well.
             said[own], found[other] = max(said.get(own, 0), quality), max(found.get(other, 0), quality)
@@ -90,7 +94,8 @@ class Wording:
             term = terms[place]
             for own, quality in self._like(term).items():
                 in_order = bool(own and place) and self.terms[own - 1].stem == terms[place - 1].stem
-                if in_order or (term.is_stop == self.terms[own].is_stop and not self._counts_other(own, terms, place)):
+                is_word = term.is_stop == self.terms[own].is_stop or quality == LIKELY
+                if in_order or (is_word and not self._counts_other(own, terms, place)):
                     yield own, place, quality
             run, joined = self._short_forms.get(_compact(term), (range(0), False))
             if joined or term.text.isupper():
@@ -165,6 +170,8 @@ def _short_forms(terms: Sequence[Term]) -> _Forms:
             if term.value:
                 if len(run) == 2:
                     forms.setdefault(every + term.word, (run, False))  # "G5" for "grade 5"
+                break
+            if term.is_stop and terms[end - 2].is_stop and term.word != "the":
                 break
             every += term.word[0]
             if not term.is_stop:

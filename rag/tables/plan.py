@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
+from decimal import Decimal
 
 from rag.tables.bind import Pick
 from rag.tables.dating import dating, in_force, span_of
 from rag.tables.match import LIKELY, Wording, amounts_alike
 from rag.tables.request import Request
-from rag.tables.sheets import Cell
-from rag.tables.terms import dates_in, read_terms
+from rag.tables.sheets import Cell, Sheet
+from rag.tables.terms import dates_in, read_terms, years_in
 from rag.text.values import DateSpan, Interval, Number, unit_named
+from rag.text.words import word_set
 
 TIE = 0.06
 MOST_NARROWED = 600
 MOST_OPERANDS = 5
 TOTALS = frozenset(("sum", "average", "max", "min"))
+_PEOPLE = word_set("name contact person")
 _LINKS = ("and", "or", "vs", "versus", "than", "to", "from", "plus", "of", "compared")
 
 
@@ -44,19 +47,37 @@ class Plan:
 
 def make_plan(request: Request, best: Pick, family: Sequence[Pick]) -> Plan | None:
     """`family` holds the picks of the best one's table, and of the tables in a series with it."""
-    chosen = _named_things(request, best, family)
+    chosen = _printed_change(request, best, family) or _named_things(request, best, family)
     said = {place: max(pick.said.get(place, 0) for pick in chosen) for pick in chosen for place in pick.said}
     exact = {p for pick in chosen for p, each in pick.named.items() if dict(each.said)[p] > LIKELY}
     plan = Plan(request, chosen, said, {cue for place, cue in request.cues.items() if place not in exact})
     for pick in chosen:
-        ties = [each for each in family if abs(each.score - pick.score) < TIE and each.said.keys() == pick.said.keys()]
+        ties = [
+            each
+            for each in (pick, *family)
+            if abs(each.score - pick.score) < TIE and each.said.keys() == pick.said.keys()
+        ]
         cells = [cell for each in ties if each.named.keys() == pick.named.keys() for cell in _cells(plan, each)]
+        cells = list(dict.fromkeys(cells))
         plan.cells += _dated(plan, pick, _narrowed(plan, pick, cells)) if 0 < len(cells) <= MOST_NARROWED else cells
     plan.cells = list(dict.fromkeys(plan.cells))
     if plan.cells:
         _filter(plan)
         _choose_operation(plan)
     return plan if plan.cells else None
+
+
+def _printed_change(request: Request, best: Pick, family: Sequence[Pick]) -> list[Pick]:
+    """The table's own column for the change between its two dates, which is better than working it out."""
+    cues = {place for place, cue in request.cues.items() if cue in ("difference", "percent")}
+    headers = list(map(best.sheet.header, range(best.sheet.table.width)))
+    dated = {term.value for header in headers for term in years_in(header)}
+    for pick in family if cues and len(dated) == 2 else ():
+        named = {place for place, each in pick.named.items() if each.heads}
+        if pick.sheet is best.sheet and pick.places == best.places and len(pick.columns) == 1 and cues <= named:
+            said = {place: LIKELY for header in headers for place in Wording(request.terms).fit(header).said}
+            return [replace(pick, said={p: q for p, q in said.items() if p in request.dates} | pick.said)]
+    return []
 
 
 def _named_things(request: Request, best: Pick, family: Sequence[Pick]) -> list[Pick]:
@@ -72,7 +93,11 @@ def _named_things(request: Request, best: Pick, family: Sequence[Pick]) -> list[
         new |= {p for p in pick.said if request.terms[p].value and p not in (*pick.named, *request.dates)}
         for other in chosen:
             new -= other.named.keys() | {p for p in other.said if not (p in pick.named and pick.named[p].whole)}
-        return sum(request.weights[p] for p in new if request.cues.get(p) in (None, "contact"))
+        return sum(
+            request.weights[p]
+            for p in new
+            if not request.terms[p].is_stop and request.cues.get(p) in (None, "contact", "max", "min")
+        )
 
     chosen = [min((pick for pick in own if pick.score >= best.score - 1e-9), key=spread)]
     while len(chosen) < MOST_OPERANDS and (others := [pick for pick in own if pick.named and gain(pick)]):
@@ -85,12 +110,28 @@ def _cells(plan: Plan, pick: Pick) -> list[Cell]:
     """Where no column is named: those of the kind that is asked for, the rows' names, or else all the others."""
     sheet, columns, wants = pick.sheet, pick.columns, plan.request.wants
     if not columns:
-        others = [column for column in range(sheet.table.width) if column not in (*sheet.naming, *pick.keys)]
-        columns = [column for column in others if sheet.kinds[column] in wants]
+        # Figures that stand before the rows' names only number the rows.
+        first = min(sheet.naming) if sheet.kinds[0] == "number" else 0
+        others = [column for column in range(first, sheet.table.width) if column not in (*sheet.naming, *pick.keys)]
+        columns = [column for column in others if sheet.kinds[column] in wants and "fax" not in _words(sheet, column)]
+        if columns and "contact" in wants:
+            columns = sorted(
+                {*columns, *(c for c in others if sheet.kinds[c] == "text" and _PEOPLE & _words(sheet, c))}
+            )
         if not columns and not set(pick.keys) & set(sheet.naming) and plan.request.says("which", "who", "many", "list"):
             columns = sheet.naming[-1:]
-        columns = columns or ([] if "contact" in wants else others)
+        columns = columns or others
+    elif "contact" in wants and plan.request.says("contact", "reach") and "contact" not in plan.cues:
+        columns = [
+            c
+            for c, kind in enumerate(sheet.kinds)
+            if c in columns or (kind == "contact" and "fax" not in _words(sheet, c))
+        ]
     return [Cell(sheet, place, column) for place in pick.places for column in columns]
+
+
+def _words(sheet: Sheet, column: int) -> set[str]:
+    return {term.word for term in read_terms(sheet.header(column))}
 
 
 def _narrowed(plan: Plan, pick: Pick, cells: list[Cell]) -> list[Cell]:
@@ -190,10 +231,12 @@ def _choose_operation(plan: Plan) -> None:
         if len(plan.picks) > 1 or len(headers) <= 1 or asked <= {"max", "min"} or is_range:
             plan.operation, plan.cells = asked.pop(), cells if len(plan.picks) > 1 else parts or cells
     elif len(cells) == 1:
-        per = {unit_named(word.removesuffix("ly")) for word in pick.sheet.header(cells[0].column).lower().split()}
+        words = (term.word for label in (*cells[0].all_labels, *pick.sheet.titles[-1:]) for term in read_terms(label))
+        per = {unit_named(word.replace("ily", "y").removesuffix("ly")) for word in words} - {"", "year", "%"}
         for place, term in enumerate(request.terms):
-            if place not in plan.said and isinstance(term.value, Number) and term.value.unit in per - {"", "year"}:
-                plan.operation, plan.quantity, plan.said[place] = "times", term.value, LIKELY
+            wanted = Number(Decimal(12), "month") if term.word in ("annual", "yearly") else term.value
+            if place not in plan.said and isinstance(wanted, Number) and {wanted.unit} == per and not wanted.ordinal:
+                plan.operation, plan.quantity, plan.said[place] = "times", wanted, LIKELY
     if plan.operation != "show":
         plan.said |= {
             place: 1 for place, cue in request.cues.items() if cue in (plan.operation, "difference", "percent")

@@ -22,7 +22,7 @@ CUES = {
     "list": "list all every each per which",
     "now": "current currently now today latest",
     "next": "next upcoming",
-    "contact": "contact reach call email phone",
+    "contact": "contact reach call ring email phone",
 }
 _CUE_OF = {stem(word): cue for cue, words in CUES.items() for word in words.split()}
 # What tables say in one word and people in another, where the encoder does not see it.
@@ -38,15 +38,16 @@ _SAME = [
         "nightly night",
         "max maximum top highest high peak",
         "min minimum bottom lowest low start entry",
-        "phone telephone tel call number",
+        "phone telephone tel call ring number",
         "percent percentage",
         "change increase decrease rise variance",
     )
 ]
 SYNONYMS = {word: group for group in _SAME for word in group}
-LIGHT = frozenset(
-    map(stem, word_set("amount value figure number rate cost price pay salary earn make date name table year day work"))
-)
+SYNONYMS |= dict.fromkeys(("i", "my"), frozenset(map(stem, ("employee", "ee"))))  # As against the employer's share.
+_LIGHT = """amount value figure number rate cost price pay salary earn make date name table year day work across whats im
+    ive pls"""
+LIGHT = frozenset(map(stem, _LIGHT.split()))
 """Words that a question about almost any table may have, and that limit nothing when no label has them."""
 PER_PERIOD = frozenset(map(stem, word_set("annual yearly monthly weekly biweekly fortnightly daily hourly")))
 VALUE_WEIGHT, LIGHT_WEIGHT = 1.5, 0.5

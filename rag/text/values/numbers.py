@@ -85,8 +85,8 @@ _BEFORE = re.compile(
     re.IGNORECASE,
 )
 _AFTER = re.compile(
-    r"(?P<least>\s?\+|\s(?:or|and|&) (?:more|over|above|greater|higher|longer|older|up|beyond|onwards?)\b|\splus$)"
-    r"|(?P<most>\s(?:or|and|&) (?:less|fewer|under|below|lower|younger)\b)",
+    r"(?P<least>\s?\+|\s(?:or|and|&) (?:more|over|above|greater|higher|longer|older|up|beyond|onwards?)(?![a-z])|\splus$)"
+    r"|(?P<most>\s(?:or|and|&) (?:less|fewer|under|below|lower|younger)(?![a-z]))",
     re.IGNORECASE,
 )
 _TRAILING_UNIT = re.compile(rf"\s?({_either([unit for unit in UNITS if unit != 'p'])})s?(?![a-z])", re.IGNORECASE)
