@@ -6,28 +6,24 @@ import math
 from collections.abc import Mapping, Sequence
 
 from rag.answers import Answer, Passage, Proposal
-from rag.encoders.base import Embedder
 from rag.library.view import Content
 from rag.question.ask import Ask
-from rag.tables.bind import Binder, Pick, terms_for, vocabulary
-from rag.tables.check import Signs, limits, missing_label, read_signs, strength
-from rag.tables.likeness import Likeness
-from rag.tables.match import Wording
+from rag.tables.bind import Binder, Pick
+from rag.tables.check import Signs, limits, missing_label, read_signs, strays, strength
 from rag.tables.plan import make_plan
 from rag.tables.render import render
-from rag.tables.request import SYNONYMS, Request
+from rag.tables.request import Request
 from rag.tables.sheets import Sheet, Sheets
 
-MOST_FOUND, MOST_TABLES, MOST_ENCODED = 10, 40, 3
+MOST_FOUND, MOST_TABLES = 10, 40
 MOST_TERMS = 80
 MOST_PLANNED = 4
 RANK_COST, CROWD_COST = 0.35, 0.3
-LEAST_STRENGTH = 0.7
+LEAST_STRENGTH = 0.6
 
 
 class TableAnswerer:
-    def __init__(self, sentence_encoder: Embedder) -> None:
-        self._likeness = Likeness(sentence_encoder)
+    def __init__(self) -> None:
         self._sheets = Sheets()
 
     def propose(self, ask: Ask, passages: Sequence[Passage], contents: Mapping[str, Content]) -> Proposal | None:
@@ -45,15 +41,8 @@ class TableAnswerer:
         if not ranks or len(request.terms) > MOST_TERMS:
             return None
         families: dict[tuple[str, ...], list[Pick]] = {}
-        plain, wordings = Wording(request.terms, SYNONYMS), dict[tuple[str, ...], Wording]()
         for sheet in ranks:
-            if sheet.family not in wordings:
-                is_near = len(wordings) < MOST_ENCODED
-                synonyms = self._likeness.compare(request, vocabulary(sheet))[0] if is_near else SYNONYMS
-                terms = terms_for(request, sheet)
-                is_plain = (terms, synonyms) == (request.terms, SYNONYMS)
-                wordings[sheet.family] = plain if is_plain else Wording(terms, synonyms)
-            families.setdefault(sheet.family, []).extend(Binder(request, wordings[sheet.family], sheet).picks())
+            families.setdefault(sheet.family, []).extend(Binder(request, sheet).picks())
 
         def merit(pick: Pick) -> float:
             return pick.score - RANK_COST * math.log(1 + ranks[pick.sheet])
@@ -72,16 +61,16 @@ class TableAnswerer:
         texts = {cell.text for cell in plan.cells}
         lead = min((top - score for score, other in others if other.cells[0].text not in texts), default=1)
         sheet, answer = plan.picks[0].sheet, None
-        if not (ignored := limits(plan)):
+        if not (ignored := limits(plan, families[sheet.family])):
             answer = render(plan)
         elif len(ignored) == 1 and (series := missing_label(plan, ignored[0])):
             text = f"The table has no entry for {ignored[0].text}. It runs from {series[0]} to {series[-1]}."
             answer = Answer(status="not_found", text=text, citations=[plan.cells[0].evidence.citation()])
             plan.said[request.terms.index(ignored[0])] = 1
-        if not answer:
+        is_exact = not strays(plan) and all(each.whole or each.heads for each in plan.picks[0].named.values())
+        if not answer or (answer.status == "not_found" and not is_exact):
             return None
-        _, likeness = self._likeness.compare(request, vocabulary(sheet))
-        return answer, read_signs(plan, families[sheet.family], likeness, ranks[sheet], max(1 - lead, 0))
+        return answer, read_signs(plan, ranks[sheet], max(1 - lead, 0))
 
     def _tables(self, passages: Sequence[Passage], contents: Mapping[str, Content]) -> dict[Sheet, int]:
         """The tables in or next to the passages, and those with the same columns, each with its best passage's rank."""

@@ -8,8 +8,8 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import NamedTuple
 
-from rag.tables.match import LOOSE, WITHIN, Wording
-from rag.tables.request import Request
+from rag.tables.match import LIKELY, LOOSE, WITHIN, Wording
+from rag.tables.request import SYNONYMS, Request
 from rag.tables.sheets import LONGEST_LABEL, Axis, Sheet
 from rag.tables.terms import Term, read_terms, years_in
 from rag.text.values import Code, Number
@@ -54,13 +54,15 @@ class Pick:
 
 
 class Binder:
-    def __init__(self, request: Request, wording: Wording, sheet: Sheet) -> None:
-        self._request, self._wording, self._sheet = request, wording, sheet
+    def __init__(self, request: Request, sheet: Sheet) -> None:
+        self._request, self._sheet = request, sheet
+        terms = _terms_for(request, sheet)
+        self._wording = request.wording if terms == request.terms else Wording(terms, SYNONYMS)
         self._titled: dict[int, float] = {}
 
     def picks(self) -> Iterator[Pick]:
         sheet, fit = self._sheet, self._wording.fit
-        if any(fit(title).opposed and fit(title).whole for title in sheet.titles):
+        if any(fit(title).opposed and fit(title).coverage >= 0.5 for title in sheet.titles):
             return
         for title in (*sheet.titles, *map(sheet.header, sheet.naming)):
             # A lone figure in a title is mostly its clause's number.
@@ -68,7 +70,8 @@ class Binder:
                 title[: 4 * LONGEST_LABEL].lstrip("0123456789.") if title[1:3].strip("0123456789") else title
             ).said
             is_prose = len(title) > LONGEST_LABEL
-            _merge(self._titled, ((p, q) for p, q in said.items() if not (is_prose and self._request.weights[p] > 1)))
+            sure = ((p, q) for p, q in said.items() if q > LOOSE or p in self._request.dates)
+            _merge(self._titled, ((p, q) for p, q in sure if not (is_prose and self._request.weights[p] > 1)))
         columns = defaultdict(list)
         for column, levels in enumerate(sheet.headers):
             # Under "30 June" and "2030", the upper header does not answer for 30 June 2029.
@@ -81,39 +84,42 @@ class Binder:
             base = self._pick(places, [], row_mentions)
             yield base
             for mentions, group in columns.items():
-                if group := [column for column in group if column not in base.keys]:
+                if group := [each for each in group if each not in base.keys or sheet.kinds[each] == "date"]:
                     pick = self._pick(places, group, (*row_mentions, *mentions))
                     if any(each.heads for each in pick.named.values()):
                         yield pick
 
-    def _mention(
-        self, label: str, column: int | None, heads: bool = False, barred: Container[int] = ()
-    ) -> Mention | None:
-        fit = self._wording.fit(label[: 4 * LONGEST_LABEL])
-        said = tuple(
-            (place, quality)
-            for place, quality in sorted(fit.said.items())
-            if quality >= min(WITHIN, self._titled.get(place, 0)) and place not in barred
-        )
-        telling = [place for place, _ in said if self._titled.get(place, 0) < fit.said[place]]
-        if not heads:
-            telling = [place for place in telling if place not in self._request.light]
-        whole = fit.whole or (heads and all(years_in(term.text) for term in fit.missing))
-        if (
-            not said
-            or not (whole or telling)
-            or (not heads and all(self._request.words[p] in ("i", "my") for p, _ in said))
-        ):
+    def _mention(self, label: str, column: int | None, heads: bool, barred: Container[int] = ()) -> Mention | None:
+        request, fit = self._request, self._wording.fit(label[: 4 * LONGEST_LABEL])
+        said = {
+            p: q for p, q in sorted(fit.said.items()) if q >= min(WITHIN, self._titled.get(p, 0)) and p not in barred
+        }
+        if not said:
             return None
-        if len(label) > LONGEST_LABEL or not (heads or column is None or column in self._sheet.naming or fit.whole):
-            said = tuple((place, min(quality, LOOSE + fit.coverage / 2)) for place, quality in said)
-        return Mention(whole, round(fit.coverage, 2), said, column, heads, fit.opposed and fit.coverage >= 0.5)
+        is_name = column is None or column in self._sheet.naming
+        whole, coverage = fit.whole, round(fit.coverage, 2)
+        telling = [place for place in said if self._titled.get(place, 0) < said[place]]
+        if heads:
+            whole |= all(years_in(term.text) for term in fit.missing)
+        elif all(request.words[place] in ("i", "my") for place in said):
+            return None
+        elif is_name and said.keys() <= set(request.dates):
+            whole, coverage = True, 1  # Every row of a period is in it, whatever else its name says.
+        elif is_name or self._sheet.kinds[column or 0] != "number":
+            telling = [place for place in telling if place not in request.light and said[place] >= LIKELY]
+        else:
+            telling = []
+        if not (whole or telling):
+            return None
+        most = 1 if len(label) <= LONGEST_LABEL and (heads or is_name or whole) else LOOSE + coverage / 2
+        pairs = tuple((place, min(quality, most)) for place, quality in said.items())
+        return Mention(whole, coverage, pairs, column, heads, fit.opposed and coverage >= 0.5)
 
     def _row_groups(self) -> list[tuple[tuple[Mention, ...], list[int]]]:
         found, shut_out = defaultdict(list), set[int]()
         for axis in self._sheet.axes:
             for label in self._candidates(axis):
-                if (mention := self._mention(label, axis.column)) and mention.opposed:
+                if (mention := self._mention(label, axis.column, False)) and mention.opposed:
                     shut_out.update(axis.rows[label])
                     _merge(
                         self._titled, ((place, LOOSE) for place, _ in mention.said if self._wording.terms[place].denied)
@@ -132,7 +138,7 @@ class Binder:
     def _candidates(self, axis: Axis) -> Iterable[str]:
         """All labels of a short axis. Of a long one, those that have one of the question's rarer words."""
         kind = "text" if axis.column is None else self._sheet.kinds[axis.column]
-        if len(axis.rows) <= MOST_LABELS_TRIED // 10 or kind == "band" or (kind == "date" and self._request.dates):
+        if axis.is_short or kind == "band" or (kind == "date" and self._request.dates):
             return axis.rows
         keys = {key for term in self._wording.terms if not term.is_stop for key in (*stems(term.text), term.word)}
         sharing = sorted((axis.index.get(key, []) for key in sorted(keys)), key=len)
@@ -153,6 +159,7 @@ class Binder:
                 if mention.column is not None:
                     _merge(said, self._wording.fit(self._sheet.header(mention.column)).said.items())
                     bonus += PART * (mention.column in self._sheet.naming)
+        bonus += PART * any(self._sheet.kinds[column] in self._request.wants for column in columns)
         score = bonus + sum(self._request.weights[place] * quality for place, quality in said.items())
         return Pick(self._sheet, places, columns, said, named, score)
 
@@ -162,7 +169,7 @@ def _merge(said: dict[int, float], more: Iterable[tuple[int, float]]) -> None:
         said[place] = max(said.get(place, 0), quality)
 
 
-def terms_for(request: Request, sheet: Sheet) -> tuple[Term, ...]:
+def _terms_for(request: Request, sheet: Sheet) -> tuple[Term, ...]:
     """Under the title "AB pay scale", the code AB-7 means the row that is numbered 7."""
     words = {term.word.upper() for title in sheet.titles for term in read_terms(title)}
     terms = list(request.terms)
@@ -172,13 +179,3 @@ def terms_for(request: Request, sheet: Sheet) -> tuple[Term, ...]:
             if series in words and series != term.value.key:
                 terms[place] = replace(term, value=Number(Decimal(term.value.key.removeprefix(series))))
     return tuple(terms)
-
-
-def vocabulary(sheet: Sheet) -> list[str]:
-    """The words of its headers, its nearest title and, unless it is long, its rows' names."""
-    labels = [*map(sheet.header, range(sheet.table.width)), *sheet.titles[-1:]]
-    for axis in sheet.axes:
-        if (axis.column is None or axis.column in sheet.naming) and len(axis.rows) <= MOST_LABELS_TRIED // 10:
-            labels += axis.rows
-    terms = (term for label in labels if len(label) <= LONGEST_LABEL for term in read_terms(label))
-    return list({term.stem: term.word for term in terms if not (term.is_stop or term.value)}.values())

@@ -61,6 +61,6 @@ def in_force(cells: Sequence[Cell], day: date) -> tuple[list[Cell], list[Cell]]:
         same = [cell for first, cell in dated if first == start]
         when = dating(same[0])
         # Of two rates from one day, the one printed later takes in the other.
-        kept += same[-1:] if when and when.takes_effect and when.label in same[0].row_labels else same
+        kept += same[-1:] if when and when.takes_effect and when.label in dict(same[0].labels).values() else same
         coming += [cell for first, cell in dated if first > start][:1]
     return kept, coming

@@ -47,7 +47,7 @@ def aggregate(operation: str, cells: Sequence[Cell]) -> Result | None:
         addends = " + ".join(cell.text for cell in figures)
     working = [f"{addends} = {spelled(total, like)}"]
     if operation == "average":
-        step = calculate(f"{total:f} / {len(figures)}")
+        step = calculate(f"{total:,f} / {len(figures)}")
         total = total / len(figures)
         working.append(step.working)
     return Result(spelled(total, like), list(figures), working, [cell for cell in cells if cell not in figures])
@@ -58,7 +58,7 @@ def compare(operation: str, first: Cell, second: Cell) -> Result | None:
     one, two = first.number, second.number
     if not one or not two or (any(_mark(one)) and any(_mark(two)) and _mark(one) != _mark(two)):
         return None
-    a, b = f"{one.total:f}", f"{two.total:f}"
+    a, b = f"{one.total:,f}", f"{two.total:,f}"
     if operation == "difference":
         step = calculate(f"{b} - {a}" if two.total >= one.total else f"{a} - {b}")
         like = one if any(_mark(one)) else two

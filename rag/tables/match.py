@@ -107,13 +107,16 @@ class Wording:
                 yield from ((own, place, quality) for place in run if place in wanted)
 
     def _counts_other(self, own: int, terms: Sequence[Term], place: int) -> bool:
-        """Whether a figure here is not the 3 of the label "Step 3": as in "grade 3 step 5", or "3 nights"."""
+        """Whether a figure here is not the 3 of the label "Step 3": as in "grade 3 step 5", "3 nights" or "3 steps"."""
         said, rank = self.terms[own].value, terms[place].value
         if not (place and isinstance(said, Number) and isinstance(rank, Number)) or rank.unit or rank.currency:
             return False
         if said.unit or said.currency:
             return not any(unit_named(term.text) == said.unit != "" for term in terms)
-        return terms[place - 1].stem in self._counted
+        counts_them = not said.ordinal and [f"{terms[place - 1].word}s"] == [
+            t.word for t in self.terms[own + 1 : own + 2]
+        ]
+        return counts_them or terms[place - 1].stem in self._counted
 
     def _like(self, term: Term) -> dict[int, float]:
         key = term.text, term.stem
@@ -220,6 +223,8 @@ def _values_alike(own: Term, other: Term) -> float:
         comparable = (said.year and label.year) or all(each.month or each.quarter for each in (said, label))
         is_coarser = (said.month or said.quarter) and not (own.until or other.until or label.month or label.quarter)
         return (LOOSE if is_coarser else WITHIN) if comparable and dates_meet(own, other) else 0
+    if isinstance(said, DateSpan) and isinstance(label, Interval) and (label.high or label.low or 0) < 100:
+        return 0  # A year is not "over 8".
     said, label = as_number(said) or said, as_number(label) or label
     if not isinstance(said, Number | Interval) or not isinstance(label, Number | Interval):
         return float(said == label)

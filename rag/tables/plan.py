@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date
 from decimal import Decimal
 
@@ -12,7 +12,7 @@ from rag.tables.dating import dating, in_force, span_of
 from rag.tables.match import LIKELY, Wording, amounts_alike
 from rag.tables.request import Request
 from rag.tables.sheets import Cell, Sheet
-from rag.tables.terms import dates_in, read_terms, years_in
+from rag.tables.terms import dates_in, read_terms
 from rag.text.values import DateSpan, Interval, Number, unit_named
 from rag.text.words import word_set
 
@@ -47,9 +47,14 @@ class Plan:
 
 def make_plan(request: Request, best: Pick, family: Sequence[Pick]) -> Plan | None:
     """`family` holds the picks of the best one's table, and of the tables in a series with it."""
-    chosen = _printed_change(request, best, family) or _named_things(request, best, family)
+    chosen = _named_things(request, best, family)
     said = {place: max(pick.said.get(place, 0) for pick in chosen) for pick in chosen for place in pick.said}
-    exact = {p for pick in chosen for p, each in pick.named.items() if dict(each.said)[p] > LIKELY}
+    exact = {
+        p
+        for pick in chosen
+        for p, each in pick.named.items()
+        if dict(each.said)[p] > LIKELY or (each.heads and request.cues.get(p) == "difference")
+    }
     plan = Plan(request, chosen, said, {cue for place, cue in request.cues.items() if place not in exact})
     for pick in chosen:
         ties = [
@@ -67,36 +72,33 @@ def make_plan(request: Request, best: Pick, family: Sequence[Pick]) -> Plan | No
     return plan if plan.cells else None
 
 
-def _printed_change(request: Request, best: Pick, family: Sequence[Pick]) -> list[Pick]:
-    """The table's own column for the change between its two dates, which is better than working it out."""
-    cues = {place for place, cue in request.cues.items() if cue in ("difference", "percent")}
-    headers = list(map(best.sheet.header, range(best.sheet.table.width)))
-    dated = {term.value for header in headers for term in years_in(header)}
-    for pick in family if cues and len(dated) == 2 else ():
-        named = {place for place, each in pick.named.items() if each.heads}
-        if pick.sheet is best.sheet and pick.places == best.places and len(pick.columns) == 1 and cues <= named:
-            said = {place: LIKELY for header in headers for place in Wording(request.terms).fit(header).said}
-            return [replace(pick, said={p: q for p, q in said.items() if p in request.dates} | pick.said)]
-    return []
-
-
 def _named_things(request: Request, best: Pick, family: Sequence[Pick]) -> list[Pick]:
     """The best pick, and others for the labels that it leaves over: "Leeds and York", "step 4 than step 3"."""
-    own, is_linked = [pick for pick in family if pick.sheet.content is best.sheet.content], request.says(*_LINKS)
+    own = [pick for pick in family if pick.sheet.content is best.sheet.content]
+
+    def is_linked(place: int) -> bool:
+        """Whether a linking word stands next to it, or right after one of the things already chosen."""
+        ends = (*range(place - 2, place + 3), *(p + 1 for pick in chosen for p in pick.named if p < place))
+        return any(request.words[p] in _LINKS for p in ends if 0 <= p < len(request.words))
 
     def spread(pick: Pick) -> int:
         places = [place for place in pick.said if request.terms[place].value] or [0]
         return max(places) - min(places)
 
     def gain(pick: Pick) -> float:
-        new = {p for p, each in pick.named.items() if each.coverage >= 0.5 and (each.heads or is_linked)}
+        new = {p for p, each in pick.named.items() if each.coverage >= 0.5 and (each.heads or is_linked(p))}
+        new -= set() if request.says("and", "percentage of") else request.light
         new |= {p for p in pick.said if request.terms[p].value and p not in (*pick.named, *request.dates)}
         for other in chosen:
+            if not set(pick.columns).isdisjoint(other.keys) or (
+                other.keys and len(pick.places) > len(other.places) and not pick.keys
+            ):
+                return 0
             new -= other.named.keys() | {p for p in other.said if not (p in pick.named and pick.named[p].whole)}
         return sum(
             request.weights[p]
             for p in new
-            if not request.terms[p].is_stop and request.cues.get(p) in (None, "contact", "max", "min")
+            if not request.terms[p].is_stop and request.cues.get(p) not in ("percent", "difference")
         )
 
     chosen = [min((pick for pick in own if pick.score >= best.score - 1e-9), key=spread)]
@@ -112,7 +114,8 @@ def _cells(plan: Plan, pick: Pick) -> list[Cell]:
     if not columns:
         # Figures that stand before the rows' names only number the rows.
         first = min(sheet.naming) if sheet.kinds[0] == "number" else 0
-        others = [column for column in range(first, sheet.table.width) if column not in (*sheet.naming, *pick.keys)]
+        others = [column for column in range(first, sheet.table.width) if column not in sheet.naming]
+        others = [column for column in others if column not in pick.keys or sheet.kinds[column] in wants]
         columns = [column for column in others if sheet.kinds[column] in wants and "fax" not in _words(sheet, column)]
         if columns and "contact" in wants:
             columns = sorted(
@@ -127,6 +130,7 @@ def _cells(plan: Plan, pick: Pick) -> list[Cell]:
             for c, kind in enumerate(sheet.kinds)
             if c in columns or (kind == "contact" and "fax" not in _words(sheet, c))
         ]
+    columns = [c for c in columns if any(sheet.rows[place].cells[c] for place in pick.places)] or columns
     return [Cell(sheet, place, column) for place in pick.places for column in columns]
 
 
@@ -136,7 +140,7 @@ def _words(sheet: Sheet, column: int) -> set[str]:
 
 def _narrowed(plan: Plan, pick: Pick, cells: list[Cell]) -> list[Cell]:
     """Settles ties: by the tightest band, by what else is known of the asker, and by a row that totals the rest."""
-    request, wording = plan.request, Wording(plan.request.terms)
+    request, wording = plan.request, plan.request.wording
     if any(isinstance(request.terms[place].value, Number | Interval) for place in pick.named):
         # 9 years is both "over 2" and "over 8", and $40 both "up to $50" and "up to $500".
         ends = {
@@ -181,7 +185,7 @@ def _dated(plan: Plan, pick: Pick, cells: list[Cell]) -> list[Cell]:
     if "next" in plan.cues and coming:
         return coming
     is_range = any(request.terms[place].until and place in pick.named for place in asked)
-    if len(plan.picks) == 1 and plan.cues & {*TOTALS, "difference"} and (is_range or len(kept) == 1):
+    if len(plan.picks) == 1 and plan.cues & {*TOTALS, "difference", "more"} and (is_range or len(kept) == 1):
         return cells if is_range or "average" in plan.cues or not is_series else kept
     plan.coming += coming if day == today and is_series else []
     return kept
@@ -216,19 +220,21 @@ def _choose_operation(plan: Plan) -> None:
     if request.says("how many", "number of") and _counts_rows(plan):
         plan.operation, plan.cells = "count", list({(cell.sheet, cell.place): cell for cell in parts}.values())
     elif cues & {"difference", "more", "percent"} and len(cells) > 1:
-        if len({when.first for cell in cells if (when := dating(cell))}) == len(cells):
+        if by_date := len({when.first for cell in cells if (when := dating(cell))}) == len(cells):
             cells.sort(key=lambda cell: when.first if (when := dating(cell)) else date.min)
         elif request.says("than"):
             cells.reverse()
         is_comparison = bool(cues & {"difference", "more"})
         if is_comparison and (cues >= {"max", "min"} or is_range) and 1 in (plan.rows, len({c.column for c in cells})):
             del cells[1:-1]
-        if len(cells) == 2 and (len(plan.picks) == 2 or is_range or "difference" in cues):
+        if len(cells) == 2 and (
+            len(plan.picks) == 2 or is_range or (is_comparison and by_date) or cues >= {"max", "min"}
+        ):
             plan.operation = "difference" if "percent" not in cues else "change" if is_comparison else "share"
     elif len(cells) > 1 and len(asked := cues & TOTALS) == 1:
         # Columns that merely tie, such as "single" and "family", are alternatives: they do not add up.
         headers = {cell.sheet.family[cell.column] for cell in cells if cell.sheet.kinds[cell.column] == "number"}
-        if len(plan.picks) > 1 or len(headers) <= 1 or asked <= {"max", "min"} or is_range:
+        if len(plan.picks) > 1 or len(headers) <= 1 or (asked <= {"max", "min"} and plan.rows == 1) or is_range:
             plan.operation, plan.cells = asked.pop(), cells if len(plan.picks) > 1 else parts or cells
     elif len(cells) == 1:
         words = (term.word for label in (*cells[0].all_labels, *pick.sheet.titles[-1:]) for term in read_terms(label))

@@ -10,6 +10,7 @@ from rag.tables.dating import dating
 from rag.tables.execute import Result, aggregate, compare, left_out, multiply
 from rag.tables.plan import Plan
 from rag.tables.sheets import LONGEST_LABEL, Cell
+from rag.tables.terms import SIDES
 from rag.text.values import Blank, Unreadable
 
 LONGEST_TEXT = 600
@@ -64,7 +65,11 @@ def _shown(plan: Plan) -> Answer | None:
     ):
         cell = plan.cells[0]
         text = f"{_joined(_labels(plan, cell))}: the table has {f'“{cell.text}”' if cell.text else 'no entry'} there."
-        return Answer(status="not_found", text=text, citations=_citations([cell])) if len(plan.cells) == 1 else None
+        return (
+            Answer(status="not_found", text=text, citations=_citations([cell]))
+            if len(plan.cells) == 1 and plan.picks[0].columns
+            else None
+        )
     rows = defaultdict(list)
     for cell in cells:
         rows[cell.sheet, cell.place].append(cell)
@@ -105,24 +110,30 @@ def _shown(plan: Plan) -> Answer | None:
 
 
 def _entry(cell: Cell, shared: Sequence[str]) -> str:
-    header = " ".join(level for level in cell.sheet.headers[cell.column] if level not in shared)
+    header = " ".join(level for level in cell.sheet.headers[cell.column] if _tidy(level) not in ("", *shared))
     return f"{header}: {cell.text}" if header else cell.text
 
 
 def _labels(plan: Plan, cell: Cell, header: bool = True) -> list[str]:
     """All that says which cell this is: its table's title, its row's names, its date and its headers."""
     sheet, row = cell.sheet, cell.sheet.rows[cell.place]
-    title = next((title for title in reversed(sheet.titles) if len(title) <= LONGEST_LABEL), "")
+    title = next(
+        (title for title in reversed(sheet.titles) if len(title) <= LONGEST_LABEL and title[-1] not in ":."), ""
+    )
     names = []
     for column in sorted({*sheet.naming, *(key for pick in plan.picks for key in pick.keys)} - {cell.column}):
         text = row.cells[column]
-        is_bare = sheet.kinds[column] != "text" or len(text) <= 2 or sheet.label(row.cells, column) != text
-        names.append(f"{sheet.header(column)} {text}".strip() if text and is_bare else text)
+        is_bare = not any(map(str.isalpha, text[2:])) or sheet.header(column).lower() in SIDES
+        names.append(f"{''.join(sheet.headers[column][-1:])} {text}".strip() if text and is_bare else text)
     headers = sheet.headers[cell.column]
     when = dating(cell)
     dated = [when.label] if when and when.takes_effect and when.label in sheet.titles[1:] else []
     labels = [title, *dated, *row.sections, *names, *(headers if header else ())]
-    return list(dict.fromkeys(label.rstrip(":., ")[: 2 * LONGEST_LABEL] for label in labels if label))
+    return list(dict.fromkeys(filter(None, map(_tidy, labels))))
+
+
+def _tidy(label: str) -> str:
+    return label.rstrip(":., ") if len(label) <= 2 * LONGEST_LABEL else ""
 
 
 def _shared(plan: Plan, cells: Sequence[Cell]) -> list[str]:
@@ -149,7 +160,9 @@ def _answer(plan: Plan, text: str, result: Result) -> Answer:
     undated = "The table itself is not dated." * any(place not in plan.said for place in plan.request.dates)
     return Answer(
         status="answered",
-        text=" ".join(filter(None, (text, left_out([*plan.unused, *result.unused]), undated))),
+        text=("\n" if "\n" in text else " ").join(
+            filter(None, (text, left_out([*plan.unused, *result.unused]), undated))
+        ),
         values=[result.text] if result.text else [],
         working=result.working,
         notes=[f"A later figure is coming: {cell.text} ({when.label})." for cell, when in coming],

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from rag.question.ask import Ask
+from rag.tables.match import Wording
 from rag.tables.terms import Term, read_terms
 from rag.text.values import DateSpan, Interval
 from rag.text.words import stem, word_set
@@ -17,7 +18,7 @@ CUES = {
     "max": "highest most largest biggest greatest longest top max maximum peak",
     "min": "lowest least smallest cheapest shortest fewest bottom min minimum",
     "difference": "difference gap change increase decrease rise grow grew",
-    "more": "more less higher lower extra raise up down",
+    "more": "more less higher lower raise up down save",
     "percent": "% percent percentage proportion",
     "list": "list all every each per which",
     "now": "current currently now today latest",
@@ -25,7 +26,7 @@ CUES = {
     "contact": "contact reach call ring email phone",
 }
 _CUE_OF = {stem(word): cue for cue, words in CUES.items() for word in words.split()}
-# What tables say in one word and people in another, where the encoder does not see it.
+# A sentence encoder cannot stand in for this list: it finds "junior" as near to "senior" as any synonym.
 _SAME = [
     frozenset(map(stem, group.split()))
     for group in (
@@ -39,14 +40,23 @@ _SAME = [
         "max maximum top highest high peak",
         "min minimum bottom lowest low start entry",
         "phone telephone tel call ring number",
+        "hotel lodging accommodation",
+        "meal food",
+        "spouse wife husband partner",
+        "child kid",
+        "employee staff worker people",
+        "individual single",
+        "cost expense spend price",
+        "deadline cutoff due",
+        "approve approval authorize authorization",
         "percent percentage",
         "change increase decrease rise variance",
     )
 ]
 SYNONYMS = {word: group for group in _SAME for word in group}
 SYNONYMS |= dict.fromkeys(("i", "my"), frozenset(map(stem, ("employee", "ee"))))  # As against the employer's share.
-_LIGHT = """amount value figure number rate cost price pay salary earn make date name table year day work across whats im
-    ive pls"""
+_LIGHT = """amount value figure number rate cost price pay salary earn make date name table year day across whats im
+    ive pls find respective regular standard typical normal usual dollar"""
 LIGHT = frozenset(map(stem, _LIGHT.split()))
 """Words that a question about almost any table may have, and that limit nothing when no label has them."""
 PER_PERIOD = frozenset(map(stem, word_set("annual yearly monthly weekly biweekly fortnightly daily hourly")))
@@ -57,8 +67,11 @@ class Request:
     def __init__(self, ask: Ask) -> None:
         self.ask = ask
         self.terms = terms = _with_periods(ask)
+        self.wording = Wording(terms, SYNONYMS)
         self.words = [term.word for term in terms]
         self.cues = {place: cue for place, term in enumerate(terms) if (cue := _CUE_OF.get(term.stem))}
+        if self.says("much more", "much less", "much higher", "much lower"):
+            self.cues = {place: "difference" if cue == "more" else cue for place, cue in self.cues.items()}
         self.light = {place for place, term in enumerate(terms) if place in self.cues or term.stem in LIGHT}
         times = Counter(term.stem for term in terms)
         self.dates = [place for place, term in enumerate(terms) if isinstance(term.value, DateSpan)]
@@ -82,11 +95,6 @@ class Request:
         if "contact" in self.cues.values() or self.ask.wants in ("link", "email", "phone"):
             return ("contact",)
         return ("date",) if self.ask.wants == "time" else ()
-
-    @cached_property
-    def wants_prose(self) -> bool:
-        """Whether it asks for a reason, a procedure or a permission."""
-        return self.says("why", "happens") or (self.ask.wants in ("steps", "verdict") and "contact" not in self.wants)
 
 
 def _with_periods(ask: Ask) -> tuple[Term, ...]:

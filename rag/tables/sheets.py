@@ -28,6 +28,7 @@ from rag.text.words import fold, stems, subject_stems, word_set
 
 MOST_CACHED_CELLS = 1_500_000
 SAMPLED_ROWS = 200
+SHORT_AXIS = 40
 LONGEST_LABEL = 100
 """A longer cell or heading is prose."""
 _TOTALS = word_set("total totals subtotal")
@@ -42,6 +43,10 @@ class Axis:
     column: int | None
     rows: dict[str, list[int]]
     """Each label's places in `Sheet.rows`."""
+
+    @property
+    def is_short(self) -> bool:
+        return len(self.rows) <= SHORT_AXIS
 
     @cached_property
     def index(self) -> dict[str, list[str]]:
@@ -126,7 +131,18 @@ class Sheet:
 
     @cached_property
     def label_columns(self) -> list[int]:
-        named = (c for c, kind in enumerate(self.kinds) if c in self.naming or kind not in ("number", "mark"))
+        """Beside words, dates and bands, a column of small numbers under one word may name a row: "Step 3"."""
+
+        def is_rank(column: int) -> bool:
+            cells = (row.cells[column] for row in self.rows[:SAMPLED_ROWS])
+            header = self.header(column)
+            return (
+                header.isalpha() and not unit_named(header) and all(cell.isdigit() and len(cell) < 3 for cell in cells)
+            )
+
+        named = (
+            c for c, kind in enumerate(self.kinds) if c in self.naming or kind not in ("number", "mark") or is_rank(c)
+        )
         return [column for column in named if column not in self._bounds[1:]]
 
     @cached_property
@@ -146,7 +162,11 @@ class Sheet:
         header = self.headers[column][-1] if self.headers[column] else ""
         if self.kinds[column] == "date":
             day = parse_value(text, day_first=self.day_first)
-            return day.first.isoformat() if isinstance(day, DateSpan) and day.year and day.day else text
+            return (
+                day.first.isoformat()
+                if isinstance(day, DateSpan) and day.day and text.lower() == text.upper()
+                else text
+            )
         if not (text[-1].isdigit() or text[-1] == "+" or len(text) <= 2 or column in self._bounds):
             return f"{header} {text}" if header.lower() in SIDES else text
         if unit := next(filter(None, (unit_named(term.text) for term in read_terms(header))), ""):

@@ -35,8 +35,8 @@ def content_of(document):
 class Shelf:
     """Asks about some documents. Passages are ranked by the words that they share with the question."""
 
-    def __init__(self, encoder, *documents):
-        self.answerer = TableAnswerer(encoder)
+    def __init__(self, *documents):
+        self.answerer = TableAnswerer()
         self.contents = {content.version.id: content for content in map(content_of, documents)}
 
     def passages(self, text):
