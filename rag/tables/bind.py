@@ -65,13 +65,12 @@ class Binder:
         if any(fit(title).opposed and fit(title).coverage >= 0.5 for title in sheet.titles):
             return
         for title in (*sheet.titles, *map(sheet.header, sheet.naming)):
-            # A lone figure in a title is mostly its clause's number.
-            said = fit(
-                title[: 4 * LONGEST_LABEL].lstrip("0123456789.") if title[1:3].strip("0123456789") else title
-            ).said
-            is_prose = len(title) > LONGEST_LABEL
-            sure = ((p, q) for p, q in said.items() if q > LOOSE or p in self._request.dates)
-            _merge(self._titled, ((p, q) for p, q in sure if not (is_prose and self._request.weights[p] > 1)))
+            number, _, rest = title.partition(" ")
+            said = fit(rest if number.endswith(".") else title[: 4 * LONGEST_LABEL]).said
+            # In a caption that is prose, a figure is seldom what the table is about.
+            figures = [p for p in said if len(title) > LONGEST_LABEL and self._request.weights[p] > 1]
+            sure = ((p, q) for p, q in said.items() if (q > LOOSE or p in self._request.dates) and p not in figures)
+            _merge(self._titled, sure)
         columns = defaultdict(list)
         for column, levels in enumerate(sheet.headers):
             # Under "30 June" and "2030", the upper header does not answer for 30 June 2029.
@@ -89,11 +88,9 @@ class Binder:
                     if any(each.heads for each in pick.named.values()):
                         yield pick
 
-    def _mention(self, label: str, column: int | None, heads: bool, barred: Container[int] = ()) -> Mention | None:
+    def _mention(self, label: str, column: int | None, heads: bool, barred: Container[int]) -> Mention | None:
         request, fit = self._request, self._wording.fit(label[: 4 * LONGEST_LABEL])
-        said = {
-            p: q for p, q in sorted(fit.said.items()) if q >= min(WITHIN, self._titled.get(p, 0)) and p not in barred
-        }
+        said = {p: q for p, q in fit.said.items() if q >= min(WITHIN, self._titled.get(p, 0)) and p not in barred}
         if not said:
             return None
         is_name = column is None or column in self._sheet.naming
@@ -101,8 +98,6 @@ class Binder:
         telling = [place for place in said if self._titled.get(place, 0) < said[place]]
         if heads:
             whole |= all(years_in(term.text) for term in fit.missing)
-        elif all(request.words[place] in ("i", "my") for place in said):
-            return None
         elif is_name and said.keys() <= set(request.dates):
             whole, coverage = True, 1  # Every row of a period is in it, whatever else its name says.
         elif is_name or self._sheet.kinds[column or 0] != "number":
@@ -112,18 +107,17 @@ class Binder:
         if not (whole or telling):
             return None
         most = 1 if len(label) <= LONGEST_LABEL and (heads or is_name or whole) else LOOSE + coverage / 2
-        pairs = tuple((place, min(quality, most)) for place, quality in said.items())
+        pairs = tuple((place, min(quality, most)) for place, quality in sorted(said.items()))
         return Mention(whole, coverage, pairs, column, heads, fit.opposed and coverage >= 0.5)
 
     def _row_groups(self) -> list[tuple[tuple[Mention, ...], list[int]]]:
+        asker = [place for place, word in enumerate(self._request.words) if word in ("i", "my")]
         found, shut_out = defaultdict(list), set[int]()
         for axis in self._sheet.axes:
             for label in self._candidates(axis):
-                if (mention := self._mention(label, axis.column, False)) and mention.opposed:
+                if (mention := self._mention(label, axis.column, False, asker)) and mention.opposed:
                     shut_out.update(axis.rows[label])
-                    _merge(
-                        self._titled, ((place, LOOSE) for place, _ in mention.said if self._wording.terms[place].denied)
-                    )
+                    _merge(self._titled, ((p, LOOSE) for p, _ in mention.said if self._wording.terms[p].denied))
                 elif mention:
                     for place in axis.rows[label]:
                         found[place].append(mention)
@@ -159,7 +153,6 @@ class Binder:
                 if mention.column is not None:
                     _merge(said, self._wording.fit(self._sheet.header(mention.column)).said.items())
                     bonus += PART * (mention.column in self._sheet.naming)
-        bonus += PART * any(self._sheet.kinds[column] in self._request.wants for column in columns)
         score = bonus + sum(self._request.weights[place] * quality for place, quality in said.items())
         return Pick(self._sheet, places, columns, said, named, score)
 

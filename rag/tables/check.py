@@ -9,11 +9,10 @@ from dataclasses import astuple, dataclass
 from rag.question.wants import supplies
 from rag.tables.bind import Pick
 from rag.tables.dating import span_of
-from rag.tables.match import Wording, dates_meet
+from rag.tables.match import dates_meet
 from rag.tables.plan import Plan
 from rag.tables.request import PER_PERIOD
 from rag.tables.terms import Term, read_terms, years_in
-from rag.text.values import Code, Number
 from rag.text.words import word_set
 
 CHECKED_CELLS = 30
@@ -85,9 +84,8 @@ def limits(plan: Plan, picks: Sequence[Pick]) -> list[Term]:
         elif place in request.dates:
             stops = sheet.is_dated or span_of(term, request.ask.today.year)[0] > request.ask.today
         elif term.word in _SIDES:
-            stops = term.stem not in stems and any(
-                p in plan.said and not request.terms[p].value for p in (place + 1, place + 2)
-            )
+            named = (p for p in (place + 1, place + 2) if p in plan.said and not request.terms[p].value)
+            stops = term.stem not in stems and any(named)
         else:
             stops = request.cues.get(place) in ("difference", "percent", "average") and term.stem not in stems
         ignored += [term] * (stops and place not in plan.said)
@@ -117,6 +115,10 @@ def _is_beside_the_point(plan: Plan) -> bool:
         return not any(cell.sheet.kinds[cell.column] in ("text", "contact") for cell in cells)
     if request.says("why"):
         return True
+    sheet = plan.picks[0].sheet
+    dated = [column for column in plan.picks[0].keys if sheet.kinds[column] == "date" and column not in sheet.naming]
+    if sheet.kinds.count("date") > 1 and not all(request.wording.fit(sheet.header(column)).said for column in dated):
+        return True  # It does not say which of the dates it means.
     if wants == "length" and (request.says("till", "until") or any(term.until for term in request.terms)):
         return True  # Days up to a date, or between two, are for a calendar to count.
     # A row called "July" is not July 2032 in a calendar for 2031.
@@ -129,21 +131,10 @@ def _is_beside_the_point(plan: Plan) -> bool:
     return False
 
 
-def missing_label(plan: Plan, term: Term) -> list[str]:
-    """The labels of the series that lacks a code or a numbered step: empty unless the table has such a series."""
-    sheet, terms = plan.picks[0].sheet, plan.request.terms
-    labels = [label for axis in sheet.axes if axis.column in sheet.naming and axis.is_short for label in axis.rows]
-    before = terms[terms.index(term) - 1]
-
-    def is_sibling(label: str) -> bool:
-        *first, last = read_terms(label) or (before,)
-        if isinstance(term.value, Code) and isinstance(last.value, Code):
-            return term.value.key.rstrip("0123456789") == last.value.key.rstrip("0123456789")
-        is_step = isinstance(term.value, Number) and isinstance(last.value, Number)
-        return is_step and bool(first) and first[-1].stem == before.stem
-
-    series = list(filter(is_sibling, (*labels, *map(sheet.header, range(sheet.table.width)))))
-    return series if len(series) > 1 and not Wording(term.text).best(series) else []
+def is_exact(plan: Plan, ignored: Sequence[Term]) -> bool:
+    """Whether it is safe to say that the table lacks something: all else is bound, and the row is named in full."""
+    is_bound = all(plan.request.terms[place] in ignored for place in strays(plan))
+    return is_bound and all(each.whole or each.heads for each in plan.picks[0].named.values())
 
 
 def read_signs(plan: Plan, rank: int, rival: float) -> Signs:

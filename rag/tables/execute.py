@@ -9,9 +9,10 @@ from decimal import Decimal
 
 from rag.tables.calculator import calculate, written
 from rag.tables.sheets import Cell
-from rag.text.values import DateSpan, Number
+from rag.text.values import DateSpan, Number, unit_named
 
 MOST_NAMED = 5
+_UNMARKED = ("", "", "")
 MOST_ADDENDS_SHOWN = 12
 
 
@@ -28,9 +29,9 @@ class Result:
 def aggregate(operation: str, cells: Sequence[Cell]) -> Result | None:
     """The "sum", "average", "min" or "max", or None if no cell has a figure. Dates have a "min" and a "max"."""
     figures = {cell: number for cell in cells if (number := cell.number)}
-    marks = Counter(_mark(number) for number in figures.values() if any(_mark(number)))
-    usual = marks.most_common(1)[0][0] if marks else ("", "")
-    figures = {cell: number for cell, number in figures.items() if _mark(number) in (usual, ("", ""))}
+    marks = Counter(mark for cell in figures if any(mark := _mark(cell)))
+    usual = marks.most_common(1)[0][0] if marks else _UNMARKED
+    figures = {cell: number for cell, number in figures.items() if _mark(cell) in (usual, _UNMARKED)}
     if operation in ("min", "max"):
         ranks = {cell: number.total for cell, number in figures.items()} or {
             cell: Decimal(day.first.toordinal()) for cell in cells if isinstance(day := cell.value, DateSpan)
@@ -56,12 +57,12 @@ def aggregate(operation: str, cells: Sequence[Cell]) -> Result | None:
 def compare(operation: str, first: Cell, second: Cell) -> Result | None:
     """The "difference" or percent "change" from the first to the second, or the first's "share" of the second."""
     one, two = first.number, second.number
-    if not one or not two or (any(_mark(one)) and any(_mark(two)) and _mark(one) != _mark(two)):
+    if not one or not two or len({_mark(first), _mark(second)} - {_UNMARKED}) > 1:
         return None
     a, b = f"{one.total:,f}", f"{two.total:,f}"
     if operation == "difference":
         step = calculate(f"{b} - {a}" if two.total >= one.total else f"{a} - {b}")
-        like = one if any(_mark(one)) else two
+        like = one if any(_mark(first)) else two
         text = spelled(abs(two.total - one.total), like).replace("%", " percentage points")
         return Result(text, [first, second], [step.working])
     if not (two if operation == "share" else one).total:
@@ -94,5 +95,8 @@ def left_out(cells: Sequence[Cell]) -> str:
     return f"Could not use: {'; '.join(named)}{more}." if cells else ""
 
 
-def _mark(number: Number) -> tuple[str, str]:
-    return number.currency, number.unit
+def _mark(cell: Cell) -> tuple[str, str, str]:
+    """Its currency, its unit and what it is for: "$40 a day" does not compare with "$90 a week"."""
+    number = cell.number or Number(Decimal(0))
+    per = unit_named(cell.text.replace("/", " ").rpartition(" ")[2])
+    return number.currency, number.unit, per if per != number.unit else ""

@@ -50,7 +50,8 @@ class Wording:
         self._compact = [
             (place, _compact(t)) for place, t in enumerate(self.terms) if not t.is_stop or t.text.isupper()
         ]
-        self._counted = {a.stem for a, b in pairwise(self.terms) if isinstance(b.value, Number) and not a.is_stop}
+        pairs = enumerate(pairwise(self.terms), 1)
+        self._counters = {place: a.stem for place, (a, b) in pairs if isinstance(b.value, Number) and not a.is_stop}
         self._synonyms = synonyms or {}
         self._fits: dict[str, Fit] = {}
         self._likes: dict[tuple[str, str], dict[int, float]] = {}
@@ -113,10 +114,12 @@ class Wording:
             return False
         if said.unit or said.currency:
             return not any(unit_named(term.text) == said.unit != "" for term in terms)
-        counts_them = not said.ordinal and [f"{terms[place - 1].word}s"] == [
-            t.word for t in self.terms[own + 1 : own + 2]
-        ]
-        return counts_them or terms[place - 1].stem in self._counted
+        counter, after = terms[place - 1], [term.word for term in self.terms[own + 1 : own + 2]]
+        if after == [f"{counter.word}s"] and not said.ordinal:
+            return True
+        # In "step 4 or 5", both are steps.
+        mine = next((self._counters[each] for each in range(own, -1, -1) if each in self._counters), "")
+        return counter.stem != mine and counter.stem in self._counters.values()
 
     def _like(self, term: Term) -> dict[int, float]:
         key = term.text, term.stem
@@ -130,7 +133,7 @@ class Wording:
 
     def _words_alike(self, own: Term, other: Term) -> float:
         one, two = own.word, other.word
-        if own.stem == other.stem or one == two:
+        if own.stem.removesuffix("i") == other.stem.removesuffix("i") != "" or one == two:  # "expire", "expiry"
             return EXACT
         if other.stem in self._synonyms.get(own.stem, ()):
             return LIKELY
@@ -141,7 +144,7 @@ class Wording:
         return LOOSE if _abbreviates(own, two) or _abbreviates(other, one) else 0
 
 
-@lru_cache(maxsize=20_000)
+@lru_cache(maxsize=4096)
 def _read_label(label: str) -> tuple[tuple[Term, ...], list[int], _Forms]:
     """Its terms, the places of those that must be said, and its short forms."""
     terms = read_terms(label)

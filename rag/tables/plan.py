@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from datetime import date
 from decimal import Decimal
 
 from rag.tables.bind import Pick
@@ -90,9 +89,7 @@ def _named_things(request: Request, best: Pick, family: Sequence[Pick]) -> list[
         new -= set() if request.says("and", "percentage of") else request.light
         new |= {p for p in pick.said if request.terms[p].value and p not in (*pick.named, *request.dates)}
         for other in chosen:
-            if not set(pick.columns).isdisjoint(other.keys) or (
-                other.keys and len(pick.places) > len(other.places) and not pick.keys
-            ):
+            if other.keys and (not pick.keys or set(pick.columns) & set(other.keys)):
                 return 0
             new -= other.named.keys() | {p for p in other.said if not (p in pick.named and pick.named[p].whole)}
         return sum(
@@ -169,7 +166,7 @@ def _narrowed(plan: Plan, pick: Pick, cells: list[Cell]) -> list[Cell]:
 def _dated(plan: Plan, pick: Pick, cells: list[Cell]) -> list[Cell]:
     """Keeps what is in force today or on the date that is asked about, unless the question looks across dates."""
     request, today = plan.request, plan.request.ask.today
-    days = {cell: day.in_year(today.year).first for cell in cells if isinstance(day := cell.value, DateSpan)}
+    days = {cell: held.in_year(today.year).first for cell in cells if isinstance(held := cell.value, DateSpan)}
     if "next" in plan.cues and (ahead := [day for day in days.values() if day >= today]):
         return [cell for cell in days if days[cell] == min(ahead)]
     if not (datings := [when for cell in cells if (when := dating(cell))]):
@@ -217,11 +214,14 @@ def _choose_operation(plan: Plan) -> None:
     request, cues, pick, cells = plan.request, plan.cues, plan.picks[0], plan.cells
     parts = [cell for cell in cells if cell.place not in cell.sheet.totals]
     is_range = len(plan.picks) == 1 and any(request.terms[p].until or request.is_band(p) for p in pick.named)
+    if len({cell.sheet.content.version.id for cell in cells}) > 1 and not cues & {"difference", "more"}:
+        return  # Two documents' rows do not add up.
     if request.says("how many", "number of") and _counts_rows(plan):
         plan.operation, plan.cells = "count", list({(cell.sheet, cell.place): cell for cell in parts}.values())
     elif cues & {"difference", "more", "percent"} and len(cells) > 1:
-        if by_date := len({when.first for cell in cells if (when := dating(cell))}) == len(cells):
-            cells.sort(key=lambda cell: when.first if (when := dating(cell)) else date.min)
+        starts = {cell: when.first for cell in cells if (when := dating(cell))}
+        if by_date := len(set(starts.values())) == len(cells):
+            cells.sort(key=starts.__getitem__)
         elif request.says("than"):
             cells.reverse()
         is_comparison = bool(cues & {"difference", "more"})

@@ -8,10 +8,11 @@ from collections.abc import Sequence
 from rag.answers import Answer, Choice, Citation
 from rag.tables.dating import dating
 from rag.tables.execute import Result, aggregate, compare, left_out, multiply
+from rag.tables.match import Wording
 from rag.tables.plan import Plan
 from rag.tables.sheets import LONGEST_LABEL, Cell
-from rag.tables.terms import SIDES
-from rag.text.values import Blank, Unreadable
+from rag.tables.terms import SIDES, Term, read_terms
+from rag.text.values import Blank, Code, Number, Unreadable
 
 LONGEST_TEXT = 600
 MOST_LINES, MOST_CHOICES, MOST_ROWS, MOST_CITATIONS = 8, 6, 100, 4
@@ -43,8 +44,27 @@ def render(plan: Plan) -> Answer | None:
         return _answer(plan, f"{text}.", total)
     if plan.quantity:
         product = multiply(cells[0], plan.quantity)
-        return product and _answer(plan, f"{_joined(_labels(plan, cells[0]))}: {product.working[0]}.", product)
+        return _answer(plan, f"{_joined(_labels(plan, cells[0]))}: {product.working[0]}.", product) if product else None
     return _compared(plan, *cells) if len(cells) == 2 else None
+
+
+def render_missing(plan: Plan, term: Term) -> Answer | None:
+    """Says that a code or a numbered step is not there, if the table has a series of its kind."""
+    sheet, terms = plan.picks[0].sheet, plan.request.terms
+    labels = [label for axis in sheet.axes if axis.column in sheet.naming and axis.is_short for label in axis.rows]
+
+    def series(before: Term, last: Term) -> str:
+        if isinstance(last.value, Code):
+            return last.value.key.rstrip("0123456789")
+        return before.stem if isinstance(last.value, Number) and before is not last else ""
+
+    wanted = series(terms[max(terms.index(term) - 1, 0)], term)
+    ends = {label: read_terms(label)[-2:] for label in (*labels, *map(sheet.header, range(sheet.table.width)))}
+    known = [label for label, end in ends.items() if wanted and end and series(end[0], end[-1]) == wanted]
+    if len(known) < 2 or Wording(term.text).best(known):
+        return None
+    text = f"The table has no entry for {term.text}. It runs from {known[0]} to {known[-1]}."
+    return Answer(status="not_found", text=text, citations=_citations(plan.cells[:1]))
 
 
 def _compared(plan: Plan, first: Cell, second: Cell) -> Answer | None:
@@ -97,16 +117,11 @@ def _shown(plan: Plan) -> Answer | None:
         return Answer(status="clarify", text=f"{head}: which do you mean?".removeprefix(": "), choices=choices)
     sheet, columns = cells[0].sheet, sorted({cell.column for row in shown for cell in row})
     table = [[_joined(list(map(sheet.header, sheet.naming))), *map(sheet.header, columns)]]
-    table += [
-        [name, *(Cell(row[0].sheet, row[0].place, c).text for c in columns)]
-        for name, row in zip(names, shown, strict=True)
-    ]
-    if not any(names):
-        table = [line[1:] for line in table]
+    for name, (first, *_) in zip(names, shown, strict=True):
+        table.append([name, *(first.sheet.rows[first.place].cells[column] for column in columns)])
     part = f", of which the first {MOST_ROWS} are shown" if len(rows) > MOST_ROWS else ""
-    return _answer(plan, f"{head}: {len(rows):,} rows{part}.".removeprefix(": "), result).model_copy(
-        update={"table": table}
-    )
+    answer = _answer(plan, f"{head}: {len(rows):,} rows{part}.".removeprefix(": "), result)
+    return answer.model_copy(update={"table": table if any(names) else [line[1:] for line in table]})
 
 
 def _entry(cell: Cell, shared: Sequence[str]) -> str:
@@ -117,9 +132,7 @@ def _entry(cell: Cell, shared: Sequence[str]) -> str:
 def _labels(plan: Plan, cell: Cell, header: bool = True) -> list[str]:
     """All that says which cell this is: its table's title, its row's names, its date and its headers."""
     sheet, row = cell.sheet, cell.sheet.rows[cell.place]
-    title = next(
-        (title for title in reversed(sheet.titles) if len(title) <= LONGEST_LABEL and title[-1] not in ":."), ""
-    )
+    title = [title for title in sheet.titles if len(title) <= LONGEST_LABEL and title[-1] not in ":."][-1:]
     names = []
     for column in sorted({*sheet.naming, *(key for pick in plan.picks for key in pick.keys)} - {cell.column}):
         text = row.cells[column]
@@ -128,7 +141,7 @@ def _labels(plan: Plan, cell: Cell, header: bool = True) -> list[str]:
     headers = sheet.headers[cell.column]
     when = dating(cell)
     dated = [when.label] if when and when.takes_effect and when.label in sheet.titles[1:] else []
-    labels = [title, *dated, *row.sections, *names, *(headers if header else ())]
+    labels = [*title, *dated, *row.sections, *names, *(headers if header else ())]
     return list(dict.fromkeys(filter(None, map(_tidy, labels))))
 
 
@@ -157,12 +170,11 @@ def _citations(cells: Sequence[Cell]) -> list[Citation]:
 
 def _answer(plan: Plan, text: str, result: Result) -> Answer:
     coming = [(cell, when) for cell in plan.coming[:1] if len(plan.cells) == 1 and (when := dating(cell))]
+    unused = left_out([*plan.unused, *result.unused])
     undated = "The table itself is not dated." * any(place not in plan.said for place in plan.request.dates)
     return Answer(
         status="answered",
-        text=("\n" if "\n" in text else " ").join(
-            filter(None, (text, left_out([*plan.unused, *result.unused]), undated))
-        ),
+        text=("\n" if "\n" in text else " ").join(filter(None, (text, unused, undated))),
         values=[result.text] if result.text else [],
         working=result.working,
         notes=[f"A later figure is coming: {cell.text} ({when.label})." for cell, when in coming],

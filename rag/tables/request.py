@@ -56,7 +56,7 @@ _SAME = [
 SYNONYMS = {word: group for group in _SAME for word in group}
 SYNONYMS |= dict.fromkeys(("i", "my"), frozenset(map(stem, ("employee", "ee"))))  # As against the employer's share.
 _LIGHT = """amount value figure number rate cost price pay salary earn make date name table year day across whats im
-    ive pls find respective regular standard typical normal usual dollar"""
+    ive pls claim find respective regular standard typical normal usual dollar"""
 LIGHT = frozenset(map(stem, _LIGHT.split()))
 """Words that a question about almost any table may have, and that limit nothing when no label has them."""
 PER_PERIOD = frozenset(map(stem, word_set("annual yearly monthly weekly biweekly fortnightly daily hourly")))

@@ -26,7 +26,7 @@ from rag.text.values import (
 )
 from rag.text.words import fold, stems, subject_stems, word_set
 
-MOST_CACHED_CELLS = 1_500_000
+MOST_CACHED_CELLS = 500_000
 SAMPLED_ROWS = 200
 SHORT_AXIS = 40
 LONGEST_LABEL = 100
@@ -131,19 +131,13 @@ class Sheet:
 
     @cached_property
     def label_columns(self) -> list[int]:
-        """Beside words, dates and bands, a column of small numbers under one word may name a row: "Step 3"."""
-
-        def is_rank(column: int) -> bool:
-            cells = (row.cells[column] for row in self.rows[:SAMPLED_ROWS])
-            header = self.header(column)
-            return (
-                header.isalpha() and not unit_named(header) and all(cell.isdigit() and len(cell) < 3 for cell in cells)
-            )
-
-        named = (
-            c for c, kind in enumerate(self.kinds) if c in self.naming or kind not in ("number", "mark") or is_rank(c)
-        )
-        return [column for column in named if column not in self._bounds[1:]]
+        """Beside words, dates and bands, small numbers under a one-word header may name a row: "Step 3"."""
+        columns = set(self.naming)
+        for column, kind in enumerate(self.kinds):
+            is_small = all(row.cells[column].isdigit() and len(row.cells[column]) < 3 for row in self.rows)
+            if kind not in ("number", "mark") or (is_small and self.header(column).isalpha()):
+                columns.add(column)
+        return sorted(columns - set(self._bounds[1:]))
 
     @cached_property
     def _bounds(self) -> list[int]:
@@ -162,13 +156,12 @@ class Sheet:
         header = self.headers[column][-1] if self.headers[column] else ""
         if self.kinds[column] == "date":
             day = parse_value(text, day_first=self.day_first)
-            return (
-                day.first.isoformat()
-                if isinstance(day, DateSpan) and day.day and text.lower() == text.upper()
-                else text
-            )
+            in_figures = not any(map(str.isalpha, text))
+            return day.first.isoformat() if in_figures and isinstance(day, DateSpan) and day.day else text
         if not (text[-1].isdigit() or text[-1] == "+" or len(text) <= 2 or column in self._bounds):
             return f"{header} {text}" if header.lower() in SIDES else text
+        if column not in self.naming and self.kinds[column] == "number":
+            return f"{header} {text}"
         if unit := next(filter(None, (unit_named(term.text) for term in read_terms(header))), ""):
             return f"{text} {unit}s"
         return f"{header} {text}" if (text.isdigit() or len(text) <= 2) and column not in self._bounds else text

@@ -9,6 +9,7 @@ from functools import lru_cache
 from rag.text.values import DateSpan, Number, Value, find_values
 from rag.text.words import fold, tokenize, word_pairs, word_set
 
+LONGEST_CACHED = 200
 DENIALS = word_set("not non no without except excluding excl neither nor never cannot unless besides")
 SIDES = word_pairs(
     """above:above, over:above, below:below, under:below, before:before, pre:before, after:after, post:after,
@@ -43,8 +44,12 @@ class Term:
         return fold(self.text)
 
 
-@lru_cache(maxsize=20_000)
 def read_terms(text: str) -> tuple[Term, ...]:
+    return (_read_terms if len(text) <= LONGEST_CACHED else _read_terms.__wrapped__)(text)
+
+
+@lru_cache(maxsize=10_000)
+def _read_terms(text: str) -> tuple[Term, ...]:
     tokens = tokenize(text)
     terms = [
         Term(found.text, fold(found.text), found.start, found.end, value=found.value) for found in find_values(text)

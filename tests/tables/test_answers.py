@@ -106,7 +106,7 @@ def shelf():
         ("hourly wage for range 2 step 1", "20.40", "18.90"),
         ("hourly wage at step 2 of range 1", "18.90", "20.40"),
         ("when is the pay date in July", "29/07/2031", "09/07/2031"),
-        ("when is the next pay date", "27/06/2031", "28/05/2031"),
+        ("when is the next timesheet deadline", "18/06/2031", "19/05/2031"),
         ("Ria Ngata's phone", "212-555-0102", "212-555-0101"),
         ("whose number is 212-555-0103", "Lena Ostrov", "Ngata"),
         ("who do I contact in payroll", "hemi@example.org", "212-555-0190"),
