@@ -5,6 +5,7 @@ from __future__ import annotations
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
 from datetime import date
 
 from ingestion.chores import repeat, run_until
@@ -13,10 +14,12 @@ from ingestion.reading import PARSER_VERSION
 from ingestion.worker import Worker
 from rag.cache import Cache
 from rag.errors import Refusal
+from rag.library import schema
 from rag.library.indexer import in_use
 from rag.library.jobs import Job, Jobs
 from rag.library.library import Library
-from rag.library.snapshot import Stored
+from rag.library.records import OPERATOR
+from rag.library.snapshot import Snapshot, Stored, having
 
 log = logging.getLogger(__name__)
 
@@ -63,9 +66,7 @@ class Upkeep:
         self._token = snapshot.token
 
     async def stale(self) -> list[Stored]:
-        """The versions in use that an older parser read, or that lack this embedder's vectors."""
-        snapshot = await self._library.catalog.snapshot()
-        return [each for each in in_use(snapshot, date.today()) if each.parser < PARSER_VERSION or not each.embedded]
+        return _stale_in(await self._library.catalog.snapshot())
 
     async def refresh(self, progress: Report | None = None) -> int:
         """Rebuild the stale versions here and now, and say how many there were."""
@@ -102,13 +103,18 @@ class Upkeep:
                 document, chunks = await pipeline.read(original, stored.version.name, quietly)
             except Refusal:
                 log.warning("Version %s can no longer be read, so its earlier reading is kept", stored.id)
+        is_searched = any(each.id == stored.id for each in in_use(await self._about(stored.id), date.today()))
         if document == reading.document and chunks == reading.chunks:
-            vectors = None if stored.embedded else await pipeline.embed(chunks, None, quietly)
+            vectors = await pipeline.embed(chunks, None, quietly) if is_searched and not stored.embedded else None
             await library.intake.confirm_reading(stored, PARSER_VERSION, vectors)
             return
-        draft = await pipeline.draft(stored.digest, document, chunks, await pipeline.embed(chunks, stored, quietly))
-        async with library.indexer.ahead(draft.version_id, chunks, draft.vectors):
+        vectors = await pipeline.embed(chunks, stored, quietly) if is_searched else {}
+        draft = await pipeline.draft(stored.digest, document, chunks, vectors)
+        async with library.indexer.ahead(draft.version_id, chunks, vectors) if is_searched else nullcontext():
             await library.intake.replace_reading(stored, original, draft)
+
+    async def _about(self, version_id: str) -> Snapshot:
+        return await self._library.catalog.about(having(schema.versions.c.id == version_id))
 
     async def _follow(self) -> None:
         if (await self._library.catalog.snapshot()).token != self._token:
@@ -127,7 +133,7 @@ class Upkeep:
         await self._library.prune()
 
     async def _rebuild_job(self, job: Job) -> None:
-        for stored in await self.stale():
+        for stored in _stale_in(await self._about(job.payload["version_id"])):
             if stored.id == job.payload["version_id"]:
                 await self._rebuild(stored, reread=stored.parser < PARSER_VERSION)
         # A process that still runs the old release finds nothing to do, and must not use up the key.
@@ -135,6 +141,19 @@ class Upkeep:
 
     async def _rebuild_failed(self, job: Job, reason: str) -> None:
         log.error("Version %s could not be rebuilt; run `policybot reindex`. %s", job.payload["version_id"], reason)
+
+
+def _stale_in(snapshot: Snapshot) -> list[Stored]:
+    """The versions in use that an older parser read, or that lack this embedder's vectors.
+
+    After them come those that they replaced: beside an older parser's reading, everything would seem to have changed.
+    """
+    used = in_use(snapshot, date.today())
+    replaced = filter(None, (snapshot.previous(each, OPERATOR) for each in used))
+    stale = [each for each in used if each.parser < PARSER_VERSION or not each.embedded]
+    return list(
+        {each.id: each for each in [*stale, *(old for old in replaced if old.parser < PARSER_VERSION)]}.values()
+    )
 
 
 async def _each(versions: list[Stored], work: Callable[[Stored], Awaitable[None]], progress: Report | None) -> None:

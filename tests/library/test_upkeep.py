@@ -133,6 +133,29 @@ async def test_a_newer_parser_reads_again_and_only_a_changed_reading_gets_a_new_
     assert len(await services.library.withdraw("slack", "F1")) == 1
 
 
+async def test_a_newer_parser_also_reads_the_version_that_a_live_one_replaced(start, embedder, monkeypatch):
+    counting = CountingEmbedder(embedder)
+    services = await start(embedder=counting)
+    for days in (15, 20, 25):
+        await upload(services, days)
+    chunk = pipeline.chunk_document
+    for module in (pipeline, upkeep):
+        monkeypatch.setattr(module, "PARSER_VERSION", module.PARSER_VERSION + 1)
+    monkeypatch.setattr(
+        pipeline,
+        "chunk_document",
+        lambda document: [c.model_copy(update={"text": f"{c.text}!"}) for c in chunk(document)],
+    )
+    counting.passages.clear()
+
+    assert [await services.upkeep.refresh() for _ in range(2)] == [2, 0] and len(counting.passages) == 1
+    view = await services.library.view(MEMBER)
+    previous = await view.previous(*view.versions)
+    assert previous.chunks[0].text.endswith("20 days of annual leave.!")
+    await services.library.roll_back(previous.version.document_id, previous.version.id)
+    assert "20 days" in await found(services) and await services.upkeep.refresh() == 2
+
+
 async def test_questions_are_answered_throughout_a_reindex(start):
     services, seen = await start(), set()
     for name in "abc":
