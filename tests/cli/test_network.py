@@ -14,6 +14,7 @@ import yaml
 
 from bot.network import BUNDLES, PROXIES, proxy_for
 from bot.settings import load_settings
+from bot.slack.doctor import check_slack
 from rag.errors import PolicybotError
 from tests.support.bots import POLICYBOT, running_bot
 from tests.support.model_server import loopback_model
@@ -76,6 +77,12 @@ async def test_slacks_socket_api_and_files_go_through_the_proxy(proxy):
             await slack.until(lambda: slack.posts, 300)
 
     assert slack.downloads and "leave.md" in slack.posts[0].text and "couldn't" not in slack.posts[0].text
+
+
+async def test_slack_is_reached_directly_where_no_proxy_says_so(proxy):
+    async with LoopbackSlack() as slack:
+        write_env(**proxy.settings, **slack.environment(), HTTP_PROXY=proxy.url)
+        assert all(check.ok for check in await check_slack(load_settings())) and slack.calls
 
 
 async def test_the_model_and_qdrant_go_through_the_proxy(proxy):
