@@ -11,9 +11,8 @@ import subprocess
 import sys
 import time
 
-import psutil
-
 from ingestion.options import MEGABYTE, ReadingOptions
+from ingestion.processes import kill_with_children, memory_with_children
 from ingestion.readers.blocks import Progress
 from ingestion.reading import check_size
 from ingestion.reading_process import IDLE_SECONDS, Report, Request, receive, send
@@ -42,10 +41,7 @@ class _ReadingProcess:
         return self._process.poll() is None and time.monotonic() - self._last_used < REUSE_SECONDS
 
     def memory(self) -> int:
-        try:
-            return int(psutil.Process(self._process.pid).memory_info().rss)
-        except psutil.Error:
-            return 0
+        return memory_with_children(self._process)
 
     def exchange(self, request: Request, data: bytes, progress: Progress) -> Report | None:
         """Blocks until the last report. None if the process ended first."""
@@ -59,8 +55,7 @@ class _ReadingProcess:
         return None
 
     def close(self) -> None:
-        self._process.kill()
-        self._process.wait()
+        kill_with_children(self._process)
         for pipe in (self._process.stdin, self._process.stdout):
             with contextlib.suppress(OSError):
                 if pipe:

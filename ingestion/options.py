@@ -10,7 +10,7 @@ class ReadingOptions(BaseModel):
     max_pages: int = Field(3000, gt=0, description="The most pages or slides in one file.")
     max_cells: int = Field(10_000_000, gt=0, description="The most table cells in one file.")
     max_unpacked_bytes: int = Field(
-        1024 * MEGABYTE, gt=0, description="The most that a Word, Excel or PowerPoint file may unpack to, in bytes."
+        1024 * MEGABYTE, gt=0, description="The most that a zip or an office file may unpack to, in bytes."
     )
     max_reading_seconds: float = Field(3600, gt=0, description="How long the reading of one file may take.")
     max_reading_memory: int = Field(

@@ -10,6 +10,7 @@ from typing import Generic, TypeVar
 from rapidfuzz import fuzz, process
 
 MAX_COMPARISONS = 1_000_000
+MAX_COMPARED_CHARS = 2000
 ALIKE_IN_PLACE = 55
 ALIKE_ELSEWHERE = 80
 
@@ -37,18 +38,20 @@ class Matching(Generic[Item]):
             return []
         choices: dict[Hashable, dict[int, str]] = defaultdict(dict)
         for index, item in enumerate(self.old):
-            choices[within(item)][index] = text(item)
+            choices[within(item)][index] = text(item)[:MAX_COMPARED_CHARS]
         scored = [
             (-score, at, index)
             for at, item in enumerate(self.new)
             for _, score, index in process.extract(
-                text(item), choices[within(item)], scorer=fuzz.ratio, score_cutoff=cutoff
+                text(item)[:MAX_COMPARED_CHARS], choices[within(item)], scorer=fuzz.ratio, score_cutoff=cutoff
             )
         ]
         chosen: dict[int, int] = {}
+        used: set[int] = set()
         for _, at, index in sorted(scored):
-            if at not in chosen and index not in chosen.values():
+            if at not in chosen and index not in used:
                 chosen[at] = index
+                used.add(index)
         return self._take(dict(sorted(chosen.items())))
 
     def _take(self, chosen: dict[int, int]) -> list[tuple[Item, Item]]:

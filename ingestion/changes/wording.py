@@ -13,6 +13,9 @@ MAX_QUOTE_CHARS = 160
 MAX_LABEL_CHARS = 120
 MAX_EDITS = 3
 CONTEXT_WORDS = 2
+KEPT_WORDS = 6
+MAX_COMPARED_TERMS = 200
+"""Comparing word by word takes up to the cube of their number."""
 WORD = re.compile(r"\S+")
 TYPOGRAPHY = str.maketrans("‘’“”–—", "''\"\"--")
 
@@ -37,7 +40,9 @@ def located(labels: Sequence[str], change: str) -> str:
 
 def difference(old: str, new: str) -> str:
     """As "3 days → 5 days". A changed word comes with its neighbours, and a rewritten sentence whole."""
-    before, after = _terms(old), _terms(new)
+    before, after = (_terms(text) for text in _differing_parts(old, new))
+    if max(len(before), len(after)) > MAX_COMPARED_TERMS:
+        return " → ".join(f"“{short(text)}”" for text in _differing_parts(old, new))
     matcher = SequenceMatcher(
         None, [comparable(t) for t, _ in before], [comparable(t) for t, _ in after], autojunk=False
     )
@@ -53,13 +58,30 @@ def difference(old: str, new: str) -> str:
     return "; ".join(edits)
 
 
+def _differing_parts(old: str, new: str) -> tuple[str, str]:
+    """A text with no full stops is one long sentence. Of that, only the stretch that differs is compared."""
+    before, after = old.split(), new.split()
+    if max(len(before), len(after)) <= MAX_COMPARED_TERMS:
+        return old, new
+    start = max(_shared_words(before, after) - KEPT_WORDS, 0)
+    end = max(_shared_words(before[start:][::-1], after[start:][::-1]) - KEPT_WORDS, 0)
+    return " ".join(before[start : len(before) - end]), " ".join(after[start : len(after) - end])
+
+
+def _shared_words(one: Sequence[str], other: Sequence[str]) -> int:
+    pairs = enumerate(zip(one, other, strict=False))
+    return next((index for index, (a, b) in pairs if a != b), min(len(one), len(other)))
+
+
 def _terms(text: str) -> list[tuple[str, bool]]:
     """Words, and whether each is a value. A value such as "3 days" or "1 May 2026" is one term."""
     terms: list[tuple[str, bool]] = []
-    values = [(found.start, found.end) for found in find_values(text, intervals=False)]
+    values = [(found.start, found.end) for found in find_values(text, intervals=False)][::-1]
     previous = None
     for word in WORD.finditer(text):
-        value = next((span for span in values if span[0] < word.end() and word.start() < span[1]), None)
+        while values and values[-1][1] <= word.start():
+            values.pop()
+        value = values[-1] if values and values[-1][0] < word.end() else None
         if value and value == previous:
             terms[-1] = (f"{terms[-1][0]} {word[0]}", True)
         else:

@@ -44,7 +44,7 @@ def could_be_heading(text: str) -> bool:
 
 def text_block(text: str, *, bold: bool = False, page: int | None = None) -> Block:
     """A paragraph, or a heading if it is a short line all in bold."""
-    if bold and could_be_heading(text):
+    if bold and could_be_heading(text) and not text.startswith(("☑", "☐", "☒")):
         return Block(type="heading", text=text, level=UNRANKED, page=page)
     return Block(type="paragraph", text=text, page=page)
 

@@ -1,54 +1,76 @@
-"""HTML, as a browser shows it: with cell spans, and without scripts, navigation or hidden parts."""
+"""HTML, as a browser shows it: with cell spans and links, and without scripts, navigation or hidden parts."""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from urllib.parse import unquote
 
 from lxml import etree
 from lxml.html import HtmlElement, HTMLParser
 
 from ingestion.options import ReadingOptions
-from ingestion.readers.blocks import UNRANKED, CellBudget, Progress, could_be_heading, table_block, text_block
+from ingestion.readers.blocks import UNRANKED, Progress, could_be_heading, text_block
+from ingestion.readers.browser import show
+from ingestion.readers.cells import Cell, Tables
+from ingestion.readers.colours import shade
 from ingestion.readers.decoding import decode
+from ingestion.readers.links import with_address
+from ingestion.readers.paragraphs import counter
 from ingestion.readers.text import text_blocks
-from rag.documents import Block, Document, Span
+from ingestion.structure.ticks import TICKED, UNTICKED
+from rag.documents import Block, Document
 from rag.errors import Refusal
 
-UNSEEN = {"head", "script", "style", "template", "noscript", "nav", "svg", "select", "del", "s", "strike", "title"}
-HIDDEN_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
-BOLD_STYLE = re.compile(r"font-weight\s*:\s*(?:bold|[6-9]00)", re.IGNORECASE)
 HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 BREAKING = HEADINGS | {
     *("address", "article", "aside", "blockquote", "body", "caption", "center", "dd", "details", "div", "dl", "dt"),
     *("fieldset", "figcaption", "figure", "footer", "form", "header", "hr", "legend", "li", "main", "ol", "p", "pre"),
     *("section", "summary", "table", "td", "th", "tr", "ul"),
 }
-MAX_COLUMN_SPAN = 1000
+NAMED_COLOURS = {
+    "red": "F00",
+    "green": "080",
+    "yellow": "FF0",
+    "orange": "FA0",
+    "blue": "00F",
+    "grey": "888",
+    "gray": "888",
+}
+TOO_DEEP = "Its markup is nested too deeply to read."
 WHITESPACE = re.compile(r"\s+")
-ROMAN = ("i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x", "xi", "xii", "xiii", "xiv", "xv")
 
 
 def read_html(data: bytes, name: str, options: ReadingOptions, progress: Progress) -> Document:
-    root = _parse(decode(data))
+    return html_document(decode(data), name, options)
+
+
+def html_document(markup: str, name: str, options: ReadingOptions) -> Document:
+    root = _parse(markup)
     if root is None:
         return Document(name=name, blocks=[])
     title = "" if root.find(".//h1") is not None else root.findtext(".//title") or ""
-    return Document(name=name, title=title, blocks=_Page(CellBudget(options)).read(root))
+    status, tables = _prepare(root), Tables(options)
+    blocks = _Page(tables).read(root)
+    tables.explain_colours(blocks)
+    return Document(name=name, title=title, blocks=blocks, status=status)
 
 
-def html_blocks(markup: str, budget: CellBudget) -> list[Block]:
-    root = _parse(markup)
-    return [] if root is None else _Page(budget).read(root)
+def html_blocks(markup: str, tables: Tables) -> list[Block]:
+    if (root := _parse(markup)) is None:
+        return []
+    _prepare(root)
+    return _Page(tables).read(root)
 
 
-def with_address(label: str, target: str) -> str:
-    """A link's text, with its email address or phone number where the text does not show it."""
-    scheme, _, rest = target.partition(":")
-    address = unquote(rest.partition("?")[0])
-    shown = {"mailto": "@" in label, "tel": any(character.isdigit() for character in label)}
-    return label if shown.get(scheme.lower(), True) or not address else f"{label} ({address})"
+def cell_text(markup: str) -> str:
+    """The text of some inline markup, as it would show in a cell."""
+    if (root := _parse(f"<table><tr><td>{markup}")) is None:
+        return ""
+    _prepare(root)
+    try:
+        return _text(root).strip()
+    except RecursionError:
+        raise Refusal(TOO_DEEP) from None
 
 
 def _parse(markup: str) -> HtmlElement | None:
@@ -58,31 +80,30 @@ def _parse(markup: str) -> HtmlElement | None:
     except etree.XMLSyntaxError:
         return None
     if any("depth" in error.message.lower() for error in parser.error_log):
-        raise Refusal("Its markup is nested too deeply to read.")
+        raise Refusal(TOO_DEEP)
     return root
 
 
-def _is_seen(element: HtmlElement) -> bool:
-    return not (
-        element.tag in UNSEEN
-        or element.get("hidden") not in (None, "until-found")
-        or element.get("role") == "navigation"
-        or HIDDEN_STYLE.search(element.get("style", ""))
-    )
+def _prepare(root: HtmlElement) -> str:
+    """Returns the page's status. A relative link is resolved only by an address that the page gives as its own."""
+    bases = root.xpath("//base/@href") or root.xpath("//link[@rel='canonical']/@href")
+    status = show(root)
+    for link in root.iter("a") if bases else ():
+        link.set("data-base", bases[0])
+    return status
 
 
 def _text(element: HtmlElement) -> str:
     """All the text in an element, with a line break where a browser would start a line."""
     parts = [WHITESPACE.sub(" ", element.text or "")]
     for child in element:
-        if _is_seen(child):
-            parts.append(f"\n{_text(child)}\n" if child.tag in BREAKING or child.tag == "br" else _text(child))
+        parts.append(f"\n{_text(child)}\n" if child.tag in BREAKING or child.tag == "br" else _text(child))
         parts.append(WHITESPACE.sub(" ", child.tail or ""))
     text = "".join(parts)
     if element.tag == "sup" and text.strip().isdigit():
         # Run together, 500 with footnote 1 would read as 5001.
         return f" ({text.strip()})"
-    return with_address(text, element.get("href", "")) if element.tag == "a" else text
+    return with_address(text, element.get("href", ""), element.get("data-base", "")) if element.tag == "a" else text
 
 
 def _line(element: HtmlElement) -> str:
@@ -92,8 +113,8 @@ def _line(element: HtmlElement) -> str:
 class _Page:
     """Walks the tree, gathering inline text until an element that starts a new block."""
 
-    def __init__(self, budget: CellBudget) -> None:
-        self._budget = budget
+    def __init__(self, tables: Tables) -> None:
+        self._tables = tables
         self._blocks: list[Block] = []
         self._run: list[str] = []
         self._all_bold = True
@@ -102,13 +123,11 @@ class _Page:
         try:
             self._visit(root, bold=False)
         except RecursionError:
-            raise Refusal("Its markup is nested too deeply to read.") from None
+            raise Refusal(TOO_DEEP) from None
         self._end_paragraph()
         return self._blocks
 
     def _visit(self, element: HtmlElement, bold: bool) -> None:
-        if not _is_seen(element):
-            return
         tag = element.tag
         if tag in BREAKING:
             self._end_paragraph()
@@ -118,18 +137,18 @@ class _Page:
             self._blocks.append(Block(type="heading", text=_line(element), level=UNRANKED))
         elif tag in ("ul", "ol") and not _holds(element, "table", *HEADINGS):
             self._blocks.append(Block(type="list", text="\n".join(_items(element, 0))))
-        elif tag == "table" and not _is_layout(element):
-            self._blocks += _table_blocks(element, self._budget)
+        elif tag == "table" and element.get("role") != "presentation" and _holds(element, "tr"):
+            self._blocks += _table_blocks(element, self._tables)
         elif tag == "pre" and element.find("code") is not None:
             self._blocks.append(Block(type="code", text=element.text_content()))
         elif tag == "pre":
-            self._blocks += text_blocks(element.text_content(), self._budget)
+            self._blocks += text_blocks(element.text_content(), self._tables.budget)
         elif tag == "br":
             self._run.append("\n")
-        elif tag in ("a", "sup") and not _holds(element, *BREAKING):
+        elif tag in ("a", "sup") and not _holds(element, "table", *HEADINGS):
             self._add(_text(element), bold)
         else:
-            self._descend(element, bold or tag in ("b", "strong") or bool(BOLD_STYLE.search(element.get("style", ""))))
+            self._descend(element, element.get("data-bold", "yes" if bold or tag in ("b", "strong") else "") == "yes")
 
     def _descend(self, element: HtmlElement, bold: bool) -> None:
         self._add(element.text, bold)
@@ -160,17 +179,18 @@ def _items(listing: HtmlElement, depth: int) -> Iterator[str]:
     if (listing.text or "").strip():
         yield listing.text.strip()
     for item in list(listing):
-        if _is_seen(item) and item.tag in ("ul", "ol"):
+        if item.tag in ("ul", "ol"):
             yield from _items(item, depth + 1)
-        elif _is_seen(item):
+        else:
             nested = [child for child in item if child.tag in ("ul", "ol")]
             for child in nested:
                 child.drop_tree()
             number = _integer(item.get("value"), number)
             if text := _line(item):
-                yield f"{'  ' * depth}{_marker(listing, number)} {text}"
+                is_box = listing.tag == "ul" and text.startswith((TICKED, UNTICKED))
+                yield "  " * depth + (text if is_box else f"{_marker(listing, number)} {text}")
                 number += 1
-            for child in filter(_is_seen, nested):
+            for child in nested:
                 yield from _items(child, depth + 1)
         if (item.tail or "").strip():
             yield item.tail.strip()
@@ -179,10 +199,7 @@ def _items(listing: HtmlElement, depth: int) -> Iterator[str]:
 def _marker(listing: HtmlElement, number: int) -> str:
     if listing.tag == "ul":
         return "•"
-    style = listing.get("type", "1")
-    counters = {"a": tuple("abcdefghijklmnopqrstuvwxyz"), "i": ROMAN}.get(style.lower(), ())
-    counter = counters[number - 1] if 0 < number <= len(counters) else str(number)
-    return f"{counter.upper() if style.isupper() else counter}."
+    return counter(number, listing.get("type", "1")) + "."
 
 
 def _integer(value: str | None, default: int) -> int:
@@ -190,43 +207,30 @@ def _integer(value: str | None, default: int) -> int:
     return int(found[1]) if found else default
 
 
-def _is_layout(table: HtmlElement) -> bool:
-    """Whether a table only places things on the page, as in mail and on old sites."""
-    if table.get("role") == "presentation" or not _holds(table, "tr"):
-        return True
-    has_header = bool(table.xpath("./thead|./tr/th|./tbody/tr/th"))
-    return not has_header and (_holds(table, "table", "h1", "h2") or not table.xpath("(.//tr/*[2])[1]"))
-
-
-def _table_blocks(table: HtmlElement, budget: CellBudget) -> list[Block]:
+def _table_blocks(table: HtmlElement, tables: Tables) -> list[Block]:
     rows = [row for row in table.iter("tr") if next(row.iterancestors("table")) is table]
-    rows = [row for row in rows if _is_seen(row) and _is_seen(row.getparent())]
     rows.sort(key=lambda row: {"thead": 0, "tfoot": 2}.get(row.getparent().tag, 1))
-    grid: list[dict[int, str]] = [{} for _ in rows]
-    spans = []
-    for top, row in enumerate(rows):
-        left = 0
-        for cell in filter(_is_seen, row.iterchildren("td", "th")):
-            while left in grid[top]:
-                left += 1
-            across = min(_integer(cell.get("colspan"), 1) or 1, MAX_COLUMN_SPAN)
-            down = min(_integer(cell.get("rowspan"), 1) or len(rows), len(rows) - top)
-            budget.spend(across * down)
-            for covered in grid[top : top + down]:
-                covered.update(dict.fromkeys(range(left, left + across), ""))
-            grid[top][left] = _line(cell)
-            if across * down > 1:
-                spans.append(Span(row=top, column=left, rows=down, columns=across))
-    width = max((max(row) + 1 for row in grid if row), default=0)
-    budget.spend(width * len(grid) - sum(map(len, grid)))
-    cells = [[row.get(column, "") for column in range(width)] for row in grid]
+    cells = [[_cell(cell, len(rows), tables) for cell in row.iterchildren("td", "th")] for row in rows]
     header_rows = next((index for index, row in enumerate(rows) if not _is_header(row)), 0)
     captions = [text_block(_line(caption)) for caption in table.iterchildren("caption")]
-    return [*captions, table_block(cells, header_rows, spans)]
+    return [*captions, *tables.blocks(cells, header_rows)]
+
+
+def _cell(cell: HtmlElement, height: int, tables: Tables) -> Cell:
+    down, across = _integer(cell.get("rowspan"), 1) or height, _integer(cell.get("colspan"), 1) or 1
+    return Cell(_Page(tables).read(cell), down, across, _shade(cell.get("bgcolor") or cell.getparent().get("bgcolor")))
+
+
+def _shade(colour: str | None) -> str:
+    if colour and colour.startswith("rgb"):
+        channels = re.findall(r"[\d.]+", colour)
+        is_clear = channels[3:] == ["0"]
+        return "" if is_clear else shade("".join(f"{min(_integer(it, 0), 255):02x}" for it in channels[:3]))
+    return shade(NAMED_COLOURS.get((colour or "").lower(), colour))
 
 
 def _is_header(row: HtmlElement) -> bool:
     if row.getparent().tag == "thead":
         return True
-    labels = [cell for cell in row if _line(cell)]
+    labels = [cell for cell in row if cell.text_content().strip()]
     return len(labels) > 1 and all(cell.tag == "th" and cell.get("scope") != "row" for cell in labels)

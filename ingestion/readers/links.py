@@ -10,6 +10,8 @@ SAFE_IN_ADDRESS = "%/:?#@!$&'*+,;=~"
 WRAPPERS = {"www.google.com/url": "q", "safelinks.protection.outlook.com/": "url"}
 """Google Docs and Outlook send each link through a page of their own, which would hide its real host."""
 PREFIX = re.compile(r"^(?:https?://)?(?:www\.)?")
+LINK_FIELD = re.compile(r'\s*HYPERLINK\s+"?([^"\s\\][^"\s]*)')
+"""Word's instruction for a link."""
 CLOSING = " \t\n\xa0.,;:"
 
 
@@ -23,7 +25,7 @@ def address_of(target: str, base: str = "") -> str:
             return address if parts.scheme == "tel" or "@" in address else ""
         if not parts.scheme and target.startswith(("www.", "//")):
             parts = urlsplit(f"https://{target.removeprefix('//')}")
-        if parts.scheme not in ("http", "https") or not parts.hostname or len(target) > MAX_ADDRESS_CHARS:
+        if parts.scheme not in ("http", "https") or "…" in (parts.hostname or "…") or len(target) > MAX_ADDRESS_CHARS:
             return ""
     except ValueError:
         return ""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 NAME = re.compile(r"wingdings ?-?[23]?|webdings|dingbats|marlett|monotype ?sorts", re.IGNORECASE)
 _ZAPF = dict(zip(b"345678lnoqrs\xd5\xe4", "✓✓✗✗✗✗●■☐☐☐▲→➤", strict=True))
@@ -16,8 +17,15 @@ FONTS = {
     "monotypesorts": _ZAPF,
 }
 SYMBOL = dict(zip(b"\xb3\xa3\xb1\xb4\xb8\xb7\xd6\xae\xb0\xb9", "≥≤±×÷•✓→°≠", strict=True))
+ICONS = {
+    "✓": {"tick", "ticked", "check", "checked", "checkmark", "yes", "✓", "✔", "✅"},
+    "✗": {"cross", "crossed", "x", "xmark", "times", "no", "error", "✗", "✘", "❌"},
+}
+ICON_FILLERS = {"icon", "mark", "green", "red", "white", "heavy", "circle", "fill", "fa", "bi", "glyphicon", "emoticon"}
+MAX_NAME_CHARS = 60
 
 
+@lru_cache(maxsize=256)
 def symbol_font(name: str) -> str:
     """The key in FONTS, or nothing for a font of letters."""
     found = NAME.search(name)
@@ -41,3 +49,9 @@ def as_shown(text: str, font_name: str) -> str:
             for it in text
         )
     return text
+
+
+def icon(name: str) -> str:
+    """The tick or cross that a picture's label, file name or class names, if it names nothing else."""
+    words = set(re.findall(r"[a-z]+|[✓✔✅✗✘❌]", name.lower()[:MAX_NAME_CHARS])) - ICON_FILLERS
+    return next((mark for mark, names in ICONS.items() if words and words <= names), "")

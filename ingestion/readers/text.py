@@ -1,7 +1,4 @@
-"""Plain text, and the lines of a Markdown paragraph: prose, lists and tables told apart by their layout.
-
-unstructured is not used here, since it runs the lines of a table or list together.
-"""
+"""Plain text, and the lines of a Markdown paragraph: prose, lists and tables told apart by their layout."""
 
 from __future__ import annotations
 
@@ -78,7 +75,8 @@ def _is_contact_card(lines: Sequence[str]) -> bool:
 
 def _unwrap(lines: Sequence[str]) -> list[str]:
     """One string for each paragraph or list item."""
-    width = max(map(len, lines), default=0)
+    # An address cannot be wrapped, so its line says nothing of the width.
+    width = max((len(line) for line in lines if "://" not in line and "](" not in line), default=0)
     units: list[list[str]] = []
     for line in lines:
         if units and _continues(units[-1], line, width):

@@ -102,7 +102,7 @@ def with_sections(table: Table) -> Table:
     """Marks the sub-headings among the rows, and how far each one reaches."""
     grid = table.filled() if table.spans else table.rows
     headings = _section_rows(table, grid)
-    sections = _reaches(grid, headings)
+    sections = [*_section_in_header(table, grid, headings), *_reaches(grid, headings)]
     sections += _breakdowns(table, grid, headings, sections)
     return table.model_copy(update={"section_rows": list(headings), "sections": sections})
 
@@ -134,6 +134,16 @@ def _section_rows(table: Table, grid: Sequence[Sequence[str]]) -> dict[int, str]
         ):
             headings[index] = text
     return headings
+
+
+def _section_in_header(table: Table, grid: Sequence[Sequence[str]], headings: dict[int, str]) -> list[Section]:
+    """To save a line, the first group's name may stand in the header's last row, under the column's own label."""
+    start, end = table.header_rows, min(headings, default=0)
+    corner = [row[0] for row in table.rows[:start] if row[0]]
+    names = [row[0] for row in grid[start:end]]
+    if end <= start or len(corner) < 2 or names != [row[0] for row in grid[end + 1 : end + 1 + len(names)]]:
+        return []
+    return [Section(text=corner[-1], start=start, end=end)]
 
 
 def _reaches(grid: Sequence[Sequence[str]], headings: dict[int, str]) -> list[Section]:

@@ -144,7 +144,7 @@ def _is_wrapped(row: Row) -> bool:
 
 def _numbers_the_columns(row: Row) -> bool:
     """As in "Step | 1 | 2 | 3"."""
-    cells = [cell for cell in row[1:] if cell]
+    cells = [cell for cell in row[1:] if cell and kind_of(cell) is not Kind.TEXT]
     if len(cells) < MIN_NUMBERED_COLUMNS or not all(re.fullmatch(r"[0-9]{1,2}", cell) for cell in cells):
         return False
     return (

@@ -90,7 +90,7 @@ def _split_off_heading(block: Block) -> Iterator[Block]:
 
 def _is_heading(block: Block, before: Block | None, after: Block) -> bool:
     text = block.text
-    if not could_be_heading(text) or (text.endswith(":") and not text.isupper()):
+    if not could_be_heading(text) or text[0] in "☑☐☒" or (text.endswith(":") and not text.isupper()):
         return False
     if DIVISION.match(text):
         return "..." not in text and not (after.type == "paragraph" and DIVISION.match(after.text))

@@ -10,16 +10,18 @@ from itertools import pairwise
 from ingestion.structure.grid import ABSENT, TOTAL, Kind, is_amount, kind_of
 from ingestion.structure.ticks import NOT_TICKED
 from rag.documents import ColumnKind, DataRow, Table
-from rag.text.values import Code, Interval, parse_value
+from rag.text.values import Code, Interval, parse_value, weekday_named
 
 SAMPLED_CELLS = 120
 MAX_NAMING_COLUMNS = 3
 MAX_NAME_CHARS = 120
 MARKS = frozenset({*"✓✔☑☒☐✗✘×xyn•●", "yes", "no", "true", "false", NOT_TICKED})
-SERIAL = re.compile(r"(?:s[lri]?\.? ?)?no\.?|s/?n|#|serial(?: \w+\.?)?|item|", re.IGNORECASE)
+SERIAL = re.compile(r"(?:s[lri]?\.? ?)?no\.?|s/?n|s[lr]\.?|#|serial(?: \w+\.?)?|item|", re.IGNORECASE)
 MONEY = re.compile(r"[$£€₹] ?[\d,. ]+|[\d,]+\.\d\d")
 FROM = re.compile(r"\b(?:from|min(?:imum)?|begin|start|lower|at least|over)\b", re.IGNORECASE)
 TO = re.compile(r"\b(?:to|max(?:imum)?|end|upper|until|through|not over|less than)\b", re.IGNORECASE)
+REMARKS = re.compile(r"\b(?:notes?|remarks?|comments?)\b", re.IGNORECASE)
+PAGE = re.compile(r"pages?\b", re.IGNORECASE)
 RANK = re.compile(r"\d{1,3}[A-Za-z]?|\d{1,2}\.[05]")
 
 
@@ -77,21 +79,34 @@ def _naming_columns(rows: Sequence[DataRow], kinds: Sequence[ColumnKind], labels
     for column in others[:-1]:
         distinct = len(set(names))
         cells = [row.cells[column] for row in rows]
-        if distinct == len(names) or len(chosen) == MAX_NAMING_COLUMNS or not _may_name(kinds[column], cells):
+        if distinct == len(names) or len(chosen) == MAX_NAMING_COLUMNS:
             break
         longer = [(*name, cell) for name, cell in zip(names, cells, strict=True)]
         if len(set(longer)) > distinct:
+            if not _may_name(kinds[column], cells):
+                break
             chosen.append(column)
             names = longer
+    if all(kinds[column] in ("number", "date", "code") for column in chosen):
+        chosen += [it for it in others if kinds[it] == "text" and _has_names(rows, it, labels[it])][:1]
     return sorted(chosen)
 
 
+def _has_names(rows: Sequence[DataRow], column: int, label: str) -> bool:
+    """Whether each row has a short text of its own there, by which people know it better than by a code or a date."""
+    cells = {row.cells[column] for row in rows}
+    are_names = all(0 < len(cell) <= MAX_NAME_CHARS and not cell.endswith(".") for cell in cells)
+    is_weekdays = all(weekday_named(cell) is not None for cell in cells) if are_names else False
+    return len(cells) > max(0.9 * len(rows), 1) and are_names and not is_weekdays and not REMARKS.search(label)
+
+
 def _in_naming_order(rows: Sequence[DataRow], kinds: Sequence[ColumnKind], labels: Sequence[str]) -> list[int]:
-    """As they stand, but for serial numbers, ticks, and sums of money in front of the words that they belong to."""
+    """As they stand, but for serial and page numbers, ticks, and sums of money in front of their words."""
     columns = list(range(len(kinds)))
     cells = [row.cells[0] for row in rows[:SAMPLED_CELLS] if row.cells[0] and not TOTAL.match(row.cells[0])]
     is_serial = SERIAL.fullmatch(labels[0]) and _counts_up(cells) and len(kinds) > 2 and kinds[1] != "number"
-    if is_serial or (kinds[0] == "mark" and not all(map(str.isalpha, cells))) or not cells:
+    is_page = PAGE.match(labels[0]) and kinds[0] == "number" and len(kinds) > 2
+    if is_serial or is_page or (kinds[0] == "mark" and not all(map(str.isalpha, cells))) or not cells:
         return columns[1:]
     if kinds[0] == "number" and "text" in kinds and kinds.count("number") > 1 and all(map(MONEY.fullmatch, cells)):
         return sorted(columns, key=lambda column: (kinds[column] != "text", kinds[column] != "date"))

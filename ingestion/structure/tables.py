@@ -37,6 +37,7 @@ from rag.documents import Block, Table
 MAX_TITLE_ROWS = 8
 MAX_LISTED_CHARS = 60
 MIN_NOTE_CHARS = 60
+MIN_CORNER_NOTE_CHARS = 160
 MAX_BLOCKS_AFTER_HEADER = 2
 NOTE = re.compile(r"(?:notes?|source|legend|key|n\.?b\.?)\s*\d*\s*[:.–-]|[*†‡#]+\s*\w|\(\w\)\s|\[\w\]\s", re.IGNORECASE)
 
@@ -47,7 +48,8 @@ def shape_tables(blocks: Sequence[Block]) -> list[Block]:
         block.model_copy(update={"table": with_header(block.table)}) if block.table else block
         for block in _rejoin_headers(parts)
     ]
-    return [_finished(block, block.table) if block.table else block for block in join_wide_tables(headed)]
+    joined = join_wide_tables(_with_borrowed_headers(headed))
+    return [_finished(block, block.table) if block.table else block for block in joined]
 
 
 def _finished(block: Block, table: Table) -> Block:
@@ -76,8 +78,22 @@ def _parts(block: Block, table: Table) -> Iterator[Block]:
         yield from lines[:first]
         if first < last:
             body = without_empty_lines(select(part, range(first, last))) if lines else part
+            if _has_note_in_corner(body):
+                yield _line(block, body.rows[0][:1], page)
+                body = body.model_copy(update={"rows": [["", *body.rows[0][1:]], *body.rows[1:]]})
             yield block.model_copy(update={"table": _without_repeated_header(body), "page": page})
         yield from lines[first:]
+
+
+def _has_note_in_corner(table: Table) -> bool:
+    """The empty corner over the row labels is a handy place for a few sentences, which label nothing."""
+    is_merged = any((span.row, span.column) == (0, 0) for span in table.spans)
+    return (
+        is_merged
+        and len(table.rows[0][0]) > MIN_CORNER_NOTE_CHARS
+        and all(len(row[0]) < MAX_LISTED_CHARS for row in table.rows[1:SAMPLE_ROWS])
+        and any(table.rows[0][1:])
+    )
 
 
 def _line(block: Block, row: Sequence[str], page: int | None) -> Block:
@@ -212,6 +228,25 @@ def _rejoin_headers(blocks: Sequence[Block]) -> list[Block]:
         elif table:
             header, header_at, last_use = (table if _is_only_header(table) else None), len(result), len(result)
         result.append(block)
+    return result
+
+
+def _with_borrowed_headers(blocks: Sequence[Block]) -> list[Block]:
+    """More rows of figures under a small title of their own have the columns of the table above."""
+    result = list(blocks)
+    for index, block in enumerate(blocks):
+        table = block.table
+        before = [
+            it
+            for it in result[max(index - 2, 0) : index]
+            if it.table or it.type != "paragraph" or len(it.text) > MAX_LISTED_CHARS
+        ]
+        above = before[-1].table if before else None
+        if table and above and above.header_rows and not table.header_rows and table.width > 2:
+            header = select(above, range(above.header_rows))
+            bodies = (it.rows[it.header_rows : SAMPLE_ROWS] for it in (above, table))
+            if len({tuple(column_kinds(body)) for body in bodies}) == 1 and _fits(header, table):
+                result[index] = block.model_copy(update={"table": _stacked(header, table, block.page)})
     return result
 
 

@@ -104,3 +104,15 @@ def test_a_long_list_says_how_much_it_leaves_out():
     old, new = (pay("Name|Rate", *(f"Site {n}|{n + rise}" for n in range(150))) for rise in (500, 501))
     found = changes(old, new)
     assert (len(found), found[-1]) == (MAX_CHANGES, "And 51 more changes.")
+
+
+def test_a_long_text_with_no_full_stops_is_compared_only_where_it_differs():
+    filler = "staff may claim 5 days and " * 400
+    old, new = (read(f"{filler}the cap is {cap} days {filler}", "a.txt") for cap in (20, 25))
+    assert describe_changes(old, new) == ["20 days → 25 days"]
+
+
+def test_a_long_text_that_differs_all_through_is_quoted_briefly():
+    old, new = (read(f"staff may claim {days} days and " * 800, "a.txt") for days in (5, 6))
+    (change,) = describe_changes(old, new)
+    assert "5 days" in change and "6 days" in change and len(change) < 400

@@ -1,4 +1,3 @@
-import io
 from datetime import datetime, time
 
 import docx
@@ -9,40 +8,15 @@ from docx.enum.style import WD_STYLE_TYPE
 from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
 from docx.opc.packuri import PackURI
 from docx.opc.part import Part
-from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from openpyxl.chart import BarChart
 
-from ingestion.readers.number_formats import displayed
-from ingestion.readers.partitioning import keep_offline
+from ingestion.readers.workbook.number_formats import displayed
 from rag.errors import Refusal
+from tests.support.office import run, saved, word_with
 from tests.support.reading import read, tables, texts
 
 BODY = "Staff may ask for this in writing, and will have an answer within the month."
-
-
-def saved(file):
-    stream = io.BytesIO()
-    file.save(stream)
-    return stream.getvalue()
-
-
-def word_with(*xml):
-    file = docx.Document()
-    for markup in xml:
-        file.element.body.sectPr.addprevious(parse_xml(markup.replace(">", f" {nsdecls('w')}>", 1)))
-    return file
-
-
-def run(text, look=""):
-    return f'<w:r><w:rPr>{look}</w:rPr><w:t xml:space="preserve">{text}</w:t></w:r>'
-
-
-def test_unstructured_still_loads_its_model_through_the_patched_function():
-    keep_offline()
-    from unstructured.nlp import tokenize
-
-    assert tokenize._get_nlp().pipe_names == ["sentencizer"]
 
 
 def test_word_headings_lists_and_merged_cells():
@@ -114,8 +88,8 @@ def test_slides_with_notes_a_merged_cell_and_a_hidden_slide():
     table.cell(1, 0).merge(table.cell(2, 0))
     document = read(saved(deck), "deck.pptx")
     assert [(block.type, block.page, block.path) for block in document.blocks[1:]] == [
-        ("paragraph", 1, ["Meals"]),
         ("table", 1, ["Meals"]),
+        ("paragraph", 1, ["Meals"]),
     ]
     assert tables(document)[0].filled()[2] == ["North", "Dinner", "30"]
     assert document.warnings == ["Slide 2 is hidden, and was not read."]
@@ -129,7 +103,7 @@ def workbook():
     sheet = book.active
     sheet.title = "Pensions"
     rows = [["Rates for 2030"], [], ["Code", "Share", None, "From", "Draft"], [None, "Staff", "Firm"]]
-    rows += [[42, 0.125, 0.2, datetime(2030, 4, 2), "secret"], [7, 0.05, "=B6*2", datetime(2030, 5, 1)]]
+    rows += [[42, 0.125, 0.2, datetime(2030, 4, 2), "secret"], [7, 0.05, "=VLOOKUP(B6,A1:B2,2)", datetime(2030, 5, 1)]]
     for row in rows:
         sheet.append(row)
     for area in ("B3:C3", "A3:A4", "D3:D4"):

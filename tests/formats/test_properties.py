@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from ingestion.changes import describe_changes
 from ingestion.chunking import chunk_document
-from ingestion.readers.number_formats import displayed
+from ingestion.readers.workbook.number_formats import displayed
 from ingestion.structure.document import structure
 from rag.documents import Block, Document, Table
 from rag.errors import Refusal

@@ -9,7 +9,8 @@ from reportlab.lib.pdfencrypt import StandardEncryption
 
 from ingestion.options import ReadingOptions
 from ingestion.readers.image import read_image
-from ingestion.readers.pdf import read_pdf
+from ingestion.readers.pdf import read_pdf, recognition
+from ingestion.reading import read_document
 from rag.errors import Refusal
 from tests.support.pdfs import drawn, flowed, read, table, texts, write
 
@@ -104,3 +105,11 @@ def test_no_layout_loses_a_word(entries, boxes, place):
         write(canvas, place[0] + 22, place[1], "Needle", 4)
 
     assert "".join(texts(drawn(page))).count("Needle") == 1
+
+
+def test_without_ocr_a_scan_is_refused_by_the_name_of_what_is_missing(monkeypatch):
+    monkeypatch.setattr(recognition, "find_spec", lambda name: None)
+    picture = io.BytesIO()
+    Image.effect_noise((300, 300), 100).save(picture, "PNG")
+    with pytest.raises(Refusal, match="onnxruntime is not installed"):
+        read_document(picture.getvalue(), "scan.png", ReadingOptions())

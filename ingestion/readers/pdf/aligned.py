@@ -217,6 +217,9 @@ def _main_column(box: Box, columns: Sequence[Box]) -> int:
 
 def _header_extents(phrases: list[Phrase], below: list[Phrase], columns: list[Box], rules: list[Rule]) -> list[range]:
     """The columns that each phrase of a header line stands for: those of its underline, or those it is centred on."""
+    if len(phrases) == len(columns) and not below:
+        # A spreadsheet sets labels at the left of their cells and figures at the right, so only their order tells.
+        return [range(column, column + 1) for column in range(len(columns))]
     own = [covered(phrase, columns) for phrase in phrases]
     extents = []
     for index, (phrase, over) in enumerate(zip(phrases, own, strict=True)):

@@ -18,7 +18,7 @@ from ingestion.readers.pdf.grid import Grid
 from ingestion.readers.pdf.layout import Sheet, lay_out
 from ingestion.readers.pdf.pages import Source, large_pictures, load_page
 from ingestion.readers.pdf.pdfium import TRUNCATED, Frame, is_cut_short, open_pdf, render
-from ingestion.readers.pdf.recognition import LONGER_SIDE_PIXELS
+from ingestion.readers.pdf.recognition import LONGER_SIDE_PIXELS, missing_library
 from ingestion.structure.status import stamped_status
 from rag.documents import Block, Document
 from rag.errors import Refusal
@@ -33,6 +33,7 @@ LEFT_OUT = {
     "struck": "had struck-out text, which was left out",
     "unseen": "had covered or invisible text, which was left out",
 }
+NO_OCR = "went unread by OCR, as {} is not installed here: `policybot doctor` says what to do"
 OUT_OF_TIME = "went unread by OCR, as time ran out: split the file, or raise POLICYBOT_MAX_READING_SECONDS"
 
 
@@ -71,6 +72,9 @@ class Reading:
         from ingestion.readers.pdf.scan import has_ink, read_scan
 
         if not has_ink(picture):
+            return None
+        if missing := missing_library():
+            self.note(number, NO_OCR.format(missing))
             return None
         if time.monotonic() > self._deadline:
             self.note(number, OUT_OF_TIME)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 from dataclasses import dataclass
 from functools import cache
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -22,6 +23,11 @@ class Reading:
     """Clockwise from the top left."""
     centres: list[float]
     """Across the image, the middle of each character but the spaces."""
+
+
+def missing_library() -> str:
+    """Neither can be had on every machine."""
+    return next((name for name in ("onnxruntime", "rapidocr") if find_spec(name) is None), "")
 
 
 @cache

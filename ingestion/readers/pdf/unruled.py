@@ -56,7 +56,8 @@ def _is_row(line: Line) -> bool:
     if len(line.phrases) < 2 or CAPTION.match(line.phrases[0].text):
         return False
     first, second = line.phrases[:2]
-    return not (len(line.phrases) == 2 and is_marker(first.text) and not second.is_value)
+    is_clause = "." in first.text and CLAUSE_NUMBER.fullmatch(first.text) and second.text.endswith((".", ":", ";"))
+    return not (len(line.phrases) == 2 and (is_marker(first.text) or is_clause) and not second.is_value)
 
 
 def _last_row(lines: list[Line], first: int) -> int:

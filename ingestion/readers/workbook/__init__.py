@@ -1,0 +1,1 @@
+"""Spreadsheets: each visible sheet, with its merged cells, and values as they are displayed."""
