@@ -19,12 +19,11 @@ def pick_encoders(
     settings: Settings, embedder: Embedder | None = None, cross_encoder: CrossEncoder | None = None
 ) -> tuple[Embedder, Embedder, CrossEncoder]:
     """The embedder of the index, the sentence encoder and the cross-encoder. None loads before its first use."""
-    sentence_encoder = BertEmbedder(settings, "sentence_encoder")
-    return (
-        embedder or Blend(BertEmbedder(settings), sentence_encoder),
-        sentence_encoder,
-        cross_encoder or BertCrossEncoder(settings),
-    )
+    if embedder is None:
+        embedder = BertEmbedder(settings)
+        if len(settings.spreads) > 1:
+            embedder = Blend(embedder, BertEmbedder(settings, "second_embedder"), settings.spreads)
+    return embedder, BertEmbedder(settings, "sentence_encoder"), cross_encoder or BertCrossEncoder(settings)
 
 
 def build_engine(

@@ -16,12 +16,9 @@ from bot.slack.options import SlackOptions
 from bot.teams.options import TeamsOptions
 from ingestion.options import ReadingOptions
 from ingestion.sources.options import SourceOptions
-from rag.calendars.options import CalendarOptions
-from rag.encoders.options import EncoderOptions
+from rag.answering.options import AnswerOptions
 from rag.errors import PolicybotError
 from rag.library.options import LibraryOptions
-from rag.models.options import ModelOptions
-from rag.retrieval.options import RetrievalOptions
 
 PREFIX = "POLICYBOT_"
 ENV_FILE = Path(".env")
@@ -32,10 +29,7 @@ class Settings(
     LibraryOptions,
     SourceOptions,
     ReadingOptions,
-    EncoderOptions,
-    RetrievalOptions,
-    CalendarOptions,
-    ModelOptions,
+    AnswerOptions,
     ConversationOptions,
     SlackOptions,
     TeamsOptions,

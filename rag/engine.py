@@ -31,7 +31,14 @@ if TYPE_CHECKING:
 
 NO_DOCUMENTS = "There are no documents that I can use here yet. Upload a policy, then ask again."
 NO_QUESTION = "I see no question there. Ask me about a policy, in a sentence."
-_KEYED_SETTINGS = {*RetrievalOptions.model_fields, "weekend", "embedder", "model_calls", "model_tokens"}
+_KEYED_SETTINGS = {
+    *RetrievalOptions.model_fields,
+    "weekend",
+    "embedder",
+    "second_embedder",
+    "model_calls",
+    "model_tokens",
+}
 
 
 class Engine:

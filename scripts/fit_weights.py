@@ -30,7 +30,7 @@ from rag.library.records import MEMBER
 from rag.question.reading import read_question
 from rag.weights import FILE, Weights, weigh
 
-SEARCH = ("meaning", "keywords", "neighbours", "document", "topic", "names", "scope", "length")
+SEARCH = ("meaning", "keywords", "neighbours", "topic", "names", "length")
 PULL_TO_ZERO = 0.003
 STEPS = 40
 NEAR_MISSED = 0.01

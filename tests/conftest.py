@@ -44,6 +44,7 @@ def offline():
 
     options = EncoderOptions()
     prepare(options.embedder, options.model_dir, "POLICYBOT_EMBEDDER")
+    prepare(options.second_embedder, options.model_dir, "POLICYBOT_SECOND_EMBEDDER")
     prepare(options.sentence_encoder, options.model_dir, "POLICYBOT_SENTENCE_ENCODER")
     prepare(options.cross_encoder, options.model_dir, "POLICYBOT_CROSS_ENCODER")
     resolve, connect = socket.getaddrinfo, socket.socket.connect

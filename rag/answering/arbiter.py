@@ -17,6 +17,7 @@ from rag.calendars.answerer import CalendarAnswerer, wants_calendar
 from rag.library.view import Content, LibraryView
 from rag.metrics import timed
 from rag.question.ask import Ask
+from rag.question.wants import asks_whether
 from rag.retrieval.candidates import Candidate
 from rag.tables.answerer import TableAnswerer
 from rag.text.words import stems, subject_stems
@@ -111,9 +112,9 @@ class Arbiter:
         if counted is None:
             return []
         outcomes = [Outcome(ask, found, counted)]
-        asks_leave = len(ask.periods.purposes) > 1 or any(part.wants == "verdict" for part in ask.parts or [ask])
+        asks_leave = len(ask.periods.purposes) > 1 or asks_whether(ask.text)
         for purpose in ask.periods.purposes if counted.status == "answered" and asks_leave else ():
-            rule = ask.about(f"how much {purpose} can I take?")
+            rule = ask.about(f"how many days of {purpose} a year can I take, and with what notice?")
             outcomes.append(await self._quoted(rule, await self._finder.search(rule, view, timings), view, timings))
         return outcomes
 
@@ -122,7 +123,8 @@ class Arbiter:
         if unclear := next((answer for answer in answers if answer.status == "clarify"), None):
             return unclear
         if not any(answer.status == "answered" for answer in answers):
-            related = closest([outcome.candidates for outcome in outcomes], self._weights)
+            # A table that surely lacks a row has nothing to add but that row's neighbours.
+            related = closest([each.candidates for each in outcomes if each.answer is None], self._weights)
             said = [answer.text for answer in answers]
             if related:
                 said += [NOT_SURE, self._ask_someone]

@@ -5,9 +5,11 @@ from __future__ import annotations
 import asyncio
 from collections.abc import Iterable, Sequence
 from itertools import chain, zip_longest
+from statistics import harmonic_mean
 
 from llama_index.core.schema import NodeWithScore
 
+from rag.answering.options import AnswerOptions
 from rag.encoders.base import CrossEncoder, Embedder
 from rag.library.view import LibraryView
 from rag.metrics import timed
@@ -20,7 +22,6 @@ from rag.postprocessors.rerank import Reranker
 from rag.question.ask import Ask
 from rag.retrieval.candidates import Candidate
 from rag.retrieval.nodes import AskBundle, to_candidates, to_nodes
-from rag.retrieval.options import RetrievalOptions
 from rag.retrieval.retriever import ViewRetriever
 from rag.weights import Weights
 
@@ -29,10 +30,10 @@ Timings = dict[str, float]
 
 class Finder:
     def __init__(
-        self, options: RetrievalOptions, weights: Weights, sentence_encoder: Embedder, cross_encoder: CrossEncoder
+        self, options: AnswerOptions, weights: Weights, sentence_encoder: Embedder, cross_encoder: CrossEncoder
     ) -> None:
         self._options = options
-        self._retriever = ViewRetriever(weights.search)
+        self._retriever = ViewRetriever(weights.search, harmonic_mean(options.spreads))
         self._judging = (
             Reranker(cross_encoder=cross_encoder),
             EvidenceScorer(encoder=sentence_encoder, weights=weights.sentence),

@@ -45,7 +45,7 @@ class PolicyQueryEngine(BaseQueryEngine):
     ) -> None:
         super().__init__(callback_manager=None)
         finder, calendars = Finder(options, weights, sentence_encoder, cross_encoder), CalendarAnswerer(options)
-        self.arbiter = Arbiter(finder, weights, calendars, TableAnswerer(sentence_encoder), options.help_contact)
+        self.arbiter = Arbiter(finder, weights, calendars, TableAnswerer(), options.help_contact)
         self._leader = Leader(options, model, finder, calendars, compare) if model else None
 
     async def ask(self, ask: Ask, view: LibraryView) -> Synthesis:

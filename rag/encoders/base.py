@@ -31,6 +31,3 @@ class CrossEncoder(Protocol):
 
     def score(self, question: str, passages: Sequence[str]) -> list[float]:
         """One logit a passage: higher where it answers the question better."""
-
-    def word_rank(self, word: str) -> int | None:
-        """A lower-case word's place in the model's vocabulary, common words first; None if it is not there whole."""

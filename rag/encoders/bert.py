@@ -1,4 +1,4 @@
-"""BERT encoders on CTranslate2. Each loads on first use, so a command that needs neither starts at once."""
+"""BERT and MPNet encoders on CTranslate2. Each loads on first use, so a command that needs neither starts at once."""
 
 from __future__ import annotations
 
@@ -14,8 +14,9 @@ from typing import Any, Literal
 import numpy as np
 
 from rag.encoders.base import Vectors
-from rag.encoders.checkpoint import CLASSIFIER_FILE, prepare
-from rag.encoders.options import EncoderOptions
+from rag.encoders.checkpoint import prepare
+from rag.encoders.conversion import CLASSIFIER_FILE, POSITIONS_FILE
+from rag.encoders.options import EncoderOptions, is_e5
 from rag.errors import Unavailable
 
 # Small batches waste little on padding, share out evenly among threads, and let a question in during an ingest.
@@ -28,6 +29,7 @@ class _Loaded:
     folder: Path
     tokenizer: Any
     encoder: Any
+    takes_positions: bool
 
 
 class _Bert:
@@ -54,7 +56,7 @@ class _Bert:
                 tokenizer.truncation = Truncation(self.max_tokens)
                 # One batch a thread: threads that share a batch spin while they wait, which is ruinous on a busy host.
                 encoder = Encoder(str(folder), compute_type="int8", inter_threads=self._threads, intra_threads=1)
-                self._loaded = _Loaded(folder, tokenizer.compile(), encoder)
+                self._loaded = _Loaded(folder, tokenizer.compile(), encoder, (folder / POSITIONS_FILE).exists())
             return self._loaded
 
     def _forward(self, inputs: Sequence[str | tuple[str, str]]) -> Iterator[tuple[list[int], list[int], Any]]:
@@ -64,7 +66,7 @@ class _Bert:
         ids = [encoding.ids for encoding in encodings]
 
         def run(batch: list[int]) -> tuple[list[int], list[int], Any]:
-            types = [encodings[n].type_ids for n in batch]
+            types = [list(range(len(ids[n]))) if loaded.takes_positions else encodings[n].type_ids for n in batch]
             output = loaded.encoder.forward_batch([ids[n] for n in batch], token_type_ids=types)
             return batch, [len(ids[n]) for n in batch], output
 
@@ -93,11 +95,12 @@ class BertEmbedder(_Bert):
     # A passage's start says what it is about; BM25 covers the rest for a fraction of the cost.
     max_tokens = 256
 
-    def __init__(self, options: EncoderOptions, setting: Literal["embedder", "sentence_encoder"] = "embedder") -> None:
+    def __init__(
+        self, options: EncoderOptions, setting: Literal["embedder", "second_embedder", "sentence_encoder"] = "embedder"
+    ) -> None:
         super().__init__(getattr(options, setting), f"POLICYBOT_{setting.upper()}", options)
         # The E5 family was trained with these prefixes and is much worse without them.
-        is_e5 = "e5" in Path(self.name).name.lower().split("-")
-        self._query_prefix, self._passage_prefix = ("query: ", "passage: ") if is_e5 else ("", "")
+        self._query_prefix, self._passage_prefix = ("query: ", "passage: ") if is_e5(self.name) else ("", "")
 
     @cached_property
     def dimensions(self) -> int:
@@ -141,7 +144,3 @@ class BertCrossEncoder(_Bert):
             for position, logit in zip(positions, np.asarray(output.pooler_output) @ weight + bias, strict=True):
                 scores[position] = float(logit)
         return scores
-
-    def word_rank(self, word: str) -> int | None:
-        rank: int | None = self.load().tokenizer.token_to_id(word)
-        return rank

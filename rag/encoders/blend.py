@@ -9,14 +9,13 @@ import numpy as np
 
 from rag.encoders.base import Embedder, Vectors
 
-FIRST_SHARE = 0.82
-"""E5's cosines vary a fifth as much as MiniLM's, so this gives the two an equal say."""
-
 
 class Blend:
     """Its cosine is the weighted sum of theirs, so one index serves both."""
 
-    def __init__(self, first: Embedder, second: Embedder) -> None:
+    def __init__(self, first: Embedder, second: Embedder, spreads: Sequence[float]) -> None:
+        """The one whose cosines vary less gets more weight, so that the two have an equal say."""
+        self._weights = [math.sqrt(spread / sum(spreads)) for spread in reversed(spreads)]
         self._first, self._second = first, second
         self.name = f"{first.name}+{second.name}"
 
@@ -25,11 +24,10 @@ class Blend:
         return self._first.dimensions + self._second.dimensions
 
     def embed_passages(self, texts: Sequence[str]) -> Vectors:
-        return _joined(self._first.embed_passages(texts), self._second.embed_passages(texts))
+        return self._joined(self._first.embed_passages(texts), self._second.embed_passages(texts))
 
     def embed_queries(self, texts: Sequence[str]) -> Vectors:
-        return _joined(self._first.embed_queries(texts), self._second.embed_queries(texts))
+        return self._joined(self._first.embed_queries(texts), self._second.embed_queries(texts))
 
-
-def _joined(first: Vectors, second: Vectors) -> Vectors:
-    return np.hstack([first * math.sqrt(FIRST_SHARE), second * math.sqrt(1 - FIRST_SHARE)]).astype(np.float32)
+    def _joined(self, first: Vectors, second: Vectors) -> Vectors:
+        return np.hstack([first * self._weights[0], second * self._weights[1]]).astype(np.float32)

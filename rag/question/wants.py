@@ -35,6 +35,11 @@ def wanted_in(question: str) -> Want | None:
     return next((want for want, pattern in _PATTERNS.items() if pattern.search(text)), None)
 
 
+def asks_whether(question: str) -> bool:
+    """Whether any part of it wants a yes or a no."""
+    return bool(_PATTERNS["verdict"].search(question.lower()))
+
+
 def supplies(values: Iterable[Value], want: Want | None) -> bool:
     return any(_is_of_kind(value, want) for value in values)
 

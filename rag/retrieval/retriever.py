@@ -3,9 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
-from collections.abc import Mapping
-from statistics import fmean
 
 from llama_index.core.base.base_retriever import BaseRetriever
 from llama_index.core.schema import NodeWithScore, QueryBundle
@@ -18,18 +15,19 @@ from rag.text.words import stems, subject_stems
 from rag.weights import Signals, weigh
 
 BY_MEANING, BY_WORDS, CANDIDATES = 50, 20, 30
-COSINE, BM25 = 30, 0.2
-"""These bring the two scores to steps of about one, like the other signals."""
-PASSAGES_A_DOCUMENT = 3
+BM25_STEP = 5
 SHORTEST = 20
+PROFILE = 1.5
+"""Enough to settle two sections that differ only in whom they are for. No labelled question has a profile."""
 
 Address = tuple[str, int]
 
 
 class ViewRetriever(BaseRetriever):
-    def __init__(self, weights: Signals) -> None:
+    def __init__(self, weights: Signals, cosine_step: float) -> None:
+        """Scores are counted in steps, so that every signal varies by about one."""
         super().__init__()
-        self._weights = weights
+        self._weights, self._cosine_step = weights, cosine_step
 
     def _retrieve(self, query_bundle: QueryBundle) -> list[NodeWithScore]:
         raise NotImplementedError("A view is read asynchronously: use aretrieve.")
@@ -40,22 +38,20 @@ class ViewRetriever(BaseRetriever):
         hits = await view.search(ask.query, BY_MEANING)
         in_context = (await view.search(f"{ask.topic} {ask.query}", BY_MEANING)).dense if ask.topic else []
         found = {_address(hit): hit for hit in (*hits.dense, *hits.keyword[:BY_WORDS], *in_context[:BY_WORDS])}
-        meaning, topic = _above_floor(hits.dense), _above_floor(in_context)
-        keywords = {_address(hit): hit.score * BM25 for hit in hits.keyword}
-        documents = _document_scores(meaning)
+        meaning, topic = (_above_floor(each, self._cosine_step) for each in (hits.dense, in_context))
+        keywords = {_address(hit): hit.score / BM25_STEP for hit in hits.keyword}
         signals = {
             (version, number): {
                 "meaning": meaning.get((version, number), 0.0),
                 "keywords": keywords.get((version, number), 0.0),
                 "neighbours": max(meaning.get((version, number + step), 0.0) for step in (-1, 1)),
-                "document": documents.get(version, 0.0),
                 "topic": topic.get((version, number), 0.0) - meaning.get((version, number), 0.0) if topic else 0.0,
                 "length": math.log(len(hit.chunk.text) + SHORTEST),
                 **_names(ask, hit),
             }
             for (version, number), hit in found.items()
         }
-        scores = {address: weigh(each, self._weights) for address, each in signals.items()}
+        scores = {address: weigh(each, self._weights) + PROFILE * each["profile"] for address, each in signals.items()}
         kept = sorted(found, key=lambda address: -scores[address])[:CANDIDATES]
         contents = {version: await view.content(version) for version in {version for version, _ in kept}}
         return to_nodes(best_first(Candidate(contents[a[0]], found[a].chunk, scores[a], signals[a]) for a in kept))
@@ -65,22 +61,15 @@ def _address(hit: Hit) -> Address:
     return hit.version_id, hit.chunk.number
 
 
-def _above_floor(hits: list[Hit]) -> dict[Address, float]:
+def _above_floor(hits: list[Hit], step: float) -> dict[Address, float]:
     """A passage that the search did not reach counts as its last."""
-    return {_address(hit): (hit.score - hits[-1].score) * COSINE for hit in hits}
-
-
-def _document_scores(meaning: Mapping[Address, float]) -> dict[str, float]:
-    scores = defaultdict(list)
-    for (version, _), score in meaning.items():
-        scores[version].append(score)
-    return {version: fmean(each[:PASSAGES_A_DOCUMENT]) for version, each in scores.items()}
+    return {_address(hit): (hit.score - hits[-1].score) / step for hit in hits}
 
 
 def _names(ask: Ask, hit: Hit) -> dict[str, float]:
-    """The share of the question's names that the passage has, and whether its headings name the asker's case."""
-    own = ask.names | subject_stems(" ".join(ask.profile.facts))
+    """The share of the question's names that the passage has, and whether its headings name the asker's profile."""
+    own = subject_stems(" ".join(ask.profile.facts))
     return {
         "names": len(ask.names.intersection(stems(hit.chunk.search_text))) / len(ask.names) if ask.names else 0.0,
-        "scope": float(bool(own) and not own.isdisjoint(stems(hit.chunk.heading))),
+        "profile": float(bool(own) and not own.isdisjoint(stems(hit.chunk.heading))),
     }

@@ -28,13 +28,13 @@ STOP_WORDS = word_set(
     can't cannot come comes could couldn't did didn't do does doesn't doing don't done down during each either
     else etc even ever every exactly few for from gave get gets getting give given gives go goes going gone got
     had hadn't has hasn't have haven't having he hello her here hers hey hi him his how however i i'd i'll i'm
-    i've if in into is isn't it its itself just kind know let let's like long many may me might mine more most
+    i've if im in into is isn't it its itself ive just kind know let let's like long many may me might mine more most
     much must my myself need needed needs no nor not now of off often ok okay on once one ones only onto or
-    other our ours out over own per please put quick quite really right said same say says shall she should
+    other our ours out over own per please pls plz put quick quite really right said same say says shall she should
     shouldn't show so some somebody someone something soon still stuff such supposed sure tell than thank thanks
-    that the their theirs them then there these they they're thing things think this those through to too under
+    that the their theirs them then there these they they're thing things think this those through thx to too under
     until up upon us very via vs want wanted wants was wasn't we we'll we're we've well went were weren't what
-    whatever when where whether which while who whom whose why will with within without won't wondering would
+    whatever whats when where whether which while who whom whose why will with within without won't wondering would
     wouldn't yes yet you you're your yours"""
 )
 

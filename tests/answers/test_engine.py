@@ -3,9 +3,9 @@ from dataclasses import replace
 from datetime import date
 
 import pytest
-
 from rag.answering.generation import Written
 from rag.answering.prose import DIFFERENCE_NOTE
+
 from rag.answers import Answer, Question
 from rag.engine import NO_DOCUMENTS
 from rag.library.records import MEMBER

@@ -2,17 +2,17 @@ from datetime import UTC, date, datetime
 
 import pytest
 from pydantic import ValidationError
+from rag.retrieval.analysis import Analyst
+from rag.retrieval.clauses import clauses_of, context_of
+from rag.retrieval.kinds import classify, shapes_in
+from rag.retrieval.parts import split_question
+from rag.retrieval.vocabulary import Vocabulary, profile_of
 
 from ingestion.chunking import chunk_document
 from rag.answers import Question
 from rag.library.view import Content, Version
 from rag.question.follow_up import is_follow_up, resolve_follow_up
-from rag.retrieval.analysis import Analyst
-from rag.retrieval.clauses import clauses_of, context_of
-from rag.retrieval.kinds import classify, shapes_in
 from rag.retrieval.options import RetrievalOptions
-from rag.retrieval.parts import split_question
-from rag.retrieval.vocabulary import Vocabulary, profile_of
 from rag.text.words import stem
 from tests.support.reading import read
 

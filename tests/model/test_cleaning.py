@@ -1,5 +1,4 @@
 import pytest
-
 from rag.answering.cleaning import clean
 
 

@@ -4,8 +4,8 @@ import logging
 from types import SimpleNamespace
 
 import pytest
-
 from rag.answering.generation import ModelWriter
+
 from rag.answers import Answer
 from rag.calendars.options import CalendarOptions
 from rag.tables.answerer import TableAnswerer
