@@ -9,9 +9,9 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from ingestion.structure.front_matter import name_words
-from ingestion.structure.grid import is_section_row, row_text
+from ingestion.structure.grid import row_text
 from ingestion.structure.markers import indent_of
-from rag.documents import Block, Chunk, ChunkType, Document, Table
+from rag.documents import Block, Chunk, ChunkType, Document, Table, unlinked
 from rag.text.sentences import sentences
 
 TINY_CHARS = 200
@@ -121,12 +121,12 @@ def _belong_together(one: _Piece, two: _Piece) -> bool:
         return False
     if one.page != two.page or one.blocks[1] != two.blocks[0] or one.type == two.type == "list":
         return False
-    sizes = len(one.text), len(two.text)
+    sizes = len(unlinked(one.text)), len(unlinked(two.text))
     return sum(sizes) <= (MERGED_CHARS if min(sizes) < TINY_CHARS else PARAGRAPH_CHARS)
 
 
 def _paragraph_parts(text: str) -> list[str]:
-    if len(text) <= MERGED_CHARS:
+    if len(unlinked(text)) <= MERGED_CHARS:
         return [text]
     first, *rest = parts = _pack(sentences(text), PARAGRAPH_CHARS, " ")
     overlaps = [sentences(part)[-1] for part in parts]
@@ -175,7 +175,7 @@ def _list_lead_in(blocks: Sequence[Block], index: int, first: int) -> str:
 
 def _list_pieces(whole: _Piece, before: Block | None, lead_in: str) -> Iterator[_Piece]:
     absorbed = before.text if before and before.type == "paragraph" and len(before.text) <= LEAD_IN_CHARS else ""
-    parts = _pack(_items(whole.text), LIST_CHARS, "\n") if len(whole.text) > LIST_CHARS else [whole.text]
+    parts = _pack(_items(whole.text), LIST_CHARS, "\n") if len(unlinked(whole.text)) > LIST_CHARS else [whole.text]
     for number, part in enumerate(parts):
         opening = absorbed if absorbed and number == 0 else lead_in
         start = whole.blocks[0] - bool(absorbed and number == 0)
@@ -202,14 +202,12 @@ def _table_pieces(table: Table, whole: _Piece) -> Iterator[_Piece]:
     is_short = size + sum(map(len, top)) <= WHOLE_TABLE_CHARS
     limit = min(max(ROW_GROUP_CHARS, size // ROW_GROUPS_A_TABLE), MAX_ROW_GROUP_CHARS)
     groups = [range(len(lines))] if is_short else list(_groups(list(map(len, lines)), limit))
-    section: list[str] = []
     for group in groups:
         start, end = first + group.start, first + group.stop
-        carried = [] if start < end and is_section_row(table.rows[start]) else section
+        carried = [each.text for each in table.sections if each.start <= start < each.end]
         text = "\n".join([*top, *carried, *lines[group.start : group.stop]])
         page = table.row_pages[start] if start < len(table.row_pages) else whole.page
         yield replace(whole, text=text, page=page, rows=(start, end), whole=len(groups) == 1)
-        section = [row[0] for row in table.rows[start:end] if is_section_row(row)][-1:] or section
 
 
 def _header_lines(table: Table) -> list[str]:
@@ -224,7 +222,8 @@ def _header_lines(table: Table) -> list[str]:
 
 def _labelled_rows(table: Table) -> list[list[str]]:
     """The rows, each with the labels that are merged down into it. A section's row is just its label."""
-    rows = [row[:1] if is_section_row(row) else list(row) for row in table.rows]
+    headings = set(table.section_rows)
+    rows = [[max(row, key=len)] if number in headings else list(row) for number, row in enumerate(table.rows)]
     for span in table.spans:
         label = textwrap.shorten(table.rows[span.row][span.column], MAX_REPEATED_CELL_CHARS, placeholder="…")
         for row in rows[span.row + 1 : span.row + span.rows]:

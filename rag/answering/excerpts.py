@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby, takewhile
 
 from rag.answers import Citation
+from rag.documents import unlinked
 from rag.postprocessors.completeness import list_around
 from rag.retrieval.units import Unit
 from rag.text.phrases import shortened
@@ -22,25 +23,29 @@ class Excerpt:
     """Some units of one section, in reading order."""
 
     units: Sequence[Unit]
+    linked: Collection[Unit] | None = None
+    """Where set, only these keep their links' addresses, which take much of a short answer's room."""
 
     @property
     def label(self) -> str:
         evidence = self.units[0].evidence
         document = evidence.content.document
-        return shortened((evidence.block.path or [document.title or document.name])[-1].rstrip(":."), LONGEST_LABEL)
+        heading = unlinked((evidence.block.path or [document.title or document.name])[-1])
+        return shortened(heading.rstrip(":.?"), LONGEST_LABEL)
 
     @property
     def text(self) -> str:
         pieces = []
         for before, unit in zip([None, *self.units], self.units, strict=False):
             skips = before is not None and not unit.follows(before)
+            text = unit.reading if self.linked is None or unit in self.linked else unlinked(unit.reading)
             if unit.evidence.row:
-                pieces.append(f"\n- {unit.reading}")
+                pieces.append(f"\n- {text}")
             elif unit.indent is not None and unit.block.type in ("list", "contact"):
-                pieces.append(f"{f' {GAP}' * skips}\n{' ' * unit.indent}{unit.text}")
+                pieces.append(f"{f' {GAP}' * skips}\n{' ' * unit.indent}{text}")
             else:
                 leaves_list = before is not None and before.block.type != "paragraph" and before.block is not unit.block
-                pieces.append(("\n" if leaves_list else " ") + f"{GAP} " * skips + unit.text)
+                pieces.append(("\n" if leaves_list else " ") + f"{GAP} " * skips + text)
         return "".join(pieces).lstrip(" ")
 
     def citations(self) -> list[Citation]:

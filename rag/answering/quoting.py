@@ -67,6 +67,7 @@ def quote(ask: Ask, candidates: Sequence[Candidate]) -> Quotation | None:
     wants_list = ask.wants in ("list", "steps")
     chosen: dict[Section, list[Unit]] = {}
     is_cut = False
+    linked = None if ask.wants in ("link", "steps", "who") else pool.ranked[:1]
     for unit in pool.ranked:
         key, behind = pool.section_of[unit], pool.behind(unit)
         if chosen and (behind > REACH or (key not in chosen and (behind > OTHER_SECTION or len(chosen) == SECTIONS))):
@@ -82,11 +83,11 @@ def quote(ask: Ask, candidates: Sequence[Candidate]) -> Quotation | None:
             is_cut = len(chosen[key]) < len(set(needed))
             continue
         tried = chosen | {key: in_order([*chosen.get(key, ()), *needed])}
-        if len(labelled([Excerpt(units) for units in tried.values()])) <= (LONG if wants_list else SHORT):
+        if len(labelled([Excerpt(units, linked) for units in tried.values()])) <= (LONG if wants_list else SHORT):
             chosen = tried
     if not chosen:
         return None
-    excerpts = [Excerpt(units) for units in chosen.values()]
+    excerpts = [Excerpt(units, linked) for units in chosen.values()]
     return Quotation(excerpts, signals_of(ask, excerpts, pool.judged), is_cut)
 
 

@@ -15,6 +15,7 @@ from rag.weights import Weights
 RELATED, CHARACTERS = 3, 2400
 LONGEST = 1300
 """Of one passage."""
+LINKED = 5
 FRAGMENT = 30
 """A section with less text than this says nothing by itself."""
 
@@ -27,6 +28,7 @@ def closest(parts: Sequence[Sequence[Candidate]], weights: Weights) -> list[Cita
         if sum(len(unit.text) for unit in units if not unit.leads) >= FRAGMENT:
             sections[key] = in_order([*sections.get(key, ()), *units])
     chosen: dict[Section, list[Unit]] = {key: [] for key in list(sections)[:RELATED]}
+    linked = [unit for pool in pools for unit in pool.ranked[:LINKED]]
     sizes = dict.fromkeys(chosen, 0)
     for key, unit in _best_first(pools, {key: sections[key] for key in chosen}):
         if unit in chosen[key]:
@@ -34,11 +36,11 @@ def closest(parts: Sequence[Sequence[Candidate]], weights: Weights) -> list[Cita
         needed = needed_with(unit, sections[key])
         whole = whole_list(unit, sections[key]) if unit.block.type == "list" else []
         for more in filter(None, ([*needed, *whole], needed) if needed else ()):
-            size = len(Excerpt(tried := in_order([*chosen[key], *more])).text)
+            size = len(Excerpt(tried := in_order([*chosen[key], *more]), linked).text)
             if size <= min(LONGEST, CHARACTERS - sum(sizes.values()) + sizes[key]):
                 chosen[key], sizes[key] = tried, size
                 break
-    passages = [Excerpt(units).as_passage() for units in chosen.values() if units]
+    passages = [Excerpt(units, linked).as_passage() for units in chosen.values() if units]
     return passages or [_start_of(units) for units in list(sections.values())[:1]]
 
 

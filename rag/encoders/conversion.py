@@ -23,14 +23,15 @@ _MPNET_NAMES = {
 
 
 def convert(source: Path, target: Path, model: str) -> None:
-    from safetensors.numpy import load_file
     from tokenizers import Tokenizer
 
     config = json.loads((source / "config.json").read_text(encoding="utf-8"))
     if config.get("model_type") not in ("bert", "mpnet"):
         raise Unavailable(f"The model {model} is of type {config.get('model_type')}; only BERT and MPNet can be used.")
-    weights = {_bert_name(name): array for name, array in load_file(source / "model.safetensors").items()}
+    weights = _weights(source / "model.safetensors")
     classifies = "classifier.weight" in weights
+    if classifies:
+        np.savez(target / CLASSIFIER_FILE, weight=weights["classifier.weight"], bias=weights["classifier.bias"])
 
     spec = _bert_spec(config, weights, pooled=classifies)
     tokenizer = Tokenizer.from_file(source / "tokenizer.json").compile()
@@ -41,10 +42,15 @@ def convert(source: Path, target: Path, model: str) -> None:
     spec.optimize(quantization="int8")
     spec.save(str(target))
     shutil.copyfile(source / "tokenizer.json", target / "tokenizer.json")
-    if classifies:
-        np.savez(target / CLASSIFIER_FILE, weight=weights["classifier.weight"], bias=weights["classifier.bias"])
     if config["model_type"] == "mpnet":
         (target / POSITIONS_FILE).write_text("The second input is each token's position.\n", encoding="utf-8")
+
+
+def _weights(path: Path) -> dict[str, Any]:
+    """The file is opened anew for each, or all of it would stay mapped beside its copy and double the memory."""
+    from safetensors import safe_open
+
+    return {_bert_name(name): safe_open(path, "np").get_tensor(name) for name in safe_open(path, "np").keys()}  # noqa: SIM118
 
 
 def _bert_name(name: str) -> str:
@@ -57,7 +63,7 @@ def _bert_spec(config: dict[str, Any], weights: dict[str, Any], *, pooled: bool)
     from ctranslate2.specs import common_spec, transformer_spec
 
     def linear(part: Any, *names: str) -> None:
-        part.weight = np.concatenate([weights[f"{name}.weight"] for name in names])
+        part.weight = np.concatenate([weights.pop(f"{name}.weight") for name in names])
         part.bias = np.concatenate([weights[f"{name}.bias"] for name in names])
 
     def norm(part: Any, name: str) -> None:

@@ -12,6 +12,7 @@ import numpy as np
 from cachetools import LRUCache
 from pydantic import PrivateAttr
 
+from rag.documents import unlinked
 from rag.encoders.base import Vectors
 from rag.postprocessors.base import Stage
 from rag.question.ask import Ask
@@ -19,7 +20,7 @@ from rag.question.wants import supplies
 from rag.retrieval.candidates import Candidate, Judged, best_first
 from rag.retrieval.units import Unit
 from rag.tables.match import Wording
-from rag.text.values import find_values
+from rag.text.values import Contact, find_values
 from rag.text.words import subject_stems
 from rag.weights import weigh
 
@@ -45,7 +46,7 @@ class EvidenceScorer(Stage):
         read = candidates[: max(count, 3)]
         asked = subject_stems(ask.query)
         likely = [(each, unit) for each in read for unit in _likeliest(each.units, asked)]
-        texts = [f"{(each.chunk.path or [each.chunk.title])[-1]}: {unit.reading}"[:CHARACTERS] for each, unit in likely]
+        texts = [f"{(each.chunk.path or [each.chunk.title])[-1]}: {unlinked(unit.reading)}"[:CHARACTERS] for each, unit in likely]
         question, *vectors = self._embedded([ask.query, *texts])
         likeness = {unit: float(vector @ question) for (_, unit), vector in zip(likely, vectors, strict=True)}
         judged = [self._judged(each, ask, likeness, candidates[0].score) for each in read]
@@ -87,10 +88,10 @@ def _form(unit: Unit, ask: Ask, wording: Wording) -> dict[str, float]:
     own = {place for place, term in enumerate(wording.terms) if term.value or term.stem in ask.names}
     return {
         "wanted": float(supplies(values, ask.wants)),
-        "value": float(bool(values)),
+        "value": float(any(not isinstance(value, Contact) or value.kind != "link" for value in values)),
         "picked": float(bool(own.intersection(wording.fit(unit.text[:CHARACTERS]).said))) if own else 0.0,
         "words": len(asked & subject_stems(unit.reading)) / max(len(asked), 1),
-        "length": math.log(min(len(unit.text), CHARACTERS) + 10),
+        "length": math.log(min(len(unlinked(unit.text)), CHARACTERS) + 10),
         "row": float(bool(unit.evidence.row)),
         "item": float(unit.block.type == "list" and ask.wants in ("list", "steps")),
         "leads": float(unit.leads),
