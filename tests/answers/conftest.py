@@ -4,14 +4,12 @@ from datetime import date
 
 import pytest_asyncio
 
+from bot.answerers import build_engine
 from bot.settings import Settings
 from bot.wiring import open_services
-from rag.answers import Question
+from rag.answers import Earlier, Profile, Question
 from rag.cache import MemoryCache
-from rag.engine import Engine
 from rag.library.records import MEMBER, Upload
-from rag.retrieval.options import RetrievalOptions
-from rag.tables.answerer import TableAnswerer
 
 TODAY = date(2026, 3, 2)
 DOCUMENTS = {
@@ -76,6 +74,34 @@ Book it 20 days ahead.
 
 Dinner on a work trip is reimbursed up to $42.
 """,
+    "van-rules.md": """# Van Rules
+
+## 1. Driving
+
+1.1 Drivers must be at least 21 years old.
+
+1.2 A driver pays the first $180 of any damage.
+
+## 2. Upkeep
+
+Wipers are changed every autumn.
+
+## Booking a van
+
+To book a van:
+
+1. Fill in the [van form](https://forms.quillon.example/van).
+2. Show your licence at the gatehouse.
+3. Collect the key from the night porter.
+
+## Mileage for Scottish staff
+
+Staff in Scotland are paid 41p a mile for their own car.
+
+## Mileage for Welsh staff
+
+Staff in Wales are paid 47p a mile for their own car.
+""",
     "depots.txt": """Leeds depot
 Manager: Ida Fenwick
 Tel: 0113 496 0100
@@ -93,18 +119,21 @@ class Desk:
     def __init__(self, services, view):
         self.services, self.view = services, view
 
-    def engine(self, writer=None, cross_encoder=None, **options):
-        tables, encoder = TableAnswerer(self.services.settings), cross_encoder or self.services.cross_encoder
-        return Engine(RetrievalOptions(**options), tables, encoder, MemoryCache(), writer)
+    def engine(self, model=None, **options):
+        services = self.services
+        settings = Settings(**options, _env_file=None)
+        return build_engine(settings, services.sentence_encoder, services.cross_encoder, MemoryCache(), model)
 
-    async def ask(self, text, engine=None, today=TODAY, **how):
-        return await (engine or self.services.engine).answer(Question(text=text, today=today), self.view, **how)
+    async def ask(self, text, engine=None, today=TODAY, earlier=(), profile=None, **how):
+        turns = [Earlier(question=each) if isinstance(each, str) else each for each in earlier]
+        question = Question(text=text, today=today, earlier=turns, profile=profile or Profile())
+        return await (engine or self.services.engine).answer(question, self.view, **how)
 
 
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
-async def desk(tmp_path_factory, embedder, cross_encoder):
+async def desk(tmp_path_factory, cross_encoder):
     settings = Settings(data_dir=tmp_path_factory.mktemp("answers"), _env_file=None)
-    async with open_services(settings, embedder, cross_encoder) as services:
+    async with open_services(settings, None, cross_encoder) as services:
         for name, text in DOCUMENTS.items():
             await services.pipeline.ingest(Upload(name, text.encode(), place="slack:HR", uploader="ann"))
         yield Desk(services, await services.library.view(MEMBER, TODAY))
