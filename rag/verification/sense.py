@@ -110,6 +110,14 @@ def unrelated(text: str, sources: str, question: str) -> Fault | None:
     return None
 
 
+def likeliest_unit(text: str, seen: Sequence[Evidence]) -> tuple[Evidence, ...]:
+    """The unit that has most of an uncited claim's words, if any has."""
+    said = subject_stems(text)
+    shared = {unit: said & subject_stems(f"{unit.text} {unit.section}") for unit in seen}
+    best = max(shared, key=lambda unit: len(shared[unit]), default=None)
+    return (best,) if best and len(shared[best]) > max(1, len(said) / 2) else ()
+
+
 def _roots(text: str) -> set[str]:
     return {each[:ROOT_LETTERS] for each in stems(text)}
 

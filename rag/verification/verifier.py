@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache, cached_property
 
 from rag.evidence import Evidence
@@ -25,6 +26,8 @@ _TOO_LONG = Fault(Kind.UNRELATED, "This is too long to check. Write one short se
 
 def verify(claims: Sequence[Claim], ask: Ask, seen: Sequence[Evidence]) -> list[Support | Fault]:
     """One outcome a claim. `seen` is every unit that the model was shown."""
+    if not any(claim.evidence for claim in claims):  # A small model may never cite.
+        claims = [replace(claim, evidence=sense.likeliest_unit(claim.text, seen)) for claim in claims]
     answer = _Answer(claims, ask, seen)
     return [_TOO_LONG if len(claim.text) > LONGEST_CLAIM else _Check(claim, answer).outcome() for claim in claims]
 

@@ -37,6 +37,7 @@ def kind(question, *parts):
         ("Top of band K-02?", "45,650", "The highest K-02 pay is $45,650."),
         ("Bonus with 7 years of service?", "$220", "With 7 years of service, the bonus is $220."),
         ("Hotel in Appleby?", "$140", "A room in Appleby may cost $140 in summer and $90 in winter."),
+        (BOOTS, "", "The boot allowance is $85 a year."),
         (BOOTS, "boot", "You can spend $85 annually on footwear."),
         ("Is the boot allowance $900?", "boot", "No, it is $85 a year, not $900."),
         (EXAM, "final exam", "You get six days of paid study leave for a final exam."),
