@@ -8,7 +8,7 @@ from rag.text.values import WEEKDAYS, Contact, DateSpan, Number, unit_named
 from rag.text.words import word_pairs, word_set
 from rag.verification.claims import Fault, Kind
 from rag.verification.figures import CLOCK, Figure, periods_in
-from rag.verification.sources import Origin, Source, vocabulary
+from rag.verification.sources import Origin, Source, currency_signs
 from rag.verification.wording import PERIODS, clause_around, denies, words
 
 SHORTEST_PHONE = 7
@@ -31,8 +31,10 @@ def same_value(stated: Figure, source: Source) -> bool:
         return _same_time(stated, source.figure)
     if (said := stated.number) and (found := source.figure.number):
         return _rounds_to(found.total, said) if source.origin is Origin.COMPUTED else _same_amount(stated, source)
-    if isinstance(two, DateSpan) and said and not stated.unit and source.text:
-        return said.total in (two.day, two.year)
+    if isinstance(two, DateSpan) and said and not stated.unit:  # "The 17th", or a date that was not read as one
+        return said.total in (
+            (two.day, two.month, two.year) if stated.foreign else (said.ordinal and two.day,)
+        ) and bool(source.text)
     return one == two
 
 
@@ -51,7 +53,7 @@ def difference(stated: Figure, text: str, source: Source) -> Fault | None:
     known = words(" ".join(source.labels))
     period = stated.period or next((PERIODS[word] for word in before if word in PERIODS and word not in known), "")
     periods = [found.period] if found.period else next(filter(None, map(periods_in, source.labels)), [])
-    if period and periods and period not in periods and source.origin is not Origin.COMPUTED:
+    if period and periods and period not in periods:
         return Fault(Kind.UNIT, f"You gave “{stated.text}” per {period}, but the source gives it per {periods[0]}.")
     # "Over" against "up to" may be the same rule seen from its other side.
     if {stated.bound, found.bound} in ({"at least", "at most"}, {"over", "under"}) and not denies(text + source.text):
@@ -108,17 +110,18 @@ def _same_unit(stated: Figure, source: Source) -> bool:
     unit, computed = stated.unit, source.origin is Origin.COMPUTED
     if unit in ("", CLOCK) or _converts(stated, source.figure) or (computed and unit == "%"):
         return True
-    if source.figure.unit or source.origin in (Origin.ASKER, Origin.CONTEXT):
-        return _alike(unit, source.figure.unit) if source.figure.unit else source.origin is Origin.ASKER
+    if source.figure.unit or source.origin is Origin.CONTEXT:
+        return _alike(unit, source.figure.unit)
+    if source.origin is Origin.ASKER and stated.family != "money":
+        return True
     # A bare number takes the unit of the nearest label that has one, or its document's currency.
-    signs = " ".join(_SIGNS.keys() & vocabulary(source.unit.content) & set("$€£₹")) if source.unit else ""
-    for label in (*source.labels, signs):
+    for label in (*source.labels, currency_signs([source.unit] if source.unit else [])):
         units = _units_in(label, money=stated.family == "money")
         if units := units if computed else units - {*periods_in(label)} or units:
             return any(_alike(unit, each) for each in units)
     if computed:
-        return not _units_in(source.labels[0], money=stated.family != "money") - {"%"}
-    return source.in_cell or not source.figure.noun
+        return not all(each.figure.unit for each in source.operands)
+    return source.in_cell or source.origin is Origin.ASKER or not source.figure.noun
 
 
 def _units_in(text: str, *, money: bool) -> set[str]:
@@ -130,5 +133,5 @@ def _units_in(text: str, *, money: bool) -> set[str]:
 
 def _alike(one: str, two: str) -> bool:
     """A plain "day" may be a working day, and a plain "$" any country's dollar."""
-    dollars = "$" in (one, two) and all(each in _DOLLARS or each[-1] == "$" for each in (one, two))
+    dollars = "$" in (one, two) and all(each in _DOLLARS or each.endswith("$") for each in (one, two))
     return one == two or dollars or ("day" in (one, two) and one.endswith("day") and two.endswith("day"))

@@ -9,11 +9,11 @@ from functools import partial
 from itertools import pairwise, permutations
 
 from rag.tables.calculator import Calculation, CalculationError, Operand, calculate
-from rag.text.values import DateSpan, Number
+from rag.text.values import MONTHS, WEEKDAYS, DateSpan, Number
 from rag.text.words import word_set
 from rag.verification.agreement import same_value
 from rag.verification.claims import Fault, Kind
-from rag.verification.figures import Figure, read_figures
+from rag.verification.figures import Figure, periods_in, read_figures
 from rag.verification.sources import Origin, Source
 from rag.verification.wording import clause_around, denies, words
 
@@ -21,12 +21,13 @@ _FACTORS = frozenset(map(Decimal, ("0.5", "2", "12", "24", "26", "52", "100", "3
 _FACTORS_OF = {"minute": (60,), "hour": (8, 40, 60, 2080), "day": (5, 7, 8, 30, 260), "week": (5, 7, 40)}
 _FACTORS_OF |= {"month": (12,), "quarter": (3, 4), "year": (12,)}
 """Constants that are plain only where their unit is spoken of, and that may turn a result into that unit."""
+_PLACES = (("first", "1st"), ("second", "2nd"), ("third", "3rd"), ("fourth", "4th"), ())
 _RISES = word_set("rise rises rose risen increase increases increased grew grown growth")
 _FALLS = word_set("fell fallen decrease decreases decreased dropped decline declined reduced reduction")
 _TENSES = dict.fromkeys(("was", "were", "from", "previously"), 1) | dict.fromkeys(("is", "are", "to", "now"), 2)
 
 
-def compute(expression: str, find: Callable[[Figure], Source | None], said: str) -> list[Source] | Fault:
+def compute(expression: str, find: Callable[[Figure], Source | None], said: str, asked: str) -> list[Source] | Fault:
     """The result, then its steps and constants. `find` gives an operand's source, and `said` is the words around it."""
     try:
         calculation = calculate(expression)
@@ -37,7 +38,7 @@ def compute(expression: str, find: Callable[[Figure], Source | None], said: str)
         if source := next(filter(None, map(find, _readings(operand))), None):
             operands += source.operands if source.origin is Origin.COMPUTED else [source]
             working += source.working
-        elif isinstance(operand.value, Decimal) and _is_constant(operand, calculation, said):
+        elif isinstance(operand.value, Decimal) and _is_constant(operand, calculation, f"{said} {asked}"):
             constants.append(operand.value)
         else:
             where = "the cited units, the question or an earlier result. Cite its unit, or work it out first"
@@ -46,6 +47,9 @@ def compute(expression: str, find: Callable[[Figure], Source | None], said: str)
     units += [each.figure.period for each in operands if "÷" in calculation.expression]
     units += ["day" for each in calculation.operands if isinstance(each.value, date)]
     units += [unit for unit, factors in _FACTORS_OF.items() if set(factors) & {*constants} - {12}]
+    # A result is per the period of an operand, or per one that the asker names, unless a constant converts it.
+    periods = [period for each in operands for period in periods_in(each.labels[0] if each.labels else "")]
+    units += [f"per {period}" for period in ([*periods, *periods_in(asked)] if {*constants} <= {0, 1, 100} else [])]
     lines = (*dict.fromkeys(working), calculation.working)
     # "9000 * 1" does not make the asker's guess a result.
     guesses = [each.figure.number.total for each in operands if each.origin is Origin.ASKER and each.figure.number]
@@ -53,6 +57,16 @@ def compute(expression: str, find: Callable[[Figure], Source | None], said: str)
     result = partial(Source, origin=Origin.COMPUTED, labels=(" , ".join(units),), operands=tuple(operands))
     plain = [Source(_figure(value), Origin.ASKER) for value in constants if steps]
     return [*(result(_figure(value), working=lines) for value in steps), *plain]
+
+
+def follows_rule(stated: Figure, text: str, today: date) -> bool:
+    """Whether a date is, say, "the second Monday in May", where the text has that."""
+    if not (isinstance(stated.value, DateSpan) and stated.value.day):
+        return False
+    day = stated.value.in_year(today.year).first
+    places = [*_PLACES[(day.day - 1) // 7], *["last"] * ((day + timedelta(7)).month != day.month)]
+    rules = (f"{nth} {WEEKDAYS[day.weekday()]} {of} {MONTHS[day.month - 1]}" for nth in places for of in ("in", "of"))
+    return stated.value.weekday in (None, day.weekday()) and any(rule.lower() in text.lower() for rule in rules)
 
 
 def wrong_direction(text: str, sources: Sequence[Source], answer: str) -> Fault | None:
@@ -75,19 +89,22 @@ def _figure(value: Decimal | date) -> Figure:
 
 
 def _readings(operand: Operand) -> list[Figure]:
-    """0.15 may be 15%, and a date may be the first or last day of a month or year that is spoken of."""
+    """0.15 may be 15%. A date may be "the 25th" of any month, or the first or last day of one that is spoken of."""
     value = operand.value
     if not isinstance(value, date):
         return [_figure(value), Figure(Number((value * 100).normalize(), "%"), operand.text)]
     month = None if (value.month, value.day) in ((1, 1), (12, 31)) else value.month
     at_edge = not month or 1 in (value.day, (value + timedelta(1)).day)
-    return [_figure(value), *[Figure(DateSpan(value.year, month), operand.text)] * at_edge]
+    nth = Figure(Number(Decimal(value.day), ordinal=True), operand.text)
+    return [_figure(value), *[Figure(DateSpan(value.year, month), operand.text)] * at_edge, nth]
 
 
 def _is_constant(operand: Operand, calculation: Calculation, said: str) -> bool:
     spoken = [factor for unit, factors in _FACTORS_OF.items() if unit in said.lower() for factor in factors]
     if operand.value in (0, 1) or operand.text == "100%" or (operand.scales and operand.value in (*_FACTORS, *spoken)):
         return True
+    if isinstance(calculation.value, date):  # The step to a weekday, which is checked where it is stated.
+        return operand.value in range(8) and any(day.lower() in said.lower() for day in WEEKDAYS)
     # The months of a part year, counted from a date: the working shows them.
     dated = any(figure.family in ("date", "month") for figure in read_figures(said))
     return dated and operand.value in range(13) and any(each.value == 12 for each in calculation.operands)

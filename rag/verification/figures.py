@@ -42,6 +42,7 @@ class Figure:
     band: Interval | None = None
     noun: str = ""
     """The stem of the word that it counts."""
+    foreign: bool = False
 
     @property
     def unit(self) -> str:
@@ -95,7 +96,7 @@ def read_figures(text: str, foreign: bool = False, day_first: bool | None = None
             # In "thirty (30) days" the digits are left to be a figure of their own.
             written = text[found.start : found.end]
             written = written.partition(" (")[0] if isinstance(found.value, Number) else written
-            figure = Figure(found.value, written, found.start, found.start + len(written))
+            figure = Figure(found.value, written, found.start, found.start + len(written), foreign=foreign)
             figure = _described(figure, text, bands, foreign) if isinstance(found.value, Number) else figure
             figure = _foreign_date(figure, text) if foreign else figure
             taken[figure.start : figure.end] = b"\1" * (figure.end - figure.start)

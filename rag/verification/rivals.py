@@ -4,22 +4,23 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from decimal import Decimal
 from itertools import pairwise
+from typing import NamedTuple
 
 from rag.evidence import Evidence
-from rag.tables.match import LIKELY, WITHIN, Wording
+from rag.tables.match import EXACT, LIKELY, WITHIN, Wording
 from rag.tables.terms import read_terms
 from rag.text.values import Contact, Interval, parse_value
 from rag.text.words import subject_stems, word_set
 from rag.verification.agreement import same_value
 from rag.verification.claims import Fault, Kind
 from rag.verification.figures import Figure, read_figures
-from rag.verification.sources import Origin, Source, column_labels
+from rag.verification.sources import Origin, Source, column_labels, lead_in
 from rag.verification.wording import clause_around, clauses, denies, words
 
 NEAR_ROWS = 60
+CLEAR_LEAD = 2
+"""How many more of a claim's words another figure must have around it."""
 LONGEST_LABEL = 200
 """A longer cell is a description, which names nothing."""
 _NAMES = re.compile(r" / |[()]")
@@ -29,73 +30,51 @@ _BETWEEN = word_set("a an the up to on at indeed exactly about full")
 _SUPPOSES = word_set("if since as because with given when once for at after from on by in your assuming whether")
 
 
-@dataclass(frozen=True)
-class Rival:
+class Rival(NamedTuple):
     value: str
     own: tuple[str, ...]
-    """The cited place's labels, where they differ."""
+    """The cited cell's labels, where they differ from the rival's."""
     labels: tuple[str, ...]
 
 
-def words_about(stated: Figure, text: str, figures: Sequence[Figure]) -> list[str]:
-    """The part of a claim that is about one figure, and then all of it, without the figure."""
-    blank = text[: stated.start] + " " * len(stated.text) + text[stated.end :]
-    alike = [figure for figure in figures if figure.family == stated.family]
-    starts = [start for start, _ in clauses(text)]
-    cuts = [max((s for s in starts if one.end <= s <= two.start), default=0) for one, two in pairwise(alike)]
-    start = max((cut for cut in cuts if cut <= stated.start), default=0)
-    end = min((cut for cut in cuts if cut > stated.start), default=len(text))
-    return [blank] if "respectively" in text else list(dict.fromkeys([blank[start:end], blank]))
-
-
 def misplaced_cell(
-    stated: Sequence[Figure], cell: Evidence, about: Sequence[str], question: str, answer: str, seen: Sequence[Evidence]
+    stated: Sequence[Figure], cell: Evidence, text: str, question: str, answer: str, seen: Sequence[Evidence]
 ) -> Fault | None:
-    """The claim's own words decide. Where they name neither cell, the question's do.
+    """`stated` is the cell's figure in `text`, and then any that it is computed with.
 
-    `stated` is the cell's figure, and then any that it is computed with.
+    The words around the figure decide. Where they name neither cell, the claim's do, and then the question's.
     """
-    wordings, asked = [Wording(text) for text in about], Wording(question)
     assert cell.row and cell.column is not None
-    worded = [text for text in cell.row.cells if any(map(str.isalpha, text))]
-    shared = [
-        " ".join(filter(str.isalpha, words(cell.text))),
-        column_labels(cell)[cell.column],
-        *cell.row.sections,
-        *worded,
-    ]
+    around, *wider = map(Wording, (*_parts(stated[0], text), question))
+    worded = [each for each in cell.row.cells if any(map(str.isalpha, each))]
+    shared = [cell.text, column_labels(cell)[cell.column], *cell.row.sections, *worded]
     for rival in _rivals(cell, seen):
         figures = read_figures(rival.value)
         unlike = figures and (stated[0].family == "%") != any(each.family == "%" for each in figures)
         if unlike or any(same_value(one, Source(two, Origin.CITED)) for one in stated for two in figures):
             continue
-        lead = next(filter(None, (_lead(wording, rival, shared, 0.5) for wording in wordings)), 0)
-        if not lead and not (rival.value and rival.value in answer):
-            lead = _lead(asked, rival, shared, LIKELY)
-        if lead > 0:
-            own, other = (", ".join(filter(None, labels))[:LONGEST_LABEL] for labels in (rival.own, rival.labels))
-            return Fault(
-                Kind.NEIGHBOUR,
-                f"“{stated[0].text}” is the cell for “{own}”, but the words fit “{other}”, which has "
-                f"“{rival.value or 'nothing'}”. Use the right cell, and name its row and column as the table does.",
-            )
+        # An answer that gives both cells is bound to have the words for both.
+        both = rival.value and rival.value in answer
+        tries = [(around, LIKELY)] if both else [(around, EXACT), *((each, LIKELY) for each in wider)]
+        if next(filter(None, (_lead(wording, rival, shared, least) for wording, least in tries)), 0) > 0:
+            own, other = (", ".join(filter(None, labels)) for labels in (rival.own, rival.labels))
+            message = f"That is the cell for “{own}”, but the words fit “{other}”, which has “{rival.value}”."
+            return Fault(Kind.NEIGHBOUR, f"{message} Use the right cell, and name it as the table does.")
     return None
 
 
-def misplaced_in_prose(stated: Figure, source: Source, about: Sequence[str], nearby: Sequence[Source]) -> Fault | None:
-    """Only where the claim has none of the words that set its figure apart, and has those of another like it."""
-    own, claimed = _words_of(source), subject_stems(about[0])
-    needed = 1 if isinstance(stated.value, Contact) else 2
-    for other in nearby:
-        if not (other.figure.family == source.figure.family != "" and other.figure.end) or same_value(stated, other):
-            continue
-        theirs = _words_of(other) - subject_stems(source.labels[-1])
-        fitting = claimed & (theirs - own)
-        if len(fitting) >= max(needed, len(theirs - own) / 3) and not subject_stems(about[-1]) & (own - theirs):
-            message = (
-                f"“{stated.text}” belongs to something else. Your words fit “{other.figure.text}” in “{other.text}”."
-            )
-            return Fault(Kind.NEIGHBOUR, message)
+def displaced(stated: Figure, text: str, source: Source | None, unused: Sequence[Source]) -> Fault | None:
+    """A figure set among the very words that a cited sentence has around another, which the claim leaves out."""
+    said = _around(Source(stated, Origin.ASKER, text))
+    own = len(said & _around(source)) if source else 0
+    lead = 1 if isinstance(stated.value, Contact) else CLEAR_LEAD
+    for other in unused:
+        one, two = stated.number, other.figure.number
+        retimed = one and two and one.total == two.total and one.unit and two.unit and one.unit != two.unit
+        rival = stated.family == other.figure.family and not same_value(stated, other) and not other.in_cell
+        if (retimed and not source) or (rival and len(said & _around(other)) >= own + lead):
+            message = f"Where you wrote “{stated.text}”, the source has “{other.figure.text}”: “{other.text}”"
+            return Fault(Kind.NEIGHBOUR if source else Kind.FIGURE, message)
     return None
 
 
@@ -105,81 +84,80 @@ def echoed(stated: Figure, text: str, cited: Sequence[Source], answer: str, fore
     if denies(before + after) or stated.family in ("", "code", "year's number"):
         return None
     alike = [each for each in cited if each.figure.family == stated.family and each.figure.end]
-    if stated.number and any(each.figure.band and each.figure.band.contains(stated.number.total) for each in alike):
-        return None
-    given = read_figures(answer, foreign)
-    hidden = bool(alike) and not any(same_value(figure, each) for figure in given for each in alike)
-    opening = words(before)
-    verb = [word for word in opening if word not in _BETWEEN][-1:]
-    alone = not verb and not words(after)
-    asserted = (alone and words(text)[0] == "yes") or bool(_ASSERTS.intersection(verb))
-    if foreign:
-        wrong = hidden and len(read_figures(text, foreign)) == 1
-    elif asserted:
-        wrong = not _SUPPOSES.intersection(opening[:1]) - {"your"} and (
-            hidden or not alike or alone or len(read_figures(text)) == 1
-        )
+    hidden = bool(alike) and not any(same_value(x, each) for x in read_figures(answer, foreign) for each in alike)
+    opening, alone = words(before), len(read_figures(text, foreign)) == 1
+    verb = [word for word in opening if word not in _BETWEEN][-1:] or (["yes"] if not words(after) else [])
+    if stated.number and any(x.figure.band and x.figure.band.contains(stated.number.total) for x in alike):
+        wrong = hidden and bool(stated.bound)
+    elif _ASSERTS.intersection(verb):
+        wrong = (hidden or alone) and not _SUPPOSES.intersection(opening[:1]) - {"your"}
     else:
-        wrong = hidden and bool(verb) and not _SUPPOSES.intersection(opening)
+        wrong = hidden and (alone if foreign else bool(verb) and not _SUPPOSES.intersection(opening))
     if not (wrong or isinstance(stated.value, Contact)):
         return None
     instead = f" They give “{alike[0].figure.text}”." if alike else ""
     return Fault(Kind.ECHO, f"“{stated.text}” is the asker's figure, and is not in the cited units.{instead}")
 
 
-def _words_of(source: Source) -> frozenset[str]:
-    return subject_stems(words_about(source.figure, source.text, read_figures(source.text))[0])
+def _parts(stated: Figure, text: str) -> tuple[str, str]:
+    """The part of a text that is about one of its figures, and all of it, each with the figure blanked."""
+    figures, starts = read_figures(text), [start for start, _ in clauses(text)]
+    cuts = [max((s for s in starts if one.end <= s <= two.start), default=0) for one, two in pairwise(figures)]
+    cuts = [] if "respectively" in text else cuts
+    start = max((cut for cut in cuts if cut <= stated.start), default=0)
+    end = min((cut for cut in cuts if cut > stated.start), default=len(text))
+    blank = text[: stated.start] + " " * (stated.end - stated.start) + text[stated.end :]
+    return blank[start:end], blank
+
+
+def _around(source: Source) -> set[str]:
+    """The subject of a figure's part of its text, and what it counts. A contact's owner may be named above it."""
+    figure, unit = source.figure, source.unit
+    above = [*lead_in(unit), *unit.block.path[-1:]] if unit and isinstance(figure.value, Contact) else []
+    counted = [f"of {figure.noun}"] if figure.noun else []
+    return {*subject_stems(" ".join([_parts(figure, source.text)[0], *above])), *counted}
 
 
 def _rivals(cell: Evidence, seen: Sequence[Evidence]) -> Iterator[Rival]:
     table, row, column = cell.block.table, cell.row, cell.column
     assert table and row and column is not None
     headers, naming = column_labels(cell), table.naming_columns or [0]
-    kinds: Sequence[str] = table.kinds or [type(parse_value(text)).__name__ for text in row.cells]
+    kinds = table.kinds or ["number"] * table.width
     for other, text in enumerate(row.cells):
         if other != column and kinds[other] == kinds[column] and (other in naming) == (column in naming):
             yield Rival(text, (headers[column],), (headers[other],))
-    telling = [c for c, kind in enumerate(kinds) if c != column and (c in naming or kind.lower() == "text")]
+    telling = [c for c, kind in enumerate(kinds) if c != column and (c in naming or kind == "text")]
     for each in table.data_rows():
         if 0 < abs(each.number - row.number) <= NEAR_ROWS:
-            pairs = [
-                (" ".join(row.sections), " ".join(each.sections)),
-                *((row.cells[c], each.cells[c]) for c in telling),
-            ]
+            pairs = [(" ".join(row.sections), " ".join(each.sections))]
+            pairs += [(row.cells[c], each.cells[c]) for c in telling]
             if pairs := [pair for pair in pairs if pair[0] != pair[1] and max(map(len, pair)) <= LONGEST_LABEL]:
                 yield Rival(each.cells[column], *zip(*pairs, strict=True))
     for unit in seen:
         twin = unit.row and unit.block is not cell.block and len(unit.row.cells) == len(row.cells)
         if twin and unit.row and unit.cell(column).row_label == cell.row_label and column_labels(unit) == headers:
-            yield Rival(unit.row.cells[column], (_title(cell),), (_title(unit),))
+            own, title = ((x.block.table and x.block.table.caption) or x.section for x in (cell, unit))
+            yield Rival(unit.row.cells[column], (own,), (title,))
 
 
-def _title(unit: Evidence) -> str:
-    table = unit.block.table
-    return " ".join([*unit.block.path[-1:], table.caption, *table.context]) if table else ""
-
-
-def _lead(wording: Wording, rival: Rival, shared: Sequence[str], enough: float) -> int:
+def _lead(wording: Wording, rival: Rival, shared: Sequence[str], least: float) -> int:
     """1 where the rival's labels fit clearly better, -1 where the cited ones have a word of their own, else 0."""
     mine, my_share = _said(wording, rival.own, rival.labels)
     theirs, their_share = _said(wording, rival.labels, rival.own)
     fits = [wording.fit(label) for label in shared if label not in rival.own]
     explained = {place for fit in fits if fit.coverage >= WITHIN or fit is fits[0] for place in fit.said}
-    for_own = {place for place in mine if mine[place] > theirs.get(place, 0)}
-    for_other = {
-        place for place in theirs if theirs[place] > mine.get(place, 0) and theirs[place] >= LIKELY
-    } - explained
-    if for_own - explained:
-        return 1 if their_share == 1 > my_share and len(for_other) > len(for_own - explained) else -1
-    if for_other:
-        return int(their_share >= enough)
-    if mine and mine == theirs:
-        lows = [_lower_bound(labels[-1]) for labels in (rival.own, rival.labels)]
-        if lows[0] is not None and lows[1] is not None:  # "Over 2" and "Over 5" both hold 7.
-            return 1 if lows[1] > lows[0] else -1
-        # "Clerk" is not "Senior Clerk".
-        return int(wording.fit(rival.labels[-1]).coverage == 1 > wording.fit(rival.own[-1]).coverage)
-    return -1 if for_own else 0
+    explained -= {place for place in explained if isinstance(wording.terms[place].value, Interval)}
+    for_own = {place for place in mine.keys() - explained if mine[place] > theirs.get(place, 0)}
+    for_other = {x for x in theirs.keys() - explained if theirs[x] > mine.get(x, 0) and theirs[x] >= least}
+    if for_own:
+        return 1 if their_share == 1 > my_share and len(for_other) > len(for_own) else -1
+    if for_other or not mine or mine != theirs:
+        return int(bool(for_other) and their_share >= 0.5)
+    own, other = (parse_value(labels[-1]) for labels in (rival.own, rival.labels))
+    if isinstance(own, Interval) and isinstance(other, Interval):  # "Over 2" and "Over 5" both hold 7.
+        return 1 if (other.low or 0) > (own.low or 0) else -1
+    # "Clerk" is not "Senior Clerk".
+    return int(wording.fit(rival.labels[-1]).coverage == 1 > wording.fit(rival.own[-1]).coverage)
 
 
 def _said(wording: Wording, labels: Sequence[str], others: Sequence[str]) -> tuple[dict[int, float], float]:
@@ -195,8 +173,3 @@ def _said(wording: Wording, labels: Sequence[str], others: Sequence[str]) -> tup
                 missing = {term.stem for term in fit.missing}
                 shares += [sum(term.stem not in missing for term in apart) / len(apart)] if apart else []
     return said, max(shares)
-
-
-def _lower_bound(label: str) -> Decimal | None:
-    band = parse_value(label)
-    return band.low if isinstance(band, Interval) and band.high is None else None

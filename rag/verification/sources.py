@@ -15,9 +15,8 @@ from rag.library.view import Content
 from rag.tables.calculator import written
 from rag.text.sentences import sentences
 from rag.text.values import infer_day_first, infer_decimal_comma
-from rag.text.words import WORD
 from rag.verification.figures import Figure, implied_figures, read_figures
-from rag.verification.wording import is_foreign
+from rag.verification.wording import is_foreign, words
 
 MOST_BASIS = 60
 """Of a look-up's rows, how many are read for figures that its result does not repeat."""
@@ -117,9 +116,10 @@ def context_sources(unit: Evidence) -> Iterator[Source]:
             yield Source(figure, Origin.CONTEXT, text, unit, (text,))
 
 
-def askers_sources(text: str, today: date) -> Iterator[Source]:
+def askers_sources(text: str, today: date, cited: Sequence[Evidence]) -> Iterator[Source]:
+    signs = currency_signs(cited)
     figures = dict.fromkeys((*read_figures(text), *read_figures(text, True), *implied_figures(text)))
-    yield from (Source(figure, Origin.ASKER, text, labels=(text,)) for figure in figures)
+    yield from (Source(figure, Origin.ASKER, text, labels=(text, signs)) for figure in figures)
     years = f"{written(today)}, {today.year - 1}, {today.year + 1}"
     yield from (Source(figure, Origin.ASKER) for figure in read_figures(years))
 
@@ -134,8 +134,12 @@ def neighbours(cited: Sequence[Evidence], seen: Sequence[Evidence]) -> list[Evid
     return [unit for unit in seen if unit not in cited and any(near(unit, other) for other in cited)]
 
 
+def currency_signs(units: Sequence[Evidence]) -> str:
+    return " ".join(sign for sign in "$€£₹" if any(sign in vocabulary(unit.content) for unit in units))
+
+
 @cached(LRUCache(64), key=lambda content: (content.version.id, id(content.document)), lock=Lock())
 def vocabulary(content: Content) -> frozenset[str]:
-    """A document's words as it spells them, and its currency signs."""
+    """A document's words and currency signs."""
     text = "\n".join(block.text for block in content.document.blocks)
-    return frozenset(WORD.findall(text)) | {sign for sign in "$€£¥₹" if sign in text}
+    return frozenset(words(text)) | {sign for sign in "$€£¥₹" if sign in text}

@@ -12,7 +12,7 @@ from rag.text.values import Code, Contact, DateSpan, Number
 from rag.text.words import subject_stems
 from rag.verification import rivals, sense
 from rag.verification.agreement import difference, same_value
-from rag.verification.arithmetic import compute, wrong_direction
+from rag.verification.arithmetic import compute, follows_rule, wrong_direction
 from rag.verification.claims import Claim, Fault, Kind, Support
 from rag.verification.figures import Figure, read_figures
 from rag.verification.sources import Origin, Source, askers_sources, context_sources, neighbours, own_sources, text_of
@@ -57,7 +57,7 @@ class _Answer:
         sums = [read_figures(each[:LONGEST_CLAIM]) for claim in claims for each in claim.calculations]
         self.operands = [each for figures in sums if sum(x.text != "1" for x in figures) > 1 for each in figures]
         self.foreign = is_foreign(self.text) and (len(words(self.text)) > 8 or is_foreign(ask.question.text))
-        self.askers = list(askers_sources(self.asked, ask.today))
+        self.askers = list(askers_sources(self.asked, ask.today, self.cited))
         self.results: list[Source] = []
         self.own = cache(lambda unit: list(own_sources(unit)))
         self.context = cache(lambda unit: list(context_sources(unit)))
@@ -74,65 +74,60 @@ class _Check:
         self.figures = read_figures(claim.text, answer.foreign)
         self.cited = [source for unit in self.units for source in answer.own(unit)]
         self.context = [source for unit in self.units for source in answer.context(unit)]
+        self.left_out = [each for each in self.cited if each.figure.end and not any(_is(x, each) for x in self.figures)]
         self.results: list[Source] = []
         self.bound: dict[Figure, Source] = {}
 
     def outcome(self) -> Support | Fault:
         if not self.answer.cited:
             return Fault(Kind.UNRELATED, "This cites nothing. Put the numbers of its sentences or rows in `cites`.")
-        said = " \n".join([self.text, self.answer.asked, *(unit.text for unit in self.units)])
+        said = " \n".join([self.text, *(unit.text for unit in self.units)])
         miscalculated = None
         for expression in self.claim.calculations[:MOST_CALCULATIONS]:
-            if isinstance(results := compute(expression, self._operand, said), Fault):
+            if isinstance(results := compute(expression, self._operand, said, self.answer.asked), Fault):
                 miscalculated = miscalculated or results
             else:
                 self.results[:0] = self.answer.results[:0] = results
         for figure in self.figures:
             if fault := self._bind(figure):
                 return miscalculated or fault if fault.kind in (Kind.FIGURE, Kind.ARITHMETIC) else fault
-        return self._miscounted() or self._contradiction() or self._support()
+        return self._contradiction() or self._support()
 
     @cached_property
     def nearby(self) -> list[Source]:
-        """From units that the claim could have cited, those that share most of its words first."""
-        units = [*self.answer.cited, *neighbours(self.units or self.answer.cited, self.answer.seen)]
-        said = subject_stems(self.text)
-        ranked = sorted(dict.fromkeys(units), key=lambda unit: -len(said & subject_stems(unit.text)))
-        return [source for unit in ranked if unit not in self.units for source in self.answer.own(unit)]
+        """From the units that the claim could have cited: those of other claims, and neighbours that share a word."""
+        said, answer = subject_stems(self.text), self.answer
+        near = [unit for unit in neighbours(self.units, answer.seen) if said & subject_stems(unit.text)]
+        ranked = sorted(dict.fromkeys([*answer.cited, *near]), key=lambda unit: -len(said & subject_stems(unit.text)))
+        return [source for unit in ranked if unit not in self.units for source in answer.own(unit)]
 
     def _places(self, figure: Figure) -> Iterator[Source]:
         """Where a figure may have come from, the likeliest first."""
         known = (*self.results, *self.cited, *self.context, *self.answer.results, *self.answer.askers)
-        yield from (each for each in known if same_value(figure, each))
-        if not figure.is_loose:
-            yield from (each for each in self.nearby if same_value(figure, each) and self._may_borrow(figure, each))
+        # What the claim does not cite cannot stand in for a cited figure that it leaves out.
+        taken = any(each.figure.family == figure.family or same_value(figure, each) for each in self.left_out)
+        yield from (each for each in known if same_value(figure, each) and (each.text or each.working or not taken))
+        if not (figure.is_loose or taken):
+            near = (each for each in self.nearby if each.in_cell or each.figure.family == figure.family)
+            yield from (each for each in near if each.figure.end and same_value(figure, each))
 
     def _operand(self, figure: Figure) -> Source | None:
-        said = subject_stems(f"{self.text} {self.answer.asked}")
-        near = [
-            each
-            for each in self.nearby
-            if each.in_cell or each.unit in self.answer.cited or said & subject_stems(each.text)
-        ]
-        known = (*self.cited, *self.answer.askers, *self.context, *self.answer.results, *near)
-        found = [each for each in known if same_value(figure, each) and not difference(figure, "", each)]
+        known = (*self.cited, *self.answer.askers, *self.context, *self.answer.results, *self.nearby)
+        found = [each for each in known if _is(figure, each)]
         return min(found, key=lambda each: not each.figure.end and not each.working, default=None)
 
     def _bind(self, figure: Figure) -> Fault | None:
         """Finds where a figure came from, or says what is wrong with the likeliest place."""
         faults: list[Fault] = []
         for source in self._places(figure):
-            if faults and source.origin is Origin.ASKER and not source.figure.family:
-                continue  # A bare number in the question cannot outweigh a cited one.
+            if faults and source.origin is not Origin.COMPUTED and source not in self.cited and not source.figure.unit:
+                continue  # A bare number elsewhere cannot outweigh a cited one.
             if not (fault := difference(figure, self.text, source) or self._misused(figure, source)):
                 self.bound[figure] = source
                 return None
             faults.append(fault)
-        counts = (len(self.units), len(self.answer.cited)) if figure.family in ("", "day") else ()
-        if figure.is_loose or (
-            not faults and figure.number and figure.number.total > 2 and figure.number.total in counts
-        ):
-            return None
+        if figure.is_loose or (not faults and follows_rule(figure, text_of(self.units), self.answer.ask.today)):
+            return rivals.displaced(figure, self.text, None, self.left_out) if figure.is_loose else None
         if self.results and not faults and isinstance(figure.value, Number | DateSpan):
             working = "; ".join(dict.fromkeys(line for each in reversed(self.results) for line in each.working))
             return Fault(Kind.ARITHMETIC, f"“{figure.text}” is neither cited nor a result of yours: {working}.")
@@ -144,45 +139,21 @@ class _Check:
             year = Figure(DateSpan(said.year), str(said.year))
             if not any(self._places(year)):
                 return _absent(year, "the cited units")
-        if source.origin is Origin.ASKER and source.text and not figure.is_loose:
-            used = any(same_value(each, source) for each in answer.operands)
+        if source.origin is Origin.ASKER:
+            used = figure.is_loose or not source.text or any(same_value(each, source) for each in answer.operands)
             return None if used else rivals.echoed(figure, self.text, self.cited, answer.text, answer.foreign)
-        cells = {each.unit: each.figure for each in source.operands if each.unit and each.in_cell}
-        for cell, operand in cells.items():
-            operands, about = [operand, *cells.values()], rivals.words_about(figure, self.text, [])
-            if fault := rivals.misplaced_cell(operands, cell, about, answer.ask.query, answer.text, answer.seen):
-                return fault
-        if source.origin is not Origin.CITED or not source.unit or figure.is_loose or source.unit.basis:
+        cells = {each.unit: each.figure for each in source.operands or [source] if each.unit and each.in_cell}
+        for cell, own in cells.items():
+            # A figure that only says which row is meant is checked through the row's value.
+            others = [each for each in answer.own(cell) if each.unit != cell and each not in self.left_out]
+            if not (figure.is_loose or (_is_label(cell) and any(each.figure.end for each in others))):
+                stated = [replace(own, start=figure.start, end=figure.end), *cells.values()]
+                if fault := rivals.misplaced_cell(stated, cell, self.text, answer.ask.query, answer.text, answer.seen):
+                    return fault
+        if cells or source.working or (source.unit and source.unit.basis):
             return None
-        about, cell = rivals.words_about(figure, self.text, self.figures), source.unit
-        if not cell.row:
-            others = self.nearby if isinstance(said, Contact) else []
-            return rivals.misplaced_in_prose(figure, source, about, [*self.cited, *others])
-        # A figure that only says which row is meant is checked through the row's value.
-        values = [each for each in answer.own(cell) if each.unit != cell]
-        if _is_label(cell) and any(same_value(x, each) for x in self.figures if x != figure for each in values):
-            return None
-        return rivals.misplaced_cell([figure], cell, about, answer.ask.query, answer.text, answer.seen)
-
-    def _may_borrow(self, figure: Figure, source: Source) -> bool:
-        """Not where a cited unit has a figure of that sort which the claim leaves out, and fits the claim as well."""
-        if not source.figure.end or (figure.family and not source.figure.family and not source.in_cell):
-            return False
-        said = subject_stems(self.text) - subject_stems(figure.text)
-        alike = [each for each in self.cited if each.figure.end and each.figure.family == source.figure.family]
-        left_out = [each for each in alike if not any(same_value(other, each) for other in self.figures)]
-        fit, *others = (len(said & subject_stems(x.unit.citation().quote)) for x in (source, *left_out) if x.unit)
-        return all(fit > other for other in others)
-
-    def _miscounted(self) -> Fault | None:
-        """A number in words is wrong only where the source counts the same thing otherwise."""
-        unused = [each.figure for each in self.cited if each.figure.end and each not in self.bound.values()]
-        for figure, other in ((a, b) for a in self.figures if a not in self.bound and a.is_loose for b in unused):
-            if (one := figure.number) and (two := other.number) and one.ordinal == two.ordinal:
-                recounted = figure.noun == other.noun != "" and (one.amount > 1 or one.ordinal) and one.unit == two.unit
-                if recounted or (one.unit and two.unit and one.amount == two.amount and not one.ordinal):
-                    return Fault(Kind.FIGURE, f"You wrote “{figure.text}”, but the source has “{other.text}”.")
-        return None
+        contacts = [each for each in self.nearby if isinstance(said, Contact) and each.figure.text not in answer.text]
+        return rivals.displaced(figure, self.text, source, [*self.left_out, *contacts])
 
     def _sources(self) -> list[Source]:
         """Those of the claim's figures, with a result's operands in its place."""
@@ -192,11 +163,12 @@ class _Check:
     def _contradiction(self) -> Fault | None:
         answer, text, sources = self.answer, self.text, self._sources()
         units = list(dict.fromkeys([*self.units, *(each.unit for each in sources if each.unit)]))
-        if (fault := sense.swapped_name(text, units, answer.foreign)) or answer.foreign:
-            return fault
+        if answer.foreign:
+            return None
         related = [] if sources else [*answer.cited, *neighbours(units, answer.seen)]
         return (
             sense.invented_name(text, answer.shown, units)
+            or sense.swapped_name(text, units)
             or sense.reversed_denial(text, self.units)
             or wrong_direction(text, sources, answer.text)
             or (None if sources else sense.unrelated(text, text_of(related), answer.asked))
@@ -214,6 +186,10 @@ class _Check:
         ]
         values = [x.text for x in figures if not (x.is_loose or x.family == "link" or isinstance(x.value, Code))]
         return Support(tuple(evidence), list(dict.fromkeys(working)), list(dict.fromkeys(values)))
+
+
+def _is(figure: Figure, source: Source) -> bool:
+    return same_value(figure, source) and not difference(figure, "", source)
 
 
 def _is_label(cell: Evidence) -> bool:
