@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from datetime import date
 from typing import Literal, NamedTuple
 
@@ -11,6 +12,14 @@ BlockType = Literal["heading", "paragraph", "list", "contact", "table", "code"]
 ChunkType = Literal["paragraph", "list", "contact", "table", "code"]
 ColumnKind = Literal["text", "number", "date", "band", "code", "contact", "mark"]
 """What most of a column's cells hold. A band is a range such as "3-5 years"; a mark is a tick, a cross, yes or no."""
+
+LINK = re.compile(r" \(https?://[^\s()]+\)")
+"""A link's address, as the readers put it after the link's text."""
+
+
+def unlinked(text: str) -> str:
+    """Without the addresses that stand behind links' labels."""
+    return LINK.sub("", text)
 
 
 class Record(BaseModel):
@@ -156,4 +165,4 @@ class Chunk(Record):
     @property
     def search_text(self) -> str:
         """What is embedded and reranked: the text under the headings that give it its meaning."""
-        return f"{self.heading}\n{self.text}"
+        return f"{self.heading}\n{unlinked(self.text)}"

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
 PREVIEW_CHARS = 200
 PREVIEW_ROWS = 40
 PREVIEW_LINES = 8
+WIDEST_WORD, CELL_FRAME, MARGIN = 24, 3, 10
 
 
 def read(
@@ -84,6 +85,7 @@ def _draw(document: Document, full: bool) -> None:
     out.rule(Text(printable(document.name), "bold"))
     facts = {
         "Title": document.title,
+        "Status": document.status,
         "Pages": document.pages,
         "Effective": document.effective,
         "Updated": document.updated,
@@ -114,23 +116,39 @@ def _table_parts(table: Table, full: bool) -> list[RenderableType]:
     end = len(table.rows) if full else min(table.header_rows + PREVIEW_ROWS, len(table.rows))
     size = f"{len(table.rows) - table.header_rows:,} × {table.width}" + ("" if table.header_rows else ", no header")
     above = [("Table", f"{table.caption} ({size})".strip()), *(("Context", line) for line in table.context)]
+    labels = [" ".join(own) or f"column {number}" for number, own in enumerate(table.column_labels(), 1)]
+    above.append(("Rows are named by", ", ".join(labels[column] for column in table.naming_columns)))
     below = [("Note", note) for note in table.notes]
     if end < len(table.rows):
         below.insert(0, ("Not shown", f"{len(table.rows) - end:,} more (--full shows them)"))
-    return [*map(_labelled, above), _grid(table, end), *map(_labelled, below)]
+    return [*map(_labelled, above), *(_grid(table, end, part) for part in _fitting(table, end)), *map(_labelled, below)]
 
 
-def _grid(table: Table, end: int) -> RenderableType:
-    """A merged cell's text is dim in the positions that it only covers."""
+def _fitting(table: Table, end: int) -> list[list[int]]:
+    """The columns in as many parts as the screen needs, each with the first one that names the rows."""
+    words = ([word for row in table.rows[:end] for word in row[column].split()] for column in range(table.width))
+    widths = [min(max(map(len, own), default=0), WIDEST_WORD) + CELL_FRAME for own in words]
+    parts: list[list[int]] = [[]]
+    for column, width in enumerate(widths):
+        if len(parts[-1]) > 1 and sum(widths[it] for it in parts[-1]) + width > out.width - MARGIN:
+            parts.append([it for it in table.naming_columns[:1] if it < column])
+        parts[-1].append(column)
+    return parts
+
+
+def _grid(table: Table, end: int, columns: list[int]) -> RenderableType:
+    """A merged cell's text is dim in the positions that it only covers, and a sub-heading is bold."""
     from rich import box
     from rich.table import Table as Drawing
 
     drawing = Drawing(box=box.SQUARE, show_header=bool(table.header_rows))
-    for labels in table.column_labels():
-        drawing.add_column(Text("\n".join(map(printable, labels))), overflow="fold")
-    for printed, filled in list(zip(table.rows[:end], table.filled(), strict=False))[table.header_rows :]:
-        cells = zip(printed, filled, strict=True)
-        drawing.add_row(*(Text(printable(text), "" if own else "dim") for own, text in cells))
+    labels, filled = table.column_labels(), table.filled(end)
+    for column in columns:
+        drawing.add_column(Text("\n".join(map(printable, labels[column]))), overflow="fold")
+    for number in range(table.header_rows, end):
+        cells = ((table.rows[number][column], filled[number][column]) for column in columns)
+        style = "bold" if number in table.section_rows else ""
+        drawing.add_row(*(Text(printable(text), style if own else "dim") for own, text in cells))
     return drawing
 
 

@@ -7,8 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import groupby
 
 from ingestion.readers.blocks import UNRANKED
-from ingestion.structure.markers import LINK
-from rag.documents import Block
+from rag.documents import Block, unlinked
 from rag.text.values import Contact, find_values
 
 MAX_LINE_CHARS = 120
@@ -49,7 +48,7 @@ def _is_short_lines(block: Block) -> bool:
 
 def is_card_line(line: str) -> bool:
     is_sentence = line.endswith((".", ":", "?")) and len(line.split()) > MAX_SENTENCE_WORDS
-    return len(LINK.sub("", line)) <= MAX_LINE_CHARS and not is_sentence
+    return len(unlinked(line)) <= MAX_LINE_CHARS and not is_sentence
 
 
 def has_detail(text: str) -> bool:

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from ingestion.structure.markers import LINK, without_marker
-from rag.documents import Block
+from ingestion.structure.markers import without_marker
+from rag.documents import Block, unlinked
 
 MIN_ENTRIES = 3
 MAX_ENTRY_CHARS = 160
@@ -72,7 +72,7 @@ def _lines(block: Block) -> list[str]:
     """Nothing for a block that cannot be entries."""
     if block.table and block.table.width > MIN_ENTRIES:
         return []
-    lines = [LINK.sub("", line).strip(" |") for line in block.text.split("\n")]
+    lines = [unlinked(line).strip(" |") for line in block.text.split("\n")]
     return lines if all(len(line) <= MAX_ENTRY_CHARS for line in lines) else []
 
 

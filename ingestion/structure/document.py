@@ -9,7 +9,13 @@ from ingestion.structure.contents import drop_contents
 from ingestion.structure.dating import doubts_about_effective, find_effective, find_updated
 from ingestion.structure.doubts import doubts_about
 from ingestion.structure.front_matter import find_title
-from ingestion.structure.headings import demote_statements, find_headings, unlink_headings, with_paths
+from ingestion.structure.headings import (
+    demote_statements,
+    drop_repeated_titles,
+    find_headings,
+    unlink_headings,
+    with_paths,
+)
 from ingestion.structure.joining import join_broken_lines, join_lists
 from ingestion.structure.status import find_status
 from ingestion.structure.tables import shape_tables
@@ -24,6 +30,7 @@ def structure(document: Document) -> Document:
         join_broken_lines,
         group_contacts,
         unlink_headings,
+        drop_repeated_titles,
         find_headings,
         join_lists,
         drop_contents,

@@ -20,6 +20,7 @@ FIELD_NAME = re.compile(
     r".*:|(?:\w+ )?(?:owner|version|author|title|status|number|date|reviewed|updated)|\w+ (?:by|to)", re.IGNORECASE
 )
 """The first column of a form, or of a document's control box, which has no header."""
+STARTS_WITH_AMOUNT = re.compile(r"[$£€₹] ?[1-9]|\d{1,3}%")
 UNITS = re.compile(
     r"\b(?:in|[$£€]) ?(?:thousands|millions?|billions?|lakhs?|crores?|dollars|percent(?:ages?)?)\b|['’]000\b|unaudited",
     re.IGNORECASE,
@@ -97,6 +98,8 @@ def _is_mostly_figures(row: Row) -> bool:
 def _is_first_header(rows: Sequence[Row], kinds: Sequence[Kind]) -> bool:
     first = rows[0]
     if len(first) == 2 and all(FIELD_NAME.fullmatch(row[0]) for row in rows[:2]):
+        return False
+    if len(first) == 2 and all(STARTS_WITH_AMOUNT.match(row[1]) for row in rows[:2]):
         return False
     if _counts_years(first) and not _counts_years(rows[1]):
         return True

@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from itertools import zip_longest
 
 from ingestion.readers.blocks import UNRANKED, could_be_heading
-from ingestion.structure.markers import CLAUSE, ITEM, LINK
-from rag.documents import Block
+from ingestion.structure.markers import CLAUSE, ITEM
+from rag.documents import LINK, Block, unlinked
 from rag.text.values import Contact, DateSpan, Number, find_values
 
 DIVISION = re.compile(
@@ -21,6 +21,7 @@ NUMBERED = re.compile(r"(?:(?P<arabic>\d{1,2})|(?P<roman>[IVX]{1,4})|(?P<letter>
 BARE_NUMBER = re.compile(r"\d{1,2}\s+(?=[A-Z])")
 LEGEND = re.compile(r"(?:table )?(?:legend|key|abbreviations)\W*", re.IGNORECASE)
 UNFINISHED = re.compile(r"\b(?:and|or|of|the|to|a|an|in|for|with|is|are|shall|will|must|may|be)$|\.{3}|\s\d{1,3}$")
+CONTINUED = re.compile(r"[ ,(–-]{1,3}cont(?:inued|['’]?d|\.)\)?$", re.IGNORECASE)
 MAX_UNMARKED_WORDS = 10
 MIN_CAPITALS = 5
 MIN_BODY_CHARS = 60
@@ -56,8 +57,23 @@ def unlink_headings(blocks: Sequence[Block]) -> list[Block]:
     result = []
     for block in blocks:
         if block.type == "heading" and LINK.search(block.text):
-            result.append(block.model_copy(update={"text": LINK.sub("", block.text)}))
+            result.append(block.model_copy(update={"text": unlinked(block.text)}))
             block = block.model_copy(update={"type": "paragraph", "level": 0})
+        result.append(block)
+    return result
+
+
+def drop_repeated_titles(blocks: Sequence[Block]) -> list[Block]:
+    """A section's title that is printed again at the top of its next page would end the subsection that runs on."""
+    result: list[Block] = []
+    standing: dict[int, str] = {}
+    for before, block in zip([None, *blocks], blocks, strict=False):
+        if block.type == "heading":
+            title = CONTINUED.sub("", block.text).casefold()
+            if before and before.page != block.page and block.level and standing.get(block.level) == title:
+                continue
+            standing = {level: text for level, text in standing.items() if level < block.level or not block.level}
+            standing[block.level] = title
         result.append(block)
     return result
 

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import re
 
-BULLETS = "•◦▪▫‣⁃●○■□◆◇►▶➢➤✓✔✗✘☐☑☒·*+–—-"
+BULLETS = "•◦▪▫‣⁃●○■□◆◇►▶➢➤»✓✔✗✘☐☑☒·*+–—-"
 _COUNTER = r"(?:\d{1,3}|[a-zA-Z]|[ivx]{2,5}|[IVX]{2,5})"
 _MARKER = rf"(?:[{BULLETS}]|{_COUNTER}[.)]|\((?!\d{{3}}){_COUNTER}\))"
 MARKER = re.compile(rf"{_MARKER}|\d{{1,3}}(?:\.\d{{1,3}})+\.?")
 ITEM = re.compile(rf"(?P<indent>[ \t]*)(?P<marker>{_MARKER})(?:\s+|(?<=[•◦▪●]))(?=\S)")
 CLAUSE = re.compile(r"(?P<number>(?:[A-Z]-?)?\d{1,3}(?:\.\d{1,3})+)\.?\s*(?=[A-Z(“\"]|$)")
-LINK = re.compile(r" \(https?://[^\s()]+\)")
-"""A link's address, as the readers put it after the link's text."""
 
 
 def is_marker(text: str) -> bool:

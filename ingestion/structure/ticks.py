@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from operator import methodcaller
 
 from rag.documents import Block
 
@@ -15,6 +16,7 @@ BOX = re.compile(f"[{TICKED}{UNTICKED}{CROSSED}]")
 
 def spell_out_boxes(blocks: Sequence[Block]) -> list[Block]:
     """An empty box says no only where others are ticked: a checklist to fill in has nothing but empty ones."""
+    blocks = [_with_typed_boxes(block) if "[ ]" in block.text else block for block in blocks]
     boxes = [set(BOX.findall(block.text)) for block in blocks]
     result = list(blocks)
     for index, own in enumerate(boxes):
@@ -24,13 +26,20 @@ def spell_out_boxes(blocks: Sequence[Block]) -> list[Block]:
             # Word ticks a box with a cross. Beside real ticks, a cross says no.
             if UNTICKED in nearby and TICKED not in nearby:
                 spelling[CROSSED] = TICKED
-            result[index] = _respelled(blocks[index], str.maketrans(spelling))
+            result[index] = _respelled(blocks[index], methodcaller("translate", str.maketrans(spelling)))
     return result
 
 
-def _respelled(block: Block, spelling: dict[int, str]) -> Block:
-    update: dict[str, object] = {"text": block.text.translate(spelling)}
+def _with_typed_boxes(block: Block) -> Block:
+    def drawn(text: str) -> str:
+        return text.replace("[ ]", UNTICKED).replace("[x]", TICKED).replace("[X]", TICKED)
+
+    return block if block.type == "code" else _respelled(block, drawn)
+
+
+def _respelled(block: Block, spell: Callable[[str], str]) -> Block:
+    update: dict[str, object] = {"text": spell(block.text)}
     if block.table:
-        rows = [[cell.translate(spelling) for cell in row] for row in block.table.rows]
+        rows = [list(map(spell, row)) for row in block.table.rows]
         update["table"] = block.table.model_copy(update={"rows": rows})
     return block.model_copy(update=update)

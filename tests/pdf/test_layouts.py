@@ -95,3 +95,20 @@ def test_address_cards_side_by_side_keep_their_own_phones():
 def test_a_table_of_figures_with_no_header_is_named():
     document = read(flowed(Table([["Clerk", "20.50", "41,000"], ["Driver", "22.00", "44,000"]], style=GRID)))
     assert document.warnings[0].startswith("A table of figures has no header that could be read (page 1)")
+
+
+def test_bullets_that_a_browser_drew_make_a_list():
+    def page(canvas):
+        for y, item in ((100, "Return the badge"), (114, "Hand in the laptop")):
+            canvas.circle(80, SIZE[1] - y + 3, 1.8, stroke=0, fill=1)
+            write(canvas, 90, y, item)
+
+    assert texts(read(drawn(page)), "list") == ["- Return the badge\n- Hand in the laptop"]
+
+
+def test_a_title_over_several_lines_and_one_that_each_page_repeats():
+    cover = [(72, 200, "Staff", 40), (72, 240, "travel guide", 26)]
+    head = (72, 150, "Hotels", 18, "Helvetica-Bold")
+    first = [head, (72, 190, "Booking", 13, "Helvetica-Bold"), *stacked(72, 210, [PROSE[:108], PROSE[109:]])]
+    document = read(drawn(cover, first, [head, *stacked(72, 190, [PROSE[109:], PROSE[:108]])]))
+    assert (document.title, document.blocks[-1].path[-2:]) == ("Staff travel guide", ["Hotels", "Booking"])

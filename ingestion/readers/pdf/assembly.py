@@ -132,6 +132,12 @@ def _list(entries: list[Paragraph], mend: Mend) -> Block:
 def _is_under(line: TextLine, levels: Sequence[TextLine]) -> bool:
     """Letters under a number are nested even if they are not indented, and the next number is not even if it is."""
     last = levels[-1]
+    if (
+        last.marker[0].isdigit()
+        and line.marker.startswith(f"{last.marker.rstrip('.')}.")
+        and line.marker != last.marker
+    ):
+        return True
     if _is_deeper(line, last):
         return not (line.marker[0].isdigit() and _follows(line.marker, last.marker))
     is_lettered = line.marker.strip("(.)").islower() and not BULLET.fullmatch(line.marker)

@@ -22,7 +22,7 @@ SNAP, JOIN = 2.2, 3.0
 MIN_RULE_LENGTH = 5.0
 MAX_FORM_DEPTH = 8
 MAX_SEGMENTS = 20_000
-CHECK_BOX = (6.0, 17.0)
+BULLET, CHECK_BOX = (2.0, 6.5), (6.0, 17.0)
 WHITE, OPAQUE = 250, 230
 
 Point = tuple[float, float]
@@ -98,6 +98,8 @@ class Sketch:
         self.paints: list[Paint] = []
         self.squares: list[Corners] = []
         """Outlines the size of a check box."""
+        self.dots: list[Corners] = []
+        """Round shapes the size of a bullet."""
         self.depths: dict[int, int] = {}
         """For each object, how many were drawn before it."""
         self._floats, self._integers = (ctypes.c_float * 6)(), (ctypes.c_uint * 4)()
@@ -131,6 +133,9 @@ class Sketch:
 
     def _path(self, drawn: int, outer: PdfMatrix | None) -> None:
         corners, count = self._corners(drawn, outer), _segment_count(drawn)
+        width, height = corners[2] - corners[0], corners[3] - corners[1]
+        if BULLET[0] < width < BULLET[1] and abs(width - height) < 0.5 and count > 5:
+            self.dots.append(corners)
         if _is_thin(corners):
             self.strokes.append(corners)
             return
@@ -143,7 +148,6 @@ class Sketch:
         shade = bytes(self._integers) if filled and self._integers[3] and min(self._integers[:3]) < WHITE else None
         if filled and self._integers[3] > OPAQUE:
             self.paints.append(Paint(corners, len(self.depths), tuple(self._integers[:3])))
-        width, height = corners[2] - corners[0], corners[3] - corners[1]
         is_box = stroked and CHECK_BOX[0] < width < CHECK_BOX[1] and abs(width - height) < 1
         slanted = False
         for outline in self._outlines(drawn, count, self._transform(drawn, outer)):

@@ -1,4 +1,4 @@
-"""Check boxes, whether form fields or drawn, and field values that have no picture: each becomes a word."""
+"""Check boxes, drawn bullets, and field values that have no picture: each becomes a word."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from ingestion.readers.pdf.pdfium import Frame
 from ingestion.structure.ticks import TICKED, UNTICKED
 
 MAX_SQUARES = 400
+BULLET_GAP = 1.6
 SLACK_POINTS = 3.0
 LETTER_WIDTH = 0.5
 USUAL_STYLE = Style(10)
@@ -33,11 +34,21 @@ def add_fields(page: Page, overlay: Overlay, sketch: Sketch, frame: Frame) -> No
         page.down = [it for it in page.down if not box.covers(Box(it.at, it.start, it.at, it.end), SLACK_POINTS)]
         page.curves = [curve for curve in page.curves if not box.covers(curve, SLACK_POINTS)]
         _add_word(page, box, TICKED if is_on else UNTICKED)
+    for dot in (placed(corners, frame) for corners in sketch.dots[:MAX_SQUARES]):
+        if _is_bullet(dot, page):
+            _add_word(page, dot, "•")
     for corners, value in overlay.values:
         box = placed(corners, frame)
         if not any(map(box.holds, page.words)):
             box.right = min(box.right, box.left + LETTER_WIDTH * USUAL_STYLE.size * len(value))
             _add_word(page, box, value)
+
+
+def _is_bullet(dot: Box, page: Page) -> bool:
+    """A browser draws its bullets. One stands just before a line's first word."""
+    level = [word for word in page.words if word.top < dot.y < word.bottom]
+    near = [word for word in level if word.shared_width(dot) > -BULLET_GAP * word.height]
+    return bool(near) and all(word.left > dot.right for word in near)
 
 
 def _is_in(letter: Word, box: Box) -> bool:

@@ -9,10 +9,11 @@ from dataclasses import dataclass
 
 from ingestion.readers.pdf.geometry import Style
 from ingestion.readers.pdf.grid import Grid
-from ingestion.readers.pdf.lines import BULLET
+from ingestion.readers.pdf.lines import BULLET, UNFINISHED
 from ingestion.readers.pdf.paragraphs import Paragraph
 
 MAX_HEADING_WORDS = 18
+MAX_PLAIN_TITLE_WORDS = 8
 MAX_HEADING_LINES = 3
 MAX_LEVEL = 6
 COVER_LENGTH, COVER_TITLE_SIZE = 600, 18
@@ -91,6 +92,8 @@ def _is_heading(paragraph: Paragraph, following: Paragraph | Grid | None, body: 
         return False
     if is_larger:
         return not (text.endswith(".") and len(words) > 8)
+    if _titles_a_clause(paragraph, following):
+        return True
     if not all(line.uniform for line in paragraph.lines) or first.style.size < SMALLER * body.size:
         return False
     if text.endswith(".") and (len(words) > 5 or not first.marker):
@@ -100,6 +103,22 @@ def _is_heading(paragraph: Paragraph, following: Paragraph | Grid | None, body: 
     if first.style.colour != body.colour and first.style.size > body.size:
         return True
     return text.isupper() and len(paragraph.lines) == 1 and not first.marker.islower() and len(text) > 5
+
+
+def _titles_a_clause(paragraph: Paragraph, following: Paragraph | Grid) -> bool:
+    """As in "4.2. Reporting" in plain type, on a short line of its own over the clause's sentences."""
+    first, text = paragraph.first, paragraph.text
+    is_title = (
+        bool(DECIMAL_NUMBER.match(first.marker)) and len(text.split()) <= MAX_PLAIN_TITLE_WORDS and text[-1].isalpha()
+    )
+    has_body = isinstance(following, Paragraph) and not following.first.marker and following.text[0].isupper()
+    return (
+        is_title
+        and has_body
+        and len(paragraph.lines) == 1
+        and not UNFINISHED.search(text)
+        and len(following.text) > 2 * len(text)
+    )
 
 
 def _look(paragraph: Paragraph, body: Style) -> Look:

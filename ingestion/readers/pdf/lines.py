@@ -24,10 +24,13 @@ SENTENCE_GAP = 1.25
 LETTER_WIDTH = 0.55
 MAX_MARKER_GAP = 5.0
 
+WRITTEN_APART = 12
+"""Neighbours with more words than this written between them are in two columns, however narrow the gutter."""
+
 WRAP = "\v"
 """Stands where text ran on to the next line, until the whole document can say how to mend the break."""
 
-BULLETS = "•●○◦▪■□▫◆◇❖►▶➢➤➔→✓✔✗✘☐☑☒❑·‣⁃∙¾Ø\ufffd\ue000-\uf8ff"
+BULLETS = "•●○◦▪■□▫◆◇❖►▶➢➤➔→»›✓✔✗✘☐☑☒❑·‣⁃∙¾Ø\ufffd\ue000-\uf8ff"
 BULLET = re.compile(f"[{BULLETS}o–—-]")
 NOTE_MARK = re.compile(r"[*†‡]{1,3}")
 NUMBERING = re.compile(
@@ -169,6 +172,8 @@ def _carries_on(phrase: list[Word], word: Word, gaps: list[float], index: int) -
     if last.text in CURRENCY_SIGNS and figures[1]:
         return True
     if all(figures) or (word.text in CURRENCY_SIGNS and figures[0]):
+        return False
+    if abs(word.order - last.order) > WRITTEN_APART and not is_marker(last.text):
         return False
     if gap < PHRASE_GAP:
         return True

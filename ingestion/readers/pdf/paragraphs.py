@@ -183,5 +183,6 @@ def _indent_changes(paragraph: Paragraph, line: TextLine, finished: bool) -> boo
     if abs(line.x - above.x) < size and abs(line.left - above.left) > size / 2 and not finished:
         return False  # Centred lines.
     if len(paragraph.lines) == 1:
-        return finished and bool(first.marker) and line.left < first.left - size / 2
+        is_over = finished or above.width < HALF_LINE * above.column.width
+        return is_over and bool(first.marker) and line.left < first.left - size / 2
     return finished and abs(line.left - above.left) > INDENT * size

@@ -19,8 +19,9 @@ from ingestion.readers.pdf.layout import Sheet, lay_out
 from ingestion.readers.pdf.pages import Source, large_pictures, load_page
 from ingestion.readers.pdf.pdfium import TRUNCATED, Frame, is_cut_short, open_pdf, render
 from ingestion.readers.pdf.recognition import LONGER_SIDE_PIXELS, missing_library
+from ingestion.readers.pdf.title import find_title
 from ingestion.structure.status import stamped_status
-from rag.documents import Block, Document
+from rag.documents import Document
 from rag.errors import Refusal
 
 OCR_SHARE_OF_TIME = 0.8
@@ -85,6 +86,7 @@ class Reading:
         return scan.page if scan.page.words else None
 
     def finish(self, name: str, stated_title: str = "") -> Document:
+        title = find_title(self._sheets, stated_title)
         blocks, status = assemble(self._sheets, self.addresses)
         for stamp, numbers in self._stamped.items():
             if not status and (numbers[0] == 1 or 2 * len(numbers) >= self._pages):
@@ -94,15 +96,7 @@ class Reading:
         warnings = [f"{_name_pages(numbers)} {fault}." for fault, numbers in self._faults.items()]
         if not blocks:
             raise Refusal(" ".join(["No text was found in it.", *(warnings or ["It is empty."])]))
-        title = _title(blocks, stated_title)
         return Document(name=name, title=title, blocks=blocks, pages=self._pages, warnings=warnings, status=status)
-
-
-def _title(blocks: Sequence[Block], stated: str) -> str:
-    """The title in a file's properties is often a template's, so it counts only if the first page shows it too."""
-    wanted = stated.casefold().split()
-    shown = (block.text for block in blocks if block.page == blocks[0].page and block.type == "heading")
-    return next((text for text in shown if len(wanted) > 1 and text.casefold().split() == wanted), "")
 
 
 def read_pdf(data: bytes, name: str, options: ReadingOptions, progress: Callable[[int, int], None]) -> Document:
