@@ -96,7 +96,7 @@ def _above(section: Sequence[Unit], place: int) -> list[Unit]:
     if unit.block.type not in ("list", "table"):
         return []
     blocks = list_around(unit.evidence.content, unit.place[0])
-    above, depth = [], unit.indent
+    above, depth = list[Unit](), unit.indent
     for each in reversed(section[:place]):
         if each.place[0] not in blocks:
             return [*above, each] if each.place[0] == blocks.start - 1 and each.leads else above

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import chain, zip_longest
 from statistics import harmonic_mean
 
@@ -23,6 +23,8 @@ from rag.question.ask import Ask
 from rag.retrieval.candidates import Candidate
 from rag.retrieval.nodes import AskBundle, to_candidates, to_nodes
 from rag.retrieval.retriever import ViewRetriever
+from rag.retrieval.units import Unit
+from rag.tables.match import Wording
 from rag.weights import Weights
 
 Timings = dict[str, float]
@@ -36,7 +38,7 @@ class Finder:
         self._retriever = ViewRetriever(weights.search, harmonic_mean(options.spreads))
         self._judging = (
             Reranker(cross_encoder=cross_encoder),
-            EvidenceScorer(encoder=sentence_encoder, weights=weights.sentence),
+            EvidenceScorer(encoder=sentence_encoder, weights=weights.sentence, picker=_picker),
         )
         self._growing = CompletenessScorer(passages=PASSAGES), Expander()
 
@@ -66,9 +68,15 @@ class Finder:
         return to_candidates(await asyncio.to_thread(run, to_nodes(found)))
 
 
+def _picker(ask: Ask) -> Callable[[str], bool]:
+    wording = Wording(ask.text)
+    own = {place for place, term in enumerate(wording.terms) if term.value or term.stem in ask.names}
+    return lambda text: bool(own and own.intersection(wording.fit(text).said))
+
+
 def in_turn(rankings: Iterable[Sequence[Candidate]]) -> list[Candidate]:
     """One from each ranking in turn, so that none crowds out another. One that adds nothing new is passed over."""
-    merged, seen = [], set()
+    merged, seen = [], set[Unit]()
     for candidate in filter(None, chain.from_iterable(zip_longest(*rankings))):
         if not seen.issuperset(candidate.units):
             merged.append(candidate)

@@ -50,7 +50,11 @@ def _weights(path: Path) -> dict[str, Any]:
     """The file is opened anew for each, or all of it would stay mapped beside its copy and double the memory."""
     from safetensors import safe_open
 
-    return {_bert_name(name): safe_open(path, "np").get_tensor(name) for name in safe_open(path, "np").keys()}  # noqa: SIM118
+    def opened() -> Any:
+        return safe_open(path, "np")
+
+    names = opened().keys()
+    return {_bert_name(name): opened().get_tensor(name) for name in names}
 
 
 def _bert_name(name: str) -> str:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -19,7 +19,6 @@ from rag.question.ask import Ask
 from rag.question.wants import supplies
 from rag.retrieval.candidates import Candidate, Judged, best_first
 from rag.retrieval.units import Unit
-from rag.tables.match import Wording
 from rag.text.values import Contact, find_values
 from rag.text.words import subject_stems
 from rag.weights import weigh
@@ -37,6 +36,8 @@ class EvidenceScorer(Stage):
     name: ClassVar[str] = "evidence"
     encoder: Any
     weights: dict[str, float]
+    picker: Callable[[Ask], Callable[[str], bool]]
+    """Gives the test of whether a text has the question's own name or figure, or a band that holds it."""
     _vectors: LRUCache[int, Vectors] = PrivateAttr(default_factory=lambda: LRUCache(CACHED_VECTORS))
     _lock: threading.Lock = PrivateAttr(default_factory=threading.Lock)
 
@@ -46,7 +47,10 @@ class EvidenceScorer(Stage):
         read = candidates[: max(count, 3)]
         asked = subject_stems(ask.query)
         likely = [(each, unit) for each in read for unit in _likeliest(each.units, asked)]
-        texts = [f"{(each.chunk.path or [each.chunk.title])[-1]}: {unlinked(unit.reading)}"[:CHARACTERS] for each, unit in likely]
+        texts = [
+            f"{(each.chunk.path or [each.chunk.title])[-1]}: {unlinked(unit.reading)}"[:CHARACTERS]
+            for each, unit in likely
+        ]
         question, *vectors = self._embedded([ask.query, *texts])
         likeness = {unit: float(vector @ question) for (_, unit), vector in zip(likely, vectors, strict=True)}
         judged = [self._judged(each, ask, likeness, candidates[0].score) for each in read]
@@ -55,10 +59,10 @@ class EvidenceScorer(Stage):
     def _judged(self, candidate: Candidate, ask: Ask, likeness: dict[Unit, float], top: float) -> Candidate:
         least = min((likeness[unit] for unit in candidate.units if unit in likeness), default=0.0)
         shared = {"search": candidate.score - top, "rerank": candidate.signals.get("rerank", 0.0)}
-        judged, wording = {}, Wording(ask.text)
+        judged, picks = {}, self.picker(ask)
         for place, unit in enumerate(candidate.units):
             signals = {**shared, "likeness": likeness.get(unit, least) * COSINE, "first": float(not place)}
-            signals |= _form(unit, ask, wording)
+            signals |= {"picked": float(picks(unit.text[:CHARACTERS])), **_form(unit, ask)}
             judged[unit] = Judged(weigh(signals, self.weights), signals)
         score = float(np.logaddexp.reduce([each.score for each in judged.values()])) if judged else 0.0
         return replace(candidate, score=score, judged=judged, signals={**candidate.signals, self.name: score})
@@ -79,17 +83,15 @@ def _likeliest(units: Sequence[Unit], asked: frozenset[str]) -> list[Unit]:
     return sorted(units, key=lambda unit: -len(asked & subject_stems(unit.text)))[:UNITS_A_PASSAGE]
 
 
-def _form(unit: Unit, ask: Ask, wording: Wording) -> dict[str, float]:
+def _form(unit: Unit, ask: Ask) -> dict[str, float]:
     values = [
         found.value
         for found in find_values(unit.text.lstrip("0123456789.) ") if unit.block.type == "list" else unit.text)
     ]
     asked = subject_stems(ask.text)
-    own = {place for place, term in enumerate(wording.terms) if term.value or term.stem in ask.names}
     return {
         "wanted": float(supplies(values, ask.wants)),
         "value": float(any(not isinstance(value, Contact) or value.kind != "link" for value in values)),
-        "picked": float(bool(own.intersection(wording.fit(unit.text[:CHARACTERS]).said))) if own else 0.0,
         "words": len(asked & subject_stems(unit.reading)) / max(len(asked), 1),
         "length": math.log(min(len(unlinked(unit.text)), CHARACTERS) + 10),
         "row": float(bool(unit.evidence.row)),

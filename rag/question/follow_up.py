@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import pairwise
 
 from rag.encoders.base import Embedder
 from rag.question.parts import OPENS, POINTERS
@@ -78,6 +79,11 @@ def _with_words(fragment: str, previous: str, encoder: Embedder) -> str:
     known, said = subject_stems(previous), subject_stems(fragment)
     fresh = [token for token in tokenize(fragment) if not token.is_stop and token.stem not in known]
     new = fragment[fresh[0].start : fresh[-1].end]
+    heads = {token.stem for token in tokenize(fragment[fresh[-1].end :])[:1]}
+    for before, head in pairwise(tokenize(previous)):
+        # "Study leave" after "sick leave" names another kind of the same thing.
+        if head.stem in heads and not (head.is_stop or before.is_stop):
+            return previous[: before.start] + new + previous[before.end :]
     if olds := _phrases([token for token in tokenize(previous) if not token.is_stop and token.stem not in said]):
         vectors = encoder.embed_queries([new, *(previous[start:end] for start, end in olds)])
         likeness = vectors[1:] @ vectors[0]

@@ -106,12 +106,10 @@ class Dossier:
     def results(self, evidence: Sequence[Evidence]) -> str:
         """What a look-up gave: rows under their headers, then what was computed."""
         rows = self.show(Unit(each, each.row.number) for each in evidence if each.row)
-        rest = [
-            f"{self._id(each)} {self._document_ids[each.content.version.id]}: {each.text}"
-            for each in evidence
-            if not each.row
-        ]
-        return "\n".join(filter(None, [rows, rest and tagged("result", "\n".join(rest))]))
+        lines = []
+        for each in (each for each in evidence if not each.row):
+            lines += [f"{self._id(each)} {self._document_ids[each.content.version.id]}: {each.text}", *each.working]
+        return "\n".join([rows, tagged("result", "\n".join(lines))]).strip() if lines else rows
 
     def _section(self, units: Sequence[Unit]) -> str:
         first = units[0].evidence
@@ -140,7 +138,7 @@ class Dossier:
         extent = f"{len(units)} of {count} rows" if len(units) < count else "all rows"
         lines = [" ".join(filter(None, [f"{table_id} ({extent})", table.caption, *table.context]))]
         lines += [" | ".join(" ".join(labels) for labels in table.column_labels())] * bool(table.header_rows)
-        for sections, rows in groupby(units, lambda unit: unit.evidence.row.sections if unit.evidence.row else []):
+        for sections, rows in groupby(units, _sections_of):
             lines += [" > ".join(sections) + ":"] * bool(sections)
             lines += [f"{self._id(unit.evidence)} {' '.join(unit.text.split())}" for unit in rows]
         lines += [f"Note: {shortened(note, LONGEST_NOTE)}" for note in table.notes]
@@ -149,6 +147,10 @@ class Dossier:
     def _id(self, evidence: Evidence) -> str:
         self.touch(evidence.content)
         return f"[#{self._numbers.setdefault(evidence, len(self._numbers) + 1)}]"
+
+
+def _sections_of(unit: Unit) -> list[str]:
+    return unit.evidence.row.sections if unit.evidence.row else []
 
 
 def _outline(content: Content, room: int) -> str:
