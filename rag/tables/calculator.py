@@ -1,47 +1,38 @@
 """The one calculator. It parses an expression, and never runs it as code.
 
-calculate("min(18 * 7 / 12, 10)").working    # "the lower of (18 × 7 ÷ 12) and 10 = 10"
-calculate("2026-03-18 + 90 days").working    # "18 March 2026 + 90 days = 16 June 2026"
+"min(18 * 7 / 12, 10)" has the working "the lower of (18 × 7 ÷ 12) and 10 = 10".
 """
 
 from __future__ import annotations
 
+import ast
 import re
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 from datetime import date
-from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Context, Decimal, localcontext
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Decimal
 
 from dateutil.relativedelta import relativedelta
 
 from rag.errors import PolicybotError
-from rag.text.values import MONTHS, unit_named
+from rag.text.phrases import spelled
+from rag.text.values import unit_named
 
-LONGEST_EXPRESSION = 600
-DEEPEST_BRACKETS = 12
-LARGEST = Decimal(10) ** 15
-MOST_PLACES = 6
+LONGEST_EXPRESSION, MOST_PLACES, LARGEST = 600, 6, Decimal(10) ** 15
 
-_TOKEN = re.compile(
+_LITERAL = re.compile(
     r"""(?P<day>\d{4}-\d\d-\d\d)(?!\d)
-    |(?P<figure>(?P<symbol>[$€£¥₹])?(?P<digits>\d{1,3}(?:,\d{2,3}){0,5},\d{3}(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?|\.\d+)
-       (?:\ ?(?P<unit>%|(?!x\b)(?:(?:working|business|calendar)\ )?[a-z]{2,}))?)
-    |[a-z]+|\S""",
-    re.IGNORECASE | re.VERBOSE,
+    |(?P<symbol>[$€£¥₹]?)(?P<digits>\d{1,3}(?:,\d{2,3}){0,5},\d{3}(?!\d)(?:\.\d+)?|\d+(?:\.\d+)?|\.\d+)
+     (?:\ ?(?P<unit>%|(?:(?:working|business|calendar)\ )?[a-z]{2,}))?""",
+    re.VERBOSE,
 )
-_SPELLINGS = {"*": "×", "x": "×", "·": "×", "/": "÷", "-": "−", "–": "−", "[": "(", "]": ")", ";": ","}
-_ROUNDINGS = {
-    "round": (ROUND_HALF_UP, "rounded"),
-    "floor": (ROUND_FLOOR, "rounded down"),
-    "ceil": (ROUND_CEILING, "rounded up"),
-}
-_STEPS = {
-    "day": relativedelta(days=1),
-    "calendar day": relativedelta(days=1),
-    "week": relativedelta(weeks=1),
-    "month": relativedelta(months=1),
-    "year": relativedelta(months=12),
-}
+_SPELLINGS = str.maketrans("×÷−–[]\n", "*/--() ")
+_SIGNS = {ast.Add: "+", ast.Sub: "−", ast.Mult: "×", ast.Div: "÷"}
+_ROUNDINGS = {"round": (ROUND_HALF_UP, ""), "floor": (ROUND_FLOOR, " down"), "ceil": (ROUND_CEILING, " up")}
+_STEPS = {"day": relativedelta(days=1), "week": relativedelta(weeks=1), "month": relativedelta(months=1)}
+_STEPS |= {"": _STEPS["day"], "calendar day": _STEPS["day"], "year": relativedelta(months=12)}
+_UNREADABLE = "Use only figures, dates such as 2026-03-18, + - * /, brackets, min, max, round, floor, ceil and abs."
+_FIGURE, _PRODUCT, _SUM, _WORDS = range(4)
+"""How loosely a part holds together, which decides where it needs brackets."""
 
 
 class CalculationError(PolicybotError):
@@ -50,9 +41,8 @@ class CalculationError(PolicybotError):
 
 @dataclass(frozen=True)
 class Operand:
-    """A figure or date that an expression names. "15%" has the value 15."""
-
     value: Decimal | date
+    """15 for "15%"."""
     text: str
     scales: bool = False
     """Whether it multiplies or divides."""
@@ -63,17 +53,12 @@ class Calculation:
     value: Decimal | date
     """Not rounded. A date minus a date is a number of days."""
     expression: str
-    """As a person would write it."""
-    operands: tuple[Operand, ...] = ()
+    operands: tuple[Operand, ...]
     steps: tuple[Decimal | date, ...] = ()
     """The result of each operation, the last being `value`."""
     unit: str = ""
-    """As written after a figure, while only its like is added to it."""
     symbol: str = ""
-    """The currency sign of a sum of money."""
-    compound: bool = False
-    worded: bool = False
-    """Whether it is a function put in words, which needs brackets beside an operator."""
+    looseness: int = _FIGURE
 
     @property
     def result(self) -> str:
@@ -81,144 +66,91 @@ class Calculation:
 
     @property
     def working(self) -> str:
-        exact = isinstance(self.value, date) or self.value == round(self.value, _places(self.value))
+        exact = isinstance(self.value, date) or self.value == round(self.value, 4)
         return f"{self.expression} {'=' if exact else '≈'} {self.result}"
 
 
 def calculate(expression: str) -> Calculation:
-    """Takes + - * /, brackets, %, min, max, round, floor, ceil, abs, and ISO dates moved by days to years.
-
-    Anything after "=" is ignored. Raises CalculationError.
-    """
+    """Anything after "=" is ignored. Raises CalculationError."""
     if len(expression) > LONGEST_EXPRESSION:
         raise CalculationError(f"An expression may have at most {LONGEST_EXPRESSION} characters.")
-    with localcontext(Context(prec=28)):
-        return _Parser(expression.partition("=")[0]).whole()
+    text = expression.partition("=")[0].lower().translate(_SPELLINGS).replace(" x ", " * ")
+    literals = {f"N{found.start()}": _literal(found) for found in _LITERAL.finditer(text)}
+    try:
+        return _walk(
+            ast.parse(_LITERAL.sub(lambda found: f" N{found.start()} ", text).strip(), mode="eval").body, literals
+        )
+    except (SyntaxError, ValueError, RecursionError):
+        raise CalculationError(_UNREADABLE) from None
 
 
 def written(value: Decimal | date, symbol: str = "") -> str:
     """A result as it is shown: "1,250.5", "$1,250.50" or "16 June 2026"."""
     if isinstance(value, date):
-        return f"{value.day} {MONTHS[value.month - 1]} {value.year}"
-    digits = f"{abs(value).quantize(Decimal(10) ** -_places(value), ROUND_HALF_UP).normalize():,f}"
-    if symbol and digits[-2:-1] == ".":
-        digits += "0"
-    return f"{'−' if value < 0 and digits != '0' else ''}{symbol}{digits}"
+        return spelled(value)
+    places = 4 if abs(value) < 1 or value == round(value, 4) else 2
+    digits = f"{abs(value).quantize(Decimal(10) ** -places, ROUND_HALF_UP).normalize():,f}"
+    return f"{'−' * (value < 0 and digits != '0')}{symbol}{digits}{'0' * bool(symbol and digits[-2:-1] == '.')}"
 
 
-def _places(value: Decimal) -> int:
-    return 4 if abs(value) < 1 or value == round(value, 4) else 2
+def _walk(node: ast.expr, literals: dict[str, Calculation]) -> Calculation:
+    match node:
+        case ast.Name(name) if name in literals:
+            return literals[name]
+        case ast.UnaryOp(ast.USub(), operand):
+            inner = _walk(operand, literals)
+            return replace(inner, value=-_amount(inner), expression=f"−{_within(inner, _FIGURE)}")
+        case ast.BinOp(left, sign, right) if type(sign) in _SIGNS:
+            return _operate(_walk(left, literals), _SIGNS[type(sign)], _walk(right, literals))
+        case ast.Call(ast.Name(name), [_, *_] as arguments, []) if name in ("min", "max", "abs", *_ROUNDINGS):
+            return _apply(name, [_walk(argument, literals) for argument in arguments])
+    raise CalculationError(_UNREADABLE)
 
 
-class _Parser:
-    def __init__(self, text: str) -> None:
-        self._tokens = list(_TOKEN.finditer(text))[::-1]
-        self._depth = 0
-
-    def whole(self) -> Calculation:
-        result = self._sum()
-        if self._tokens:
-            raise CalculationError(f"An operator is missing before “{self._tokens[-1][0]}”.")
-        return result
-
-    def _take(self, *signs: str) -> str | None:
-        word = self._tokens[-1][0].lower() if self._tokens else ""
-        if (sign := _SPELLINGS.get(word, word)) not in signs:
-            return None
-        self._tokens.pop()
-        return sign
-
-    def _chain(self, part: Callable[[], Calculation], *signs: str) -> Calculation:
-        result = part()
-        while sign := self._take(*signs):
-            result = _operate(result, sign, part())
-        return result
-
-    def _sum(self) -> Calculation:
-        return self._chain(lambda: self._chain(self._signed, "×", "÷"), "+", "−")
-
-    def _signed(self) -> Calculation:
-        if self._take("+", "−") != "−":
-            return self._atom()
-        inner = self._atom()
-        return replace(inner, value=-_amount(inner), expression=f"−{inner.expression}")
-
-    def _atom(self) -> Calculation:
-        if self._take("("):
-            inner = self._arguments()
-            if len(inner) > 1:
-                raise CalculationError("Write decimals with a point, as in 1.5.")
-            unit = unit_named(self._tokens[-1][0]) if self._tokens else ""
-            label = f" {self._tokens.pop()[0]}" if unit in _STEPS else ""
-            unit = unit if label else inner[0].unit
-            return replace(inner[0], expression=_bracketed(inner[0]) + label, unit=unit, compound=False, worded=False)
-        if name := self._take("min", "max", "abs", *_ROUNDINGS):
-            if not self._take("("):
-                raise CalculationError(f"{name} needs brackets.")
-            return _apply(name, self._arguments())
-        if not self._tokens:
-            raise CalculationError("The expression ends where a figure should follow.")
-        return _literal(self._tokens.pop())
-
-    def _arguments(self) -> list[Calculation]:
-        self._depth += 1
-        if self._depth > DEEPEST_BRACKETS:
-            raise CalculationError(f"Brackets may be at most {DEEPEST_BRACKETS} deep.")
-        arguments = [self._sum()]
-        while self._take(","):
-            arguments.append(self._sum())
-        if not self._take(")"):
-            raise CalculationError("A closing bracket or an operator is missing.")
-        self._depth -= 1
-        return arguments
-
-
-def _literal(token: re.Match[str]) -> Calculation:
-    if token["day"]:
+def _literal(found: re.Match[str]) -> Calculation:
+    if found["day"]:
         try:
-            day = date.fromisoformat(token["day"])
+            day = date.fromisoformat(found["day"])
         except ValueError:
-            raise CalculationError(f"{token['day']} is not a date.") from None
-        return Calculation(day, written(day), (Operand(day, token[0]),))
-    unit = unit_named(token["unit"] or "") if token["figure"] else ""
-    if not token["figure"] or (token["unit"] and not unit):
-        raise CalculationError(
-            f"“{token[0]}” cannot be computed. Use figures, dates such as 2026-03-18, + - * / and brackets, "
-            "min, max, round, floor, ceil and abs."
-        )
-    amount = _bounded(Decimal(token["digits"].replace(",", "")))
+            raise CalculationError(f"{found['day']} is not a date.") from None
+        return Calculation(day, written(day), (Operand(day, found[0]),))
+    amount, unit = _bounded(Decimal(found["digits"].replace(",", ""))), unit_named(found["unit"] or "")
+    if found["unit"] and not unit:
+        raise CalculationError(_UNREADABLE)
     value = amount / 100 if unit == "%" else amount
-    return Calculation(value, token[0], (Operand(amount, token[0]),), unit=unit, symbol=token["symbol"] or "")
+    return Calculation(value, found[0], (Operand(amount, found[0]),), unit=unit, symbol=found["symbol"])
 
 
 def _operate(left: Calculation, sign: str, right: Calculation) -> Calculation:
+    sides, way, scales = (left, right), -1 if sign == "−" else 1, sign in "×÷"
     value: Decimal | date
-    operands, unit, symbol = left.operands + right.operands, "", left.symbol or right.symbol
-    if sign in "×÷":
+    if scales:
         if sign == "÷" and not _amount(right):
             raise CalculationError("It divides by zero.")
         value = _bounded(_amount(left) * _amount(right) if sign == "×" else _amount(left) / _amount(right))
-        operands = tuple(
-            replace(operand, scales=True) if len(side.operands) == 1 else operand
-            for side in (left, right)
-            for operand in side.operands
-        )
-        unit = left.unit + right.unit if sign == "×" and "%" not in left.unit + right.unit else ""
-        symbol = "" if sign == "÷" and right.symbol else symbol
     elif isinstance(left.value, date) and isinstance(right.value, date) and sign == "−":
-        value, unit = Decimal((left.value - right.value).days), "day"
+        value = Decimal((left.value - right.value).days)
     elif isinstance(left.value, date):
-        value = _shifted(left.value, _amount(right) * (1 if sign == "+" else -1), right.unit or "day")
+        value = _moved(left.value, _amount(right) * way, right.unit)
+    elif right.unit == "%" != left.unit and left.value > 1:
+        raise CalculationError("A percentage is added as a factor, as in 200 * (1 + 5%).")
     else:
-        value = _bounded(_amount(left) + _amount(right) * (1 if sign == "+" else -1))
-        if right.unit == "%" and left.unit != "%" and _amount(left) > 1:
-            raise CalculationError("A percentage is added as a factor, as in 200 * (1 + 5%).")
-        unit = left.unit if right.unit in ("", left.unit) else ""
-    expression = f" {sign} ".join(_bracketed(side) if side.worded else side.expression for side in (left, right))
-    return Calculation(value, expression, operands, (*left.steps, *right.steps, value), unit, symbol, compound=True)
+        value = _bounded(left.value + _amount(right) * way)
+    looseness = _PRODUCT if scales else _SUM
+    return Calculation(
+        value,
+        f"{_within(left, looseness)} {sign} {_within(right, looseness - 1)}",
+        tuple(
+            replace(x, scales=x.scales or (scales and len(side.operands) == 1)) for side in sides for x in side.operands
+        ),
+        (*left.steps, *right.steps, value),
+        next((side.unit for side in sides if side.unit in _STEPS and side.unit), "" if scales else left.unit),
+        "" if sign == "÷" and right.symbol else left.symbol or right.symbol,
+        looseness,
+    )
 
 
-def _shifted(day: date, count: Decimal, unit: str) -> date:
+def _moved(day: date, count: Decimal, unit: str) -> date:
     if unit not in _STEPS or count != count.to_integral_value():
         raise CalculationError("A date moves by whole calendar days, weeks, months or years.")
     try:
@@ -228,32 +160,29 @@ def _shifted(day: date, count: Decimal, unit: str) -> date:
     return moved
 
 
-def _apply(name: str, arguments: list[Calculation]) -> Calculation:
-    first, value = arguments[0], arguments[0].value
+def _apply(name: str, parts: list[Calculation]) -> Calculation:
+    first, shown = parts[0], [_within(part, _FIGURE) for part in parts]
     if name in ("min", "max"):
-        dates = sum(isinstance(argument.value, date) for argument in arguments)
-        if len(arguments) < 2 or 0 < dates < len(arguments):
+        if len(parts) < 2 or len({type(part.value) for part in parts}) > 1:
             raise CalculationError(f"{name} takes two or more figures, or dates, with a space after each comma.")
-        value = (min if name == "min" else max)(argument.value for argument in arguments)
-        word = (("higher", "lower"), ("later", "earlier"))[bool(dates)][name == "min"]
-        expression = f"the {word} of {' and '.join(map(_bracketed, arguments))}"
-    elif name == "abs" and len(arguments) == 1:
-        value, expression = abs(_amount(first)), f"the size of {_bracketed(first)}"
+        value = (min if name == "min" else max)(part.value for part in parts)
+        word = (("higher", "lower"), ("later", "earlier"))[isinstance(value, date)][name == "min"]
+        expression = f"the {word} of {' and '.join(shown)}"
+    elif name == "abs" and len(parts) == 1:
+        value, expression = abs(_amount(first)), f"the size of {shown[0]}"
     else:
-        places = _amount(arguments[1]) if len(arguments) > 1 else Decimal(0)
-        if name == "abs" or len(arguments) > 2 or places not in range(-MOST_PLACES, MOST_PLACES + 1):
+        places = _amount(parts.pop()) if len(parts) == 2 else Decimal(0)
+        if name == "abs" or len(parts) > 1 or places not in range(-MOST_PLACES, MOST_PLACES + 1):
             raise CalculationError(f"{name} takes one figure. A rounding may add up to {MOST_PLACES} decimal places.")
-        rounding, words = _ROUNDINGS[name]
-        value, arguments = _amount(first).quantize(Decimal(1).scaleb(-int(places)), rounding), [first]
-        expression = f"{_bracketed(first)} {words}"
-    operands = tuple(operand for argument in arguments for operand in argument.operands)
-    steps = (*(step for argument in arguments for step in argument.steps), value)
-    symbol = max(argument.symbol for argument in arguments)
-    return Calculation(value, expression, operands, steps, first.unit, symbol, compound=True, worded=True)
+        value = _amount(first).quantize(Decimal(1).scaleb(-int(places)), _ROUNDINGS[name][0])
+        expression = f"{shown[0]} rounded{_ROUNDINGS[name][1]}"
+    operands = tuple(operand for part in parts for operand in part.operands)
+    steps = (*(step for part in parts for step in part.steps), value)
+    return Calculation(value, expression, operands, steps, first.unit, max(part.symbol for part in parts), _WORDS)
 
 
-def _bracketed(part: Calculation) -> str:
-    return f"({part.expression})" if part.compound else part.expression
+def _within(part: Calculation, looseness: int) -> str:
+    return f"({part.expression})" if part.looseness > looseness else part.expression
 
 
 def _amount(part: Calculation) -> Decimal:

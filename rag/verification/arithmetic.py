@@ -53,7 +53,7 @@ def compute(expression: str, find: Callable[[Figure], Source | None], said: str,
     lines = (*dict.fromkeys(working), calculation.working)
     # "9000 * 1" does not make the asker's guess a result.
     guesses = [each.figure.number.total for each in operands if each.origin is Origin.ASKER and each.figure.number]
-    steps = [value for value in reversed(calculation.steps) if calculation.worded or value not in guesses]
+    steps = [value for value in reversed(calculation.steps) if "min(" in expression or value not in guesses]
     result = partial(Source, origin=Origin.COMPUTED, labels=(" , ".join(units),), operands=tuple(operands))
     plain = [Source(_figure(value), Origin.ASKER) for value in constants if steps]
     return [*(result(_figure(value), working=lines) for value in steps), *plain]

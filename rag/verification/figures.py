@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import lru_cache
-from itertools import chain, pairwise
+from itertools import chain, pairwise, takewhile
 
 from rag.text.values import Code, Contact, DateSpan, Found, Interval, Number, as_number, find_values, unit_named
-from rag.text.words import stem, word_set
+from rag.text.words import is_stop, stem, word_set
 from rag.verification import wording
-from rag.verification.wording import clause_around, next_subject_words, words
+from rag.verification.wording import clause_around, words
 
 CLOCK = "o'clock"
 """The unit of a time of day, whose amount is the minutes since midnight."""
@@ -25,7 +25,7 @@ _TIME = re.compile(
 _ADDRESS = re.compile(
     r"(?<![\w@#./-])(?:[#@][a-z][\w-]*|(?:[a-zA-Z0-9-]{2,63}\.){1,8}[a-z]{2,12}\b(?:/[^\s<>\"|\])]*[\w/=])?)", re.ASCII
 )
-_DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
+_DIGITS = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 _COMMA_DECIMAL = re.compile(r"(?<![\d.,])(?:[1-9]\d{0,2}(?:[. ]\d{3}){1,4}(?:,\d+)?|\d+,\d\d?|0,\d+)(?![.,]?\d)")
 _SWAP = str.maketrans(". ,", ",,.")
 _PER = word_set("per a an each every")
@@ -88,7 +88,7 @@ def read_figures(text: str, foreign: bool = False, day_first: bool | None = None
     values = find_values(plain, day_first=day_first, intervals=False)
     contacts = [found for found in find_values(text, intervals=False) if isinstance(found.value, Contact)]
     addresses = (Found(Contact("link", each[0].lower()), *each.span(), "") for each in _ADDRESS.finditer(text))
-    strays = (Found(Number(_amount(each[0])), *each.span(), "") for each in _DIGITS.finditer(plain))
+    strays = (Found(Number(Decimal(x[0].replace(",", ""))), *x.span(), "") for x in _DIGITS.finditer(plain))
     bands = [found for found in find_values(plain) if isinstance(found.value, Interval)] if values else []
     figures = []
     for found in chain(contacts, addresses, _times(text), values, strays):
@@ -97,7 +97,7 @@ def read_figures(text: str, foreign: bool = False, day_first: bool | None = None
             written = text[found.start : found.end]
             written = written.partition(" (")[0] if isinstance(found.value, Number) else written
             figure = Figure(found.value, written, found.start, found.start + len(written), foreign=foreign)
-            figure = _described(figure, text, bands, foreign) if isinstance(found.value, Number) else figure
+            figure = _described(figure, text, bands) if isinstance(found.value, Number) else figure
             figure = _foreign_date(figure, text) if foreign else figure
             taken[figure.start : figure.end] = b"\1" * (figure.end - figure.start)
             figures.append(figure)
@@ -125,18 +125,13 @@ def periods_in(text: str) -> list[str]:
     return periods
 
 
-def _amount(digits: str) -> Decimal:
-    whole, _, decimals = digits.replace(",", "").partition(".")
-    return Decimal(f"{whole}.{decimals.replace('.', '')}")
-
-
 def _times(text: str) -> Iterator[Found]:
     for found in _TIME.finditer(text):
         hour = int(found[1]) % 12 + 12 * (found[4].lower() == "p") if found[4] else int(found[1])
         yield Found(Number(Decimal(hour * 60 + int(found[2] or found[3] or 0)), CLOCK), *found.span(), "")
 
 
-def _described(figure: Figure, text: str, bands: list[Found], foreign: bool) -> Figure:
+def _described(figure: Figure, text: str, bands: list[Found]) -> Figure:
     number = figure.value
     assert isinstance(number, Number)
     before, after = clause_around(text, figure.start, figure.end)
@@ -144,15 +139,13 @@ def _described(figure: Figure, text: str, bands: list[Found], foreign: bool) -> 
     if not isinstance(band, Interval):
         near = set(words(before)[-2:])
         band = Interval(high=number.total) if near & _CEILINGS else Interval(number.total) if near & _FLOORS else None
-    following, said = next_subject_words(after), words(after)
-    unit = number.unit or (band.unit if band else "")
-    if text[figure.end : figure.end + 1] == ")":  # "thirty (30) days"
-        following = next_subject_words(text[figure.end + 1 : figure.end + 40])
-    for place, word in enumerate(following if not unit else []):
-        unit = unit or unit_named(" ".join(following[place : place + 2])) or unit_named(word)
+    # The unit of "thirty (30) days" stands outside the bracket, and that of "7 paid days" a word further on.
+    after = clause_around(text, figure.start, figure.end + 1)[1] if text.startswith(")", figure.end) else after
+    following = list(takewhile(lambda word: not (is_stop(word) or word[0].isdigit()), words(after)[:3]))
+    named = [unit_named(" ".join(following[n : n + 2])) or unit_named(word) for n, word in enumerate(following)]
+    named += [wording.FOREIGN_UNITS.get(word, "") for word in words(after)[:1] if figure.foreign]
+    unit = number.unit or (band and band.unit) or next(filter(None, named), "")
     period = next(iter(periods_in(" ".join(_DIGITS.split(after, 1)[0].split(" ")[:6]))), "")
-    if foreign and said:
-        unit = unit or wording.FOREIGN_UNITS.get(said[0], "")
     currency = number.currency or (band.currency if band else "")
     number = replace(number, unit="" if currency else unit, currency=currency)
     return replace(figure, value=number, period=period, band=band, noun=stem(following[0]) if following else "")

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from datetime import date
 from itertools import pairwise
 from typing import NamedTuple
 
 from rag.evidence import Evidence
+from rag.question.ask import Ask
 from rag.tables.match import EXACT, LIKELY, WITHIN, Wording
 from rag.tables.terms import read_terms
-from rag.text.values import Contact, Interval, parse_value
+from rag.text.values import Contact, DateSpan, Interval, parse_value
 from rag.text.words import subject_stems, word_set
 from rag.verification.agreement import same_value
 from rag.verification.claims import Fault, Kind
@@ -38,16 +40,18 @@ class Rival(NamedTuple):
 
 
 def misplaced_cell(
-    stated: Sequence[Figure], cell: Evidence, text: str, question: str, answer: str, seen: Sequence[Evidence]
+    stated: Sequence[Figure], cell: Evidence, text: str, ask: Ask, answer: str, seen: Sequence[Evidence]
 ) -> Fault | None:
     """`stated` is the cell's figure in `text`, and then any that it is computed with.
 
     The words around the figure decide. Where they name neither cell, the claim's do, and then the question's.
     """
     assert cell.row and cell.column is not None
-    around, *wider = map(Wording, (*_parts(stated[0], text), question))
+    around, *wider = map(Wording, (*_parts(stated[0], text), ask.query))
     worded = [each for each in cell.row.cells if any(map(str.isalpha, each))]
     shared = [cell.text, column_labels(cell)[cell.column], *cell.row.sections, *worded]
+    dates = [term for wording in wider for term in wording.terms if isinstance(term.value, DateSpan)]
+    undated = not dates and "effective" in words(" ".join(column_labels(cell)))
     for rival in _rivals(cell, seen):
         figures = read_figures(rival.value)
         unlike = figures and (stated[0].family == "%") != any(each.family == "%" for each in figures)
@@ -56,7 +60,8 @@ def misplaced_cell(
         # An answer that gives both cells is bound to have the words for both.
         both = rival.value and rival.value in answer
         tries = [(around, LIKELY)] if both else [(around, EXACT), *((each, LIKELY) for each in wider)]
-        if next(filter(None, (_lead(wording, rival, shared, least) for wording, least in tries)), 0) > 0:
+        lead = next(filter(None, (_lead(wording, rival, shared, least) for wording, least in tries)), 0)
+        if lead > 0 or (undated and not (lead or both) and _is_in_force(rival, ask.today)):
             own, other = (", ".join(filter(None, labels)) for labels in (rival.own, rival.labels))
             message = f"That is the cell for “{own}”, but the words fit “{other}”, which has “{rival.value}”."
             return Fault(Kind.NEIGHBOUR, f"{message} Use the right cell, and name it as the table does.")
@@ -114,6 +119,7 @@ def _around(source: Source) -> set[str]:
     """The subject of a figure's part of its text, and what it counts. A contact's owner may be named above it."""
     figure, unit = source.figure, source.unit
     above = [*lead_in(unit), *unit.block.path[-1:]] if unit and isinstance(figure.value, Contact) else []
+    above += [unit.row_label or "", unit.column_label or ""] if unit and source.in_cell else []
     counted = [f"of {figure.noun}"] if figure.noun else []
     return {*subject_stems(" ".join([_parts(figure, source.text)[0], *above])), *counted}
 
@@ -140,6 +146,12 @@ def _rivals(cell: Evidence, seen: Sequence[Evidence]) -> Iterator[Rival]:
             yield Rival(unit.row.cells[column], (own,), (title,))
 
 
+def _is_in_force(rival: Rival, today: date) -> bool:
+    """Whether a row that differs only by its date has taken the cited row's place."""
+    own, other = (parse_value(" ".join(labels)) for labels in (rival.own, rival.labels))
+    return isinstance(own, DateSpan) and isinstance(other, DateSpan) and own.first < other.first <= today
+
+
 def _lead(wording: Wording, rival: Rival, shared: Sequence[str], least: float) -> int:
     """1 where the rival's labels fit clearly better, -1 where the cited ones have a word of their own, else 0."""
     mine, my_share = _said(wording, rival.own, rival.labels)
@@ -150,7 +162,7 @@ def _lead(wording: Wording, rival: Rival, shared: Sequence[str], least: float) -
     for_own = {place for place in mine.keys() - explained if mine[place] > theirs.get(place, 0)}
     for_other = {x for x in theirs.keys() - explained if theirs[x] > mine.get(x, 0) and theirs[x] >= least}
     if for_own:
-        return 1 if their_share == 1 > my_share and len(for_other) > len(for_own) else -1
+        return 1 if their_share == 1 and len(for_other) > len(for_own) * (1 if my_share < 1 else 3) else -1
     if for_other or not mine or mine != theirs:
         return int(bool(for_other) and their_share >= 0.5)
     own, other = (parse_value(labels[-1]) for labels in (rival.own, rival.labels))

@@ -57,15 +57,10 @@ def column_labels(unit: Evidence) -> list[str]:
 
 
 def lead_in(unit: Evidence) -> list[str]:
-    """What introduces a list item or table: the items that it is nested in, and the words before its block."""
-    block, lines = unit.block, list[str]()
-    if block.type == "list" and (place := block.text.find(unit.text[:60])) > 0:
-        *above, own = block.text[: place + 1].split("\n")
-        depth = len(own) - len(own.lstrip())
-        for line in reversed(above):
-            if (indent := len(line) - len(line.lstrip())) < depth or (line.endswith(":") and not lines):
-                lines.append(line.strip())
-                depth = indent
+    """What introduces a list item or table: the nearest line with a colon, and the words before its block."""
+    block = unit.block
+    above = block.text.partition(unit.text[:60])[0].split("\n") if block.type == "list" else []
+    lines = [line for line in above if line.endswith(":")][-1:]
     before = unit.content.document.blocks[unit.block_number - 1] if unit.block_number else None
     if before and before.type == "paragraph" and (block.type != "paragraph" or before.text.endswith(":")):
         lines += sentences(before.text)[-1:]

@@ -16,7 +16,7 @@ from rag.verification.arithmetic import compute, follows_rule, wrong_direction
 from rag.verification.claims import Claim, Fault, Kind, Support
 from rag.verification.figures import Figure, read_figures
 from rag.verification.sources import Origin, Source, askers_sources, context_sources, neighbours, own_sources, text_of
-from rag.verification.wording import is_foreign, words
+from rag.verification.wording import is_foreign
 
 __all__ = ["Claim", "Fault", "Kind", "Support", "verify", "verify_remark"]
 
@@ -56,7 +56,7 @@ class _Answer:
         self.cited = list(dict.fromkeys(unit for claim in claims for unit in claim.evidence))
         sums = [read_figures(each[:LONGEST_CLAIM]) for claim in claims for each in claim.calculations]
         self.operands = [each for figures in sums if sum(x.text != "1" for x in figures) > 1 for each in figures]
-        self.foreign = is_foreign(self.text) and (len(words(self.text)) > 8 or is_foreign(ask.question.text))
+        self.foreign = is_foreign(self.text, text_of(seen))
         self.askers = list(askers_sources(self.asked, ask.today, self.cited))
         self.results: list[Source] = []
         self.own = cache(lambda unit: list(own_sources(unit)))
@@ -139,7 +139,7 @@ class _Check:
             year = Figure(DateSpan(said.year), str(said.year))
             if not any(self._places(year)):
                 return _absent(year, "the cited units")
-        if source.origin is Origin.ASKER:
+        if source.origin is Origin.ASKER and figure.family:
             used = figure.is_loose or not source.text or any(same_value(each, source) for each in answer.operands)
             return None if used else rivals.echoed(figure, self.text, self.cited, answer.text, answer.foreign)
         cells = {each.unit: each.figure for each in source.operands or [source] if each.unit and each.in_cell}
@@ -148,9 +148,9 @@ class _Check:
             others = [each for each in answer.own(cell) if each.unit != cell and each not in self.left_out]
             if not (figure.is_loose or (_is_label(cell) and any(each.figure.end for each in others))):
                 stated = [replace(own, start=figure.start, end=figure.end), *cells.values()]
-                if fault := rivals.misplaced_cell(stated, cell, self.text, answer.ask.query, answer.text, answer.seen):
+                if fault := rivals.misplaced_cell(stated, cell, self.text, answer.ask, answer.text, answer.seen):
                     return fault
-        if cells or source.working or (source.unit and source.unit.basis):
+        if source.working or (source.unit and source.unit.basis):
             return None
         contacts = [each for each in self.nearby if isinstance(said, Contact) and each.figure.text not in answer.text]
         return rivals.displaced(figure, self.text, source, [*self.left_out, *contacts])
@@ -163,12 +163,11 @@ class _Check:
     def _contradiction(self) -> Fault | None:
         answer, text, sources = self.answer, self.text, self._sources()
         units = list(dict.fromkeys([*self.units, *(each.unit for each in sources if each.unit)]))
-        if answer.foreign:
-            return None
+        if (fault := sense.swapped_name(text, units)) or answer.foreign:
+            return fault
         related = [] if sources else [*answer.cited, *neighbours(units, answer.seen)]
         return (
             sense.invented_name(text, answer.shown, units)
-            or sense.swapped_name(text, units)
             or sense.reversed_denial(text, self.units)
             or wrong_direction(text, sources, answer.text)
             or (None if sources else sense.unrelated(text, text_of(related), answer.asked))

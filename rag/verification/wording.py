@@ -4,31 +4,31 @@ from __future__ import annotations
 
 import re
 
-from rag.text.words import WORD, fold, is_stop, word_set
+from rag.text.words import WORD, fold, word_pairs, word_set
 
 _BREAK = re.compile(
     r"[;|\n()—]|[,:](?!\d)|\.\s|\s[-–]\s|\b(?:but|while|whereas|so|and|or|versus|vs|against)\b", re.IGNORECASE
 )
 _DENIALS = word_set("not no never cannot neither nor none nothing nobody without")
 _ENGLISH = word_set(
-    """the is are be been of and you your yours it its they their we our this that these those to for with from by at
-    on or if not can may must should would have has get gets there what when how who which than then does my i"""
+    """the is are been and you your yours it its they their our this that these those to for with from of
+    if not can may must should would have has get gets there what when how who which than then does"""
 )
-_SHARED = word_set("is of to on or at be by i we has my for")
-"""English words that other languages have too."""
-ENGLISH_SHARE = 0.1
+ENGLISH_SHARE, REACH = 0.1, 200
 
 
 def words(text: str) -> list[str]:
     return [fold(word) for word in WORD.findall(text)]
 
 
-def is_foreign(text: str) -> bool:
-    """Whether running text lacks the small words of English. A few words alone show nothing."""
-    said = [word for word in words(text) if word[0].isalpha()]
+def is_foreign(text: str, known: str = "") -> bool:
+    """Whether a text lacks the small words of English, and is not just a terse copy of English that is `known`."""
     plain = [word for word in WORD.findall(text) if word[0].isalpha() and not word[0].isupper()]
-    english = sum(0.3 if word in _SHARED else 1 for word in said if word in _ENGLISH or "'" in word[-3:])
-    return (len(plain) >= 2 or not all(word.isascii() for word in plain)) and english < ENGLISH_SHARE * len(plain)
+    if sum(word in _ENGLISH for word in words(text)) >= ENGLISH_SHARE * len(plain):
+        return False
+    copied = set(words(known)) if known and not is_foreign(known) else set()
+    new = [word for word in plain if fold(word) not in copied]
+    return 2 * len(new) > len(plain) and (len(new) >= 2 or not new[0].isascii())
 
 
 def clauses(text: str) -> list[tuple[int, int]]:
@@ -39,23 +39,11 @@ def clauses(text: str) -> list[tuple[int, int]]:
 
 def clause_around(text: str, start: int, end: int) -> tuple[str, str]:
     """What stands before and after a span in its clause."""
-    reach = 200
-    before, after = _BREAK.split(text[max(0, start - reach) : start]), _BREAK.split(text[end : end + reach], 1)
-    return before[-1], after[0]
+    return _BREAK.split(text[max(0, start - REACH) : start])[-1], _BREAK.split(text[end : end + REACH], 1)[0]
 
 
 def denies(text: str) -> bool:
     return any(word in _DENIALS or word.endswith("n't") for word in words(text))
-
-
-def next_subject_words(text: str) -> list[str]:
-    """The words that open a text, up to the first that carries no subject."""
-    opening = []
-    for word in words(text)[:3]:
-        if is_stop(word) or word[0].isdigit():
-            break
-        opening.append(word)
-    return opening
 
 
 def _table(lines: str) -> dict[str, str]:
@@ -84,30 +72,10 @@ FOREIGN_MONTHS = _table(
     11: noviembre novembro novembre november
     12: diciembre dezembro decembre dicembre dezember december"""
 )
-PERIODS = _table(
-    """hour: hourly
-    day: daily diem
-    night: nightly
-    week: weekly
-    fortnight: fortnightly biweekly
-    month: monthly
-    quarter: quarterly
-    year: yearly annual annually annum"""
+PERIODS = word_pairs(
+    """hourly:hour, daily:day, diem:day, nightly:night, weekly:week, fortnightly:fortnight, biweekly:fortnight,
+    monthly:month, quarterly:quarter, yearly:year, annual:year, annually:year, annum:year"""
 )
-IMPLIED = {
-    "half": "0.5, 50%, 6 months, 30 minutes, 1.5",
-    "quarter": "0.25, 25%, 3 months",
-    "quarterly": "3 months",
-    "full": "100%",
-    "fully": "100%",
-    "double": "2, 200%",
-    "twice": "2",
-    "both": "2",
-    "once": "1",
-    "dozen": "12",
-    "fortnight": "2 weeks",
-    "biweekly": "2 weeks",
-    "noon": "12:00",
-    "midnight": "0:00, 24:00, 12 am",
-} | {word: f"1 {unit}" for word, unit in PERIODS.items() if unit in ("week", "month", "year")}
+IMPLIED = word_pairs("full:100%, fully:100%, double:2, twice:2, both:2, once:1, fortnight:2 weeks, noon:12:00")
+IMPLIED |= {"half": "0.5, 50%, 1.5", "quarter": "25%, 3 months", "annual": "1 year", "annually": "1 year"}
 """Figures that a document gives in a word."""
