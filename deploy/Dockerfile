@@ -7,9 +7,10 @@ COPY bot /source/bot
 COPY ingestion /source/ingestion
 COPY rag /source/rag
 RUN pip install --no-cache-dir /source
-# One real answer fetches both encoders into the image, and fails the build if the installation does not work.
+# `doctor` fetches all four encoders into the image. One real answer fails the build if the installation does not work.
 COPY examples /examples
-RUN POLICYBOT_DATA_DIR=/tmp/data policybot ask "Which holidays are there?" --docs /examples \
+RUN export POLICYBOT_DATA_DIR=/tmp/data && policybot doctor \
+    && policybot ask "Which holidays are there?" --docs /examples \
     && chmod -R a+rX /opt/policybot/models
 
 FROM python:3.11-slim

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from bot.settings import Settings
     from bot.wiring import Services
     from ingestion.sources.records import Source
+    from rag.encoders.base import Embedder
 
 
 def doctor() -> None:
@@ -44,7 +45,8 @@ async def _checks(settings: Settings) -> AsyncIterator[Check]:
 
     try:
         async with open_services(settings) as services:
-            yield await _tried("embedder", _embedder(services))
+            yield await _tried("embedder", _embedder(services.embedder))
+            yield await _tried("sentence encoder", _embedder(services.sentence_encoder))
             yield await _tried("cross-encoder", _cross_encoder(services))
             for check in await services.checks():
                 yield check
@@ -76,11 +78,11 @@ async def _tried(name: str, probe: Awaitable[str]) -> Check:
         return Check(name, False, str(error))
 
 
-async def _embedder(services: Services) -> str:
+async def _embedder(embedder: Embedder) -> str:
     import asyncio
 
-    vectors = await asyncio.to_thread(services.embedder.embed_queries, ["leave"])
-    return f"{services.embedder.name}, {vectors.shape[1]} dimensions"
+    vectors = await asyncio.to_thread(embedder.embed_queries, ["leave"])
+    return f"{embedder.name}, {vectors.shape[1]} dimensions"
 
 
 async def _cross_encoder(services: Services) -> str:

@@ -150,7 +150,8 @@ async def _sync(services: Services, source_ids: Sequence[str], full: bool) -> bo
             error = outcome.source.error
             held = counted(len(await services.sources.documents(source)), "document")
             skipped = f"; {counted(outcome.withheld, 'restricted page')} skipped" if outcome.withheld else ""
-            _say(f"  {tally(outcome.news) or 'Nothing changed'}; {held} in all{skipped}.")
+            if outcome.news or not error:
+                _say(f"  {tally(outcome.news) or 'Nothing changed'}; {held} in all{skipped}.")
             await _warn_of_namesakes(services, {each.version_id for each in outcome.news if each.what == "added"})
         if error:
             err.print(printable(f"Source {source.id} failed: {error}"))

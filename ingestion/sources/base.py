@@ -72,6 +72,8 @@ class Withheld:
     """A page that is restricted. It and its attachments leave the library at once, however the sync ends."""
 
     key: str
+    is_certain: bool = True
+    """False where its restrictions cannot be told. It is then only as good as vanished."""
 
 
 Listing = AsyncGenerator[Item | Waypoint | Withheld, None]

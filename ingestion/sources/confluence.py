@@ -122,9 +122,9 @@ class Confluence(Connector):
 
     async def _entries(self, page: Json, line: list[str], known: Known | None) -> Listing:
         is_restricted = await self._is_restricted(line)
-        if is_restricted:
-            yield Withheld(line[-1])
-        elif is_restricted is not None:
+        if is_restricted is not False:
+            yield Withheld(line[-1], is_certain=bool(is_restricted))
+        else:
             yield await self._page(page, known)
             async for attachment in self._attachments(line[-1]):
                 yield attachment

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from importlib import import_module
-from urllib.parse import urlsplit
+from urllib.parse import quote, urlsplit
 
 from ingestion.sources.base import Connector, SourceError
 from ingestion.sources.options import SourceOptions
@@ -30,7 +30,8 @@ def new_source(kind: str, location: str, channel: str | None = None, link: str |
         raise SourceError("setup", "--link must be the web address of the top folder, with no password, ? or #.")
     if storable(location) != location:
         raise SourceError("setup", "The location holds characters that cannot be stored. Rename it.")
-    return Source("", kind, connector.location_of(location), LOCAL if channel is None else _place(channel), link or "")
+    place = LOCAL if channel is None else _place(channel)
+    return Source("", kind, connector.location_of(location), place, quote(link or "", safe="%/:[]"))
 
 
 def _connector_of(kind: str) -> type[Connector]:

@@ -47,6 +47,9 @@ NOT_SHARED = "Notion does not show that page to the integration. Add the integra
 # An edit's time is rounded down to the minute, and the clocks may differ by another.
 SETTLING = timedelta(minutes=2)
 MOST_BLOCKS = 50_000
+CLOSED_STATUSES = (400, 404)
+# The API does not open the last three, and the original of the first may be on a page that is not shared.
+MAY_BE_CLOSED = ("synced_block", "unsupported", "meeting_notes", "transcription")
 BELOW = {"child_page": "page", "child_database": "database"}
 
 
@@ -141,16 +144,22 @@ class Notion(Connector):
         if database is None:
             return None
         tables, rows = [], []
-        oldest_first = [{"timestamp": "created_time", "direction": "ascending"}]
         for data_source in database["data_sources"]:
-            found = await self._all(self._client.data_sources.query, data_source["id"], sorts=oldest_first)
-            pages = [row for row in found if row["object"] == "page"]
+            pages = await self._rows_of(data_source["id"])
             tables.append(rows_html(pages))
             rows += pages
         self._rows |= {_key(row["id"]): row for row in rows}
         content = await asyncio.to_thread(wiki_page, title_of(database), "".join(tables))
         memo = {"below": [["page", _key(row["id"])] for row in rows], "files": [], "empty": content is None}
         return _entry(key, title_of(database), sha256(content or b"").hexdigest(), memo, content)
+
+    async def _rows_of(self, data_source: str) -> list[Json]:
+        oldest_first = [{"timestamp": "created_time", "direction": "ascending"}]
+        # A database may also show another's rows, which need not be shared.
+        if await self._find(self._client.data_sources.retrieve, data_source) is None:
+            return []
+        found = await self._all(self._client.data_sources.query, data_source, sorts=oldest_first)
+        return [row for row in found if row["object"] == "page"]
 
     async def _blocks(self, key: str) -> list[Json]:
         blocks = await self._all(self._client.blocks.children.list, key)
@@ -162,8 +171,7 @@ class Notion(Connector):
                 try:
                     block[CHILDREN] = await self._blocks(block["id"])
                 except Declined as declined:
-                    # Its original is on a page that the integration may not read.
-                    if block["type"] != "synced_block" or declined.cause != "missing":
+                    if block["type"] not in MAY_BE_CLOSED or declined.status not in CLOSED_STATUSES:
                         raise
         return blocks
 
@@ -198,7 +206,7 @@ class Notion(Connector):
         try:
             found = await self._call(method, key)
         except Declined as declined:
-            if declined.status not in (400, 404):
+            if declined.status not in CLOSED_STATUSES:
                 raise
             return None
         return None if _is_discarded(found) else found

@@ -9,7 +9,7 @@ from dataclasses import fields, replace
 from datetime import timedelta
 from typing import Any, TypeVar
 
-from sqlalchemy import Row, delete, insert, select, update
+from sqlalchemy import JSON, Row, delete, insert, literal, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from ingestion.sources.base import SourceError
@@ -50,6 +50,9 @@ class Sources:
         )
         async with self._database.write() as connection:
             stored = _record(Source, (await connection.execute(upsert.values(vars(source)).returning(sources))).one())
+        if stored.leaving:
+            await self.remove(stored)
+            return await self.add(source)
         return stored, stored.id == source.id
 
     async def all(self) -> list[Source]:
@@ -71,9 +74,11 @@ class Sources:
         await self._database.scrub()
         return count
 
-    async def known(self, source: Source) -> dict[str, Known]:
+    async def known(self, source: Source, *, memos: bool = True) -> dict[str, Known]:
+        memo = source_items.c.memo if memos else literal({}, JSON).label("memo")
+        query = select(*(column for column in source_items.c if column.name != "memo"), memo)
         async with self._database.read() as connection:
-            rows = await connection.execute(select(source_items).filter_by(source_id=source.id))
+            rows = await connection.execute(query.where(source_items.c.source_id == source.id))
         return {row.key: _record(Known, row) for row in rows}
 
     async def documents(self, source: Source) -> dict[str, Lineage]:
@@ -82,7 +87,8 @@ class Sources:
         return {source.key_of(each.identity): each for each in lineages if each.source == source.id}
 
     async def standing(self, source: Source) -> Standing:
-        known, present = sorted((await self.known(source)).values(), key=_by_name), await self.documents(source)
+        known = sorted((await self.known(source, memos=False)).values(), key=_by_name)
+        present = await self.documents(source)
         left_out = {each.key: each for each in known if each.taken and each.key not in present}
         others = [each for each in known if each.key not in left_out]
         faults, held = [each for each in others if each.fault], [each for each in others if each.held]

@@ -80,7 +80,8 @@ class Sync:
         self._digests: set[str] = set()
         self._listed: set[str] = set()
         self._waypoints: set[str] = set()
-        self._withheld: set[str] = set()
+        self._withheld: dict[str, bool] = {}
+        """Whether each is certain."""
         self._current: set[str] = set()
         """The keys whose state at the source this sync has established."""
         self._vanished: dict[str, str] = {}
@@ -115,7 +116,7 @@ class Sync:
             incomplete = error
         else:
             self._note_vanished()
-        await self._drop({key for key in {*self._known, *self._documents} if key.partition("/")[0] in self._withheld})
+        await self._drop({key for key in {*self._known, *self._documents} if self._withheld.get(key.partition("/")[0])})
         # Those that failed before go last, so that they cannot keep the others out.
         changed.sort(key=lambda item: item.key in self._known and bool(self._known[item.key].fault))
         for done, item in enumerate(changed):
@@ -136,7 +137,7 @@ class Sync:
                     return
                 entry = replace(entry, key=_stored_key(entry.key))
                 if isinstance(entry, Withheld):
-                    self._withheld.add(entry.key)
+                    self._withheld[entry.key] = entry.is_certain
                 elif entry.key not in self._listed and entry.key not in self._waypoints:
                     if len(self._listed) + len(self._waypoints) >= self._options.sync_max_items:
                         raise too_many(self._options)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import zlib
+from base64 import b64decode, b64encode
 from collections import deque
 from collections.abc import Iterable, Mapping
 from email.message import Message
@@ -56,6 +57,7 @@ class Website(Connector):
         if header := headers.get(origin(self._start)):
             require_https(self._start, "A site in POLICYBOT_WEB_AUTHORIZATION")
         self._site = SiteAccess(self._start, header.get_secret_value() if header else None, options)
+        self._signs_in = header is not None
         self._known: Mapping[str, Known] = {}
         self._queue: deque[tuple[httpx.URL, int]] = deque()
         self._queued: set[str] = set()
@@ -79,7 +81,7 @@ class Website(Connector):
                 "forbidden", "The site's robots.txt closes this address. Allow the agent policybot there."
             )
         self._enqueue([str(self._start)], 0)
-        self._enqueue(await self._mapped(), 1)
+        await asyncio.to_thread(self._enqueue, await self._mapped(), 1)
         contents: set[str] = set()
         visits, setbacks = 0, Setbacks()
         while self._queue or self._enqueue_doubtful():
@@ -98,7 +100,7 @@ class Website(Connector):
                 entry = self._unreadable(url, refusal)
             if entry is not None:
                 self._queued.add(entry.key)
-                self._enqueue(entry.memo.get("links", []), depth + 1)
+                self._enqueue(_unpacked(entry.memo.get("links")), depth + 1)
                 yield _once(entry, contents)
 
     def _enqueue(self, addresses: Iterable[str], depth: int) -> None:
@@ -118,16 +120,21 @@ class Website(Connector):
         try:
             reply = await self._site.get(url, self._site.may_read, self._conditions)
         except (Declined, LedAway) as error:
-            is_gone = isinstance(error, LedAway) or error.status in GONE_STATUSES
-            # The top of a site that has a sitemap need not be a page.
-            is_bare_top = isinstance(error, Declined) and error.cause == "missing" and bool(self._queue)
-            if is_gone and (not is_start or is_bare_top):
+            if self._is_gone(url, error, is_start=is_start):
                 return None
             raise
         if reply.data is None:
             known = self._known[str(reply.url)]
             return _entry(known.key, known.stamp, known.memo, None)
         return await asyncio.to_thread(self._read, reply, reply.data)
+
+    def _is_gone(self, url: httpx.URL, error: Declined | LedAway, *, is_start: bool) -> bool:
+        if is_start:
+            # The top of a site that has a sitemap need not be a page.
+            return isinstance(error, Declined) and error.cause == "missing" and bool(self._queue)
+        if error.cause == "credentials" and self._signs_in and str(url) in self._known:
+            return False  # The token has expired, which a public top page does not show.
+        return isinstance(error, LedAway) or error.status in GONE_STATUSES
 
     def _conditions(self, url: httpx.URL) -> dict[str, str]:
         known = self._known.get(str(url))
@@ -139,7 +146,7 @@ class Website(Connector):
         content: bytes | None = data
         if reply.media_type in PAGE_TYPES:
             page = read_page(data, reply.encoding)
-            memo["links"] = self._within(resolved(reply.url, page.base) or reply.url, page.links)
+            memo["links"] = _packed(self._within(resolved(reply.url, page.base) or reply.url, page.links))
             name, content = page.title or name, page.content
         elif not (data and (is_document(name, pictures=False) or reply.media_type.startswith(FILE_TYPES))):
             return None
@@ -191,6 +198,15 @@ def _parse_sitemap(data: bytes) -> Any:
     if data.startswith(b"\x1f\x8b"):
         data = zlib.decompressobj(zlib.MAX_WBITS | 16).decompress(data, LARGEST_SITEMAP_BYTES)
     return etree.fromstring(data.strip(), etree.XMLParser(resolve_entities=False, no_network=True))
+
+
+def _packed(links: list[str]) -> str:
+    """Where each page has the whole menu, a site's links number the square of its pages."""
+    return b64encode(zlib.compress("\n".join(links).encode())).decode()
+
+
+def _unpacked(packed: str | None) -> list[str]:
+    return zlib.decompress(b64decode(packed)).decode().splitlines() if packed else []
 
 
 def _entry(key: str, stamp: str, memo: dict[str, Any], content: bytes | None) -> Item | Waypoint:

@@ -81,7 +81,9 @@ async def test_a_page_whose_restrictions_cannot_be_told_is_not_taken(space, wiki
     wiki.add("Merger", "<p>We are buying Initech.</p>", draft)
     bonus = wiki.add("Bonus", "<p>It is $41,500.</p>", wiki.pages.home)
     wiki.fail(f"{bonus.id}/restriction", 404)
-    assert await space.changes() == {}
+    assert await space.changes() == {} and space.outcome.withheld == 1
+    wiki.fail(f"{wiki.pages.home.id}/restriction", 404)
+    assert "held" in await space.failure()
 
     wiki.fail(f"{bonus.id}/restriction", 500)
     wiki.pages.hotels.edit("<p>A night may cost $180.</p>")

@@ -79,7 +79,9 @@ async def test_headings_lists_and_tables_keep_their_shape_and_text_stays_text(tr
     notion.block(table, "table_row", cells=[rich("Grade"), rich("Salary")])
     notion.block(table, "table_row", cells=[rich("A"), rich("$40,000", strikethrough=True) + rich("$42,000")])
     notion.block(table, "table_row", cells=[rich("B"), rich("$50,000")])
-    notion.block(page, "unsupported")
+    closed = notion.block(page, "unsupported")
+    notion.block(closed, "paragraph", "A button.")
+    notion.fail(closed, 400)
     await tree.changes(full=True)
 
     *_, steps, grid = await blocks_of(tree, "Pay")
@@ -90,6 +92,7 @@ async def test_headings_lists_and_tables_keep_their_shape_and_text_stays_text(tr
 async def test_a_page_closed_to_the_integration_goes_with_all_below_it(tree, notion):
     notion.page("Sick pay", "Staff get 5 days.", notion.ids.home)
     await tree.changes(full=True)
+    notion.objects[notion.ids.holidays]["data_sources"].append({"id": "sunshared"})
     notion.unshared.add(notion.ids.travel)
     assert await tree.changes() == dict.fromkeys(["Travel", "Hotels", "rates.csv"], "removed")
 

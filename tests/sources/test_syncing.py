@@ -41,6 +41,7 @@ async def test_a_source_is_followed_through_additions_changes_and_removals(follo
     write_policies(folder, leave=25)
     (folder / "uk/sick.md").unlink()
     assert await followed.changes() == {"leave.md": "changed", "sick.md": "removed"}
+    assert (await followed.standing()).documents == 2
     assert await statuses(followed.services) == {"leave.md": ["replaced", "live"], "parental.md": ["live"]}
     assert "25 days" in await found(followed.services) and " 5 days" not in await found(followed.services)
     assert [len(summary.news) for summary in await followed.services.sources.summaries()] == [3, 2]

@@ -139,6 +139,13 @@ async def test_a_page_that_fails_costs_neither_itself_nor_those_behind_it(follow
     assert await followed.changes() == {"Hotels": "removed"}
 
 
+async def test_an_expired_token_behind_a_public_top_removes_nothing(follow, site):
+    followed = await follow("web", f"{site.url}/hr/", web_authorization=f"{site.url}=Bearer swordfish")
+    await followed.changes()
+    site.fail("hotels", 401)
+    assert "credentials" in await followed.failure() and "Hotels" in await followed.texts()
+
+
 @pytest.mark.parametrize(
     ("top", "message"),
     [

@@ -93,6 +93,8 @@ class LoopbackNotion(Loopback):
                     self.blocks[each] | {"has_children": each in self.children} for each in self.children.get(key, [])
                 ]
                 return self._list(blocks, request.query)
+            case "GET", "data_sources", [] if given.startswith("s"):
+                return web.json_response({"object": "data_source", "id": given})
             case "POST", "data_sources", ["query"] if given.startswith("s"):
                 rows = [self.objects[each] for each in self.rows[key]]
                 cut = {"has_more": False, "request_status": {"type": "incomplete"}} if self.is_query_cut else {}
