@@ -7,9 +7,8 @@ from importlib.util import find_spec
 from bot.checks import Check
 from rag.errors import PolicybotError
 
-ELSEWHERE = "Run policybot in its Docker image, or with Python 3.11 to 3.13 on Linux, Windows or an Apple silicon Mac."
+ELSEWHERE = "Run policybot in its Docker image, or on Linux, Windows or an Apple silicon Mac."
 LOSSES = {
-    "unstructured": "Word and PowerPoint files cannot be read",
     "onnxruntime": "scans and pictures cannot be read",
     "microsoft_teams": "Teams cannot be served",
 }
@@ -17,7 +16,14 @@ LOSSES = {
 
 def missing_parts() -> list[Check]:
     """None of them fails `doctor`, since all else works."""
-    return [Check("installation", True, _lack(module), ELSEWHERE) for module in LOSSES if find_spec(module) is None]
+    from ingestion.readers.converted import libreoffice
+
+    checks = [Check("installation", True, _lack(module), ELSEWHERE) for module in LOSSES if find_spec(module) is None]
+    if libreoffice() is None:
+        checks.append(
+            Check("installation", True, "LibreOffice is not installed, so .doc and .ppt files cannot be read.")
+        )
+    return checks
 
 
 def require(module: str) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Awaitable, Callable
+from collections.abc import AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -12,6 +12,7 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Literal
 
+from ingestion.archives import Member, documents_in
 from ingestion.changes import describe_changes
 from ingestion.chunking import chunk_document
 from ingestion.isolation import read_isolated
@@ -59,6 +60,8 @@ class Receipt:
     chunks: int = 0
     warnings: list[str] = field(default_factory=list)
     changes: list[str] = field(default_factory=list)
+    status: str = ""
+    """A word such as DRAFT that is stamped on it."""
 
 
 def quietly(stage: Stage, done: int, total: int) -> None:
@@ -77,16 +80,35 @@ class Pipeline:
         try:
             receipt = await self._ingest(upload, progress or quietly, vet)
         except Refusal as refusal:
-            UPLOADS.labels("refused").inc()
-            # At the command line it is seen at once, and its path is nobody else's business. A source keeps its own.
-            if upload.place != LOCAL and not upload.source:
-                await self._library.record_refusal(upload, str(refusal))
+            await self._note_refusal(upload, refusal)
             raise
         UPLOADS.labels(receipt.outcome).inc()
         return receipt
 
+    async def ingest_all(
+        self, upload: Upload, progress: Progress | None = None, *, vet: Vet | None = None
+    ) -> AsyncIterator[tuple[str, Receipt | Refusal]]:
+        """The file, or each document in a zip, by name. Raises `Refusal` only for a zip that cannot be opened."""
+        try:
+            members = await asyncio.to_thread(documents_in, upload.data, self._options)
+        except Refusal as refusal:
+            await self._note_refusal(upload, refusal)
+            raise
+        parts: Sequence[Member | None] = members or []
+        for member in parts or [None]:
+            outcome: Receipt | Refusal
+            try:
+                own = await asyncio.to_thread(member.upload, upload) if member else upload
+                outcome = await self.ingest(own, progress, vet=vet)
+            except Refusal as refusal:
+                outcome = refusal
+            yield member.name if member else upload.name, outcome
+
     async def ingest_path(self, path: Path, progress: Progress | None = None) -> Receipt:
-        return await self.ingest(await asyncio.to_thread(self._local_upload, path), progress)
+        return await self.ingest(await self.local_upload(path), progress)
+
+    async def local_upload(self, path: Path) -> Upload:
+        return await asyncio.to_thread(self._local_upload, path)
 
     async def read(self, data: bytes, name: str, progress: Progress) -> tuple[Document, list[Chunk]]:
         with timed("read"):
@@ -107,6 +129,12 @@ class Pipeline:
         return Draft(
             new_id(), digest, PARSER_VERSION, document, await asyncio.to_thread(Packed.of, document, chunks), vectors
         )
+
+    async def _note_refusal(self, upload: Upload, refusal: Refusal) -> None:
+        UPLOADS.labels("refused").inc()
+        # At the command line it is seen at once, and its path is nobody else's business. A source keeps its own.
+        if upload.place != LOCAL and not upload.source:
+            await self._library.record_refusal(upload, str(refusal))
 
     def _local_upload(self, path: Path) -> Upload:
         try:
@@ -175,7 +203,9 @@ class Pipeline:
         if document is None:
             return Receipt("cancelled")
         tables = sum(block.type == "table" for block in document.blocks)
-        receipt = Receipt("unchanged", stored.version, None, document.pages, tables, stored.chunks)
+        receipt = Receipt(
+            "unchanged", stored.version, None, document.pages, tables, stored.chunks, status=document.status
+        )
         if not is_new:
             return receipt
         receipt = replace(receipt, outcome=_OUTCOMES[snapshot.status(stored, date.today())], warnings=document.warnings)

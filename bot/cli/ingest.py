@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Sequence
+from collections.abc import AsyncIterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -16,7 +16,7 @@ from rag.errors import Refusal
 
 if TYPE_CHECKING:
     from bot.wiring import Services
-    from ingestion.pipeline import Receipt
+    from ingestion.pipeline import Progress, Receipt
 
 OUTCOMES = {
     "added": "added",
@@ -32,7 +32,7 @@ def ingest(
     # Typer's own check would stop every file for one that cannot be read.
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", readable=False, help="Files and folders.")],
 ) -> None:
-    """Add files, and folders recursively, to the library."""
+    """Add files, zips of them, and folders recursively, to the library."""
     if not with_services(lambda services: ingest_paths(services, paths, out)):
         raise typer.Exit(1)
 
@@ -57,18 +57,28 @@ async def ingest_paths(services: Services, paths: Sequence[Path], receipts: Cons
             def report(stage: str, done: int, total: int, name: str = name) -> None:
                 bar.update(step, description=f"{name}: {stage}", completed=done, total=total)
 
-            try:
-                receipt = await services.pipeline.ingest_path(file, report)
-            except Refusal as refusal:
-                err.print(printable(f"{file}: {refusal}"))
-                all_taken = False
-            else:
-                above_bar(receipts).print(printable(_receipt_text(name, receipt)), soft_wrap=True)
-                if receipt.outcome == "added":
-                    added.add(file.name)
+            async for label, own_name, outcome in _outcomes(services, file, report):
+                if isinstance(outcome, Refusal):
+                    err.print(printable(f"{label}: {outcome}"))
+                    all_taken = False
+                else:
+                    above_bar(receipts).print(printable(_receipt_text(own_name, outcome)), soft_wrap=True)
+                    if outcome.outcome == "added":
+                        added.add(own_name)
             bar.advance(whole)
     await _warn_of_namesakes(services, added, files)
     return all_taken
+
+
+async def _outcomes(
+    services: Services, file: Path, report: Progress
+) -> AsyncIterator[tuple[str, str, Receipt | Refusal]]:
+    """For the file, or each document in a zip: where it is, its name, and what became of it."""
+    try:
+        async for name, outcome in services.pipeline.ingest_all(await services.pipeline.local_upload(file), report):
+            yield str(file) if name == file.name else f"{file}: {name}", name, outcome
+    except Refusal as refusal:
+        yield str(file), file.name, refusal
 
 
 def _files_under(path: Path) -> tuple[list[Path], list[str]]:
@@ -93,7 +103,7 @@ async def _warn_of_namesakes(services: Services, added: set[str], files: Sequenc
 
     given = {os.path.realpath(file) for file in files}  # noqa: ASYNC240
     for other in await services.library.documents(OPERATOR):
-        if other.name in added and other.live and other.path and other.path not in given:
+        if other.name in added and other.live and other.path and not given & {other.path, str(Path(other.path).parent)}:
             remedy = f"If it is out of date: policybot docs remove {other.id[:SHORT_ID]}"
             err.print(printable(f"{other.name}: warning: the one from {other.path} is still in use too. {remedy}"))
 
@@ -106,5 +116,6 @@ def _receipt_text(name: str, receipt: Receipt) -> str:
     head = f"{name}: {OUTCOMES.get(receipt.outcome, receipt.outcome)}"
     if receipt.outcome == "unchanged":
         return head
-    details = [*(f"warning: {warning}" for warning in receipt.warnings), *receipt.changes]
+    warnings = [*([f"It is marked {receipt.status}."] if receipt.status else []), *receipt.warnings]
+    details = [*(f"warning: {warning}" for warning in warnings), *receipt.changes]
     return "\n  ".join([f"{head} ({size})" if size else head, *details])

@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from typing import Any, Literal, NoReturn
 from urllib.parse import quote
 
+from ingestion.archives import DOCUMENTS, PICTURES
 from ingestion.options import ReadingOptions
 from ingestion.reading import check_size
 from ingestion.sources.options import SourceOptions
@@ -21,12 +22,6 @@ Fetch = Callable[[], Awaitable[bytes]]
 # Hidden files, and the lock files that Office leaves beside an open document.
 NOT_DOCUMENTS = (".", "~$")
 MOST_SETBACKS_IN_A_ROW = 20
-PICTURES = {".png", ".jpg", ".jpeg", ".tif", ".tiff"}
-DOCUMENTS = {
-    *(".pdf", ".docx", ".xlsx", ".xlsm", ".pptx", ".csv", ".tsv", ".html", ".htm", ".md", ".markdown", ".txt", ".eml"),
-    # These are refused, which tells the owners that a policy is missing.
-    *(".doc", ".xls", ".ppt", ".rtf", ".odt", ".ods", ".odp"),
-}
 
 
 class SourceError(PolicybotError):

@@ -187,7 +187,7 @@ class Sources:
             yield connection
 
 
-def _record(kind: type[Record], row: Row[Any]) -> Record:
+def _record(kind: type[Record], row: Row[*tuple[Any, ...]]) -> Record:
     return kind(**{each.name: getattr(row, each.name) for each in fields(kind)})
 
 

@@ -346,7 +346,7 @@ def _news_of(item: Item, receipt: Receipt | None) -> tuple[list[News], list[str]
     if receipt is None or receipt.version is None or receipt.outcome == "unchanged":
         return [], []
     version, previous = receipt.version, receipt.previous
-    notes = list(receipt.warnings)
+    notes = [*([f"It is marked {receipt.status}."] if receipt.status else []), *receipt.warnings]
     if receipt.outcome == "scheduled" and version.effective:
         notes.insert(0, f"It takes effect on {spelled(version.effective)}.")
     news = News("added", item.path or item.name, storable(" ".join(notes)), version.id)

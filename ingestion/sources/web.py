@@ -15,8 +15,8 @@ from typing import Any
 import httpx
 from lxml import etree
 
+from ingestion.archives import PICTURES
 from ingestion.sources.base import (
-    PICTURES,
     Connector,
     Item,
     Listing,
@@ -39,7 +39,7 @@ PAGE_TYPES = ("text/html", "application/xhtml+xml")
 FILE_TYPES = ("application/pdf", "application/vnd.openxmlformats", "text/csv", "text/markdown", "text/plain")
 NEVER_FETCHED = {
     *PICTURES,
-    *(".gif", ".svg", ".webp", ".ico", ".css", ".js", ".json", ".xml", ".rss", ".ics", ".woff", ".woff2"),
+    *(".gif", ".svg", ".ico", ".css", ".js", ".json", ".xml", ".rss", ".ics", ".woff", ".woff2"),
     *(".mp3", ".mp4", ".mov", ".webm", ".zip", ".gz", ".exe", ".msi", ".dmg"),
 }
 # Closed to the bot, or gone. Any other failure says nothing of whether the page is still there.

@@ -23,14 +23,14 @@ def test_a_source_from_adding_to_removing(run, folder, tmp_path):
     write_policies(folder, leave=20, sick=5, travel=3)
     write_policies(tmp_path, leave=15)
     run("ingest", "leave.md")
-    (folder / "old.doc").write_bytes(b"\xd0\xcf\x11\xe0")
+    (folder / "blank.pdf").touch()
     added = run("sources", "add", "folder", "policies")
     source = added.split()[2].rstrip(":")
     assert "for all members" in added and source in run("sources", "add", "folder", folder)
     assert "never synced" in run("sources", "list")
 
     first = run("sync")
-    assert "3 added, 1 not read; 3 documents in all" in first and "old Office format" in first
+    assert "3 added, 1 not read; 3 documents in all" in first and "blank.pdf: not read. It is empty" in first
     assert "leave.md: warning: an uploaded one" in first
     write_policies(folder, sick=6)
     assert "1 changed" in run("sync", source, "--full") and "Nothing changed" in run("sync")
