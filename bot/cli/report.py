@@ -30,7 +30,7 @@ def report(
     out: Annotated[Path | None, typer.Option(help="Write to this file. Default: standard output.")] = None,
     days: Annotated[int | None, typer.Option(min=1, max=36500, help="Questions of only so many last days.")] = None,
 ) -> None:
-    """Export unanswered and down-voted questions, failed uploads and waiting approvals as CSV."""
+    """Export unanswered and down-voted questions, failed uploads, waiting approvals and totals as CSV."""
     text = as_csv(run(_gather(days)))
     if out is None:
         sys.stdout.write(text)
@@ -57,7 +57,9 @@ def _inert(text: str) -> str:
 
 
 async def _gather(days: int | None) -> list[Row]:
-    from bot.conversation.store.gaps import misses, most_asked
+    from bot.conversation.desk import Desk
+    from bot.conversation.owners.gaps import find_gaps
+    from bot.conversation.store.usage import misses, totals
     from bot.settings import load_settings
     from bot.wiring import open_services
     from rag.library.records import OPERATOR, now
@@ -65,11 +67,13 @@ async def _gather(days: int | None) -> list[Row]:
     settings = load_settings()
     since = now() - timedelta(days=min(days or settings.retention_days, settings.retention_days))
     async with open_services(settings) as services:
-        gaps = most_asked(await misses(services.database, since))
+        desk = Desk(services, [])
+        gaps = await find_gaps(desk, await misses(services.database, since), await desk.verified.all())
+        counts = await totals(services.database, since)
         failures = await services.library.failures(OPERATOR)
         documents = await services.library.documents(OPERATOR)
     return [
-        *(Row(gap.kind, gap.question, gap.times, gap.last_asked) for gap in gaps),
+        *(Row(gap.kind, gap.example.question, len(gap.misses), gap.misses[0].asked_at, gap.detail) for gap in gaps),
         *(Row("failed upload", each.name, 1, each.failed_at, each.reason) for each in failures),
         *(
             Row("waiting for approval", entry.version.name, 1, entry.version.uploaded_at, document.place)
@@ -77,4 +81,10 @@ async def _gather(days: int | None) -> list[Row]:
             for entry in document.history
             if entry.status == "pending"
         ),
+        Row("total", "questions asked", counts.asked, now(), f"since {since:%Y-%m-%d}"),
+        Row(
+            "total", "answered", counts.answered, now(), f"{counts.answered / counts.asked:.0%}" if counts.asked else ""
+        ),
+        Row("total", "voted helpful", counts.helpful, now()),
+        Row("total", "voted not helpful", counts.unhelpful, now()),
     ]

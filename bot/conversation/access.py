@@ -50,6 +50,10 @@ class Reader:
         return place_key(self.address.platform, self.address.place)
 
     @property
+    def person_key(self) -> str:
+        return f"{self.address.platform}:{self.person.id}"
+
+    @property
     def is_alone(self) -> bool:
         return self.hidden or self.place.kind == "direct"
 
@@ -122,6 +126,14 @@ class Access:
             closed = {each for each, kind in kinds.items() if kind == "private" and reader.is_alone}
             joined = await _joined(reader, closed | (set(places) & reader.joined))
         return certain | joined | (others & {LOCAL}) | {each for each, kind in kinds.items() if kind == "public"}
+
+    async def public_among(self, places: Collection[str]) -> set[str]:
+        """Where only a channel's events can say that it is public, the caller's word for it stands."""
+        unasked = {LOCAL, *(name for name, surface in self._surfaces.items() if not surface.traits.describes_places)}
+        certain = {place for place in places if platform_of(place) in unasked}
+        with _establishing():
+            kinds = await self._visibilities(set(places) - certain, now())
+        return certain | {place for place, kind in kinds.items() if kind == "public"}
 
     def is_in_reach(self, reader: Reader, place: str) -> bool:
         return self._options.share_between_platforms or platform_of(place) in (LOCAL, reader.address.platform)

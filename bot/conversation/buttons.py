@@ -6,23 +6,25 @@ from collections.abc import Awaitable, Callable
 
 from bot.conversation.actions import Action
 from bot.conversation.desk import Denied, Desk, Exchange
-from bot.conversation.documents import approvals, orders
+from bot.conversation.documents import approvals, orders, reviews
 from bot.conversation.home import show_home
-from bot.conversation.messages import HomeOpened, Press, Reply
-from bot.conversation.questions import asking, corrections, feedback, quotations, referrals, verified_answers
+from bot.conversation.messages import Home, HomeOpened, Press, Reply
+from bot.conversation.owners import answers, glossary, verifying
+from bot.conversation.questions import asking, corrections, feedback, profiles, quotations, referrals
 from bot.conversation.router import wait_for_removals
 from rag.library.jobs import Job
 
-FLOWS: dict[str, Callable[[Exchange, Press], Awaitable[None]]] = {
+# A flow that returns a page has it shown in place of the home page.
+FLOWS: dict[str, Callable[[Exchange, Press], Awaitable[Home | None]]] = {
     Action.CHOOSE: asking.choose,
     Action.SHOW_SOURCE: quotations.show_source,
     Action.HELPFUL: feedback.vote,
     Action.UNHELPFUL: feedback.vote,
     Action.ASK_PERSON: referrals.offer,
     Action.SEND_TO_OWNERS: referrals.send_to_owners,
-    Action.VERIFY: verified_answers.verify,
-    Action.VERIFY_FOR_ALL: verified_answers.verify,
-    Action.UNVERIFY: verified_answers.unverify,
+    Action.VERIFY: verifying.verify,
+    Action.VERIFY_FOR_ALL: verifying.verify,
+    Action.UNVERIFY: verifying.unverify,
     Action.APPROVE: approvals.approve,
     Action.REJECT: approvals.reject,
     Action.REPLACE: approvals.replace_older,
@@ -33,6 +35,20 @@ FLOWS: dict[str, Callable[[Exchange, Press], Awaitable[None]]] = {
     Action.REMOVE: orders.remove,
     Action.CORRECTIONS_ON: corrections.switch_by_button,
     Action.CORRECTIONS_OFF: corrections.switch_by_button,
+    Action.WHY_UNHELPFUL: feedback.give_reason,
+    Action.SEARCH_DOCUMENTS: asking.search_documents,
+    Action.WRITE_TO_OWNERS: referrals.write_to_owners,
+    Action.WRITE_ANSWER: answers.write,
+    Action.EDIT_ANSWER: answers.edit,
+    Action.SAVE_ANSWER: answers.save,
+    Action.LIST_ANSWERS: answers.list_all,
+    Action.EDIT_GLOSSARY: glossary.edit,
+    Action.SAVE_GLOSSARY: glossary.save,
+    Action.EDIT_PROFILE: profiles.edit,
+    Action.SAVE_PROFILE: profiles.save,
+    Action.CLEAR_PROFILE: profiles.save,
+    Action.REMOVE_NEW: orders.remove_new,
+    Action.REVIEWED: reviews.reviewed_by_button,
     Action.CANCEL: orders.cancel,
 }
 CHANGES_WHAT_IS_LIVE = (Action.APPROVE, Action.REPLACE, Action.ROLL_BACK)
@@ -44,15 +60,18 @@ async def take_press(desk: Desk, job: Job, press: Press) -> None:
         exchange = await _at_home(desk, job, press)
     else:
         exchange = await desk.exchange(job, press.address, press.author, hidden=press.private)
+    page = None
     try:
         if press.action not in FLOWS:
             raise Denied("That button no longer does anything.")
-        await FLOWS[press.action](exchange, press)
+        page = await FLOWS[press.action](exchange, press)
     except Denied as denial:
         await exchange.aside(Reply(text=str(denial)))
     if press.action in CHANGES_WHAT_IS_LIVE:
         await corrections.look_for_outdated(desk)
-    if press.home:
+    if press.home and page:
+        await exchange.reader.surface.show_home(press.author, exchange.reader.address, page)
+    elif press.home:
         await show_home(exchange)
 
 

@@ -13,10 +13,16 @@ from cachetools import TTLCache
 
 from bot.conversation.access import AGAIN_SECONDS, Access, Reader
 from bot.conversation.actions import opaque_id
+from bot.conversation.meaning.likeness import Likeness
+from bot.conversation.meaning.small_talk import SmallTalk
+from bot.conversation.meaning.troubles import Troubles
 from bot.conversation.messages import Address, Press, Reply
 from bot.conversation.outbox import Notice, Outbox
+from bot.conversation.store.glossary import Glossary
 from bot.conversation.store.ledger import Ledger
+from bot.conversation.store.profiles import Profiles
 from bot.conversation.store.referrals import Referrals
+from bot.conversation.store.stewardships import Stewardships
 from bot.conversation.store.threads import Threads
 from bot.conversation.store.turns import Turns
 from bot.conversation.store.verified import VerifiedAnswers
@@ -51,6 +57,12 @@ class Desk:
         self.turns = Turns(services.database)
         self.referrals = Referrals(services.database)
         self.verified = VerifiedAnswers(services.database)
+        self.profiles = Profiles(services.database)
+        self.glossary = Glossary(services.database)
+        self.stewardships = Stewardships(services.database)
+        self.troubles = Troubles(services.sentence_encoder, services.model)
+        self.likeness = Likeness(services.sentence_encoder, services.model)
+        self.small_talk = SmallTalk(services.sentence_encoder)
         self.outbox = Outbox(self.ledger, services.jobs, self.surfaces)
         self.turned_away: TTLCache[str, bool] = TTLCache(10_000, 3600)
         """The jobs that have met a rate limit. They share no look-up from before their wait."""
@@ -125,6 +137,10 @@ class Exchange:
         hidden = self.reader.hidden or self.reader.surface.traits.hidden_replies
         await replace(self, reader=replace(self.reader, hidden=hidden)).reply(reply)
 
+    async def in_private(self) -> Exchange:
+        """For a reply that nobody else may see, on any platform."""
+        return self if self.reader.is_alone else replace(self, reader=await self.desk.access.privately(self.reader))
+
     async def settle(self, press: Press, outcome: Reply) -> None:
         """Put the outcome in place of the message that offered the choice. The home page is drawn again instead."""
         if not press.home:
@@ -140,9 +156,7 @@ class Exchange:
 
     async def at_full_reach(self) -> Exchange:
         """Among outsiders, a member hears about the whole library, but privately."""
-        if self.reader.is_among_outsiders:
-            return replace(self, reader=await self.desk.access.privately(self.reader))
-        return self
+        return await self.in_private() if self.reader.is_among_outsiders else self
 
     def require_owner(self, deed: str) -> None:
         if not self.reader.is_owner:

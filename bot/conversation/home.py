@@ -7,22 +7,28 @@ from datetime import timedelta
 
 from bot.conversation.actions import Action, button
 from bot.conversation.desk import Exchange
+from bot.conversation.documents import reviews
 from bot.conversation.documents.names import current, summary
 from bot.conversation.documents.orders import HOW_TO_MANAGE, seen_by
 from bot.conversation.documents.receipts import approval_buttons
 from bot.conversation.messages import Home, HomeItem, HomeSection
+from bot.conversation.owners import answers, glossary
+from bot.conversation.owners.gaps import find_gaps, in_words
+from bot.conversation.owners.verifying import standing_answers
+from bot.conversation.questions import profiles
 from bot.conversation.questions.corrections import WINDOW
 from bot.conversation.questions.help import example_questions, how_to_add, tips
 from bot.conversation.questions.replies import NOTHING_FOR_GUESTS
-from bot.conversation.questions.verified_answers import standing_answers
-from bot.conversation.store.gaps import Kind, misses, most_asked
-from bot.conversation.store.question_key import question_key
+from bot.conversation.store.usage import Kind, totals
 from bot.conversation.store.verified import VerifiedAnswer
 from rag.library.records import LOCAL, OPERATOR, DocumentInfo, now
-from rag.text.phrases import counted, shortened, spelled
+from rag.text.phrases import shortened, spelled
 
-MOST_ITEMS = 40
-MOST_IN_SECTION = 5
+# Slack draws 100 blocks: up to two an item, and four a section.
+ROOM = 48
+FEWEST_ON_SHELF = 2
+WEEK = timedelta(days=7)
+MOST_IN_SECTION = 4
 LONGEST_ITEM = 200
 _USUAL = ("seen by everyone", "in use")
 _GAP_TITLES: dict[Kind, str] = {"unanswered": "Most asked without an answer", "down-voted": "Answers voted down"}
@@ -39,9 +45,10 @@ async def show_home(exchange: Exchange) -> None:
         items=[HomeItem(text=example) for example in examples],
     )
     duties = await _for_owners(exchange, documents) if reader.is_owner else []
-    switches = [await _corrections(exchange)] if reader.is_owner else []
-    room = MOST_ITEMS - sum(len(section.items) for section in (welcome, *duties, *switches))
-    sections = [welcome, *duties, _shelf(exchange, documents, room), *switches]
+    last = [await profiles.section(exchange)]
+    last += [await glossary.section(exchange), await _corrections(exchange)] if reader.is_owner else []
+    room = ROOM - 2 - sum(2 + len(section.items) for section in (welcome, *duties, *last))
+    sections = [welcome, *duties, _shelf(exchange, documents, max(room, FEWEST_ON_SHELF)), *last]
     await reader.surface.show_home(reader.person.id, reader.address, Home(sections=sections))
 
 
@@ -61,10 +68,13 @@ async def _for_owners(exchange: Exchange, documents: Sequence[DocumentInfo]) -> 
     sections = [
         _section("Waiting for approval", _approvals(documents)),
         _section("Failed uploads", await _failures(exchange)),
-        *await _gaps(exchange, documents, verified),
-        _section("Verified answers", _verified(verified)),
+        *await _gaps(exchange, verified),
+        _section("Overdue for review", await reviews.overdue_items(exchange, documents)),
     ]
-    return [section for section in sections if section.items]
+    week = HomeSection(
+        title="The last 7 days", text=in_words(await totals(exchange.desk.services.database, now() - WEEK))
+    )
+    return [week, *(section for section in sections if section.items), _answers(verified)]
 
 
 def _approvals(documents: Sequence[DocumentInfo]) -> list[HomeItem]:
@@ -87,27 +97,17 @@ async def _failures(exchange: Exchange) -> list[HomeItem]:
     ]
 
 
-async def _gaps(
-    exchange: Exchange, documents: Sequence[DocumentInfo], verified: Sequence[VerifiedAnswer]
-) -> list[HomeSection]:
-    """Without what has had a verified answer since, or was asked in a place or of a document hidden from this owner."""
-    desk, reader = exchange.desk, exchange.reader
-    found = await misses(desk.services.database, now() - timedelta(days=desk.settings.retention_days))
-    readable = await _readable(exchange, (miss.place for miss in found if miss.visibility != "direct"))
-    visible = {document.id for document in documents}
-    settled = {question_key(each.question): each.created_at for each in reversed(verified)}
-    found = [miss for miss in found if miss.asked_at >= settled.get(question_key(miss.question), miss.asked_at)]
-    gaps = most_asked(
-        miss
-        for miss in found
-        if miss.documents <= visible
-        and (miss.place in readable or (miss.visibility == "direct" and desk.access.is_in_reach(reader, miss.place)))
-    )
+async def _gaps(exchange: Exchange, verified: Sequence[VerifiedAnswer]) -> list[HomeSection]:
+    gaps = await find_gaps(exchange.desk, await answers.visible_misses(exchange), verified)
     return [
         _section(
             title,
             [
-                HomeItem(text=shortened(gap.question, LONGEST_ITEM), detail=f"Asked {counted(gap.times, 'time')}")
+                HomeItem(
+                    text=shortened(gap.example.question, LONGEST_ITEM),
+                    detail=gap.summary,
+                    buttons=[button("Answer it", Action.WRITE_ANSWER, gap.example.turn_id)],
+                )
                 for gap in gaps
                 if gap.kind == kind
             ],
@@ -116,15 +116,11 @@ async def _gaps(
     ]
 
 
-def _verified(verified: Sequence[VerifiedAnswer]) -> list[HomeItem]:
-    return [
-        HomeItem(
-            text=shortened(each.question, LONGEST_ITEM),
-            detail=f"{shortened(each.text, LONGEST_ITEM)} ({each.verifier})",
-            buttons=[button("Withdraw", Action.UNVERIFY, each.id)],
-        )
-        for each in verified
-    ]
+def _answers(verified: list[VerifiedAnswer]) -> HomeSection:
+    buttons = [button("Write an answer", Action.WRITE_ANSWER, answers.NEW)]
+    buttons += [button("Show all", Action.LIST_ANSWERS, "0")] if len(verified) > MOST_IN_SECTION else []
+    text = "" if verified else "An answer that you write is given in place of the documents', also to other wordings."
+    return _section("Owners' answers", answers.as_items(verified), text=text).model_copy(update={"buttons": buttons})
 
 
 async def _corrections(exchange: Exchange) -> HomeSection:

@@ -5,13 +5,15 @@ from __future__ import annotations
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from datetime import timedelta
 
 from bot.conversation.desk import Desk
-from bot.conversation.documents import removals
+from bot.conversation.documents import removals, reviews
+from bot.conversation.owners import digest
 from bot.conversation.questions import corrections
 from bot.conversation.store.purge import purge_old
-from rag.errors import Unavailable
+from rag.errors import PolicybotError, Unavailable
 
 log = logging.getLogger(__name__)
 
@@ -21,6 +23,7 @@ FORGET_SECONDS = 3600
 RECONCILE_SECONDS = 3600
 # Not at once: after a restart the platform's rate limit is needed for the questions that have piled up.
 FIRST_RECONCILE_SECONDS = 600
+FIRST_DIARY_SECONDS = 60
 CANCEL_AGAIN_SECONDS = 0.5
 
 
@@ -28,6 +31,8 @@ async def keep_house(desk: Desk, stop: asyncio.Event) -> None:
     chores = {
         asyncio.create_task(_repeat(stop, LOOK_SECONDS, 0, lambda: corrections.look_for_outdated(desk))),
         asyncio.create_task(_repeat(stop, FORGET_SECONDS, 0, lambda: forget_old(desk))),
+        asyncio.create_task(_repeat(stop, FORGET_SECONDS, FIRST_DIARY_SECONDS, lambda: keep_diary(desk))),
+        asyncio.create_task(_warm_up(desk)),
         asyncio.create_task(_repeat(stop, RECONCILE_SECONDS, FIRST_RECONCILE_SECONDS, lambda: _reconcile_once(desk))),
     }
     try:
@@ -38,6 +43,18 @@ async def keep_house(desk: Desk, stop: asyncio.Event) -> None:
             for chore in chores:
                 chore.cancel()
             _, chores = await asyncio.wait(chores, timeout=CANCEL_AGAIN_SECONDS)
+
+
+async def keep_diary(desk: Desk) -> None:
+    await digest.schedule(desk)
+    await reviews.schedule(desk)
+
+
+async def _warm_up(desk: Desk) -> None:
+    """If the encoder cannot be had, the first question says so."""
+    with suppress(PolicybotError):
+        await desk.troubles.may_be_personal(["policy"])
+        await desk.small_talk.kind_of("policy")
 
 
 async def forget_old(desk: Desk) -> None:

@@ -2,12 +2,18 @@
 
 from __future__ import annotations
 
+from datetime import timedelta
+
 from bot.conversation import intents
 from bot.conversation.desk import REMOVAL_PREFIX, Desk
 from bot.conversation.messages import Address, Event, FileRemoved, FileShared, Message, PlaceChanged, Press
 from bot.conversation.store.threads import Thread
 from rag.library.jobs import Lane
-from rag.library.records import place_key
+from rag.library.records import now, place_key
+
+# Two messages this close may be one question.
+QUICK = timedelta(seconds=10)
+POINTING_SECONDS = 4 * 3600
 
 
 def upload_prefix(place: str) -> str:
@@ -16,6 +22,14 @@ def upload_prefix(place: str) -> str:
 
 def upload_key(address: Address, file_id: str) -> str:
     return upload_prefix(place_of(address)) + file_id
+
+
+def message_prefix(address: Address) -> str:
+    return _key("message", address, "")
+
+
+def above_key(address: Address) -> str:
+    return f"above:{place_of(address)}:{address.thread}"
 
 
 def place_of(address: Address) -> str:
@@ -47,8 +61,11 @@ async def _take_message(desk: Desk, message: Message) -> None:
             address=message.address, author=message.author, sent_at=message.sent_at, file=file, message_id=message.id
         )
         await take_in(desk, shared)
+    await _keep_for_pointing(desk, message)
     if not await _is_for_the_bot(desk, message):
-        return
+        if not await _is_worth_a_look(desk, message):
+            return
+        message = message.model_copy(update={"overheard": True})
     is_new = await _store(desk, _key(message.kind, message.address, message.id), "questions", _storable(message))
     if is_new and message.addressed and message.address.thread and not message.private:
         await desk.threads.put(place_of(message.address), message.address.thread, Thread(message.author, "alone"))
@@ -61,7 +78,34 @@ async def _is_for_the_bot(desk: Desk, message: Message) -> bool:
         return message.addressed or not message.mentions_others
     if message.files and not intents.asks_beside_file(message.text):
         return False
-    return message.addressed or (thread_id is not None and await _may_follow_up(desk, message, place, thread_id))
+    if message.addressed:
+        return True
+    if thread_id is not None:
+        return await _may_follow_up(desk, message, place, thread_id)
+    in_help_channel = message.address.place in desk.settings.help_channels
+    return in_help_channel and not message.mentioned and intents.is_question(message.text)
+
+
+async def _is_worth_a_look(desk: Desk, message: Message) -> bool:
+    """A remark where the bot is listened to, or hard on the heels of the same person's question."""
+    place, thread_id = place_of(message.address), message.address.thread
+    if message.addressed or message.files or message.mentions_others or intents.is_command(message.text):
+        return False
+    if message.address.place in desk.settings.help_channels:
+        return True
+    if thread_id not in (None, message.id):
+        thread = await desk.threads.get(place, thread_id or "")
+        return thread is not None and thread.asker == message.author and thread.attention != "away"
+    waiting = await desk.ledger.open_jobs(message_prefix(message.address), message.author, now(), QUICK)
+    return any(job.payload["addressed"] for job in waiting)
+
+
+async def _keep_for_pointing(desk: Desk, message: Message) -> None:
+    """Where the bot cannot read back, a thread's last question waits in the cache for someone to point at it."""
+    surface = desk.surfaces.get(message.address.platform)
+    if surface and not surface.traits.reads_back and not message.addressed and intents.is_question(message.text):
+        text = _clean(message.text[: desk.settings.max_question_length])
+        await desk.services.cache.set(above_key(message.address), text, POINTING_SECONDS)
 
 
 async def _may_follow_up(desk: Desk, message: Message, place: str, thread_id: str) -> bool:
@@ -81,7 +125,7 @@ async def _may_follow_up(desk: Desk, message: Message, place: str, thread_id: st
 
 def _storable(event: Event) -> Event:
     if isinstance(event, Message):
-        return event.model_copy(update={"text": _clean(event.text)})
+        return event.model_copy(update={"text": _clean(event.text), "quoted": _clean(event.quoted)})
     if isinstance(event, Press):
         return event.model_copy(
             update={"entries": {_clean(name): _clean(text) for name, text in event.entries.items()}}

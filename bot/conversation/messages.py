@@ -68,6 +68,12 @@ class Message(Record):
     addressed: bool
     """It mentions the bot, or is a direct message or a command."""
     mentions_others: bool = False
+    mentioned: list[str] = []
+    """The people that it names."""
+    quoted: str = ""
+    """The message that it was sent in reply to, where the platform includes that."""
+    overheard: bool = False
+    """It asks the bot nothing, but may finish a question that has just been sent, or tell of a trouble."""
     private: bool = False
     """Only the author may see the reply."""
     files_withheld: bool = False
@@ -153,6 +159,7 @@ class Entry(Record):
     text: str = ""
     longest: int = 200
     multiline: bool = False
+    optional: bool = False
 
 
 class Reference(Record):
@@ -204,6 +211,6 @@ class HomeSection(Record):
 
 
 class Home(Record):
-    """One person's page about the library. It has at most 40 items in all."""
+    """One person's page about the library. A form is a page too."""
 
     sections: list[HomeSection]

@@ -14,7 +14,7 @@ from bot import logs
 from bot.conversation import buttons, router
 from bot.conversation.actions import opaque_id
 from bot.conversation.desk import TIDYING, Desk, reply_key
-from bot.conversation.documents import removals, uploads
+from bot.conversation.documents import removals, reviews, uploads
 from bot.conversation.housekeeping import keep_house
 from bot.conversation.intake import place_of, take_in
 from bot.conversation.messages import (
@@ -29,7 +29,8 @@ from bot.conversation.messages import (
     Reply,
 )
 from bot.conversation.outbox import NOTICE, Notice, running_job
-from bot.conversation.questions import corrections
+from bot.conversation.owners import digest
+from bot.conversation.questions import corrections, troubles
 from bot.conversation.surface import RateLimited, Surface
 from ingestion.worker import ABANDON_AFTER, Later, Worker
 from rag.errors import PolicybotError, Unavailable
@@ -65,6 +66,9 @@ async def _give_notice(desk: Desk, job: Job) -> None:
 CHORES: dict[str, Callable[[Desk, Job], Awaitable[None]]] = {
     corrections.KIND: corrections.correct,
     removals.AFTERMATH: removals.offer_earlier_version,
+    digest.KIND: digest.send,
+    reviews.KIND: reviews.remind,
+    troubles.SCRUBBING: troubles.scrub,
     NOTICE: _give_notice,
     TIDYING: _tidy,
 }

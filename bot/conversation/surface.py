@@ -23,6 +23,10 @@ class Traits:
     """So many posts in so many seconds, in one place."""
     private_command: str = ""
     """What to type in order to ask privately, such as "/policy"."""
+    has_home: bool = True
+    """The home page is a tab of its own. Elsewhere it is a card, sent to whoever asks for it."""
+    reads_back: bool = True
+    """Earlier messages can be fetched."""
     describes_places: bool = True
     """A channel can be looked up at any time. Where only its events say that it is public, it stays so."""
 
@@ -89,6 +93,9 @@ class Surface(Protocol):
     async def still_public(self, place_ids: Collection[str], since: datetime, *, may_ask: bool) -> set[str]:
         """Those that the platform has listed as public since then. `may_ask` allows one look-up for all of them."""
 
+    async def said_before(self, address: Address, message_id: str) -> list[str]:
+        """What people wrote just above a message, nearest first. Nothing without `Traits.reads_back`."""
+
     async def locate(self, file: Attachment, address: Address) -> Address | None:
         """The thread in which a file was shared in this place; None once it is deleted or unshared.
 
@@ -120,4 +127,4 @@ class Surface(Protocol):
         """Replace one of the bot's messages, with the address and id that a `Press` gave."""
 
     async def show_home(self, person_id: str, address: Address, home: Home) -> None:
-        """Never called on a platform that sends no `HomeOpened`."""
+        """`address` is the person's direct chat."""

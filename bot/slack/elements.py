@@ -61,7 +61,7 @@ def field(entry: Entry) -> Json:
     box = {"type": "plain_text_input", "action_id": entry.name, "multiline": entry.multiline}
     box |= {"max_length": min(entry.longest, MAX_ENTRY)}
     box |= {"initial_value": entry.text[: min(entry.longest, MAX_ENTRY)]} if entry.text else {}
-    return {"type": "input", "label": plain(entry.label), "element": box}
+    return {"type": "input", "label": plain(entry.label), "optional": entry.optional, "element": box}
 
 
 def context(*elements: Json) -> Json:

@@ -52,6 +52,7 @@ def from_message(body: Json, bot_user_id: str) -> Event | None:
         files=[Attachment(id=file["id"], name=file.get("name") or "") for file in event.get("files") or []],
         addressed=direct or bot_user_id in named or event["type"] == "app_mention",
         mentions_others=bool(named - {bot_user_id}),
+        mentioned=_people(markup, bot_user_id),
     )
 
 
@@ -95,6 +96,7 @@ def from_command(body: Json, bot_user_id: str) -> Event:
         author=body["user_id"],
         sent_at=datetime.now(UTC),
         text=typed_text(body.get("text") or "", bot_user_id),
+        mentioned=_people(body.get("text") or "", bot_user_id),
         addressed=True,
         private=True,
     )
@@ -132,6 +134,10 @@ EVENTS: dict[str, Translator] = {
     "group_left": from_channel_change,
     "message": from_message,
 }
+
+
+def _people(markup: str, bot_user_id: str) -> list[str]:
+    return sorted(each for each in mentioned(markup) - {bot_user_id} if not each.startswith("!"))
 
 
 def _event_id(body: Json) -> str:

@@ -19,12 +19,14 @@ from bot.slack.directory import Directory
 from bot.slack.home import render_home
 from bot.slack.posting import Poster
 from bot.slack.route import Route
+from bot.slack.text import typed_text
 from rag.errors import PolicybotError
 
 logger = logging.getLogger(__name__)
 POST_LIMITS = ((1, 1.05),)
 WORKING_REACTION = "eyes"
 REACTION_SECONDS = 2
+MESSAGES_ABOVE = 10
 MAY_STILL_SHOW = ("no connection", "bad response", "ratelimited", "internal_error", "service_unavailable")
 NOT_A_MEMBER = ("is_restricted", "is_ultra_restricted", "is_stranger", "is_bot", "deleted")
 _PLACE_ID = re.compile(r"[CDGUW][A-Z0-9_]+")
@@ -94,6 +96,25 @@ class SlackSurface:
 
     async def still_public(self, place_ids: Collection[str], since: datetime, *, may_ask: bool) -> set[str]:
         return await self._directory.still_public(place_ids, since, may_ask)
+
+    async def said_before(self, address: Address, message_id: str) -> list[str]:
+        try:
+            if address.thread in (None, message_id):
+                where: dict[str, str | int] = {"channel": address.place, "latest": message_id, "limit": MESSAGES_ABOVE}
+                messages = (await self._api.call("conversations.history", **where))["messages"]
+            else:
+                thread = self._api.items(
+                    "conversations.replies", "messages", channel=address.place, ts=address.thread or ""
+                )
+                messages = [message async for message in thread]
+        except SlackRefusal:
+            return []
+        bot = (await self._api.identity()).user_id
+        spoken = [each for each in messages if each.get("user") not in (None, bot) and not each.get("bot_id")]
+        above = sorted(
+            (each for each in spoken if float(each["ts"]) < float(message_id)), key=lambda each: float(each["ts"])
+        )
+        return [typed_text(each.get("text") or "", bot) for each in reversed(above[-MESSAGES_ABOVE:])]
 
     async def locate(self, file: Attachment, address: Address) -> Address | None:
         return await files.locate(self._api, file, address)

@@ -19,6 +19,7 @@ THREAD = ";messageid="
 PERSONAL, GROUP_CHAT, CHANNEL = "personal", "groupChat", "channel"
 
 _QUOTE_START, _QUOTE_END = "<blockquote", "</blockquote>"
+_ANY_TAG = re.compile(r"<[^<>]*>")
 _BREAK = re.compile(r"(?:</?(?:p|div|br)\b[^<>]*>)+")
 _TAG = re.compile(r"</?(?:at|span|attachment|quoted)\b[^<>]*>")
 
@@ -126,7 +127,7 @@ def _message(activity: Activity) -> Message:
     is_personal = activity.conversation.conversation_type == PERSONAL
     mentions = [entity for entity in activity.entities if entity.type == "mention"]
     own = [mention for mention in mentions if mention.mentioned.id == activity.recipient.id]
-    text, _ = _without_quotes(activity.text)
+    text, quoted = _without_quotes(activity.text)
     for mention in own:
         text = text.replace(mention.text, "") if mention.text else text
     return Message(
@@ -138,6 +139,8 @@ def _message(activity: Activity) -> Message:
         files=_files(activity) if is_personal else [],
         addressed=is_personal or bool(own),
         mentions_others=len(mentions) > len(own),
+        mentioned=[each.mentioned.aad_object_id or each.mentioned.id for each in mentions if each not in own],
+        quoted=_plain(_ANY_TAG.sub("", quoted.rpartition("</strong>")[2])),
         files_withheld=not is_personal and any(map(_stands_for_a_file, activity.attachments)),
     )
 

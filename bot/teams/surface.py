@@ -38,7 +38,14 @@ UNFIT = (HTTPStatus.BAD_REQUEST, HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
 
 class TeamsSurface:
     platform: Platform = "teams"
-    traits = Traits(hidden_replies=False, channel_files=False, post_limits=POST_LIMITS, describes_places=False)
+    traits = Traits(
+        hidden_replies=False,
+        channel_files=False,
+        post_limits=POST_LIMITS,
+        has_home=False,
+        reads_back=False,
+        describes_places=False,
+    )
 
     def __init__(self, identity: Identity, connector: Connector, test_url: str | None) -> None:
         self._identity = identity
@@ -90,6 +97,9 @@ class TeamsSurface:
 
     async def still_public(self, place_ids: Collection[str], since: datetime, *, may_ask: bool) -> set[str]:
         return set()
+
+    async def said_before(self, address: Address, message_id: str) -> list[str]:
+        return []
 
     async def locate(self, file: Attachment, address: Address) -> Address | None:
         return address

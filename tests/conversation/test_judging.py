@@ -3,9 +3,12 @@
 import pytest
 
 from bot.conversation import intents
+from bot.conversation.documents.conflicts import compare, statements
 from bot.conversation.documents.lookalikes import calendar_year, subject
 from bot.conversation.intents import Order
+from bot.conversation.meaning.language import is_foreign
 from bot.conversation.questions.differences import differ
+from bot.conversation.questions.profiles import facts_in
 from bot.conversation.store.question_key import question_key
 from bot.settings import load_settings
 from rag.answers import Answer, Citation
@@ -117,6 +120,58 @@ def test_other_words_for_the_same_facts_are_no_change(new, expected):
 )
 def test_the_same_question(other, same):
     assert (question_key("Can I claim a taxi before 8pm?") == question_key(other)) is same
+
+
+@pytest.mark.parametrize(
+    ("text", "facts"),
+    [
+        ("i work in the london office", {"office": "London"}),
+        ("I am part-time and I live in Germany.", {"employment": "part-time", "country": "Germany"}),
+        ("I'm a temp based in Austin, Texas", {"employment": "temp", "office": "Austin, Texas"}),
+        ("my office is dublin", {"office": "Dublin"}),
+        ("im in the uk", {"country": "UK"}),
+        ("my office is freezing", {}),
+        ("I'm in trouble", {}),
+        ("I work from home", {}),
+        ("I'm a contractor, do I get leave", {}),
+    ],
+)
+def test_what_people_say_of_themselves(text, facts):
+    assert facts_in(text) == facts
+
+
+@pytest.mark.parametrize(
+    ("text", "foreign"),
+    [
+        ("Wie viele Urlaubstage habe ich?", True),
+        ("cuantos dias de vacaciones tengo", True),
+        ("有給休暇は何日ですか", True),
+        ("Is Cinco de Mayo a holiday in La Paz?", False),
+        ("per diem for São Paulo", False),
+        ("can I expense a café au lait", False),
+    ],
+)
+def test_another_language(text, foreign):
+    assert is_foreign(text) is foreign
+
+
+def said(*lines, heading=""):
+    blocks = [Block(type="paragraph", text=line, path=[heading] if heading else []) for line in lines]
+    return statements(Document(name="a.md", blocks=blocks))
+
+
+@pytest.mark.parametrize(
+    ("new", "conflicts"),
+    [
+        (said("Staff receive 20 days of annual leave."), 1),
+        (said("Staff receive 25 days of annual leave."), 0),
+        (said("Staff receive 5 weeks of annual leave."), 0),
+        (said("Staff receive 10 days of sick leave."), 0),
+        (said("Staff receive 20 days of annual leave.", heading="Portugal"), 0),
+    ],
+)
+def test_a_conflict_is_another_figure_for_the_same_thing(new, conflicts):
+    assert len(compare(new, said("Staff receive 25 days of annual leave.", heading="Ireland")).conflicts) == conflicts
 
 
 def test_settings(monkeypatch):

@@ -43,11 +43,13 @@ def driver(request):
 def no_waiting(monkeypatch):
     """The same retries and pauses, a hundred times sooner."""
     from bot.conversation.documents import removals
-    from bot.conversation.questions import corrections
+    from bot.conversation.questions import corrections, joining
     from ingestion import worker
 
     monkeypatch.setattr(worker, "RETRY_SECONDS", 0.01)
     monkeypatch.setattr(worker, "POLL_SECONDS", 0.05)
+    monkeypatch.setattr(joining, "PAUSE_SECONDS", (0, 0))
+    monkeypatch.setattr(joining, "LOOK_AGAIN_SECONDS", 0.02)
     monkeypatch.setattr(corrections, "PAUSE_SECONDS", 0.015)
     monkeypatch.setattr(removals, "PAUSE_SECONDS", 0)
 

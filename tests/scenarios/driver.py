@@ -67,7 +67,10 @@ class Driver(Protocol):
     def direct(self, person) -> str: ...
 
     async def say(self, person, place, text, *, files=None, thread=None, mention=True, mentioning=None) -> Said:
-        """`files` maps names to bytes. `mention` names the bot (ignored in a direct chat), `mentioning` a person."""
+        """`files` maps names to bytes. `mention` names the bot (ignored in a direct chat), `mentioning` a person.
+
+        That mention takes the place of an "@" in the text, or else comes first.
+        """
 
     async def deliver_again(self) -> None:
         """Repeat every delivery of the last `say` or `press`, as the platform does after a slow acknowledgement."""

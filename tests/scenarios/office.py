@@ -77,6 +77,8 @@ class Office:
         self.board = driver.add_place("board", "private", [self.olive, self.ann])
         self.owners = driver.add_place("owners", "private", members)
         self.services = self.conversation = self.last = None
+        self.news = []
+        """What the owners were told of new documents, which `settle` leaves out."""
         self._read = 0
 
     async def settle(self):
@@ -84,7 +86,9 @@ class Office:
         await self.conversation.run_until_idle()
         seen = self.driver.seen
         new, self._read = seen[self._read :], len(seen)
-        return new
+        news = [each for each in new if "added a document that anyone can now" in each.text]
+        self.news += news
+        return [each for each in new if each not in news]
 
     async def one(self):
         new = await self.settle()
@@ -120,6 +124,19 @@ class Office:
         await self.settle()
         return self.driver.home(person)
 
+    async def press_at_home(self, person, label, **how):
+        """The page as it is afterwards."""
+        await self.press(person, self.driver.home(person), label, **how)
+        return self.driver.home(person)
+
+    async def publish(self, person, name, data):
+        """A public document from chat, in each platform's own way."""
+        if self.driver.platform == "slack":
+            return await self.upload(person, self.hr, name, data)
+        receipt = await self.ask_directly(person, "", files={name: data})
+        await self.press(person, receipt, "Publish to everyone")
+        return receipt
+
     def now(self, seen):
         """A message as it stands after any update."""
         return next(each for each in self.driver.seen if each.id == seen.id)
@@ -130,7 +147,10 @@ class Office:
 
 @asynccontextmanager
 async def open_office(drivers, encoders, data_dir, *, approvals=False, **fields):
-    """One bot, and an office on each driver's platform. `approvals` names Olive in POLICYBOT_OWNERS."""
+    """One bot, and an office on each driver's platform. `approvals` names Olive in POLICYBOT_OWNERS.
+
+    `help_channels` and `library_channels` are given by name, such as "hr".
+    """
     async with AsyncExitStack() as stack:
         offices = []
         for driver in drivers:
@@ -142,6 +162,8 @@ async def open_office(drivers, encoders, data_dir, *, approvals=False, **fields)
         if approvals:
             fields["owners"] = [office.olive for office in offices]
         embedder, cross_encoder, sentence_encoder = encoders
+        for name in ("help_channels", "library_channels"):
+            fields[name] = [getattr(office, place) for office in offices for place in fields.get(name, [])]
         settings = Settings(data_dir=data_dir, **fields)
         services = await stack.enter_async_context(open_services(settings, embedder, cross_encoder))
         services.sentence_encoder = sentence_encoder

@@ -59,6 +59,10 @@ async def test_the_report_is_safe_in_a_spreadsheet_and_names_no_asker(office, tm
         ["unanswered", f"'{formula}", "2"],
         ["failed upload", "'@blank.md", "1"],
         ["waiting for approval", "travel.md", "1"],
+        ["total", "questions asked", "2"],
+        ["total", "answered", "0"],
+        ["total", "voted helpful", "0"],
+        ["total", "voted not helpful", "0"],
     ]
     assert not any(name in text for name in ("Ann", "Bob", office.ann, office.bob))
 

@@ -4,7 +4,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from bot.conversation.store.gaps import misses
+from bot.conversation.questions.feedback import REASONS
+from bot.conversation.store.usage import misses
 from tests.scenarios.office import BEREAVEMENT, BONUS, BONUSES, SECRET, TRAVEL, UNANSWERABLE, leave_policy
 
 RULING = "Step-parents count too, so 3 days."
@@ -123,22 +124,22 @@ async def test_an_owners_home_page_shows_what_needs_them_and_no_askers_name(offi
     await office.ask(office.bob, office.general, UNANSWERABLE)
     await office.ask_directly(office.ann, UNANSWERABLE.lower())
     (thanks,) = await office.press(office.bob, await office.ask(office.bob, office.hr, BEREAVEMENT), "Not helpful")
-    assert (thanks.only_for, thanks.buttons) == (office.bob, ["Ask a person"])
+    assert (thanks.only_for, thanks.buttons) == (office.bob, [*REASONS.values(), "Ask a person"])
 
     home = await office.home(office.olive)
-    for shown in ("travel.md", "blank.md", f"{UNANSWERABLE.lower()}\nAsked 2 times", f"voted down\n{BEREAVEMENT}"):
+    for shown in ("travel.md", "blank.md", f"{UNANSWERABLE}\nAsked 2 times", f"voted down\n{BEREAVEMENT}"):
         assert shown in home.text
     for hidden in ("bonuses.md", "void.md", "strike", "Ann", "Bob"):
         assert hidden not in home.text
     (news,) = await office.press(office.olive, home, "Approve")
     assert news.place == office.hr
     await office.press(office.olive, office.driver.home(office.olive), "Turn off")
-    assert office.driver.home(office.olive).buttons == ["Turn on"]
+    assert office.driver.home(office.olive).buttons[-1] == "Turn on"
 
     members = await office.home(office.bob)
     assert "leave.md" in members.text
     assert "parrot" not in members.text
-    assert members.buttons == []
+    assert members.buttons == ["Edit my details"]
 
 
 async def test_a_later_vote_replaces_an_earlier_one(office):

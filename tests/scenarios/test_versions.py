@@ -45,7 +45,8 @@ async def test_no_keeps_both_and_another_years_calendar_is_not_asked_about(offic
 @pytest.mark.slack_only
 async def test_a_look_alike_does_not_let_someone_replace_anothers_document(office):
     await office.upload(office.ann, office.hr, "leave.md", leave_policy(3))
-    receipt = await office.upload(office.bob, office.hr, "leave-v2.md", leave_policy(9))
+    _, receipt = await office.say(office.bob, office.hr, "", files={"leave-v2.md": leave_policy(9)}, mention=False)
+    await office.press(office.olive, receipt, "Approve")
     (denial,) = await office.press(office.bob, receipt, "Yes, replace it")
     assert "Only the person who uploaded leave.md" in denial.text
     assert "Yes, replace it" in office.now(receipt).buttons

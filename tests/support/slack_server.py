@@ -306,7 +306,17 @@ class SlackServer:
         channel = self._channel(arguments, "history", joined=True)
         where = (channel.id, arguments.get("ts"), None)
         posts = [post for post in self.posts if (post.channel, post.thread, post.only_for) == where]
-        return {"messages": [{"ts": post.ts, "user": BOT_USER, "blocks": post.blocks} for post in posts]}
+        thread, latest = arguments.get("ts"), float(arguments.get("latest", "inf"))
+        said = [
+            message
+            for (place, ts), message in self.messages.items()
+            if place == channel.id and (message.get("thread_ts") == thread or ts == thread)
+        ]
+        found = [*said, *({"ts": post.ts, "user": BOT_USER, "blocks": post.blocks} for post in posts)]
+        found = sorted(
+            (each for each in found if float(each["ts"]) < latest), key=lambda each: each["ts"], reverse=not thread
+        )
+        return {"messages": found[: int(arguments.get("limit", 100))]}
 
     _conversations_replies = _conversations_history
 

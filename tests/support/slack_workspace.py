@@ -71,7 +71,9 @@ class LoopbackSlack(SlackServer):
         """A message and the events that it raises, not yet sent. `files` are Files, or a dict of name to bytes."""
         if isinstance(files, dict):
             files = [self.add_file(user, name, data) for name, data in files.items()]
-        text = (f"<@{mentioning}> " if mentioning else "") + html.escape(text, quote=False)
+        text = html.escape(text, quote=False)
+        if mentioning:
+            text = (text if "@" in text else f"@ {text}").replace("@", f"<@{mentioning}>", 1)
         message = {"user": user, "channel": channel, "ts": self.new_ts(), "team": self.users[user]["team_id"]}
         message["text"] = f"<@{BOT_USER}> {text}".strip() if mention else text
         message |= {"thread_ts": thread} if thread else {}

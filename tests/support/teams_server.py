@@ -126,7 +126,9 @@ class LoopbackTeams:
         chat, account, activity_id = self.chats[place], self.people[person], str(next(self._ids))
         named = [BOT] * (mention and chat.kind != "personal") + ([self.people[mentioning]] if mentioning else [])
         mentions = [{"type": "mention", "text": f"<at>{each['name']}</at>", "mentioned": each} for each in named]
-        text = " ".join([*(mention["text"] for mention in mentions), text])
+        tags = [mention["text"] for mention in mentions]
+        text = text.replace("@", tags.pop(), 1) if mentioning and "@" in text else text
+        text = " ".join([*tags, text])
         if chat.kind == "personal":
             attachments = [self._file(name, data) for name, data in (files or {}).items()]
         else:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 from contextlib import suppress
 
 from bot.conversation.actions import Action, button, opaque_id, two_ids
@@ -19,32 +18,42 @@ from bot.conversation.documents.receipts import (
 )
 from bot.conversation.messages import Attachment, Press, Reference, Reply
 from bot.conversation.outbox import Notice
+from bot.conversation.owners.notices import tell_owners
 from bot.conversation.recall import recall_document, recall_to_manage
-from rag.errors import PolicybotError, Refusal
+from rag.errors import PolicybotError
 from rag.library.records import DocumentInfo, VersionInfo
 from rag.library.view import Version
 from rag.text.phrases import first_few, spelled
 
-log = logging.getLogger(__name__)
 NOT_WAITING = "That upload is no longer waiting for approval."
 
 
-async def tell_owners(exchange: Exchange, version: Version) -> None:
-    """Only of a file that all in their channel may see. Others wait in their own channel and on the home page."""
-    desk, reader = exchange.desk, exchange.reader
-    channel = desk.owners_channel(reader)
-    if channel is None or channel.platform != reader.address.platform or channel.place == reader.address.place:
-        return
-    try:
-        if reader.place.kind == "public" and not (await reader.surface.place(channel)).shared:
-            notice = Reply(
-                text=f"{reader.person.name} posted a document that needs an owner's approval.",
-                sources=[Reference(document=version.name, detail=f"in #{reader.place.name}", link=version.link)],
-                buttons=approval_buttons(version),
-            )
-            await desk.outbox.send(channel, notice, opaque_id("approval", version.id))
-    except Refusal as refusal:
-        log.warning("Cannot post in the owners' channel: %s", refusal)
+async def ask_owners(exchange: Exchange, version: Version) -> None:
+    """Only about a file that all in their channel may see. Others wait in their own channel and on the home page."""
+    reader = exchange.reader
+    if reader.place.kind == "public":
+        notice = Reply(
+            text=f"{reader.person.name} posted a document that needs an owner's approval.",
+            sources=[Reference(document=version.name, detail=f"in #{reader.place.name}", link=version.link)],
+            buttons=approval_buttons(version),
+        )
+        await _tell_owners(exchange, notice, opaque_id("approval", version.id))
+
+
+async def announce_new(exchange: Exchange, version: Version) -> None:
+    reader = exchange.reader
+    where = f"in #{reader.place.name}" if reader.place.name else ""
+    notice = Reply(
+        text=f"{reader.person.name} added a document that anyone can now ask me about.",
+        sources=[Reference(document=version.name, detail=where, link=version.link)],
+        buttons=[button("Remove", Action.REMOVE_NEW, version.document_id, style="danger")],
+    )
+    await _tell_owners(exchange, notice, opaque_id("new", version.id))
+
+
+async def _tell_owners(exchange: Exchange, notice: Reply, key: str) -> None:
+    address, person = exchange.reader.address, exchange.reader.person
+    await tell_owners(exchange.desk, notice, key, platform=address.platform, but=(address.place, person.id))
 
 
 async def approve(exchange: Exchange, press: Press) -> None:
@@ -99,6 +108,8 @@ async def publish(exchange: Exchange, press: Press) -> None:
     exchange.require_owner("publish a document")
     document = await recall_document(exchange, press.value)
     await exchange.desk.library.publish(document.id)
+    if not document.published:
+        await announce_new(exchange, current(document).version)
     # The receipt stays as it is, since it may hold another question.
     undo = button("Make private again", Action.UNPUBLISH, document.id)
     text = f"Published {document.name}. Anyone in the organisation can ask me about it, and about its later versions."

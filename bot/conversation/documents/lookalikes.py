@@ -34,7 +34,7 @@ async def forerunner(library: Library, audience: Audience, new: DocumentInfo, ve
         if other.live and other.place == new.place and other.id != new.id and not other.superseded_by
     ]
     for other, live in sorted(candidates, key=lambda pair: pair[1].uploaded_at, reverse=True):
-        if live.uploaded_at < version.uploaded_at and _is_alike(live, version):
+        if live.uploaded_at < version.uploaded_at and is_alike(live, version.name, version.title):
             years = await calendar_years(library, audience, live, version)
             if None in years or years[0] == years[1]:
                 return other
@@ -64,10 +64,10 @@ def calendar_year(document: Document) -> int | None:
     return years.most_common(1)[0][0] if years else None
 
 
-def _is_alike(old: Version, new: Version) -> bool:
-    old_name, new_name = (subject(PurePosixPath(version.name).stem) for version in (old, new))
+def is_alike(old: Version, name: str, title: str) -> bool:
+    old_name, new_name = (subject(PurePosixPath(each).stem) for each in (old.name, name))
     if old_name and old_name == new_name:
         return True
     # Names that each have words of their own, such as two sites, are siblings whatever their title.
     is_nested = set(old_name) <= set(new_name) or set(new_name) <= set(old_name)
-    return is_nested and len(subject(old.title)) > 1 and subject(old.title) == subject(new.title)
+    return is_nested and len(subject(old.title)) > 1 and subject(old.title) == subject(title)

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from contextlib import suppress
 
 from bot.conversation.actions import Action, button, two_ids
 from bot.conversation.desk import Denied, Exchange
+from bot.conversation.documents import reviews
 from bot.conversation.documents.names import SHORT_ID, current, named, roll_back_target, standing, summary
 from bot.conversation.documents.receipts import MOST_CHANGES, changes_between
 from bot.conversation.intents import Order
@@ -33,13 +35,17 @@ async def show_list(exchange: Exchange) -> None:
     await exchange.reply(Reply(text=text, table=table, notes=[*more, HOW_TO_MANAGE]), holds=exchange.showing(documents))
 
 
-async def obey(exchange: Exchange, order: Order) -> bool:
+async def obey(exchange: Exchange, order: Order, mentioned: Sequence[str]) -> bool:
     """False, with nothing said, where the words name no document and may be a question after all."""
     found = named(await exchange.desk.access.documents(exchange.reader), order.name)
     if not found and not order.is_certain:
         return False
     try:
-        reply = await _carry_out(exchange, order, _the_one(exchange, order, found))
+        document = _the_one(exchange, order, found)
+        if order.verb in ("review", "reviewed", "assign"):
+            reply = await reviews.obey(exchange, order, document, mentioned)
+        else:
+            reply = await _carry_out(exchange, order, document)
     except Denied as denial:
         reply = Reply(text=str(denial))
     await exchange.reply(reply, holds=exchange.showing(found))
@@ -62,6 +68,15 @@ async def remove(exchange: Exchange, press: Press) -> None:
     await exchange.desk.library.remove(document.id)
     text = f"{exchange.reader.person.name} removed {document.name}, with its versions and the answers I had stored."
     await exchange.settle(press, Reply(text=text))
+
+
+async def remove_new(exchange: Exchange, press: Press) -> None:
+    """The button on the news of a document. One that has had more versions since is not removed without asking."""
+    document = await recall_to_manage(exchange, press.value, "remove it")
+    if len(document.history) == 1:
+        await remove(exchange, press)
+    else:
+        await exchange.aside(await _carry_out(exchange, Order("remove", document.name), document))
 
 
 async def cancel(exchange: Exchange, press: Press) -> None:
@@ -122,7 +137,13 @@ async def _history(exchange: Exchange, document: DocumentInfo) -> Reply:
         new, old = approved[:2]
         changes = await changes_between(exchange, old.version, new.version) or ["Nothing in its wording or figures."]
         details = [f"From version {old.number} to {new.number}: {changes[0]}", *changes[1:]]
+    stewardship = (await exchange.desk.stewardships.of([document.id]))[document.id]
+    owner = (
+        stewardship.owner_name or names.get(document.uploader) or await _name_of(exchange, document, document.uploader)
+    )
+    due = reviews.due_date(exchange.desk, document, stewardship)
     return Reply(
+        notes=[f"Owner: {owner}." + (f" Due for review on {spelled(due)}." if due else "")],
         text=f"{document.name} has {counted(len(document.history), 'version')}.",
         table=[["Version", "Uploaded", "By", "Status"], *rows],
         details=first_few(details, MOST_CHANGES),

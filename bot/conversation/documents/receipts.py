@@ -6,6 +6,8 @@ import asyncio
 
 from bot.conversation.actions import Action, button
 from bot.conversation.desk import Exchange
+from bot.conversation.documents import vetting
+from bot.conversation.documents.dating import run_out
 from bot.conversation.documents.lookalikes import calendar_years, forerunner
 from bot.conversation.messages import Button, Reply
 from ingestion.changes import describe_changes
@@ -18,15 +20,15 @@ MOST_CHANGES = 15
 NO_CHANGES = "Its wording and figures are the same."
 
 
-async def word_receipt(exchange: Exchange, receipt: Receipt, version: Version, document: DocumentInfo) -> Reply:
+async def word_receipt(
+    exchange: Exchange, receipt: Receipt, version: Version, document: DocumentInfo
+) -> tuple[Reply, list[DocumentInfo]]:
+    """With the other documents that it names."""
     text = _outcome(receipt, version)
     if receipt.previous:
         text += " What changed:" if receipt.changes else f" {NO_CHANGES}"
-    notes = [
-        *await _stamp(exchange, version),
-        *receipt.warnings,
-        *await _other_year(exchange, receipt.previous, version),
-    ]
+    notes, named = await _doubts(exchange, receipt, version)
+    notes += [*receipt.warnings, *await _other_year(exchange, receipt.previous, version)]
     if receipt.outcome == "added":
         notes += _who_can_ask(exchange, document)
     if receipt.outcome == "pending" and document.visibility == "private":
@@ -35,8 +37,8 @@ async def word_receipt(exchange: Exchange, receipt: Receipt, version: Version, d
     reply = Reply(text=text, details=first_few(receipt.changes, MOST_CHANGES), notes=notes, buttons=buttons)
     library, audience = exchange.desk.library, exchange.reader.audience
     if receipt.outcome == "added" and (old := await forerunner(library, audience, document, version)):
-        return replacement_offer(reply, old, document)
-    return reply
+        return replacement_offer(reply, old, document), [*named, old]
+    return reply, named
 
 
 def replacement_offer(reply: Reply, old: DocumentInfo, new: DocumentInfo) -> Reply:
@@ -98,9 +100,16 @@ def _who_can_ask(exchange: Exchange, document: DocumentInfo) -> list[str]:
     return [f"Only you can ask me about it, here.{advice}"]
 
 
-async def _stamp(exchange: Exchange, version: Version) -> list[str]:
-    status = (await exchange.desk.library.content(exchange.reader.audience, version.id)).document.status
-    return [f"It is marked {status}. Check that it is the version that people should rely on."] if status else []
+async def _doubts(exchange: Exchange, receipt: Receipt, version: Version) -> tuple[list[str], list[DocumentInfo]]:
+    if receipt.outcome in ("unchanged", "outdated"):
+        return [], []
+    read = (await exchange.desk.library.content(exchange.reader.audience, version.id)).document
+    rivals = [
+        rival for rival in await vetting.rivals_of(exchange, read) if rival.is_newer or not rival.is_its_forerunner
+    ]
+    notes, named = await vetting.notes_on(exchange, rivals, is_waiting=receipt.outcome == "pending")
+    stamp = f"It is marked {read.status}. Check that people should rely on it." if read.status else None
+    return [*notes, *filter(None, (stamp, await asyncio.to_thread(run_out, read, exchange.reader.today)))], named
 
 
 async def _other_year(exchange: Exchange, previous: Version | None, version: Version) -> list[str]:

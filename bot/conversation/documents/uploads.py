@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from functools import partial
+
 from bot.conversation.desk import Desk, Exchange, reply_key
-from bot.conversation.documents import approvals
+from bot.conversation.documents import approvals, vetting
 from bot.conversation.documents.receipts import word_receipt
 from bot.conversation.intake import place_of
 from bot.conversation.messages import Address, FileShared, Reply
@@ -14,6 +17,7 @@ from rag.errors import PolicybotError, Refusal
 from rag.library.jobs import Job
 from rag.library.records import Upload
 
+NOT_A_LIBRARY_CHANNEL = "I only take documents from the library's own channels, so I have not read that file."
 NOT_A_MEMBER = "Only full members of the organisation can add documents."
 
 
@@ -27,7 +31,10 @@ async def take_upload(desk: Desk, job: Job, shared: FileShared) -> None:
     exchange = await desk.exchange(job, address, shared.author)
     if exchange.reader.person.bot:
         return
-    if not exchange.reader.person.member:
+    channels = desk.settings.library_channels
+    if channels and exchange.reader.place.kind != "direct" and address.place not in channels:
+        await exchange.aside(Reply(text=NOT_A_LIBRARY_CHANNEL))
+    elif not exchange.reader.person.member:
         await exchange.reply(_refusal(shared.file.name, NOT_A_MEMBER))
     elif message_id := shared.message_id or address.thread:
         async with desk.working_on(address, message_id):
@@ -51,7 +58,9 @@ async def _ingest(exchange: Exchange, shared: FileShared) -> None:
         await exchange.reply(_refusal(refusal.name, str(refusal)))
         return
     try:
-        receipt = await desk.services.pipeline.ingest(_upload(exchange, shared, download))
+        receipt = await desk.services.pipeline.ingest(
+            _upload(exchange, shared, download), vet=partial(vetting.must_wait, exchange)
+        )
     except Refusal as refusal:
         await exchange.reply(_refusal(download.name, str(refusal)))
         return
@@ -60,10 +69,15 @@ async def _ingest(exchange: Exchange, shared: FileShared) -> None:
     if version is None or document is None:
         await exchange.reply(_refusal(download.name, "It was removed while I was reading it."))
         return
-    if receipt.outcome == "pending":
-        await approvals.tell_owners(exchange, version)
+    if any(entry.version.id == version.id and entry.status == "pending" for entry in document.history):
+        # Also where the same file is posted again while it waits.
+        receipt = replace(receipt, outcome="pending")
+        await approvals.ask_owners(exchange, version)
+    elif receipt.outcome == "added" and document.visibility == "public":
+        await approvals.announce_new(exchange, version)
     await _listen_under(exchange)
-    await exchange.reply(await word_receipt(exchange, receipt, version, document), holds=exchange.showing([document]))
+    reply, named = await word_receipt(exchange, receipt, version, document)
+    await exchange.reply(reply, holds=exchange.showing([document, *named]))
     await corrections.look_for_outdated(desk)
 
 

@@ -10,15 +10,17 @@ from bot.conversation.access import Reader
 from bot.conversation.desk import Desk
 from bot.conversation.intake import place_of
 from bot.conversation.questions.coming_changes import coming_changes
+from bot.conversation.store.question_key import question_key
 from bot.conversation.store.turns import Turn
 from bot.conversation.store.verified import VerifiedAnswer
-from rag.answers import Answer, Earlier, Question
+from rag.answers import Answer, Earlier, Profile, Question
 from rag.errors import Unavailable
 from rag.library.view import LibraryView
 from rag.text.phrases import shortened, spelled
 
 TRIES = 3
 LONGEST_EARLIER = 1500
+LONGEST_REMINDER = 200
 KEEPS_CHANGING = "The documents keep changing while I answer. Please ask again in a moment."
 
 
@@ -29,7 +31,10 @@ class Query:
     """The asker's last turns in this conversation, oldest first, whoever may see them now."""
     today: date | None = None
     """Where it is not the reader's."""
-    use_cache: bool = True
+    is_confidential: bool = False
+    """Nothing of it may be cached."""
+    documents_only: bool = False
+    """The asker has turned an owner's answer down."""
 
 
 @dataclass(frozen=True)
@@ -44,8 +49,8 @@ class Finding:
     """The versions that the answer or its question shows something of, each with its document's id."""
     consulted: frozenset[str] = frozenset()
     """Further versions that may have shaped it, such as all that a model saw."""
-    coming: list[str] = field(default_factory=list)
-    """Notes on later versions. They are not stored, so that removing such a version leaves nothing behind."""
+    notes: list[str] = field(default_factory=list)
+    """On later versions and overdue reviews. They are not stored, so that removing a version leaves nothing behind."""
     verified: VerifiedAnswer | None = None
 
     async def holds(self, desk: Desk, reader: Reader) -> bool:
@@ -58,6 +63,11 @@ class Finding:
         ):
             return False
         return all(each in current.versions and current.coming.get(each) == then.coming.get(each) for each in used)
+
+    @property
+    def is_paraphrase(self) -> bool:
+        """It is an owner's answer to a question that was worded otherwise."""
+        return self.verified is not None and question_key(self.verified.question) != question_key(self.question)
 
     def as_turn(self, turn_id: str, created_at: datetime) -> Turn:
         reader, answer = self.reader, self.answer
@@ -82,7 +92,7 @@ class Finding:
 
 
 async def find_answer(desk: Desk, reader: Reader, query: Query) -> Finding:
-    """Among outsiders a member's answer is hidden, unless the channel's own documents give it."""
+    """It is hidden where the place's readers may not see its documents, or the fact about the asker that it needs."""
     if reader.is_among_outsiders:
         wide = await find_within(desk, await desk.access.privately(reader), query)
         local = await desk.library.view(reader.audience, reader.today)
@@ -92,14 +102,19 @@ async def find_answer(desk: Desk, reader: Reader, query: Query) -> Finding:
             return wide
         if wide.answer.status == "not_found" and not local.versions:
             return wide
-    return await find_within(desk, reader, query)
+    finding = await find_within(desk, reader, query)
+    if not reader.is_alone and (wanted := {choice.about for choice in finding.answer.choices if choice.about}):
+        known = await desk.profiles.get(reader.person_key)
+        if any(getattr(known, fact) != getattr(_sayable(known, reader), fact) for fact in wanted):
+            return await find_within(desk, await desk.access.privately(reader), query)
+    return finding
 
 
 async def find_within(desk: Desk, reader: Reader, query: Query) -> Finding:
     """If a document that it used was replaced, removed or made private meanwhile, the answer is found again."""
     for _ in range(TRIES):
         view = await desk.library.view(reader.audience, reader.today)
-        finding = await _verified(desk, reader, query.text, view) or await _from_engine(desk, reader, query, view)
+        finding = await _verified(desk, reader, query, view) or await _from_engine(desk, reader, query, view)
         reader = await desk.access.afresh(reader)
         if await finding.holds(desk, reader):
             return replace(finding, reader=reader)
@@ -126,9 +141,13 @@ async def _from_engine(desk: Desk, reader: Reader, query: Query, view: LibraryVi
         if (reader.is_alone or not turn.hidden) and all(document in live for document in turn.sources.values())
     ]
     question = Question(
-        text=query.text, today=query.today or reader.today, earlier=[_as_earlier(turn, view) for turn in turns]
+        text=query.text,
+        today=query.today or reader.today,
+        earlier=[_as_earlier(turn, view) for turn in turns],
+        profile=_sayable(await desk.profiles.get(reader.person_key), reader),
+        glossary=await desk.glossary.words(reader.audience.platform) if reader.audience.public else [],
     )
-    answer = await engine.answer(question, view, use_cache=query.use_cache)
+    answer = await engine.answer(question, view, use_cache=not query.is_confidential)
     recalled = {live[document] for turn in turns for document in turn.sources.values()}
     seen = {passage.version_id for passage in answer.context}
     shown = {citation.version_id for citation in (*answer.citations, *answer.related)}
@@ -139,12 +158,13 @@ async def _from_engine(desk: Desk, reader: Reader, query: Query, view: LibraryVi
     if answer.standalone:
         shown |= recalled
         question = question.model_copy(update={"text": answer.standalone, "earlier": []})
-        if verified := await _verified(desk, reader, answer.standalone, view):
+        if verified := await _verified(desk, reader, replace(query, text=answer.standalone), view):
             return replace(verified, sources=_with_documents({*verified.sources, *recalled}, view))
-    coming = await coming_changes(engine, question, view, answer)
+    coming = [] if query.is_confidential else await coming_changes(engine, question, view, answer)
+    notes = [*coming, *await _overdue(desk, answer, view, reader.today)]
     # Without a model, only a note on a coming version draws on a passage that is not shown.
     consulted = seen | recalled if has_model else {passage.version_id for passage in answer.context[:1] if coming}
-    return Finding(reader, question.text, answer, view, _with_documents(shown, view), frozenset(consulted), coming)
+    return Finding(reader, question.text, answer, view, _with_documents(shown, view), frozenset(consulted), notes)
 
 
 def _as_earlier(turn: Turn, view: LibraryView) -> Earlier:
@@ -154,13 +174,46 @@ def _as_earlier(turn: Turn, view: LibraryView) -> Earlier:
     return Earlier(question=turn.question, answer=shortened(answer.text, LONGEST_EARLIER) if is_current else "")
 
 
-async def _verified(desk: Desk, reader: Reader, question: str, view: LibraryView) -> Finding | None:
-    alike = [each for each in await desk.verified.to(question) if each.sources <= view.versions.keys()]
-    for verified in await visible_answers(desk, reader, alike) if alike else []:
-        note = f"Verified by {verified.verifier} on {spelled(verified.created_at)}."
-        answer = Answer(status="answered", text=verified.text, notes=[note], confidence=1.0)
-        return Finding(reader, question, answer, view, _with_documents(verified.sources, view), verified=verified)
+def _sayable(profile: Profile, reader: Reader) -> Profile:
+    """A reply says which facts it used. Colleagues may learn where someone works, but not on what terms."""
+    if reader.is_alone:
+        return profile
+    return Profile() if reader.place.shared else profile.model_copy(update={"employment": ""})
+
+
+async def _overdue(desk: Desk, answer: Answer, view: LibraryView, today: date) -> list[str]:
+    cited = [view.versions[each] for each in dict.fromkeys(citation.version_id for citation in answer.citations)]
+    if not cited:
+        return []
+    stewardships = await desk.stewardships.of([version.document_id for version in cited])
+    return [
+        f"{version.name} was due for review on {spelled(due)}, and may be out of date."
+        for version in cited
+        if (due := stewardships[version.document_id].due(version, desk.settings.review_months)) and due < today
+    ]
+
+
+async def _verified(desk: Desk, reader: Reader, query: Query, view: LibraryView) -> Finding | None:
+    """The platform is asked only about the place of an answer that matches."""
+    saved = [
+        each
+        for each in ([] if query.documents_only else await desk.verified.all())
+        if each.sources <= view.versions.keys()
+        and (each.published or each.visibility != "direct" or each.place == reader.place_key)
+    ]
+    while (number := await desk.likeness.same_as(query.text, [each.question for each in saved])) is not None:
+        verified = saved.pop(number)
+        if await visible_answers(desk, reader, [verified]):
+            answer = as_answer(verified, query.text)
+            return Finding(reader, query.text, answer, view, _with_documents(verified.sources, view), verified=verified)
     return None
+
+
+def as_answer(verified: VerifiedAnswer, question: str) -> Answer:
+    note = f"Verified by {verified.verifier} on {spelled(verified.created_at)}"
+    if question_key(verified.question) != question_key(question):
+        note += f", as the answer to “{shortened(verified.question, LONGEST_REMINDER)}”"
+    return Answer(status="answered", text=verified.text, notes=[f"{note}."], confidence=1.0)
 
 
 def _with_documents(version_ids: Iterable[str], view: LibraryView) -> dict[str, str]:

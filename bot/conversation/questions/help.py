@@ -29,19 +29,55 @@ async def greet(exchange: Exchange) -> None:
     view = await exchange.desk.library.view(reader.audience, reader.today)
     if not view.versions:
         empty = f"I answer questions about policy documents, but have none to use here yet. {how_to_add(reader)}"
-        await exchange.reply(Reply(text=empty if reader.person.member else NOTHING_FOR_GUESTS))
+        await exchange.reply(Reply(text=empty if reader.person.member else NOTHING_FOR_GUESTS, notes=privacy(exchange)))
         return
     names = ", ".join(first_few(sorted(version.name for version in view.versions.values()), MOST_NAMED))
     examples = await example_questions(view)
     text = f"I answer questions from {counted(len(view.versions), 'document')}, and show where it says so: {names}."
-    reply = Reply(text=text + ("\nTry asking:" if examples else ""), details=examples, notes=tips(reader))
+    reply = Reply(
+        text=text + ("\nTry asking:" if examples else ""), details=examples, notes=[*tips(reader), *privacy(exchange)]
+    )
     await exchange.reply(reply, holds=exchange.showing(documents))
+
+
+async def say_who_can_see(exchange: Exchange) -> None:
+    reader = exchange.reader
+    here = (
+        "Nobody else can open this conversation, though your organisation's admins may be able to export it."
+        if reader.is_alone
+        else "Everyone in this channel can read your question and my answer. Message me to ask privately."
+    )
+    not_kept = (
+        "When I recognise a report of harassment, fraud, violence or distress, I do not keep it or show it to anyone."
+    )
+    await exchange.reply(Reply(text=here, details=[*privacy(exchange), not_kept]))
+
+
+def privacy(exchange: Exchange) -> list[str]:
+    days, model = exchange.desk.settings.retention_days, exchange.desk.services.model
+    return [
+        f"I keep questions, with who asked, for {counted(days, 'day')}, where those who run me can read them. The "
+        "library's owners, and their channel, see unanswered and down-voted ones without names.",
+        f"Your question, your last few and your profile go to a language model, {model.name}."
+        if model
+        else "No question goes to a language model or any other service.",
+    ]
+
+
+async def say_hello(exchange: Exchange) -> None:
+    await exchange.reply(Reply(text="Hello! Ask me about a policy, or say “help” to see what I know."))
 
 
 def tips(reader: Reader) -> list[str]:
     command = reader.surface.traits.private_command
     privately = f"Message me, or use {command}, to ask privately." if command else "Message me to ask privately."
-    return [privately, "“list” shows all the documents.", *filter(None, [how_to_add(reader)])]
+    home = [] if reader.surface.traits.has_home else ["“home” shows your page."]
+    return [
+        privately,
+        *home,
+        "“list” shows all the documents, and “what's new?” the latest changes.",
+        *filter(None, [how_to_add(reader)]),
+    ]
 
 
 def how_to_add(reader: Reader) -> str:
@@ -88,7 +124,7 @@ def _about_a_cell(table: Table) -> str | None:
     cells = list(zip(table.rows[0], table.rows[1], strict=True))
     subject = next((cell for _, cell in cells[:2] if _is_label(cell) and not find_values(cell)), None)
     for header, cell in cells if subject else []:
-        value, label = parse_value(cell), re.sub(r"\s*\(.*\)", "", header)
+        value, label = parse_value(cell), header.partition("(")[0].strip()
         if isinstance(value, DateSpan) and value.day and label.casefold() == "date":
             return f"When is {subject}?"
         if isinstance(value, Contact):

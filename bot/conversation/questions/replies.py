@@ -8,19 +8,23 @@ from collections.abc import Sequence
 from bot.conversation.actions import Action, button
 from bot.conversation.messages import Button, Excerpt, Reference, Reply
 from bot.conversation.questions.finding import Finding
-from rag.answers import Answer, Citation
+from rag.answers import Citation
 from rag.library.view import LibraryView
 from rag.text.phrases import shortened
 
+CERTAIN = 0.7
+NOT_CERTAIN = "I am not certain that this answers your question. Please check the source."
 MOST_CHOICES = 10
 LONGEST_LABEL = 70
 NOTHING_FOR_GUESTS = "As a guest, you can ask only about documents posted where you ask, and I have none here."
+ONLY_FOR_YOUR_DETAILS = "Only you can see this, since it depends on what you have told me of yourself."
 ONLY_FOR_YOU = "Only you can see this, since people from another organisation are in this channel."
 
 
 def present(finding: Finding, turn_id: str, *, can_refer: bool, notes: Sequence[str] = ()) -> Reply:
     answer, reader = finding.answer, finding.reader
     is_shut_out = answer.status == "not_found" and not finding.view.versions and not reader.person.member
+    doubt = [NOT_CERTAIN] if answer.status == "answered" and answer.confidence < CERTAIN else []
     warnings = [finding.view.versions[each.version_id].warning for each in (*answer.citations, *answer.related)]
     return Reply(
         text=NOTHING_FOR_GUESTS if is_shut_out else answer.text,
@@ -28,9 +32,9 @@ def present(finding: Finding, turn_id: str, *, can_refer: bool, notes: Sequence[
         table=answer.table,
         details=answer.working,
         excerpts=[Excerpt(quote=each.quote, source=source_of([each], finding.view)) for each in answer.related],
-        notes=list(dict.fromkeys([*answer.notes, *filter(None, warnings), *finding.coming, *notes])),
+        notes=list(dict.fromkeys([*doubt, *answer.notes, *filter(None, warnings), *finding.notes, *notes])),
         sources=[source_of(group, finding.view) for group in by_passage(answer.citations)],
-        buttons=_buttons(answer, turn_id, can_refer),
+        buttons=_buttons(finding, turn_id, can_refer),
     )
 
 
@@ -55,13 +59,16 @@ def source_of(group: Sequence[Citation], view: LibraryView) -> Reference:
     return Reference(document=first.document, detail=", ".join(filter(None, parts)), link=version.link)
 
 
-def _buttons(answer: Answer, turn_id: str, can_refer: bool) -> list[Button]:
+def _buttons(finding: Finding, turn_id: str, can_refer: bool) -> list[Button]:
+    answer = finding.answer
     buttons = [
         button(shortened(choice.label, LONGEST_LABEL), Action.CHOOSE, turn_id, str(number))
         for number, choice in enumerate(answer.choices[:MOST_CHOICES])
     ]
     if any(citation.quote for citation in answer.citations):
         buttons.append(button("Show source", Action.SHOW_SOURCE, turn_id))
+    if finding.is_paraphrase:
+        buttons.append(button("Not my question", Action.SEARCH_DOCUMENTS, turn_id))
     if can_refer and answer.status != "clarify":
         buttons.append(button("Ask a person", Action.ASK_PERSON, turn_id))
     if answer.status == "answered":

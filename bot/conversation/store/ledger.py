@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from sqlalchemy import delete, false, select, update
 
 from bot.conversation.store.schema import replies, switches, unshared_files
 from rag.library.database import Database
+from rag.library.jobs import Job
 from rag.library.records import now
 from rag.library.schema import jobs
 
@@ -63,6 +64,18 @@ class Ledger:
         query = select(jobs.c.key).where(jobs.c.done == false(), wanted, jobs.c.created_at <= before).limit(1)
         async with self._database.read() as connection:
             return await connection.scalar(query) is not None
+
+    async def open_jobs(self, key_prefix: str, author: str, around: datetime, within: timedelta) -> list[Job]:
+        """One person's events of about that time, which still wait or run."""
+        query = select(jobs).where(
+            jobs.c.done == false(),
+            jobs.c.key.startswith(key_prefix, autoescape=True),
+            jobs.c.created_at.between(around - within, around + within),
+        )
+        async with self._database.read() as connection:
+            rows = await connection.execute(query)
+        found = (Job(row.key, row.lane, row.kind, row.payload, row.created_at, row.attempts) for row in rows)
+        return [job for job in found if job.payload.get("author") == author]
 
     async def corrections_on(self) -> bool:
         async with self._database.read() as connection:

@@ -59,6 +59,7 @@ votes = Table(
     Column("turn_id", Text, ForeignKey("turns.id", ondelete="CASCADE"), primary_key=True),
     Column("voter", Text, primary_key=True),
     Column("helpful", Boolean, nullable=False),
+    Column("reason", Text),
 )
 
 # A question sent to the owners. It outlives its turn, so that a reply reaches the asker whatever was removed since.
@@ -119,4 +120,34 @@ unshared_files = Table(
 
 switches = Table(
     "switches", metadata, Column("name", Text, primary_key=True), Column("enabled", Boolean, nullable=False)
+)
+
+profiles = Table(
+    "profiles",
+    metadata,
+    Column("person", Text, primary_key=True),
+    Column("office", Text, nullable=False),
+    Column("country", Text, nullable=False),
+    Column("employment", Text, nullable=False),
+)
+
+glossary = Table(
+    "glossary",
+    metadata,
+    Column("platform", Text, primary_key=True),
+    Column("word", Text, primary_key=True),
+    Column("meaning", Text, nullable=False),
+)
+
+# Only what differs from the usual: that a document is its uploader's, and is due some months after its last version.
+stewardships = Table(
+    "stewardships",
+    metadata,
+    Column("document_id", Text, ForeignKey("documents.id", ondelete="CASCADE"), primary_key=True),
+    Column("owner", Text),
+    Column("owner_name", Text),
+    Column("owner_address", JSON),
+    Column("review_on", Date),
+    Column("review_set_at", Moment),
+    Column("reminded_of", Date),
 )

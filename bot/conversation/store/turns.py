@@ -72,12 +72,14 @@ class Turns:
         async with self._database.write() as connection:
             await connection.execute(delete(turns).where(turns.c.id == turn_id))
 
-    async def vote(self, turn_id: str, voter: str, helpful: bool) -> None:
+    async def vote(self, turn_id: str, voter: str, helpful: bool, reason: str | None = None) -> None:
         """A person's later vote replaces their earlier one."""
-        vote = self._database.insert(votes).values(turn_id=turn_id, voter=voter, helpful=helpful)
+        vote = self._database.insert(votes).values(turn_id=turn_id, voter=voter, helpful=helpful, reason=reason)
         async with self._database.write() as connection:
             await connection.execute(
-                vote.on_conflict_do_update(index_elements=["turn_id", "voter"], set_={"helpful": helpful})
+                vote.on_conflict_do_update(
+                    index_elements=["turn_id", "voter"], set_={"helpful": helpful, "reason": reason}
+                )
             )
 
     async def first_outdated(self, live_versions: Collection[str], since: datetime) -> Turn | None:

@@ -8,7 +8,6 @@ from datetime import datetime
 
 from sqlalchemy import delete, insert, select
 
-from bot.conversation.store.question_key import question_key
 from bot.conversation.store.schema import verified_answers, verified_sources
 from rag.library.database import Database
 from rag.library.records import Visibility
@@ -65,7 +64,3 @@ class VerifiedAnswers:
 
     async def get(self, answer_id: str) -> VerifiedAnswer | None:
         return next((answer for answer in await self.all() if answer.id == answer_id), None)
-
-    async def to(self, question: str) -> list[VerifiedAnswer]:
-        asked = question_key(question)
-        return [answer for answer in await self.all() if asked and question_key(answer.question) == asked]

@@ -13,6 +13,7 @@ from rag.library.records import OPERATOR, Visibility, now
 
 TOO_LATE = "That question, or the document behind it, is no longer stored, so I cannot save an answer to it."
 LAPSES = "It lapses when the document behind the question changes, and goes only to those who may see that document."
+QUESTION_SHOWN = "Those who ask in other words see the question too. If it is personal, edit it on the home page."
 _FOR: dict[Visibility, str] = {
     "public": "for everyone",
     "private": "for the private channel where it was asked",
@@ -34,7 +35,7 @@ async def verify(exchange: Exchange, press: Press) -> None:
         published = not desk.surfaces[address.platform].traits.describes_places
     else:
         published = press.action == Action.VERIFY_FOR_ALL and referral.visibility == "direct"
-    sources = await _live_sources(exchange, turn)
+    sources = await live_sources(exchange, turn)
     place = place_of(address)
     # One a question: a later reply in the thread that is saved takes the place of an earlier one.
     verified = VerifiedAnswer(
@@ -44,7 +45,7 @@ async def verify(exchange: Exchange, press: Press) -> None:
     audience = _FOR["public" if published else verified.visibility]
     outcome = Reply(
         text=f"{reader.person.name} saved that as a verified answer, {audience}.",
-        notes=[LAPSES] if sources else [],
+        notes=[*[LAPSES] * bool(sources), *[QUESTION_SHOWN] * (press.action == Action.VERIFY_FOR_ALL)],
         buttons=[button("Withdraw", Action.UNVERIFY, verified.id)],
     )
     await exchange.settle(press, outcome)
@@ -64,7 +65,7 @@ async def standing_answers(exchange: Exchange) -> list[VerifiedAnswer]:
     return await visible_answers(desk, reader, current)
 
 
-async def _live_sources(exchange: Exchange, turn: Turn) -> frozenset[str]:
+async def live_sources(exchange: Exchange, turn: Turn) -> frozenset[str]:
     """Today's versions of what the bot's answer cited, or else of the document that came closest to answering."""
     cited = set() if turn.answer.status == "not_found" else set(turn.sources.values())
     document_ids = cited or set(filter(None, [turn.nearest_document]))
