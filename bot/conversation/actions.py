@@ -46,6 +46,7 @@ class Action(StrEnum):
     CLEAR_PROFILE = "clear_profile"
     REMOVE_NEW = "remove_new"
     REVIEWED = "reviewed"
+    CONFIRM_REMOVALS = "confirm_removals"
     CANCEL = "cancel"
 
 

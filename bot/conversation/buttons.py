@@ -6,7 +6,7 @@ from collections.abc import Awaitable, Callable
 
 from bot.conversation.actions import Action
 from bot.conversation.desk import Denied, Desk, Exchange
-from bot.conversation.documents import approvals, orders, reviews
+from bot.conversation.documents import approvals, orders, reviews, sources
 from bot.conversation.home import show_home
 from bot.conversation.messages import Home, HomeOpened, Press, Reply
 from bot.conversation.owners import answers, glossary, verifying
@@ -49,6 +49,7 @@ FLOWS: dict[str, Callable[[Exchange, Press], Awaitable[Home | None]]] = {
     Action.CLEAR_PROFILE: profiles.save,
     Action.REMOVE_NEW: orders.remove_new,
     Action.REVIEWED: reviews.reviewed_by_button,
+    Action.CONFIRM_REMOVALS: sources.confirm_removals,
     Action.CANCEL: orders.cancel,
 }
 CHANGES_WHAT_IS_LIVE = (Action.APPROVE, Action.REPLACE, Action.ROLL_BACK)

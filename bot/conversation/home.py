@@ -7,7 +7,7 @@ from datetime import timedelta
 
 from bot.conversation.actions import Action, button
 from bot.conversation.desk import Exchange
-from bot.conversation.documents import reviews
+from bot.conversation.documents import reviews, sources
 from bot.conversation.documents.names import current, summary
 from bot.conversation.documents.orders import HOW_TO_MANAGE, seen_by
 from bot.conversation.documents.receipts import approval_buttons
@@ -69,6 +69,7 @@ async def _for_owners(exchange: Exchange, documents: Sequence[DocumentInfo]) -> 
         _section("Waiting for approval", _approvals(documents)),
         _section("Failed uploads", await _failures(exchange)),
         *await _gaps(exchange, verified),
+        _section("Sources", await sources.source_items(exchange)),
         _section("Overdue for review", await reviews.overdue_items(exchange, documents)),
     ]
     week = HomeSection(

@@ -9,7 +9,7 @@ from contextlib import suppress
 from datetime import timedelta
 
 from bot.conversation.desk import Desk
-from bot.conversation.documents import removals, reviews
+from bot.conversation.documents import removals, reviews, sources
 from bot.conversation.owners import digest
 from bot.conversation.questions import corrections
 from bot.conversation.store.purge import purge_old
@@ -30,6 +30,7 @@ CANCEL_AGAIN_SECONDS = 0.5
 async def keep_house(desk: Desk, stop: asyncio.Event) -> None:
     chores = {
         asyncio.create_task(_repeat(stop, LOOK_SECONDS, 0, lambda: corrections.look_for_outdated(desk))),
+        asyncio.create_task(_repeat(stop, LOOK_SECONDS, 0, lambda: sources.look_for_summaries(desk))),
         asyncio.create_task(_repeat(stop, FORGET_SECONDS, 0, lambda: forget_old(desk))),
         asyncio.create_task(_repeat(stop, FORGET_SECONDS, FIRST_DIARY_SECONDS, lambda: keep_diary(desk))),
         asyncio.create_task(_warm_up(desk)),

@@ -14,7 +14,7 @@ from bot import logs
 from bot.conversation import buttons, router
 from bot.conversation.actions import opaque_id
 from bot.conversation.desk import TIDYING, Desk, reply_key
-from bot.conversation.documents import removals, reviews, uploads
+from bot.conversation.documents import removals, reviews, sources, uploads
 from bot.conversation.housekeeping import keep_house
 from bot.conversation.intake import place_of, take_in
 from bot.conversation.messages import (
@@ -71,6 +71,7 @@ CHORES: dict[str, Callable[[Desk, Job], Awaitable[None]]] = {
     troubles.SCRUBBING: troubles.scrub,
     NOTICE: _give_notice,
     TIDYING: _tidy,
+    sources.SUMMARY: sources.send_summary,
 }
 
 
