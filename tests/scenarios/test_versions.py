@@ -50,7 +50,7 @@ async def test_a_look_alike_does_not_let_someone_replace_anothers_document(offic
     (denial,) = await office.press(office.bob, receipt, "Yes, replace it")
     assert "Only the person who uploaded leave.md" in denial.text
     assert "Yes, replace it" in office.now(receipt).buttons
-    assert (await office.upload(office.ann, office.board, "leave-v3.md", leave_policy(5))).buttons == []
+    assert (await office.upload(office.olive, office.board, "leave-v3.md", leave_policy(5))).buttons == []
 
 
 async def test_a_later_policy_waits_for_its_day_and_answers_mention_it(office, monkeypatch):

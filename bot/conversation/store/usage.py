@@ -46,8 +46,8 @@ async def totals(database: Database, since: datetime, until: datetime | None = N
     asked = select(turns.c.status, func.count()).where(_between(since, until), turns.c.correction == false())
     voted = select(votes.c.helpful, func.count()).join(turns).where(_between(since, until))
     async with database.read() as connection:
-        statuses = Counter(dict((await connection.execute(asked.group_by(turns.c.status))).tuples().all()))
-        thumbs = Counter(dict((await connection.execute(voted.group_by(votes.c.helpful))).tuples().all()))
+        statuses = Counter(dict((await connection.execute(asked.group_by(turns.c.status))).all()))
+        thumbs = Counter(dict((await connection.execute(voted.group_by(votes.c.helpful))).all()))
     return Totals(statuses.total() - statuses["clarify"], statuses["answered"], thumbs[True], thumbs[False])
 
 
