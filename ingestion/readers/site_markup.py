@@ -22,6 +22,7 @@ TAG = re.compile(
     r"(`[^`\n]{1,200}`)|\{\{[<%][^{}]{0,500}[>%]\}\}|\{%[^{}]{0,500}%\}|\{[:#][^{}\n]{0,200}\}|(\{\{[^{}\n]{0,200}\}\})"
 )
 TAG_TITLE = re.compile(r"\b(?:title|summary|header)=\"([^\"]+)\"")
+TAG_NAME = re.compile(r"\"([^\"/.]+)\" ?[%>]")
 UNSHOWN = {"<del>": "</del>", "<s>": "</s>", "<strike>": "</strike>", "{%comment%}": "{%endcomment%}", "%%": "%%"}
 CALL_OUT = re.compile(r"(?:!!!|\?\?\?\+?|:{3,5}|> ?\[!\w+\][+-]?)(?: ?\{?[a-z][\w-]*\}?)?(?: ?\[?(.*?)\]?)?")
 TAB = re.compile(r'=== "(.+)"')
@@ -121,7 +122,12 @@ def _tag_text(tag: re.Match[str], page: Page) -> str:
         is_in_an_address = tag.string[max(tag.start() - 2, 0) : tag.start()] == "]("
         page.variables += not is_in_an_address
         return "…"
-    return f"\n{title[1]}\n" if (title := TAG_TITLE.search(tag[0])) else ""
+    if title := TAG_TITLE.search(tag[0]):
+        return f"\n{title[1]}\n"
+    # A tag in a sentence, with a name for its argument, is there to show that name.
+    name = TAG_NAME.search(tag[0])
+    is_inline = tag.string[max(tag.start() - 1, 0) : tag.start()] == " "
+    return name[1] if name and is_inline else ""
 
 
 def _shown_lines(text: str) -> Iterator[str]:

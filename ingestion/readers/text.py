@@ -96,6 +96,11 @@ def _continues(unit: Sequence[str], line: str, width: int) -> bool:
         # "…must not exceed\n30. Any more…" is a sentence that ends in a number.
         counted = item["marker"] not in BULLETS and item["marker"][:-1].isdigit() and item["marker"][:-1] != "1"
         return was_full and counted and not in_item and previous[-1].isalpha()
+    # An editor wraps early before a long Markdown link, or inside its label.
+    if previous.rfind("[") > previous.rfind("]") or (
+        text[0] == "[" and previous[-1].isalpha() and len(previous.split()) > 3
+    ):
+        return True
     if in_item and indent_of(line) > indent_of(unit[0]):
         is_heading = len(unit) == 1 and previous[0].isdigit() and could_be_heading(previous) and text[0].isupper()
         return not is_heading or (was_full and not previous.isupper())

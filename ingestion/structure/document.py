@@ -13,6 +13,7 @@ from ingestion.structure.headings import (
     demote_statements,
     drop_repeated_titles,
     find_headings,
+    join_division_titles,
     unlink_headings,
     with_paths,
 )
@@ -30,6 +31,7 @@ def structure(document: Document) -> Document:
         join_broken_lines,
         group_contacts,
         unlink_headings,
+        join_division_titles,
         drop_repeated_titles,
         find_headings,
         join_lists,

@@ -63,6 +63,23 @@ def unlink_headings(blocks: Sequence[Block]) -> list[Block]:
     return result
 
 
+def join_division_titles(blocks: Sequence[Block]) -> list[Block]:
+    """A division's number, such as "Chapter 5", on one line and its title on the next are one heading."""
+    result: list[Block] = []
+    for block in blocks:
+        last = result[-1] if result and result[-1].type == block.type == "heading" else None
+        if (
+            last
+            and DIVISION.fullmatch(last.text)
+            and (last.page, last.level) == (block.page, block.level)
+            and _style(block.text) in ("bold", "capitals")
+        ):
+            result[-1] = last.model_copy(update={"text": f"{last.text.rstrip(':.–—- ')}: {block.text}"})
+        else:
+            result.append(block)
+    return result
+
+
 def drop_repeated_titles(blocks: Sequence[Block]) -> list[Block]:
     """A section's title that is printed again at the top of its next page would end the subsection that runs on."""
     result: list[Block] = []
@@ -165,6 +182,7 @@ def with_paths(blocks: Sequence[Block]) -> list[Block]:
     """Gives each heading its depth, and each block the headings above it."""
     stack: list[_Open] = []
     clause_levels: dict[tuple[str, ...], int] = {}
+    has_numbered_list = False
     result = []
     for block, after in zip_longest(blocks, blocks[1:]):
         number = _number(block.text) if block.type == "heading" or CLAUSE.match(block.text) else ()
@@ -175,6 +193,7 @@ def with_paths(blocks: Sequence[Block]) -> list[Block]:
             result.append(block.model_copy(update={"level": level, "path": [heading.text for heading in stack]}))
             groups_clauses = not number and after is not None and CLAUSE.match(after.text) is not None
             stack.append(_Open(block.text, level, _style(block.text), block.level, number, groups_clauses))
+            has_numbered_list = False
             # Numbering starts again in each appendix.
             clause_levels = {parent: depth for parent, depth in clause_levels.items() if depth <= level}
             if len(number) > 1:
@@ -183,10 +202,23 @@ def with_paths(blocks: Sequence[Block]) -> list[Block]:
         if level and block.type == "paragraph" and not any(heading.number == number for heading in stack):
             # A clause without a title ends the titled clause before it.
             stack = [heading for heading in stack if heading.level < level or heading.groups_clauses]
+        if block.type == "list" and stack:
+            if _is_next_clause(block.text, stack[-1]) and not has_numbered_list:
+                stack.pop()
+            has_numbered_list |= block.text[0].isdigit()
         if block.table and stack and LEGEND.fullmatch(stack[-1].text):
             stack.pop()
         result.append(block.model_copy(update={"path": [heading.text for heading in stack]}))
     return result
+
+
+def _is_next_clause(text: str, heading: _Open) -> bool:
+    """Whether it is "3. …" under "2. Procedure": a clause with no title, which is not part of the one before."""
+    return (
+        len(heading.number) == 1
+        and heading.number[0].isdecimal()
+        and text.startswith(f"{int(heading.number[0]) + 1}. ")
+    )
 
 
 def _rank(style: str, stack: Sequence[_Open]) -> int:

@@ -270,3 +270,8 @@ def test_title_and_last_update():
     document = read(f"## Menu\n\nHome\n\n# Travel rules\n\n{BODY}\n\nLast updated: 3 March 2030")
     assert (document.title, document.updated) == ("Travel rules", date(2030, 3, 3))
     assert read(f"## 1. Purpose\n\n{BODY}", "gift_rules_2030_9f3a77.md").title == "gift rules 2030"
+
+
+def test_a_clause_without_a_title_is_not_part_of_the_titled_one_before():
+    document = read(f"## 1. Interest\n\n{BODY}\n\n2. {BODY}\n\n## 3. Steps\n\n3. {BODY}\n\n{BODY}\n\n4. {BODY}")
+    assert [block.path for block in document.blocks if block.type == "list"] == [[], ["3. Steps"], ["3. Steps"]]

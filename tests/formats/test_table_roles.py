@@ -33,6 +33,9 @@ def test_each_column_has_a_kind():
         (["Step|Hourly|Yearly", "1|20.10|41,808", "2|21.00|43,680"], [0]),
         (["From|To|Rate", "0|10,000|5%", "10,001|20,000|8%"], [0, 1]),
         (["Min|Max|Role", "$900.00|$950.00|Clerk", "$990.00|$1,200.00|Driver"], [2]),
+        (["Post|Code|Step|Pay", "Clerk|4100|1|20.10", "Clerk|4100|2|21.00", "Cook|4200|1|22.10"], [0, 2]),
+        (["Date|Day|Holiday", "1 May 2030|Wednesday|May Day", "9 October 2030|Wednesday|Harvest"], [0, 2]),
+        (["Range|1|2|3|Lowest step", "5|900|910|920|2", "6|950|960|970|1"], [0]),
         (["Team|Spend|Budget", "Sales|1,200|1,500", "Sales|1,900|2,500"], [0]),
     ],
 )
@@ -89,3 +92,35 @@ def test_a_wide_table_is_joined_unless_it_has_a_new_title(title, count):
     found = tables(read(f"Clerks\n\n{left}\n{title}\n\n{right}"))
     assert len(found) == count
     assert found[0].rows[2] == ["B", "200", "210", "220", "230"][: 7 - 2 * count]
+
+
+def test_the_first_groups_name_may_stand_in_the_header():
+    table = only(
+        "Cover|Cost|", "Gold plan|Firm|Staff", "Single|10|20", "Family|11|21", "Tin plan||", "Single|1|2", "Family|3|4"
+    )
+    assert sections(table)[::2] == [("Single", "Gold plan"), ("Single", "Tin plan")]
+
+
+def test_more_figures_under_a_small_title_borrow_the_header_above():
+    first = "<table><tr><td>Plan<td>Single<td>Family<tr><td>Gold<td>$10<td>$20<tr><td>Tin<td>$5<td>$9</table>"
+    more = "<p>Surcharges<table><tr><td>Smoker<td>$2<td>$3<tr><td>Spouse<td>$0<td>$5</table>"
+    assert labels(tables(read(first + more, "a.html"))[1]) == ["Plan", "Single", "Family"]
+
+
+def test_a_row_that_names_the_figures_under_it_starts_a_table():
+    rows = [
+        "Cover|Gold|",
+        "Visits|$30|",
+        "Scans|$90|",
+        "Drugs|At cost|",
+        "Your share|Weekly|Monthly",
+        "Single|$5|$20",
+        "Family|$9|$36",
+    ]
+    assert labels(tables(from_grid(*rows))[1]) == ["Your share", "Weekly", "Monthly"]
+
+
+def test_cards_with_the_same_labels_are_read_down():
+    rows = ["1 May|2 June|3 July", "Hours are due:|Hours are due:|Hours are due:", "20 April|21 May|22 June"]
+    document = from_grid(*rows, "Payslips go out:|Payslips go out:|Payslips go out:", "28 April|29 May|30 June")
+    assert document.blocks[1].text == "2 June\nHours are due:\n21 May\nPayslips go out:\n29 May"

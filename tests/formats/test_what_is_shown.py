@@ -274,6 +274,11 @@ def test_html_as_a_browser_shows_it(markup, expected):
         (":::tip\nAsk early.\n:::\n\n> [!NOTE]\n> Or late.", ["Ask early.", "Or late."]),
         ('{{% note %}}\nSee [pay]({{< ref "pay" >}}).{: .big}\n{{% /note %}}', ["See pay."]),
         ("{% comment %}\nNot yet.\n{% endcomment %}\n[TOC]\n\nType `{{ name }}`.", ["Type {{ name }}."]),
+        (
+            'Ask in {% channel "people-ops" %} or [the Help\nDesk]({% page "/desk" %}).',
+            ["Ask in people-ops or the Help Desk."],
+        ),
+        (f"# Chapter 5\n\n# Conduct\n\n{LONG}", ["Chapter 5: Conduct", LONG]),
         ("The cap is 40.[^1]\n\n[^1]: Net.", ["The cap is 40. [1]", "[1] Net."]),
         ("- [Pay](#pay)\n- [Leave](#leave)\n  - [Sick](#sick)\n\nCap £9.", ["Cap £9."]),
         ("## [Form](https://a.example/f)\n\nSign it.", ["Form", "Form (https://a.example/f)", "Sign it."]),

@@ -112,3 +112,27 @@ def test_a_title_over_several_lines_and_one_that_each_page_repeats():
     first = [head, (72, 190, "Booking", 13, "Helvetica-Bold"), *stacked(72, 210, [PROSE[:108], PROSE[109:]])]
     document = read(drawn(cover, first, [head, *stacked(72, 190, [PROSE[109:], PROSE[:108]])]))
     assert (document.title, document.blocks[-1].path[-2:]) == ("Staff travel guide", ["Hotels", "Booking"])
+
+
+def test_a_footer_with_its_page_number_in_a_box_goes():
+    def page(number):
+        def draw(canvas):
+            write(canvas, 72, 200, f"Rule {'ABC'[number]} holds.")
+            canvas.grid([72, 300, 340], [20, 40])
+            write(canvas, 76, 766, "The staff manual")
+            write(canvas, 306, 766, str(45 + number))
+
+        return draw
+
+    assert texts(read(drawn(*map(page, range(3))))) == ["Rule A holds.", "Rule B holds.", "Rule C holds."]
+
+
+def test_a_dash_in_the_next_cell_is_not_part_of_a_figure():
+    lines = [(72, 100, "Post"), (200, 100, "Hourly"), (300, 100, "Monthly")]
+    for y, post, hourly, monthly in (
+        (114, "Clerk", "20.50", "3,500"),
+        (128, "Cook", "21.00 -", ""),
+        (142, "Aide", "19.00", "3,300"),
+    ):
+        lines += [(72, y, post), (200, y, hourly), (300, y, monthly)]
+    assert tables(read(drawn(lines)))[0].rows[2] == ["Cook", "21.00", "-"]

@@ -148,3 +148,28 @@ def test_ticks_in_a_font_of_symbols():
     for y, name, marks in ((115, "Dental", "✓✗"), (130, "Optical", "✓✓"), (145, "Travel", "✗✗")):
         rows += [(72, y, name), (200, y, marks[0], 10, "ZapfDingbats"), (300, y, marks[1], 10, "ZapfDingbats")]
     assert tables(read(rows))[0].rows[1] == ["Dental", "✓", "✗"]
+
+
+@pytest.mark.parametrize("legend", ["in words", "by samples", None])
+def test_a_cells_colour_is_read_only_with_a_legend(legend):
+    def page(canvas):
+        for y, colour, meaning in ((100, "red", "closed"), (120, "green", "half day")):
+            canvas.setFillColor(colour)
+            canvas.rect(172, TOP - y - 20, 100, 20, stroke=0, fill=1)
+            if legend == "by samples":
+                canvas.rect(72, TOP - y - 102, 10, 10, stroke=0, fill=1)
+            canvas.setFillGray(0)
+            if legend:
+                write(canvas, 88, y + 100, meaning if legend == "by samples" else f"{colour} = {meaning}")
+        canvas.grid([72, 172, 272], [TOP - y for y in (80, 100, 120, 140)])
+        for x, y, text in (
+            (76, 94, "Office"),
+            (176, 94, "Eve"),
+            (76, 114, "Leeds"),
+            (76, 134, "York"),
+            (176, 134, "Tom"),
+        ):
+            write(canvas, x, y, text)
+
+    expected = [["Leeds", "closed"], ["York", "Tom (half day)"]] if legend else [["Leeds", ""], ["York", "Tom"]]
+    assert tables(read(page))[0].rows[1:] == expected

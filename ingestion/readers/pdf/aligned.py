@@ -37,6 +37,7 @@ def tabulate(lines: list[Line], page: Page) -> Grid | None:
     cells = _header_cells(lines[:depth], columns, rules, page.number)
     start = max((cell.row + cell.rows for cell in cells), default=0)
     placed = [_place(line, columns) for line in lines[depth:]]
+    _move_stray_dashes(placed, len(columns))
     for row, members in enumerate(group_lines(lines[depth:], placed, rules), start):
         for column in sorted({column for index in members for column in placed[index]}):
             words = [word for index in members if column in placed[index] for word in placed[index][column].words]
@@ -107,6 +108,18 @@ def _place(line: Line, columns: Sequence[Box]) -> Placed:
             column = covered(phrase, columns)[0]
             placed[column] = Phrase.of(placed[column].words + phrase.words) if column in placed else phrase
     return placed
+
+
+def _move_stray_dashes(placed: list[Placed], width: int) -> None:
+    """A spreadsheet sets a dash at the left of its cell, right against the figure in the cell before."""
+    for line, below in zip(placed, [*placed[1:], {}], strict=False):
+        for column, phrase in sorted(line.items(), reverse=True):
+            if len(phrase.words) != 2 or phrase.words[1].text != "-" or column + 1 == width:
+                continue
+            figure, dash = (Phrase.of([word]) for word in phrase.words)
+            # A range that wraps ends in a dash too, but its next line has no label.
+            if figure.is_figure and column and (0 in below or not below) and line.get(column + 1, dash).text == "-":
+                line[column], line[column + 1] = figure, dash
 
 
 def _parted(phrase: Phrase, columns: Sequence[Box]) -> list[Phrase]:

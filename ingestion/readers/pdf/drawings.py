@@ -64,9 +64,10 @@ def add_drawings(page: Page, source: pypdfium2.PdfPage, frame: Frame) -> Sketch:
             across.append(Rule(box.y, box.left, box.right))
         else:
             down.append(Rule(box.x, box.top, box.bottom))
-    for shades in sketch.shades.values():
+    for colour, shades in sketch.shades.items():
         for box in _outermost(place(shades)):
             if box.area < page.width * page.height / 2:
+                page.fills.append((box, colour))
                 across += [Rule(y, box.left, box.right, shading=True) for y in (box.top, box.bottom)]
                 down += [Rule(x, box.top, box.bottom, shading=True) for x in (box.left, box.right)]
     page.across = [rule for rule in merge_rules(across, SNAP, JOIN) if rule.end - rule.start >= MIN_RULE_LENGTH]
@@ -92,7 +93,7 @@ class Sketch:
 
     def __init__(self) -> None:
         self.strokes: list[Corners] = []
-        self.shades: dict[bytes, list[Corners]] = {}
+        self.shades: dict[str, list[Corners]] = {}
         self.curves: list[Corners] = []
         self.pictures: list[Corners] = []
         self.paints: list[Paint] = []
@@ -145,7 +146,8 @@ class Sketch:
         _draw_mode(drawn, *self._integer_slots[:2])
         filled, stroked = self._integers[:2]
         _fill_colour(drawn, *self._integer_slots)
-        shade = bytes(self._integers) if filled and self._integers[3] and min(self._integers[:3]) < WHITE else None
+        is_shaded = filled and self._integers[3] and min(self._integers[:3]) < WHITE
+        shade = bytes(self._integers[:3]).hex().upper() if is_shaded else None
         if filled and self._integers[3] > OPAQUE:
             self.paints.append(Paint(corners, len(self.depths), tuple(self._integers[:3])))
         is_box = stroked and CHECK_BOX[0] < width < CHECK_BOX[1] and abs(width - height) < 1

@@ -100,6 +100,8 @@ class Page:
     """Slanted and curved strokes, which tell a chart from a table."""
     pictures: list[Box] = field(default_factory=list)
     ocr: bool = False
+    fills: list[tuple[Box, str]] = field(default_factory=list)
+    """Shaded rectangles, each with its colour in hex digits."""
     links: list[tuple[Box, str]] = field(default_factory=list)
     stamp: str = ""
     """The text of its watermarks and stamps."""

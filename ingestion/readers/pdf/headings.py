@@ -24,6 +24,8 @@ SMALLER = 0.85
 MIN_BODY_LETTERS = 200
 DECIMAL_NUMBER = re.compile(r"\d+(?:\.\d+)+|\d{1,2}[a-z]\.")
 NOT_A_HEADING = re.compile(r"@|://|www\.|[,;]$|^(?:note|source)s?:.", re.IGNORECASE)
+RULE = re.compile(r"\b(?:must|shall) be\b")
+"""A rule in large type is still a rule, and a heading is never quoted."""
 FIELD = re.compile(r": [^:\d]*\d")
 
 
@@ -87,6 +89,8 @@ def _is_heading(paragraph: Paragraph, following: Paragraph | Grid | None, body: 
     is_larger = first.style.size >= (LARGER_BY_OCR if first.ocr else LARGER) * body.size
     is_display = first.style.size >= MUCH_LARGER * body.size
     if NOT_A_HEADING.search(text) or text.removeprefix(first.marker).strip()[:1].islower():
+        return False
+    if len(words) > MAX_PLAIN_TITLE_WORDS and RULE.search(text) and not text.endswith("?"):
         return False
     if FIELD.search(text) and not (is_display or (first.marker and (is_larger or first.style.bold))):
         return False

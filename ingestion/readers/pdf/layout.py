@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from ingestion.readers.pdf.columns import in_reading_order
+from ingestion.readers.pdf.fills import explain_fills
 from ingestion.readers.pdf.flows import Piece, written_tables
 from ingestion.readers.pdf.geometry import Box, Page, Rule, Style, Word, bounds
 from ingestion.readers.pdf.grid import Cell, Grid
@@ -63,6 +64,9 @@ def lay_out(page: Page) -> Sheet:
         column = Box(*bounds(pieces))
         for item in _read_down(pieces, page):
             items.append(_summarise(item, column, page, leaders) if isinstance(item, Line) else item)
+    tables = [item for item in items if isinstance(item, Grid)]
+    if tables and page.fills:
+        explain_fills(page, tables, [it for it in phrases if not any(table.holds(it) for table in tables)])
     for word in words:
         if word.turned:
             items.append(_summarise(Line.of([Phrase.of([word])]), Box(*bounds([word])), page, []))

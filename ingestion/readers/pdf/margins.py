@@ -91,9 +91,19 @@ def _is_title(copies: list[tuple[Sheet, Item]], sheets: Sequence[Sheet]) -> bool
 def _signature(item: Item) -> str:
     """The text without the numbers that may count pages."""
     text = PAGE_LABEL.sub("", item.text)
-    if isinstance(item, TextLine):
+    if isinstance(item, TextLine) or _is_boxed_line(item):
         text = re.sub(r"\d+", "", text)
     return "".join(text.casefold().split())
+
+
+def _is_boxed_line(item: Item) -> bool:
+    """A footer whose page number has a box of its own looks like a table."""
+    return (
+        isinstance(item, Grid)
+        and item.row_count == 1
+        and sum(cell.text.isdecimal() for cell in item.cells) == 1
+        and item.column_count < 4
+    )
 
 
 def _is_running(copies: list[tuple[Sheet, Item]], pages: int) -> bool:
@@ -120,7 +130,7 @@ def _differ_only_by_page(a: Item, b: Item, height: float) -> bool:
     )
     return (
         at_edge
-        and plain
+        and (plain or _is_boxed_line(a))
         and all(number + b.page - a.page in second and not _is_year(number, a.page) for number in first - second)
     )
 
