@@ -14,9 +14,11 @@ from sqlalchemy import URL
 from sqlalchemy.exc import DBAPIError
 
 from bot.answerers import build_engine, pick_encoders, pick_model
+from bot.catalog.migrations import migrate
 from bot.checks import Check
 from bot.conversation.store.purge import purge_versions
 from bot.settings import Settings
+from ingestion.jobs import Jobs
 from ingestion.pipeline import Pipeline
 from ingestion.sources.schedule import Syncer
 from ingestion.sources.store import Sources
@@ -27,9 +29,7 @@ from rag.errors import PolicybotError, Unavailable
 from rag.library.catalog import Catalog
 from rag.library.database import Database, drivers_words, parse_url, sqlite_url
 from rag.library.index.base import Index, index_name
-from rag.library.jobs import Jobs
 from rag.library.library import Library
-from rag.library.migrations import migrate
 from rag.library.options import make_data_folder
 from rag.library.postgres import UNBOUND, is_unbound
 from rag.library.records import MEMBER

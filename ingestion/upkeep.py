@@ -9,6 +9,7 @@ from contextlib import nullcontext
 from datetime import date
 
 from ingestion.chores import repeat, run_until
+from ingestion.jobs import Job, Jobs
 from ingestion.pipeline import Pipeline, quietly
 from ingestion.reading import PARSER_VERSION
 from ingestion.worker import Worker
@@ -16,7 +17,6 @@ from rag.cache import Cache
 from rag.errors import Refusal
 from rag.library import schema
 from rag.library.indexer import in_use
-from rag.library.jobs import Job, Jobs
 from rag.library.library import Library
 from rag.library.records import OPERATOR
 from rag.library.snapshot import Snapshot, Stored, having

@@ -13,8 +13,8 @@ from functools import partial
 from typing import Any, TypeVar
 
 from ingestion.chores import cancel_all
+from ingestion.jobs import Job, Jobs, Lane
 from rag.errors import PolicybotError, Unavailable
-from rag.library.jobs import Job, Jobs, Lane
 from rag.library.records import now
 
 log = logging.getLogger(__name__)

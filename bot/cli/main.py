@@ -8,7 +8,7 @@ import sys
 
 import typer
 
-from bot.cli import ask, docs, doctor, evaluate, ingest, read, report, serve, sources, stores, teams
+from bot.cli import ask, docs, doctor, evaluate, faq, ingest, read, report, serve, sources, stores, teams
 from bot.cli.common import err, printable
 from rag.errors import PolicybotError
 
@@ -24,6 +24,7 @@ app.command()(ingest.ingest)
 app.command()(ask.ask)
 app.command()(read.read)
 app.add_typer(docs.app, name="docs")
+app.add_typer(faq.app, name="faq")
 app.add_typer(sources.app, name="sources")
 app.command()(sources.sync)
 app.command()(report.report)

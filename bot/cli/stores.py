@@ -37,18 +37,18 @@ def report_rebuild(name: str, done: int, total: int) -> None:
 
 
 async def _backup(file: Path) -> int:
+    from bot.catalog.backup import back_up
     from bot.settings import load_settings
     from bot.wiring import open_database
-    from rag.library.backup import back_up
 
     async with open_database(load_settings()) as database:
         return await back_up(database, file)
 
 
 async def _restore(file: Path, replace: bool) -> int:
+    from bot.catalog import backup
     from bot.settings import load_settings
     from bot.wiring import catalog_url, open_services
-    from rag.library import backup
 
     settings = load_settings()
     url = catalog_url(settings)

@@ -12,7 +12,7 @@ from bot.conversation.messages import Home, HomeOpened, Press, Reply
 from bot.conversation.owners import answers, glossary, verifying
 from bot.conversation.questions import asking, corrections, feedback, profiles, quotations, referrals
 from bot.conversation.router import wait_for_removals
-from rag.library.jobs import Job
+from ingestion.jobs import Job
 
 # A flow that returns a page has it shown in place of the home page.
 FLOWS: dict[str, Callable[[Exchange, Press], Awaitable[Home | None]]] = {

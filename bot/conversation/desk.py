@@ -27,9 +27,9 @@ from bot.conversation.store.threads import Threads
 from bot.conversation.store.turns import Turns
 from bot.conversation.store.verified import VerifiedAnswers
 from bot.conversation.surface import RateLimited, Surface
+from ingestion.jobs import Job
 from ingestion.worker import Later
 from rag.errors import Refusal, Unavailable
-from rag.library.jobs import Job
 from rag.library.records import DocumentInfo, now
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from bot.conversation import intents
 from bot.conversation.desk import REMOVAL_PREFIX, Desk
 from bot.conversation.messages import Address, Event, FileRemoved, FileShared, Message, PlaceChanged, Press
 from bot.conversation.store.threads import Thread
-from rag.library.jobs import Lane
+from ingestion.jobs import Lane
 from rag.library.records import now, place_key
 
 # Two messages this close may be one question.

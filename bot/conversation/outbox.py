@@ -11,10 +11,10 @@ from bot.conversation.messages import Address, Reply
 from bot.conversation.pacing import Pacer
 from bot.conversation.store.ledger import Ledger
 from bot.conversation.surface import RateLimited, Surface
+from ingestion.jobs import Job, Jobs
 from ingestion.worker import Later
 from rag.documents import Record
 from rag.errors import Refusal, Unavailable
-from rag.library.jobs import Job, Jobs
 
 NOTICE = "notice"
 NOT_WORTH_A_JOB_SECONDS = 0.05

@@ -13,8 +13,8 @@ from bot.conversation.intake import above_key, place_of, upload_key
 from bot.conversation.messages import Message, Reply
 from bot.conversation.questions import asking, corrections, feedback, joining, profiles, referrals, troubles
 from bot.conversation.questions.help import greet, say_hello, say_who_can_see
+from ingestion.jobs import Job
 from ingestion.worker import Later
-from rag.library.jobs import Job
 from rag.library.records import now
 
 SHORTEST_WAIT = 0.1

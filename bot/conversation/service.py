@@ -32,9 +32,9 @@ from bot.conversation.outbox import NOTICE, Notice, running_job
 from bot.conversation.owners import digest
 from bot.conversation.questions import corrections, troubles
 from bot.conversation.surface import RateLimited, Surface
+from ingestion.jobs import Busy, Job, Lane
 from ingestion.worker import ABANDON_AFTER, Later, Worker
 from rag.errors import PolicybotError, Unavailable
-from rag.library.jobs import Busy, Job, Lane
 from rag.library.records import now
 
 if TYPE_CHECKING:

@@ -9,6 +9,7 @@ from contextlib import suppress
 from datetime import timedelta
 
 from ingestion.chores import repeat, run_until
+from ingestion.jobs import Job, Jobs
 from ingestion.pipeline import Pipeline
 from ingestion.sources.base import SourceError
 from ingestion.sources.options import SourceOptions
@@ -16,7 +17,6 @@ from ingestion.sources.records import Source
 from ingestion.sources.store import SourceGone, Sources
 from ingestion.sources.syncing import Outcome, Sync, Watcher
 from ingestion.worker import Worker, leased
-from rag.library.jobs import Job, Jobs
 from rag.library.records import now
 from rag.metrics import SOURCE_FAILING, SOURCE_SUCCESS
 

@@ -13,11 +13,11 @@ from sqlalchemy import event, text
 from typer import Typer
 from typer.testing import CliRunner
 
+from bot.catalog.backup import back_up, restore
 from bot.cli import stores
 from bot.settings import Settings
 from bot.wiring import open_database, open_services
 from rag.errors import PolicybotError, Unavailable
-from rag.library.backup import back_up, restore
 from rag.library.records import MEMBER, OPERATOR, now
 from rag.library.schema import jobs, metadata
 from tests.support.servers import free_port
@@ -26,7 +26,7 @@ from tests.support.uploads import CountingEmbedder, found, upload
 OPEN_ON_CUE = """
 import asyncio, sys, alembic.command
 from rag.library.database import Database, parse_url
-from rag.library.migrations import migrate
+from bot.catalog.migrations import migrate
 
 async def main():
     database = Database(parse_url(sys.argv[1]))

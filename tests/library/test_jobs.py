@@ -9,10 +9,10 @@ import pytest
 from sqlalchemy import event, select
 
 from ingestion import worker
+from ingestion.jobs import LANES, Busy
 from ingestion.worker import CRASHED, MAX_ATTEMPTS, Later, Pace, Worker
 from rag.errors import Refusal, Unavailable
 from rag.library import schema
-from rag.library.jobs import LANES, Busy
 from tests.support.waiting import until
 
 

@@ -8,8 +8,8 @@ import pytest
 import trustme
 from sqlalchemy import text
 
+from bot.catalog.backup import back_up
 from rag.errors import PolicybotError, Unavailable
-from rag.library.backup import back_up
 from tests.support.servers import UNPRIVILEGED, Postgres, running
 from tests.support.uploads import found, upload
 

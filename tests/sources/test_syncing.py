@@ -8,12 +8,12 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import update
 
+from bot.catalog.backup import back_up, restore
 from ingestion.sources.folder import Folder
 from ingestion.sources.schema import source_items, sources
 from ingestion.sources.store import SourceGone
 from ingestion.sources.syncing import Watcher
 from rag.errors import Unavailable
-from rag.library.backup import back_up, restore
 from rag.library.records import MEMBER, OPERATOR, Audience, now
 from tests.support.uploads import found, leave_policy, statuses, upload, write_policies
 

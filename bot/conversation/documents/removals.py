@@ -13,8 +13,8 @@ from bot.conversation.intake import place_of, take_in, upload_prefix
 from bot.conversation.messages import Attachment, FileRemoved, PlaceChanged, Reply
 from bot.conversation.questions import corrections
 from bot.conversation.surface import RateLimited
+from ingestion.jobs import Job
 from rag.errors import Refusal
-from rag.library.jobs import Job
 from rag.library.records import OPERATOR, Withdrawal, now, place_key
 
 # Slack allows about 100 look-ups of files a minute, and uploads need them too.

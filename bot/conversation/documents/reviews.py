@@ -16,8 +16,8 @@ from bot.conversation.messages import Address, Button, HomeItem, Press, Reply
 from bot.conversation.owners.notices import tell_owners
 from bot.conversation.recall import recall_document, require_manager
 from bot.conversation.store.stewardships import Stewardship
+from ingestion.jobs import Job
 from rag.errors import Refusal
-from rag.library.jobs import Job
 from rag.library.records import LOCAL, OPERATOR, DocumentInfo, now, platform_of
 from rag.text.phrases import first_few, shortened, spelled
 from rag.text.values import DateSpan, find_values

@@ -10,9 +10,9 @@ from bot.conversation.actions import Action, button, opaque_id, two_ids
 from bot.conversation.desk import Denied, Desk, Exchange
 from bot.conversation.messages import Address, Button, HomeItem, Press, Reply
 from ingestion.changes import describe_changes
+from ingestion.jobs import Job
 from ingestion.sources.records import LABELS, News, Source, Standing, Summary, tally
 from rag.errors import Refusal
-from rag.library.jobs import Job
 from rag.library.records import LOCAL, MEMBER
 from rag.text.phrases import counted, first_few, shortened
 

@@ -13,8 +13,8 @@ from bot.conversation.messages import Address, FileShared, Reply
 from bot.conversation.questions import corrections
 from bot.conversation.store.threads import Thread
 from bot.conversation.surface import Download, FileRefusal, RateLimited
+from ingestion.jobs import Job
 from rag.errors import PolicybotError, Refusal
-from rag.library.jobs import Job
 from rag.library.records import Upload
 
 NOT_A_LIBRARY_CHANNEL = "I only take documents from the library's own channels, so I have not read that file."

@@ -11,8 +11,8 @@ from bot.conversation.messages import Address, Place, Reply
 from bot.conversation.owners.gaps import find_gaps, in_words
 from bot.conversation.owners.notices import ways_to_owners
 from bot.conversation.store.usage import Miss, misses, totals
+from ingestion.jobs import Job
 from ingestion.worker import Later
-from rag.library.jobs import Job
 from rag.library.records import Audience, now, platform_of
 from rag.text.phrases import shortened, spelled
 

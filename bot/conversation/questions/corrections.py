@@ -19,7 +19,7 @@ from bot.conversation.questions.finding import Finding, Query, find_within
 from bot.conversation.questions.replies import present
 from bot.conversation.store.question_key import question_key
 from bot.conversation.store.turns import Turn
-from rag.library.jobs import Job
+from ingestion.jobs import Job
 from rag.library.records import OPERATOR, now
 from rag.text.phrases import shortened
 

@@ -9,8 +9,8 @@ from bot.conversation.desk import Desk, reply_key
 from bot.conversation.intake import QUICK, message_prefix
 from bot.conversation.messages import Message
 from bot.conversation.questions.profiles import is_about_profile
+from ingestion.jobs import Job
 from ingestion.worker import Later
-from rag.library.jobs import Job
 from rag.library.records import now
 
 # How long a message without a question mark waits for more: if it is worded as a question, and if it is not.

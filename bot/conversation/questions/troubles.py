@@ -14,9 +14,9 @@ from bot.conversation.outbox import running_job
 from bot.conversation.questions.finding import Finding, Query, find_within
 from bot.conversation.questions.replies import by_passage, source_of
 from bot.conversation.surface import RateLimited
+from ingestion.jobs import Job
 from ingestion.worker import Later
 from rag.errors import Unavailable
-from rag.library.jobs import Job
 from rag.text.words import stems, word_set
 
 SCRUBBING = "scrubbing"

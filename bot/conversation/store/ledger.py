@@ -8,8 +8,8 @@ from datetime import datetime, timedelta
 from sqlalchemy import delete, false, select, update
 
 from bot.conversation.store.schema import replies, switches, unshared_files
+from ingestion.jobs import Job
 from rag.library.database import Database
-from rag.library.jobs import Job
 from rag.library.records import now
 from rag.library.schema import jobs
 

@@ -9,8 +9,8 @@ from sqlalchemy import delete, select
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from bot.conversation.store import schema
+from ingestion.jobs import KEEP_FINISHED
 from rag.library.database import Database
-from rag.library.jobs import KEEP_FINISHED
 from rag.library.records import now
 
 

@@ -9,7 +9,7 @@ from typing import Literal
 from sqlalchemy import select
 
 from bot.conversation.store.schema import threads
-from rag.library.batching import Batcher
+from ingestion.batching import Batcher
 from rag.library.database import Database
 from rag.library.records import now
 

@@ -19,7 +19,7 @@ from rag.encoders.base import Vectors
 from rag.errors import Unavailable
 from rag.library.database import require_space
 from rag.library.index.base import DENSE, ENTRY, KEYWORDS, MAX_ENTRIES, NUMBER, Match, Point, Sparse
-from rag.library.presence import try_lock
+from rag.library.locks import try_lock
 
 log = logging.getLogger(__name__)
 Result = TypeVar("Result")

@@ -5,17 +5,9 @@ from __future__ import annotations
 from pathlib import Path
 from uuid import uuid4
 
-from filelock import BaseFileLock, FileLock, Timeout
+from filelock import BaseFileLock
 
-
-def try_lock(path: Path) -> BaseFileLock | None:
-    """The lock, now held, or None if another holds it."""
-    lock = FileLock(path, blocking=False, thread_local=False)
-    try:
-        lock.acquire()
-    except Timeout:
-        return None
-    return lock
+from rag.library.locks import try_lock
 
 
 class Presence:

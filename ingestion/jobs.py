@@ -13,12 +13,12 @@ from typing import Any, Literal, get_args
 from sqlalchemy import ColumnElement, and_, delete, false, func, or_, select, true, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from ingestion.batching import Batcher
+from ingestion.presence import Presence
 from rag.errors import Unavailable
-from rag.library.batching import Batcher
 from rag.library.catalog import storable
 from rag.library.database import Database
 from rag.library.options import LibraryOptions
-from rag.library.presence import Presence
 from rag.library.records import now
 from rag.library.schema import jobs
 from rag.metrics import QUEUE_DEPTH

@@ -13,10 +13,10 @@ from pathlib import Path
 from sqlalchemy import ColumnElement, LargeBinary, Table, delete, func, inspect, or_, select, true, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
+from bot.catalog.migrations import migrate, stored_revision
 from rag.errors import PolicybotError
 from rag.library.catalog import new_id
 from rag.library.database import Damaged, Database, sqlite_url
-from rag.library.migrations import migrate, stored_revision
 from rag.library.records import now
 from rag.library.schema import documents, jobs, library, metadata
 from rag.text.phrases import counted

@@ -1,0 +1,1 @@
+"""The catalog as a whole, with the tables of all three packages: its migrations and backups."""
