@@ -17,10 +17,10 @@ from pathlib import Path
 from benchmarks import answering, ingesting, serving
 from benchmarks.corpus import Filler, count_chunks
 from benchmarks.measure import HEADER, Row
+from bot.answerers import pick_encoders
 from bot.settings import Settings
 from bot.wiring import CATALOG_FILE, Services, open_services
 from rag.answers import Question
-from rag.encoders.bert import BertCrossEncoder, BertEmbedder
 
 PARTS = ("answer", "ingest", "search", "size", "serve", "help")
 QUESTIONS_AT_SIZE = 20
@@ -33,7 +33,8 @@ class Bench:
         self._work = work
         # The defaults, whatever the environment says: embedded stores and no language model.
         self._settings = Settings.model_construct()
-        self._encoders = (BertEmbedder(self._settings), BertCrossEncoder(self._settings))
+        embedder, _, cross_encoder = pick_encoders(self._settings)
+        self._encoders = (embedder, cross_encoder)
 
     async def answer(self) -> list[Row]:
         async with self._library() as services:

@@ -84,8 +84,10 @@ def _recorded(services: Services) -> Iterator[list[Callable[[], object]]]:
         calls.append(partial(method, *arguments))
         return method(*arguments)
 
+    methods = [(services.embedder, "embed_queries"), (services.cross_encoder, "score")]
+    methods += [(services.sentence_encoder, name) for name in ("embed_queries", "embed_passages")]
     with ExitStack() as stack:
-        for encoder, name in ((services.embedder, "embed_queries"), (services.cross_encoder, "score")):
+        for encoder, name in methods:
             stack.enter_context(patch.object(encoder, name, partial(record, getattr(encoder, name))))
         yield calls
 

@@ -10,7 +10,7 @@ import numpy as np
 from bot.wiring import Services
 from rag.documents import Block, Chunk, Document
 from rag.encoders.base import Vectors
-from rag.library.embedding import text_digest
+from rag.library.contents import text_digest
 from rag.library.records import MEMBER, OPERATOR, Upload
 from rag.library.view import Content
 
@@ -18,7 +18,8 @@ CHUNKS_A_DOCUMENT = 100
 CHUNKS_A_SECTION = 2
 PRIVATE_EVERY = 10
 """So that a member's search has something to filter out."""
-NOISE = 0.03
+NOISE = 0.6
+"""The length of what is added to a filler's vector."""
 
 
 async def contents(services: Services) -> AsyncIterator[Content]:
@@ -61,7 +62,7 @@ class Filler:
             upload = Upload(document.name, b"", "slack:PUBLIC")
             if number % PRIVATE_EVERY == 0:
                 upload = Upload(document.name, b"", "slack:PRIVATE", "private")
-            await services.library.intake.commit(upload, draft.digest, draft)
+            await services.pipeline.intake.commit(upload, draft.digest, draft)
 
     def _text(self, length: int, random: np.random.Generator) -> str:
         return " ".join([self.words[n] for n in random.integers(len(self.words), size=length).tolist()])
@@ -80,5 +81,5 @@ class Filler:
 
     def _vectors(self, random: np.random.Generator) -> Vectors:
         near = self.vectors[random.integers(len(self.vectors), size=(2, CHUNKS_A_DOCUMENT))].mean(axis=0)
-        vectors = near + random.normal(0, NOISE, near.shape)
+        vectors = near + random.normal(0, NOISE / near.shape[1] ** 0.5, near.shape)
         return np.asarray(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), np.float32)

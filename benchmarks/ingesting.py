@@ -9,7 +9,7 @@ import pypdfium2
 from benchmarks.corpus import contents
 from benchmarks.measure import Cost, Row, measured
 from bot.wiring import Services
-from rag.library.embedding import worth_embedding
+from ingestion.embedding import worth_embedding
 from rag.library.records import OPERATOR, Upload
 
 

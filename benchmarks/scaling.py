@@ -11,20 +11,21 @@ from pathlib import Path
 
 from rich.console import Console
 
-from benchmarks.measure import HEADER, Cost, Row, measured
+from benchmarks.measure import HEADER, Cost, Row, mean, measured
 from bot.cli.ingest import ingest_paths
 from bot.settings import Settings
-from bot.wiring import open_services
+from bot.wiring import Services, open_services
 from ingestion.sources.kinds import new_source
 from rag.encoders.base import Embedder
+from rag.encoders.bert import BertEmbedder
 
 GROWTH, ALLOWED_GROWTH = 10, 12
 UNCHANGED_SHARE = 0.05
 
 
-def write_policies(folder: Path, count: int) -> Path:
+def write_policies(folder: Path, count: int, part: int = 0) -> Path:
     """Each is a few lines long. Longer ones would hide what the library itself spends on a file."""
-    for number in range(count):
+    for number in range(part * count, (part + 1) * count):
         path = folder / f"site-{number // 50}" / f"leave-{number}.md"
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text(f"# Leave at site {number}\n\n## Annual leave\n\nStaff get {20 + number % 11} days a year.\n")
@@ -36,21 +37,31 @@ def defaults(data_dir: Path) -> Settings:
 
 
 async def ingesting(work: Path, count: int, embedder: Embedder) -> list[Row]:
-    async def twice(count: int) -> list[Cost]:
-        folder, costs = write_policies(work / f"files-{count}", count), list[Cost]()
-        async with open_services(defaults(work / f"library-{count}"), embedder) as services:
-            for _ in range(2):
-                with measured(costs, children=True):
-                    assert await ingest_paths(services, [folder], Console(file=io.StringIO()))
-        return costs
+    """The large folder goes in a tenth at a time, by turns with small ones, so that both meet the same conditions."""
 
-    await twice(2)  # Starts the reading process and loads the embedder, which would flatter the larger run.
-    few, many = await twice(count // GROWTH), await twice(count)
+    async def ingest(services: Services, folder: Path, costs: list[Cost]) -> None:
+        with measured(costs, children=True):
+            assert await ingest_paths(services, [folder], Console(file=io.StringIO()))
+
+    folders = [write_policies(work / f"files-{part}", count // GROWTH, part) for part in range(GROWTH)]
+    async with open_services(defaults(work / "warm"), embedder) as services:
+        # Starts the reading process and loads the embedder, which would flatter the larger library.
+        await ingest(services, write_policies(work / "first", 2), [])
+    few, many = [], []
+    async with open_services(defaults(work / "large"), embedder) as large:
+        for _ in range(2):
+            alone, together = list[Cost](), list[Cost]()
+            for part, folder in enumerate(folders):
+                await ingest(large, folder, together)
+                async with open_services(defaults(work / f"small-{part}"), embedder) as services:
+                    await ingest(services, folder, alone)
+            few.append(mean(alone))
+            many.append(Cost(sum(cost.wall for cost in together), sum(cost.cpu for cost in together)))
     rows = []
-    for what, small, large in zip(("Ingesting", "Ingesting again, unchanged,"), few, many, strict=True):
-        ratio, baseline = large.over(small), f"{count // GROWTH:,} files: {small}"
+    for what, small, whole in zip(("Ingesting", "Ingesting again, unchanged,"), few, many, strict=True):
+        ratio, baseline = whole.over(small), f"{count // GROWTH:,} files: {small}"
         rows.append(
-            Row(f"{what} {count:,} files", large, baseline, ratio, f"{ALLOWED_GROWTH}×", ratio.wall <= ALLOWED_GROWTH)
+            Row(f"{what} {count:,} files", whole, baseline, ratio, f"{ALLOWED_GROWTH}×", ratio.wall <= ALLOWED_GROWTH)
         )
     return rows
 
@@ -74,8 +85,8 @@ PARTS = {"ingest": ingesting, "folder": partial(syncing, "folder"), "rclone": pa
 
 
 async def _report(work: Path, count: int, parts: list[str]) -> None:
-    async with open_services(defaults(work / "empty")) as services:
-        embedder = services.embedder
+    # Without the second embedder, which would only add the same time to each new file.
+    embedder = BertEmbedder(defaults(work))
     print(HEADER, flush=True)
     for part in parts:
         for row in await PARTS[part](work, count, embedder):

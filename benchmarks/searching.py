@@ -16,7 +16,7 @@ from qdrant_client import QdrantClient
 from benchmarks.corpus import contents
 from benchmarks.measure import Cost, Row, measured, percentile
 from bot.wiring import Services
-from rag.library.embedding import text_digest
+from rag.library.contents import text_digest
 from rag.library.index.base import Sparse
 from rag.library.index.keywords import passage_keywords, query_keywords
 from rag.library.records import MEMBER

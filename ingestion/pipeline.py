@@ -15,6 +15,8 @@ from typing import Literal
 from ingestion.archives import Member, documents_in
 from ingestion.changes import describe_changes
 from ingestion.chunking import chunk_document
+from ingestion.embedding import embed_chunks
+from ingestion.intake import Draft, Intake, find_twin
 from ingestion.isolation import read_isolated
 from ingestion.options import ReadingOptions
 from ingestion.reading import PARSER_VERSION
@@ -22,9 +24,7 @@ from rag.documents import Chunk, Document
 from rag.encoders.base import Embedder
 from rag.errors import Refusal
 from rag.library.catalog import new_id, storable
-from rag.library.contents import Packed
-from rag.library.embedding import Embeddings, embed_chunks
-from rag.library.intake import Draft, find_twin
+from rag.library.contents import Embeddings, Packed
 from rag.library.library import Library
 from rag.library.records import LOCAL, Status, Upload
 from rag.library.schema import versions
@@ -71,6 +71,7 @@ def quietly(stage: Stage, done: int, total: int) -> None:
 class Pipeline:
     def __init__(self, library: Library, embedder: Embedder, options: ReadingOptions) -> None:
         self._library = library
+        self.intake = Intake(library.catalog, library.contents)
         self._embedder = embedder
         self._options = options
 
@@ -152,7 +153,7 @@ class Pipeline:
         digest = await asyncio.to_thread(lambda: sha256(upload.data).hexdigest())
         which = (upload.place, upload.identity)
         lineage = (await library.catalog.about(named(*which))).find(*which)
-        if await library.intake.is_cancelled(upload):
+        if await self.intake.is_cancelled(upload):
             return Receipt("cancelled")
         if upload.source and lineage and lineage.versions[-1].digest == digest:
             return await self._receipt(lineage.versions[-1].id, is_new=False)
@@ -160,7 +161,7 @@ class Pipeline:
         copies = [stored for stored in holders.stored.values() if stored.digest == digest]
         if lineage is None and upload.place == LOCAL and not upload.source and (copy := _local_copy(holders, copies)):
             return await self._receipt(copy.id, is_new=False)
-        if (twin := find_twin(lineage, upload, digest)) and (known := await library.intake.commit(upload, digest)):
+        if (twin := find_twin(lineage, upload, digest)) and (known := await self.intake.commit(upload, digest)):
             # A job that is run again after a crash gives the receipt that it would have given.
             is_retry = twin.file_ids == (upload.file_id,)
             return await self._receipt(known, is_new=is_retry or twin.state == "pending")
@@ -173,7 +174,7 @@ class Pipeline:
         draft = await self.draft(digest, document, chunks, await self.embed(chunks, like, progress))
         async with library.indexer.ahead(draft.version_id, chunks, draft.vectors):
             with timed("publish"):
-                version_id = await library.intake.commit(upload, digest, draft)
+                version_id = await self.intake.commit(upload, digest, draft)
         if version_id != draft.version_id:
             await library.indexer.drop([draft.version_id])
             return await self._receipt(version_id, is_new=False)
@@ -192,7 +193,7 @@ class Pipeline:
                     original = await self._library.contents.original(stored.id)
                     earlier = await read_isolated(original, upload.name, self._options)
             if earlier and earlier.model_copy(update={"name": document.name}) == document:
-                return stored.id if stored is last else await self._library.intake.commit(upload, stored.digest)
+                return stored.id if stored is last else await self.intake.commit(upload, stored.digest)
         return None
 
     async def _receipt(self, version_id: str | None, *, is_new: bool, document: Document | None = None) -> Receipt:

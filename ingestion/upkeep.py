@@ -106,12 +106,12 @@ class Upkeep:
         is_searched = any(each.id == stored.id for each in in_use(await self._about(stored.id), date.today()))
         if document == reading.document and chunks == reading.chunks:
             vectors = await pipeline.embed(chunks, None, quietly) if is_searched and not stored.embedded else None
-            await library.intake.confirm_reading(stored, PARSER_VERSION, vectors)
+            await pipeline.intake.confirm_reading(stored, PARSER_VERSION, vectors)
             return
         vectors = await pipeline.embed(chunks, stored, quietly) if is_searched else {}
         draft = await pipeline.draft(stored.digest, document, chunks, vectors)
         async with library.indexer.ahead(draft.version_id, chunks, vectors) if is_searched else nullcontext():
-            await library.intake.replace_reading(stored, original, draft)
+            await pipeline.intake.replace_reading(stored, original, draft)
 
     async def _about(self, version_id: str) -> Snapshot:
         return await self._library.catalog.about(having(schema.versions.c.id == version_id))

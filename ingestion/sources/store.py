@@ -17,10 +17,9 @@ from ingestion.sources.records import Known, News, Source, Standing, Summary
 from ingestion.sources.schema import source_items, source_news, sources
 from rag.errors import PolicybotError
 from rag.library.catalog import new_id, storable
-from rag.library.intake import source_removal
 from rag.library.library import Library
 from rag.library.records import now
-from rag.library.removal import note_removal
+from rag.library.removal import note_removal, source_removal
 from rag.library.schema import documents, versions
 from rag.library.snapshot import Lineage
 

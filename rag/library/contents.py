@@ -7,16 +7,21 @@ import zlib
 from collections import OrderedDict, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from hashlib import blake2b
 
 import numpy as np
 from sqlalchemy import bindparam, delete, insert, select, tuple_
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from rag.documents import Chunk, Document
+from rag.encoders.base import Vectors
 from rag.library.database import Database
-from rag.library.embedding import DIGEST_BYTES, Embeddings
 from rag.library.schema import chunks, contents, embeddings
 
+Embeddings = dict[bytes, Vectors]
+"""By the digest of the text embedded."""
+
+DIGEST_BYTES = 16
 # Parsed, a document takes about five times this much memory.
 CACHED_JSON_BYTES = 40 * 1024 * 1024
 STORED_FLOAT = np.dtype("<f2")
@@ -145,6 +150,10 @@ class Contents:
         # The newest does not count, or one long table would push out everything else on each use.
         while self._recent_bytes - reading.json_bytes > CACHED_JSON_BYTES:
             self._recent_bytes -= self._recent.popitem(last=False)[1].json_bytes
+
+
+def text_digest(chunk: Chunk) -> bytes:
+    return blake2b(chunk.search_text.encode(errors="replace"), digest_size=DIGEST_BYTES).digest()
 
 
 def _unpack(packed: Packed) -> Reading:

@@ -13,8 +13,7 @@ from functools import lru_cache
 from rag.documents import Chunk
 from rag.encoders.base import Embedder, Vectors
 from rag.errors import Unavailable
-from rag.library.contents import Contents
-from rag.library.embedding import Embeddings, text_digest
+from rag.library.contents import Contents, Embeddings, text_digest
 from rag.library.index.base import Index, Match, Point
 from rag.library.index.keywords import passage_keywords, query_keywords
 from rag.library.records import now

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Collection, Sequence
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from itertools import takewhile
 
 from sqlalchemy import delete, select, update
@@ -18,7 +18,6 @@ from rag.library.contents import Contents
 from rag.library.database import Database
 from rag.library.index.base import Index
 from rag.library.indexer import KEYWORDS_ONLY, Indexer
-from rag.library.intake import Intake, document_removal, file_removal, mark_renewed, note_place
 from rag.library.live_view import LiveView
 from rag.library.records import (
     LOCAL,
@@ -32,7 +31,7 @@ from rag.library.records import (
     place_key,
     platform_of,
 )
-from rag.library.removal import PurgeHook, delete_versions, note_removal
+from rag.library.removal import PurgeHook, delete_versions, document_removal, file_removal, note_removal
 from rag.library.schema import documents, failures, files, places, removals, versions
 from rag.library.snapshot import Lineage, Snapshot, Stored
 from rag.library.view import Content, LibraryView, Version
@@ -54,7 +53,6 @@ class Library:
         self.catalog = Catalog(database, embedder.name)
         self.contents = Contents(database, embedder.name)
         self.indexer = Indexer(index, self.contents, embedder)
-        self.intake = Intake(self.catalog, self.contents)
         self.purge_hooks: list[PurgeHook] = []
         self._database = database
         self._cache = cache
@@ -243,6 +241,22 @@ class Library:
                 await self.indexer.index.discard_unused()
         except Unavailable as error:
             log.warning("A removed document's vectors are left for the next sweep: %s", error)
+
+
+async def note_place(
+    catalog: Catalog, connection: AsyncConnection, place: str, visibility: Visibility, known_at: datetime
+) -> None:
+    """Older news does not overwrite newer."""
+    values = {"visibility": visibility, "known_at": known_at}
+    statement = catalog.database.insert(places).values(key=place, **values)
+    await connection.execute(
+        statement.on_conflict_do_update(index_elements=["key"], set_=values, where=places.c.known_at <= known_at)
+    )
+
+
+async def mark_renewed(connection: AsyncConnection, document_id: str) -> None:
+    """A document that gets a new live version is in use again, even if another had superseded it."""
+    await connection.execute(update(documents).filter_by(id=document_id).values(superseded_by=None, changed_at=now()))
 
 
 def _describe(snapshot: Snapshot, lineage: Lineage, audience: Audience, today: date | None) -> DocumentInfo | None:

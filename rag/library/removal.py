@@ -8,13 +8,26 @@ from datetime import date
 from sqlalchemy import delete, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
-from rag.library.catalog import Catalog
+from rag.library.catalog import Catalog, digest_of
 from rag.library.records import now
 from rag.library.schema import documents, removals, versions
 from rag.library.snapshot import Lineage, Snapshot
 
 PurgeHook = Callable[[AsyncConnection, Collection[str]], Awaitable[None]]
 """Deletes what was derived from some versions, in the transaction that deletes them."""
+
+
+def document_removal(place: str, identity: str) -> str:
+    return digest_of("document", place, identity)
+
+
+def file_removal(scope: str, file_id: str) -> str:
+    """`scope` is a place, or a whole platform."""
+    return digest_of("file", scope, file_id)
+
+
+def source_removal(source: str) -> str:
+    return digest_of("source", source)
 
 
 async def note_removal(catalog: Catalog, connection: AsyncConnection, key: str) -> None:

@@ -40,6 +40,7 @@ def own_environment():
         for name in (*PROXIES, "NO_PROXY", *BUNDLES):
             os.environ.pop(name, None)
             os.environ.pop(name.lower(), None)
+        os.environ["POLICYBOT_SECOND_EMBEDDER"] = "none"
         yield
 
 

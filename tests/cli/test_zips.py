@@ -11,7 +11,8 @@ def export(days):
         archive.writestr("HR/plan.md", b"# Parking (DRAFT)\n\nDRAFT\n\nParking is free.\n")
 
 
-def test_each_document_in_a_zip_is_taken_or_refused_by_itself(policybot, tmp_path):  # noqa: F811
+def test_each_document_in_a_zip_is_taken_or_refused_by_itself(policybot, monkeypatch):  # noqa: F811
+    monkeypatch.setenv("POLICYBOT_SECOND_EMBEDDER", "none")
     export(20)
     code, out, err = policybot("ingest", "export.zip")
     assert (code, err) == (1, "export.zip: blank.pdf: It is empty.\n")

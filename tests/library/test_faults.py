@@ -52,7 +52,9 @@ class Office:
 
 
 @pytest.fixture
-async def office():
+async def office(monkeypatch):
+    # The bots then share the embedder of the test's own process.
+    monkeypatch.setenv("POLICYBOT_SECOND_EMBEDDER", "none")
     async with LoopbackSlack() as slack:
         yield Office(slack)
 

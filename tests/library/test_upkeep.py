@@ -10,9 +10,9 @@ from qdrant_client import AsyncQdrantClient
 from bot.settings import Settings
 from bot.wiring import open_services
 from ingestion import pipeline, upkeep
+from ingestion.embedding import EMBEDDED_ROW_GROUPS
 from rag.errors import Unavailable
 from rag.library import database, indexer
-from rag.library.embedding import EMBEDDED_ROW_GROUPS
 from rag.library.index import base, server
 from rag.library.records import MEMBER
 from tests.support.uploads import CountingEmbedder, found, leave_policy, upload
@@ -184,13 +184,13 @@ async def test_a_shared_index_is_filled_once_spares_uploads_under_way_and_mends_
     client = AsyncQdrantClient(location=":memory:")
     monkeypatch.setattr(server, "connect", lambda options: client)
     one, other = [await start(qdrant_url="http://127.0.0.1") for _ in range(2)]
-    commit = one.library.intake.commit
+    commit = one.pipeline.intake.commit
 
     async def sweep_then_commit(*arguments):
         await other.upkeep.catch_up()
         return await commit(*arguments)
 
-    monkeypatch.setattr(one.library.intake, "commit", sweep_then_commit)
+    monkeypatch.setattr(one.pipeline.intake, "commit", sweep_then_commit)
     version = (await upload(one, 20)).version
     assert await entries(other) == {version.id}
     assert "20 days" in await found(other)

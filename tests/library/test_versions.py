@@ -6,6 +6,7 @@ from datetime import date, timedelta
 import pytest
 
 from rag.errors import PolicybotError, Refusal
+from rag.library import catalog as catalog_module
 from rag.library.records import MEMBER, Audience, now
 from tests.support.uploads import HR, found, leave_policy, statuses, upload
 
@@ -161,3 +162,19 @@ async def test_a_name_that_no_database_can_hold_is_made_storable(services):
 
     assert receipt.version.name == "caf\\udce9.md"
     assert await services.library.places() == {HR: "public"}
+
+
+async def test_an_upload_reads_no_other_document_from_the_catalog(services, monkeypatch):
+    """Or ingesting a folder would take the square of its size."""
+    for number in range(3):
+        await upload(services, number, name=f"{number}.md")
+    sizes, load = [], catalog_module.load_lineages
+
+    async def counting(*arguments):
+        lineages = await load(*arguments)
+        sizes.append(len(lineages))
+        return lineages
+
+    monkeypatch.setattr(catalog_module, "load_lineages", counting)
+    outcomes = [(await upload(services, days)).outcome for days in (20, 20, 25)]
+    assert outcomes == ["added", "unchanged", "replaced"] and max(sizes) == 1

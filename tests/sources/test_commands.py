@@ -9,7 +9,9 @@ from tests.support.uploads import write_policies
 
 
 @pytest.fixture
-def run(policybot):  # noqa: F811
+def run(policybot, monkeypatch):  # noqa: F811
+    monkeypatch.setenv("POLICYBOT_SECOND_EMBEDDER", "none")
+
     def printed(*arguments, code=0):
         outcome, out, err = policybot(*arguments)
         assert outcome == code, out + err

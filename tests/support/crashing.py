@@ -17,7 +17,7 @@ STEPS = {
     "half indexed": lambda services: (services.library.indexer.index, "add"),
     "indexed": lambda services: (services.library.indexer.index, "flush"),
     "half committed": lambda services: (services.library.contents, "store"),
-    "committed": lambda services: (services.library.intake, "commit"),
+    "committed": lambda services: (services.pipeline.intake, "commit"),
 }
 
 
@@ -37,7 +37,7 @@ async def take_uploads(services):
 
 def die_after(step, settings):
     async def work():
-        async with open_services(Settings(**settings)) as services:
+        async with open_services(Settings(**settings, second_embedder="none")) as services:
             part, name = STEPS[step](services)
             method = getattr(part, name)
 

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 
 from bot.conversation.actions import Action, button, opaque_id, two_ids
 from bot.conversation.desk import Denied, Desk, Exchange
-from bot.conversation.messages import Address, Button, HomeItem, Press, Reply
+from bot.conversation.messages import Button, HomeItem, Press, Reply
+from bot.conversation.owners.notices import ways_to_owners
 from ingestion.changes import describe_changes
 from ingestion.jobs import Job
 from ingestion.sources.records import LABELS, News, Source, Standing, Summary, tally
@@ -28,21 +29,24 @@ MOST_URGENT_FIRST = ("changed", "refused", "removed", "held", "added")
 
 async def look_for_summaries(desk: Desk) -> None:
     """A sync may have run in another process, or at the command line."""
-    if _owners_channel(desk) or _owners(desk):
+    if any(surface.address_of(each) for surface in desk.surfaces.values() for each in _recipients(desk)):
         for summary in await desk.services.sources.summaries():
             await desk.services.jobs.add(f"{SUMMARY}:{summary.id}", "background", SUMMARY, {"summary": summary.id})
 
 
 async def send_summary(desk: Desk, job: Job) -> None:
-    """In the owners' channel, or else to each owner who is named in the settings."""
-    sources, channel = desk.services.sources, _owners_channel(desk)
+    """It is composed anew after each wait, so that it never shows a document that has been removed meanwhile."""
+    sources = desk.services.sources
     for summary in await sources.summaries():
         if summary.id == job.payload["summary"]:
-            for address in [channel] if channel else _owners(desk):
-                try:
-                    await _send(desk, summary, address, is_channel=channel is not None)
-                except Refusal as refusal:
-                    log.warning("Cannot tell the owners of a sync: %s", refusal)
+            for address, _ in await ways_to_owners(desk):
+                key = opaque_id(SUMMARY, summary.id, address.place)
+                if await desk.outbox.sent(address, key) is None:
+                    await desk.outbox.await_turn(address, key)
+                    try:
+                        await desk.outbox.send(address, await _worded(desk, summary), key)
+                    except Refusal as refusal:
+                        log.warning("Cannot tell the owners of a sync: %s", refusal)
             await sources.forget_summary(summary.id)
 
 
@@ -67,21 +71,15 @@ async def confirm_removals(exchange: Exchange, press: Press) -> None:
     await exchange.settle(press, Reply(text=f"{exchange.reader.person.name} removed the {removed} that had vanished."))
 
 
-async def _send(desk: Desk, summary: Summary, address: Address, *, is_channel: bool) -> None:
-    surface, key = desk.surfaces[address.platform], opaque_id(SUMMARY, summary.id, address.place)
-    if not is_channel and not (await surface.person(address.place, address)).member:
-        return
-    await desk.outbox.await_turn(address, key)
-    # Others read this than the members of a source's own channel, so of that one there are only counts.
-    is_open = summary.source.place == LOCAL and not (is_channel and (await surface.place(address)).shared)
-    source = summary.source
-    reply = Reply(text=f"I synced {_name(source) if is_open else f'source {source.id}'}: {tally(summary.news)}.")
+async def _worded(desk: Desk, summary: Summary) -> Reply:
+    """An owner need not be in a source's own channel, so of such a source there are only counts."""
+    source, is_open = summary.source, summary.source.place == LOCAL
+    text = f"I synced {_name(source) if is_open else f'source {source.id}'}: {tally(summary.news)}."
+    buttons = []
     if any(each.what == "held" for each in summary.news):
-        standing = await desk.services.sources.standing(source)
-        held = "Most of its documents vanished at once, so I keep them until an owner says that they are gone."
-        reply = Reply(text=f"{reply.text} {held}", buttons=_removal_buttons(standing) if is_open else [])
-    details = await _lines(desk, summary.news) if is_open else []
-    await desk.outbox.send(address, reply.model_copy(update={"details": details}), key)
+        text += " Most of its documents vanished at once, so I keep them until an owner says that they are gone."
+        buttons = _removal_buttons(await desk.services.sources.standing(source))
+    return Reply(text=text, details=await _lines(desk, summary.news), buttons=buttons) if is_open else Reply(text=text)
 
 
 async def _lines(desk: Desk, news: Sequence[News]) -> list[str]:
@@ -132,14 +130,5 @@ async def _readable(exchange: Exchange, sources: Sequence[Source]) -> set[str]:
     return {LOCAL} | await exchange.desk.access.readable(exchange.reader, {each.place for each in sources} - {LOCAL})
 
 
-def _owners_channel(desk: Desk) -> Address | None:
-    return next(iter(_addresses(desk, desk.settings.owners_channel)), None)
-
-
-def _owners(desk: Desk) -> list[Address]:
-    """Only Slack lets a bot write to someone of whom it knows nothing but the id."""
-    return _addresses(desk, desk.settings.owners)
-
-
-def _addresses(desk: Desk, ids: Sequence[str]) -> list[Address]:
-    return [address for each in ids for surface in desk.surfaces.values() if (address := surface.address_of(each))]
+def _recipients(desk: Desk) -> list[str]:
+    return [*desk.settings.owners_channel, *desk.settings.owners]

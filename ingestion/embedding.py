@@ -5,23 +5,15 @@ from __future__ import annotations
 import asyncio
 from collections import Counter
 from collections.abc import Callable, Sequence
-from hashlib import blake2b
 
 from rag.documents import Chunk
-from rag.encoders.base import Embedder, Vectors
+from rag.encoders.base import Embedder
+from rag.library.contents import Embeddings, text_digest
 
-Embeddings = dict[bytes, Vectors]
-"""By the digest of the text embedded."""
-
-DIGEST_BYTES = 16
 # Later rows of a table mean what its first rows mean. They differ in names and figures, which BM25 finds.
 EMBEDDED_ROW_GROUPS = 8
 # A question's own embedding waits for at most one batch.
 BATCH = 16
-
-
-def text_digest(chunk: Chunk) -> bytes:
-    return blake2b(chunk.search_text.encode(errors="replace"), digest_size=DIGEST_BYTES).digest()
 
 
 def worth_embedding(chunks: Sequence[Chunk]) -> list[Chunk]:

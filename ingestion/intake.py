@@ -11,11 +11,12 @@ from sqlalchemy.ext.asyncio import AsyncConnection
 
 from rag.documents import Document
 from rag.errors import Refusal
-from rag.library.catalog import Catalog, digest_of, new_id, storable
-from rag.library.contents import Contents, Packed
-from rag.library.embedding import Embeddings
-from rag.library.records import Upload, Visibility, now, platform_of
-from rag.library.schema import documents, embeddings, failures, files, places, removals, versions
+from rag.library.catalog import Catalog, new_id, storable
+from rag.library.contents import Contents, Embeddings, Packed
+from rag.library.library import mark_renewed, note_place
+from rag.library.records import Upload, now, platform_of
+from rag.library.removal import document_removal, file_removal, source_removal
+from rag.library.schema import documents, embeddings, failures, files, removals, versions
 from rag.library.snapshot import Lineage, Stored, named
 
 # A source knows nothing of its channel, so whatever chat has said of that stands.
@@ -45,19 +46,6 @@ class Draft:
         }
 
 
-def document_removal(place: str, identity: str) -> str:
-    return digest_of("document", place, identity)
-
-
-def file_removal(scope: str, file_id: str) -> str:
-    """`scope` is a place, or a whole platform."""
-    return digest_of("file", scope, file_id)
-
-
-def source_removal(source: str) -> str:
-    return digest_of("source", source)
-
-
 def find_twin(lineage: Lineage | None, upload: Upload, digest: str) -> Stored | None:
     """The version that this upload would only repeat. Raises `Refusal` if its uploader may not replace the document."""
     if lineage is None:
@@ -73,17 +61,6 @@ def find_twin(lineage: Lineage | None, upload: Upload, digest: str) -> Stored | 
             "If yours is another document, give it another name."
         )
     return None
-
-
-async def note_place(
-    catalog: Catalog, connection: AsyncConnection, place: str, visibility: Visibility, known_at: datetime
-) -> None:
-    """Older news does not overwrite newer."""
-    values = {"visibility": visibility, "known_at": known_at}
-    statement = catalog.database.insert(places).values(key=place, **values)
-    await connection.execute(
-        statement.on_conflict_do_update(index_elements=["key"], set_=values, where=places.c.known_at <= known_at)
-    )
 
 
 class Intake:
@@ -165,11 +142,6 @@ class Intake:
         )
         await self._contents.store(connection, draft.version_id, upload.data, draft.packed)
         await self._contents.store_embeddings(connection, draft.version_id, draft.vectors)
-
-
-async def mark_renewed(connection: AsyncConnection, document_id: str) -> None:
-    """A document that gets a new live version is in use again, even if another had superseded it."""
-    await connection.execute(update(documents).filter_by(id=document_id).values(superseded_by=None, changed_at=now()))
 
 
 async def _move_up(connection: AsyncConnection, twin: Stored, upload: Upload) -> None:
