@@ -13,7 +13,7 @@ from rag.tables.check import Signs, is_exact, limits, read_signs, strength
 from rag.tables.plan import Plan, make_plan
 from rag.tables.render import render, render_missing
 from rag.tables.request import Request
-from rag.tables.sheets import Sheet, Sheets
+from rag.tables.sheets import Sheet, sheet_of
 
 MOST_FOUND, MOST_TABLES = 10, 40
 MOST_TERMS = 80
@@ -23,9 +23,6 @@ LEAST_STRENGTH = 0.6
 
 
 class TableAnswerer:
-    def __init__(self, _encoder: object = None) -> None:
-        self._sheets = Sheets()
-
     def propose(self, ask: Ask, passages: Sequence[Passage], contents: Mapping[str, Content]) -> Proposal | None:
         """`passages` are the search's candidates, best first, and `contents` their versions, by id."""
         found = self.consider(ask, passages, contents)
@@ -61,9 +58,9 @@ class TableAnswerer:
             blocks, (start, end) = content.document.blocks, passage.chunk.blocks
             near = range(max(start - 1, 0), min(end + 1, len(blocks)))
             for number in (number for number in near if blocks[number].table):
-                if (sheet := self._sheets.get(content, number)) not in ranks:
+                if (sheet := sheet_of(content, number)) not in ranks:
                     for kin in sheet.kin[:MOST_TABLES] if len(ranks) < MOST_TABLES else [number]:
-                        ranks.setdefault(self._sheets.get(content, kin), rank)
+                        ranks.setdefault(sheet_of(content, kin), rank)
         return {sheet: rank for sheet, rank in ranks.items() if sheet.rows}
 
 

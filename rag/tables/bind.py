@@ -56,7 +56,7 @@ class Pick:
 class Binder:
     def __init__(self, request: Request, sheet: Sheet) -> None:
         self._request, self._sheet = request, sheet
-        terms = _terms_for(request, sheet)
+        terms = terms_for(request, sheet)
         self._wording = request.wording if terms == request.terms else Wording(terms, SYNONYMS)
         self._titled: dict[int, float] = {}
 
@@ -162,7 +162,7 @@ def _merge(said: dict[int, float], more: Iterable[tuple[int, float]]) -> None:
         said[place] = max(said.get(place, 0), quality)
 
 
-def _terms_for(request: Request, sheet: Sheet) -> tuple[Term, ...]:
+def terms_for(request: Request, sheet: Sheet) -> tuple[Term, ...]:
     """Under the title "AB pay scale", the code AB-7 means the row that is numbered 7."""
     words = {term.word.upper() for title in sheet.titles for term in read_terms(title)}
     terms = list(request.terms)

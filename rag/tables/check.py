@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from typing import NamedTuple
 
 from rag.question.wants import supplies
 from rag.tables.bind import Pick
 from rag.tables.dating import span_of
 from rag.tables.match import dates_meet
 from rag.tables.plan import Plan
-from rag.tables.request import PER_PERIOD
+from rag.tables.request import MEASURES, PER_PERIOD, is_light
 from rag.tables.terms import Term, read_terms, years_in
 from rag.text.words import word_set
 
@@ -22,44 +22,24 @@ _INTRODUCES = word_set("for in on at as during with which what many who is am i'
 _SIDES = word_set("above below outside before after")
 
 
-@dataclass(frozen=True)
-class Signs:
-    """What speaks for and against a plan that ignores no limit."""
+class Signs(NamedTuple):
+    """What speaks for and against a plan that ignores no limit. docs/tables.md explains each."""
 
     base: float
     bound: float
-    """The logarithm of the weight of the terms that chose its rows and columns."""
     stray: float
-    """The share of the question that nothing accounts for."""
     unsaid: float
-    """The share of the row's name that was not said."""
-    all_rows: float
-    """Stray words where no row is named, so that one of them may be a row that is not there."""
-    all_columns: float
-    """The same, where no column is named."""
     rank: float
-    """The logarithm of the table's place in the search."""
     crowd: float
-    """The logarithm of the number of rows, where no list was asked for."""
     rival: float
-    """How near another table came, with another answer."""
 
 
-WEIGHTS = Signs(
-    base=1.17,
-    bound=0.86,
-    stray=-1.65,
-    unsaid=-1.18,
-    all_rows=-1.02,
-    all_columns=-0.62,
-    rank=-0.66,
-    crowd=-0.8,
-    rival=-1.35,
-)
+WEIGHTS = Signs(base=1.36, bound=0.78, stray=-1.46, unsaid=-1.15, rank=-0.76, crowd=-0.61, rival=-1.01)
+"""As scripts/fit_table_weights.py prints them."""
 
 
 def strength(signs: Signs) -> float:
-    return 1 / (1 + math.exp(-sum(a * b for a, b in zip(astuple(signs), astuple(WEIGHTS), strict=True))))
+    return 1 / (1 + math.exp(-sum(a * b for a, b in zip(signs, WEIGHTS, strict=True))))
 
 
 def strays(plan: Plan) -> list[int]:
@@ -89,7 +69,7 @@ def limits(plan: Plan, picks: Sequence[Pick]) -> list[Term]:
         else:
             stops = request.cues.get(place) in ("difference", "percent", "average") and term.stem not in stems
         ignored += [term] * (stops and place not in plan.said)
-    return list(request.terms) if _is_beside_the_point(plan) else ignored
+    return list(request.terms) if _asks_for_something_else(plan) or _has_other_dates(plan) else ignored
 
 
 def _qualifies(plan: Plan, place: int) -> bool:
@@ -107,23 +87,33 @@ def _qualifies(plan: Plan, place: int) -> bool:
     return place + 1 in plan.said or (place + 1 in request.light and place + 1 not in request.cues)
 
 
-def _is_beside_the_point(plan: Plan) -> bool:
-    request, cells, wants = plan.request, plan.cells[:CHECKED_CELLS], plan.request.ask.wants
-    if wants in ("link", "email", "phone") and not any(pick.columns for pick in plan.picks):
-        return not supplies((term.value for cell in cells for term in read_terms(cell.text) if term.value), wants)
-    if wants == "who" and plan.operation == "show" and not any(pick.columns for pick in plan.picks):
-        return not any(cell.sheet.kinds[cell.column] in ("text", "contact") for cell in cells)
-    if request.says("why"):
+def _asks_for_something_else(plan: Plan) -> bool:
+    request, sheet, cells = plan.request, plan.picks[0].sheet, plan.cells[:CHECKED_CELLS]
+    wants, loose = request.ask.wants, len(strays(plan))
+    # Days up to a date, or between two, are for a calendar to count.
+    counts_days = wants == "length" and (request.says("till", "until") or any(term.until for term in request.terms))
+    # Where no row or no column is named, a stray word may be the one that the table lacks.
+    if request.says("why") or counts_days or (loose and plan.rows > 1 and not any(pick.keys for pick in plan.picks)):
         return True
-    sheet = plan.picks[0].sheet
+    if any(pick.columns for pick in plan.picks):
+        return False
+    if wants in ("link", "email", "phone"):
+        return not supplies((term.value for cell in cells for term in read_terms(cell.text) if term.value), wants)
+    headers = (term for cell in cells for term in read_terms(sheet.header(cell.column)))
+    is_measured = any(term.stem in MEASURES and place not in plan.said for place, term in enumerate(request.terms))
+    if is_measured and any(not (term.value or term.is_stop or is_light(term)) for term in headers):
+        return True  # A director's "salary" is not whatever the table has for a director.
+    return (loose > 1 and not request.wants) or (len(cells) > plan.rows and not sheet.table.header_rows)
+
+
+def _has_other_dates(plan: Plan) -> bool:
+    """A row called "July" is not July 2032 in a calendar for 2031, and of two columns of dates one must be named."""
+    request, sheet = plan.request, plan.picks[0].sheet
     dated = [column for column in plan.picks[0].keys if sheet.kinds[column] == "date" and column not in sheet.naming]
     if sheet.kinds.count("date") > 1 and not all(request.wording.fit(sheet.header(column)).said for column in dated):
-        return True  # It does not say which of the dates it means.
-    if wants == "length" and (request.says("till", "until") or any(term.until for term in request.terms)):
-        return True  # Days up to a date, or between two, are for a calendar to count.
-    # A row called "July" is not July 2032 in a calendar for 2031.
+        return True
     asked = [request.terms[place] for place in request.dates if any(place in pick.said for pick in plan.picks)]
-    for cell in cells if asked else ():
+    for cell in plan.cells[:CHECKED_CELLS] if asked else ():
         own = [term for label in (*cell.all_labels, cell.text) for term in years_in(label)]
         years = own or [term for title in cell.sheet.titles for term in years_in(title)]
         if years and not any(dates_meet(one, two) for one in asked for two in years):
@@ -147,8 +137,6 @@ def read_signs(plan: Plan, rank: int, rival: float) -> Signs:
         bound=math.log(0.5 + sum(request.weights[place] for place in named)),
         stray=stray / (stray + sum(request.weights[place] for place in plan.said)),
         unsaid=1 - max(rows, default=1),
-        all_rows=min(stray, 2) * (not rows and plan.rows > 1),
-        all_columns=min(stray, 2) * (not any(pick.columns for pick in plan.picks) and not request.wants),
         rank=math.log(1 + rank),
         crowd=math.log(plan.rows) * (plan.operation == "show" and "list" not in plan.cues),
         rival=rival,

@@ -110,11 +110,14 @@ class Wording:
     def _counts_other(self, own: int, terms: Sequence[Term], place: int) -> bool:
         """Whether a figure here is not the 3 of the label "Step 3": as in "grade 3 step 5", "3 nights" or "3 steps"."""
         said, rank = self.terms[own].value, terms[place].value
+        after = [term.word for term in self.terms[own + 1 : own + 2] if not term.is_stop]
+        if isinstance(said, Number) and isinstance(rank, Interval) and not (said.unit or said.currency):
+            return bool(rank.unit or rank.currency) and any(word.endswith("s") for word in after)  # "2 kids"
         if not (place and isinstance(said, Number) and isinstance(rank, Number)) or rank.unit or rank.currency:
             return False
         if said.unit or said.currency:
             return not any(unit_named(term.text) == said.unit != "" for term in terms)
-        counter, after = terms[place - 1], [term.word for term in self.terms[own + 1 : own + 2]]
+        counter = terms[place - 1]
         if after == [f"{counter.word}s"] and not said.ordinal:
             return True
         # In "step 4 or 5", both are steps.

@@ -234,7 +234,7 @@ def _choose_operation(plan: Plan) -> None:
     elif len(cells) > 1 and len(asked := cues & TOTALS) == 1:
         # Columns that merely tie, such as "single" and "family", are alternatives: they do not add up.
         headers = {cell.sheet.family[cell.column] for cell in cells if cell.sheet.kinds[cell.column] == "number"}
-        if len(plan.picks) > 1 or len(headers) <= 1 or (asked <= {"max", "min"} and plan.rows == 1) or is_range:
+        if len(plan.picks) > 1 or len(headers) <= 1 or ("sum" not in asked and plan.rows == 1) or is_range:
             plan.operation, plan.cells = asked.pop(), cells if len(plan.picks) > 1 else parts or cells
     elif len(cells) == 1:
         words = (term.word for label in (*cells[0].all_labels, *pick.sheet.titles[-1:]) for term in read_terms(label))

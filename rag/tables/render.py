@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from rag.answers import Answer, Choice, Citation
+from rag.tables.bind import terms_for
 from rag.tables.dating import dating
 from rag.tables.execute import Result, aggregate, compare, left_out, multiply
 from rag.tables.match import Wording
@@ -59,6 +60,8 @@ def render_missing(plan: Plan, term: Term) -> Answer | None:
         return before.stem if isinstance(last.value, Number) and before is not last else ""
 
     wanted = series(terms[max(terms.index(term) - 1, 0)], term)
+    if (meant := terms_for(plan.request, sheet)[terms.index(term)]) != term:
+        wanted = series(read_terms(f"x {sheet.header(sheet.naming[0])}")[-1], meant)
     ends = {label: read_terms(label)[-2:] for label in (*labels, *map(sheet.header, range(sheet.table.width)))}
     known = [label for label, end in ends.items() if wanted and end and series(end[0], end[-1]) == wanted]
     if len(known) < 2 or Wording(term.text).best(known):

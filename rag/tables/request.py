@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from dataclasses import replace
 from functools import cached_property
+from itertools import pairwise
 
 from rag.question.ask import Ask
 from rag.tables.match import Wording
@@ -14,7 +15,7 @@ from rag.text.words import stem, word_set
 
 CUES = {
     "sum": "total sum altogether combined",
-    "average": "average mean avg",
+    "average": "average mean avg midpoint",
     "max": "highest most largest biggest greatest longest top max maximum peak",
     "min": "lowest least smallest cheapest shortest fewest bottom min minimum",
     "difference": "difference gap change increase decrease rise grow grew",
@@ -55,9 +56,9 @@ _SAME = [
 ]
 SYNONYMS = {word: group for group in _SAME for word in group}
 SYNONYMS |= dict.fromkeys(("i", "my"), frozenset(map(stem, ("employee", "ee"))))  # As against the employer's share.
-_LIGHT = """amount value figure number rate cost price pay salary earn make date name table year day across whats im
-    ive pls claim find respective regular standard typical normal usual dollar"""
-LIGHT = frozenset(map(stem, _LIGHT.split()))
+MEASURES = frozenset(map(stem, word_set("rate cost price pay salary earn make limit cap allowance claim")))
+_FILLERS = "amount value figure number date name table year day across find respective regular standard individual"
+LIGHT = MEASURES | frozenset(map(stem, _FILLERS.split()))
 """Words that a question about almost any table may have, and that limit nothing when no label has them."""
 PER_PERIOD = frozenset(map(stem, word_set("annual yearly monthly weekly biweekly fortnightly daily hourly")))
 VALUE_WEIGHT, LIGHT_WEIGHT = 1.5, 0.5
@@ -66,13 +67,13 @@ VALUE_WEIGHT, LIGHT_WEIGHT = 1.5, 0.5
 class Request:
     def __init__(self, ask: Ask) -> None:
         self.ask = ask
-        self.terms = terms = _with_periods(ask)
+        self.terms = terms = _terms_of(ask)
         self.wording = Wording(terms, SYNONYMS)
         self.words = [term.word for term in terms]
         self.cues = {place: cue for place, term in enumerate(terms) if (cue := _CUE_OF.get(term.stem))}
         if self.says("much more", "much less", "much higher", "much lower"):
             self.cues = {place: "difference" if cue == "more" else cue for place, cue in self.cues.items()}
-        self.light = {place for place, term in enumerate(terms) if place in self.cues or term.stem in LIGHT}
+        self.light = {place for place, term in enumerate(terms) if is_light(term)}
         times = Counter(term.stem for term in terms)
         self.dates = [place for place, term in enumerate(terms) if isinstance(term.value, DateSpan)]
         self.weights = [0.1 if term.is_stop else 1 / times[term.stem] for term in terms]
@@ -97,9 +98,16 @@ class Request:
         return ("date",) if self.ask.wants == "time" else ()
 
 
-def _with_periods(ask: Ask) -> tuple[Term, ...]:
+def is_light(term: Term) -> bool:
+    return term.stem in LIGHT or term.stem in _CUE_OF
+
+
+def _terms_of(ask: Ask) -> tuple[Term, ...]:
     """The terms, with "next month" or "before June" as one range of days. A plain date keeps its missing year."""
     terms = list(read_terms(ask.text))
+    for place, (one, two) in enumerate(pairwise(terms), 1):
+        if one.word in ("just", "only") and two.word in ("me", "myself"):
+            terms[place] = replace(two, stem=stem("individual"), is_stop=False)
     compares = any(_CUE_OF.get(term.stem) in ("difference", "more") for term in terms)
     days = [place for place, term in enumerate(terms) if isinstance(term.value, DateSpan)]
     if compares and len(days) == 1 and any(_CUE_OF.get(term.stem) == "now" for term in terms[days[0] :]):

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import threading
-from collections import OrderedDict, defaultdict
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePath
+
+from cachetools import LRUCache, cached
 
 from rag.documents import ColumnKind, Table
 from rag.evidence import Evidence
@@ -218,30 +220,17 @@ class Cell:
         return Evidence.of_row(self.sheet.content, self.sheet.block_number, row).cell(self.column)
 
 
-class Sheets:
-    """Keeps the tables that were used last, up to a number of cells. A version never changes."""
+def _size(sheet: Sheet) -> int:
+    """A sheet keeps its whole document alive, so a block of that counts as ten cells."""
+    return min(
+        len(sheet.rows) * sheet.table.width + 10 * len(sheet.content.document.blocks), MOST_CACHED_CELLS * 4 // 5
+    )
 
-    def __init__(self) -> None:
-        self._kept: OrderedDict[tuple[str, int], Sheet] = OrderedDict()
-        self._cells = 0
-        self._lock = threading.Lock()
 
-    def get(self, content: Content, block_number: int) -> Sheet:
-        key = content.version.id, block_number
-        with self._lock:
-            if key not in self._kept:
-                self._kept[key] = Sheet(content, block_number)
-                self._cells += _size(self._kept[key])
-            self._kept.move_to_end(key)
-            while self._cells > MOST_CACHED_CELLS and len(self._kept) > 1:
-                self._cells -= _size(self._kept.popitem(last=False)[1])
-            return self._kept[key]
+@cached(LRUCache(MOST_CACHED_CELLS, _size), lambda content, number: (content.version.id, number), threading.Lock())
+def sheet_of(content: Content, number: int) -> Sheet:
+    return Sheet(content, number)
 
 
 def _family(table: Table) -> tuple[str, ...]:
     return tuple(undated(levels[-1]) if levels else "" for levels in table.column_labels())
-
-
-def _size(sheet: Sheet) -> int:
-    """A sheet keeps its whole document alive, so a block of that counts as ten cells."""
-    return len(sheet.rows) * sheet.table.width + 10 * len(sheet.content.document.blocks)

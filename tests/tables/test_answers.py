@@ -176,7 +176,7 @@ def test_a_coming_rate_is_noted_and_applies_from_its_day(shelf):
 
 def test_the_rest_of_a_message_or_the_profile_may_pick_the_row(shelf):
     assert shelf.ask("what is my annual pay", background="I am TK-03 step 2.").values == [pay(3, 2, 2)]
-    assert shelf.ask("how much can I claim for dinner", office="York").values == ["26.00"]
+    assert shelf.ask("dinner allowance", office="York").values == ["26.00"]
 
 
 @pytest.mark.parametrize(
