@@ -16,8 +16,6 @@ from rag.tables.terms import Term, read_terms, years_in
 from rag.text.words import word_set
 
 CHECKED_CELLS = 30
-NEARBY_SHARE = 0.3
-"""How much a stray word counts if the prose around the table has it."""
 _INTRODUCES = word_set("for in on at as during with which what many who is am i'm im")
 _SIDES = word_set("above below outside before after")
 
@@ -103,7 +101,9 @@ def _asks_for_something_else(plan: Plan) -> bool:
     is_measured = any(term.stem in MEASURES and place not in plan.said for place, term in enumerate(request.terms))
     if is_measured and any(not (term.value or term.is_stop or is_light(term)) for term in headers):
         return True  # A director's "salary" is not whatever the table has for a director.
-    return (loose > 1 and not request.wants) or (len(cells) > plan.rows and not sheet.table.header_rows)
+    return (loose > (len(cells) == plan.rows) and not request.wants) or (
+        len(cells) > plan.rows and not sheet.table.header_rows
+    )
 
 
 def _has_other_dates(plan: Plan) -> bool:
@@ -128,9 +128,8 @@ def is_exact(plan: Plan, ignored: Sequence[Term]) -> bool:
 
 
 def read_signs(plan: Plan, rank: int, rival: float) -> Signs:
-    request, nearby = plan.request, plan.picks[0].sheet.nearby
+    request, stray = plan.request, len(strays(plan))
     named = {place: each for pick in plan.picks for place, each in pick.named.items()}
-    stray = sum(NEARBY_SHARE if request.terms[place].stem in nearby else 1 for place in strays(plan))
     rows = [each.coverage for each in named.values() if not each.heads]
     return Signs(
         base=1,

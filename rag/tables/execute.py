@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from rag.tables.calculator import calculate, written
+from rag.tables.calculator import CalculationError, calculate, written
 from rag.tables.sheets import Cell
 from rag.text.values import DateSpan, Number, unit_named
 
@@ -48,9 +48,8 @@ def aggregate(operation: str, cells: Sequence[Cell]) -> Result | None:
         addends = " + ".join(cell.text for cell in figures)
     working = [f"{addends} = {spelled(total, like)}"]
     if operation == "average":
-        step = calculate(f"{total:,f} / {len(figures)}")
-        total = total / len(figures)
-        working.append(step.working)
+        working.append(f"{written(total)} ÷ {len(figures):,} = {written(total / len(figures))}")
+        total /= len(figures)
     return Result(spelled(total, like), list(figures), working, [cell for cell in cells if cell not in figures])
 
 
@@ -65,9 +64,10 @@ def compare(operation: str, first: Cell, second: Cell) -> Result | None:
         like = one if any(_mark(first)) else two
         text = spelled(abs(two.total - one.total), like).replace("%", " percentage points")
         return Result(text, [first, second], [step.working])
-    if not (two if operation == "share" else one).total:
+    try:
+        step = calculate(f"{a} / {b} * 100" if operation == "share" else f"({b} - {a}) / {a} * 100")
+    except CalculationError:  # The base is nothing, or next to it.
         return None
-    step = calculate(f"{a} / {b} * 100" if operation == "share" else f"({b} - {a}) / {a} * 100")
     assert isinstance(step.value, Decimal)
     percent = step.value if operation == "share" else abs(step.value)
     return Result(f"{written(round(percent, 2))}%", [first, second], [f"{step.working}%"])

@@ -14,23 +14,14 @@ from rag.documents import ColumnKind, Table
 from rag.evidence import Evidence
 from rag.library.view import Content
 from rag.tables.terms import SIDES, dates_in, read_terms, undated
-from rag.text.values import (
-    DateSpan,
-    Number,
-    Text,
-    Value,
-    as_number,
-    find_values,
-    infer_day_first,
-    infer_decimal_comma,
-    parse_value,
-    unit_named,
-)
-from rag.text.words import fold, stems, subject_stems, word_set
+from rag.text import values
+from rag.text.values import DateSpan, Number, Value, as_number, find_values, parse_value, unit_named
+from rag.text.words import fold, stems, word_set
 
 MOST_CACHED_CELLS = 500_000
 SAMPLED_ROWS = 200
 SHORT_AXIS = 40
+LARGEST_FIGURE = 10**13
 LONGEST_LABEL = 100
 """A longer cell or heading is prose."""
 _TOTALS = word_set("total totals subtotal")
@@ -72,7 +63,7 @@ class Sheet:
         self.naming = table.naming_columns or [0]
         self.kinds: list[ColumnKind] = table.kinds or ["text"] * table.width
         sample = [cell for row in self.rows[:SAMPLED_ROWS] for cell in row.cells if len(cell) < LONGEST_LABEL]
-        self.day_first, self.decimal_comma = infer_day_first(sample), infer_decimal_comma(sample)
+        self.day_first, self.decimal_comma = values.infer_day_first(sample), values.infer_decimal_comma(sample)
 
     def header(self, column: int) -> str:
         return " ".join(self.headers[column])
@@ -102,13 +93,6 @@ class Sheet:
         names = (row.cells[column] for row in self.rows[:SAMPLED_ROWS] for column in self.naming)
         texts = (*self.titles, *map(self.header, range(self.table.width)), *names, *self.axes[0].rows)
         return "date" in self.kinds or any(map(dates_in, texts))
-
-    @cached_property
-    def nearby(self) -> frozenset[str]:
-        """The stems of its notes, and of the prose around it."""
-        around = self.content.document.blocks[max(self.block_number - 3, 0) : self.block_number + 3]
-        texts = [block.text for block in around if not block.table and block.path == self.block.path]
-        return subject_stems(" ".join([*texts, *self.table.notes]))
 
     @cached_property
     def totals(self) -> frozenset[int]:
@@ -187,10 +171,11 @@ class Cell:
     @property
     def number(self) -> Number | None:
         """Its figure, also where a few words stand beside it: "$40 a day"."""
-        if (number := as_number(self.value)) or len(self.text) > LONGEST_LABEL or isinstance(self.value, DateSpan):
-            return number
-        found = find_values(self.text, intervals=False) if isinstance(self.value, Text) or " " in self.text else []
-        return as_number(found[0].value) if len(found) == 1 else None
+        number = as_number(self.value)
+        if not number and len(self.text) <= LONGEST_LABEL and not isinstance(self.value, DateSpan):
+            found = find_values(self.text, intervals=False) if " " in self.text or "/" in self.text else []
+            number = as_number(found[0].value) if len(found) == 1 else None
+        return number if number and abs(number.total) < LARGEST_FIGURE else None
 
     @property
     def row_labels(self) -> list[str]:

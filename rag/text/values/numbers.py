@@ -9,12 +9,15 @@ from decimal import Decimal
 
 from rag.text.values.types import Found, Interval, Number
 
+LONGEST_FIGURE = 24
+"""More digits than this are no amount, and are beyond the precision of Decimal."""
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
     "seventeen eighteen nineteen"
 )
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
+_ORDINALS = "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth"
+_ORDINALS += " fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
 NUMBER_WORDS = {word: n for n, word in enumerate(_SMALL.split())} | {
     word: 10 * n for n, word in enumerate(_TENS.split(), 2)
 }
@@ -103,7 +106,7 @@ def unit_named(word: str) -> str:
 
 def find_numbers(text: str) -> Iterator[Found]:
     for match in _NUMBER.finditer(text):
-        if not text[match.end() : match.end() + 1].isdigit():
+        if not text[match.end() : match.end() + 1].isdigit() and len(match["digits"] or "") <= LONGEST_FIGURE:
             yield Found(_number(match), match.start(), match.end(), match[0])
 
 
