@@ -18,7 +18,7 @@ from rag.tables.sheets import Sheet, sheet_of
 MOST_FOUND, MOST_TABLES = 10, 40
 MOST_TERMS = 80
 MOST_PLANNED = 3
-RANK_COST, CROWD_COST = 0.35, 0.3
+RANK_COST = 0.35
 LEAST_STRENGTH = 0.6
 
 
@@ -74,7 +74,7 @@ def _plans(request: Request, picks: Sequence[Pick], ranks: Mapping[Sheet, int]) 
     for family, (merit, best) in list(leaders.items())[:MOST_PLANNED]:
         if plan := make_plan(request, best, [pick for pick in picks if pick.sheet.family == family]):
             more = sum(request.weights[place] for place in plan.said.keys() - best.said.keys())
-            plans.append((merit + more - CROWD_COST * (plan.operation == "show" and plan.rows > 1), plan))
+            plans.append((merit + more, plan))
         elif not plans:
             break  # The table that is meant has no such row, and a lesser one must not answer in its place.
     return sorted(plans, key=lambda pair: -pair[0])

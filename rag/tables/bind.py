@@ -65,12 +65,8 @@ class Binder:
         if any(fit(title).opposed and fit(title).coverage >= 0.5 for title in sheet.titles):
             return
         for title in (*sheet.titles, *map(sheet.header, sheet.naming)):
-            number, _, rest = title.partition(" ")
-            said = fit(rest if number.endswith(".") else title[: 4 * LONGEST_LABEL]).said
-            # In a caption that is prose, a figure is seldom what the table is about.
-            figures = [p for p in said if len(title) > LONGEST_LABEL and self._request.weights[p] > 1]
-            sure = ((p, q) for p, q in said.items() if (q > LOOSE or p in self._request.dates) and p not in figures)
-            _merge(self._titled, sure)
+            said = fit(title[: 4 * LONGEST_LABEL]).said
+            _merge(self._titled, ((p, q) for p, q in said.items() if q > LOOSE or p in self._request.dates))
         columns = defaultdict(list)
         for column, levels in enumerate(sheet.headers):
             # Under "30 June" and "2030", the upper header does not answer for 30 June 2029.
@@ -100,10 +96,8 @@ class Binder:
             whole |= all(years_in(term.text) for term in fit.missing)
         elif is_name and said.keys() <= set(request.dates):
             whole, coverage = True, 1  # Every row of a period is in it, whatever else its name says.
-        elif is_name or self._sheet.kinds[column or 0] != "number":
-            telling = [place for place in telling if place not in request.light and said[place] >= LIKELY]
         else:
-            telling = []
+            telling = [place for place in telling if place not in request.light and said[place] >= LIKELY]
         if not (whole or telling):
             return None
         most = 1 if len(label) <= LONGEST_LABEL and (heads or is_name or whole) else LOOSE + coverage / 2
@@ -143,8 +137,6 @@ class Binder:
         said, named, bonus = dict(self._titled), dict[int, Mention](), 0.0
         for mention in sorted(mentions, key=lambda each: (each.whole, each.coverage, len(each.said)), reverse=True):
             free = [(p, q) for p, q in mention.said if p not in named or (p in self._request.dates and mention.whole)]
-            if mention.column not in (None, *self._sheet.naming) and all(place in named for place, _ in free):
-                continue
             if free:
                 whole = mention.whole and len(free) == len(mention.said)
                 bonus += WHOLE if whole else PART * mention.coverage * len(free) / len(mention.said)

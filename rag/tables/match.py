@@ -221,8 +221,7 @@ def _abbreviates(short: Term, word: str) -> bool:
 def _values_alike(own: Term, other: Term) -> float:
     said, label = own.value, other.value
     if said is None or label is None:
-        is_its_unit = isinstance(label, Number | Interval) and unit_named(own.text) == label.unit != ""
-        return LOOSE if is_its_unit else float(own.word == other.word)
+        return float(own.word == other.word)
     if isinstance(said, DateSpan) and isinstance(label, DateSpan):
         if (said, own.until) == (label, other.until):
             return EXACT

@@ -10,8 +10,8 @@ from rag.tables.bind import Pick
 from rag.tables.dating import dating, in_force, span_of
 from rag.tables.match import LIKELY, Wording, amounts_alike
 from rag.tables.request import Request
-from rag.tables.sheets import Cell, Sheet
-from rag.tables.terms import dates_in, read_terms
+from rag.tables.sheets import Cell
+from rag.tables.terms import dates_in, read_terms, undated
 from rag.text.values import DateSpan, Interval, Number, unit_named
 from rag.text.words import word_set
 
@@ -48,19 +48,11 @@ def make_plan(request: Request, best: Pick, family: Sequence[Pick]) -> Plan | No
     """`family` holds the picks of the best one's table, and of the tables in a series with it."""
     chosen = _named_things(request, best, family)
     said = {place: max(pick.said.get(place, 0) for pick in chosen) for pick in chosen for place in pick.said}
-    exact = {
-        p
-        for pick in chosen
-        for p, each in pick.named.items()
-        if dict(each.said)[p] > LIKELY or (each.heads and request.cues.get(p) == "difference")
-    }
+    named = (pair for pick in chosen for each in pick.named.values() for pair in each.said)
+    exact = {place for place, quality in named if quality > LIKELY or request.cues.get(place) == "difference"}
     plan = Plan(request, chosen, said, {cue for place, cue in request.cues.items() if place not in exact})
     for pick in chosen:
-        ties = [
-            each
-            for each in (pick, *family)
-            if abs(each.score - pick.score) < TIE and each.said.keys() == pick.said.keys()
-        ]
+        ties = (each for each in family if abs(each.score - pick.score) < TIE and each.said.keys() == pick.said.keys())
         cells = [cell for each in ties if each.named.keys() == pick.named.keys() for cell in _cells(plan, each)]
         cells = list(dict.fromkeys(cells))
         plan.cells += _dated(plan, pick, _narrowed(plan, pick, cells)) if 0 < len(cells) <= MOST_NARROWED else cells
@@ -75,28 +67,20 @@ def _named_things(request: Request, best: Pick, family: Sequence[Pick]) -> list[
     """The best pick, and others for the labels that it leaves over: "Leeds and York", "step 4 than step 3"."""
     own = [pick for pick in family if pick.sheet.content is best.sheet.content]
 
-    def is_linked(place: int) -> bool:
-        """Whether a linking word stands next to it, or right after one of the things already chosen."""
-        ends = (*range(place - 2, place + 3), *(p + 1 for pick in chosen for p in pick.named if p < place))
-        return any(request.words[p] in _LINKS for p in ends if 0 <= p < len(request.words))
-
     def spread(pick: Pick) -> int:
         places = [place for place in pick.said if request.terms[place].value] or [0]
         return max(places) - min(places)
 
     def gain(pick: Pick) -> float:
-        new = {p for p, each in pick.named.items() if each.coverage >= 0.5 and (each.heads or is_linked(p))}
+        new = {p for p, each in pick.named.items() if each.coverage >= 0.5 and (each.heads or request.says(*_LINKS))}
         new -= set() if request.says("and", "percentage of") else request.light
         new |= {p for p in pick.said if request.terms[p].value and p not in (*pick.named, *request.dates)}
         for other in chosen:
             if other.keys and (not pick.keys or set(pick.columns) & set(other.keys)):
                 return 0
             new -= other.named.keys() | {p for p in other.said if not (p in pick.named and pick.named[p].whole)}
-        return sum(
-            request.weights[p]
-            for p in new
-            if not request.terms[p].is_stop and request.cues.get(p) not in ("percent", "difference")
-        )
+        new -= {place for place, cue in request.cues.items() if cue in ("percent", "difference")}
+        return sum(request.weights[place] for place in new if not request.terms[place].is_stop)
 
     chosen = [min((pick for pick in own if pick.score >= best.score - 1e-9), key=spread)]
     while len(chosen) < MOST_OPERANDS and (others := [pick for pick in own if pick.named and gain(pick)]):
@@ -107,60 +91,40 @@ def _named_things(request: Request, best: Pick, family: Sequence[Pick]) -> list[
 
 def _cells(plan: Plan, pick: Pick) -> list[Cell]:
     """Where no column is named: those of the kind that is asked for, the rows' names, or else all the others."""
-    sheet, columns, wants = pick.sheet, pick.columns, plan.request.wants
-    if not columns:
-        # Figures that stand before the rows' names only number the rows.
-        first = min(sheet.naming) if sheet.kinds[0] == "number" else 0
-        others = [column for column in range(first, sheet.table.width) if column not in sheet.naming]
-        others = [column for column in others if column not in pick.keys or sheet.kinds[column] in wants]
-        columns = [column for column in others if sheet.kinds[column] in wants and "fax" not in _words(sheet, column)]
-        if columns and "contact" in wants:
-            columns = sorted(
-                {*columns, *(c for c in others if sheet.kinds[c] == "text" and _PEOPLE & _words(sheet, c))}
-            )
-        if not columns and not set(pick.keys) & set(sheet.naming) and plan.request.says("which", "who", "many", "list"):
-            columns = sheet.naming[-1:]
-        columns = columns or others
-    elif "contact" in wants and plan.request.says("contact", "reach") and "contact" not in plan.cues:
-        columns = [
-            c
-            for c, kind in enumerate(sheet.kinds)
-            if c in columns or (kind == "contact" and "fax" not in _words(sheet, c))
-        ]
+    sheet, request = pick.sheet, plan.request
+    first = min(sheet.naming) if sheet.kinds[0] == "number" else 0  # Figures before the names only number the rows.
+    others = [column for column in range(first, sheet.table.width) if column not in sheet.naming]
+    words = {column: set(sheet.header(column).lower().split()) for column in others}
+    wanted = [column for column in others if sheet.kinds[column] == request.wants and "fax" not in words[column]]
+    if wanted and request.says("contact", "reach"):
+        wanted = sorted({*wanted, *pick.columns, *(column for column in others if _PEOPLE & words[column])})
+    columns = wanted if wanted and (not pick.columns or request.says("contact", "reach")) else pick.columns
+    if not columns and not set(pick.keys) & set(sheet.naming) and request.says("which", "who", "many", "list"):
+        columns = sheet.naming[-1:]
+    columns = columns or [column for column in others if column not in pick.keys]
     columns = [c for c in columns if any(sheet.rows[place].cells[c] for place in pick.places)] or columns
     return [Cell(sheet, place, column) for place in pick.places for column in columns]
 
 
-def _words(sheet: Sheet, column: int) -> set[str]:
-    return {term.word for term in read_terms(sheet.header(column))}
-
-
 def _narrowed(plan: Plan, pick: Pick, cells: list[Cell]) -> list[Cell]:
-    """Settles ties: by the tightest band, by what else is known of the asker, and by a row that totals the rest."""
+    """Settles ties: by the tightest band and by what else is known of the asker."""
     request, wording = plan.request, plan.request.wording
     if any(isinstance(request.terms[place].value, Number | Interval) for place in pick.named):
         # 9 years is both "over 2" and "over 8", and $40 both "up to $50" and "up to $500".
-        ends = {
-            cell: band.low if band.high is None else -band.high
-            for cell in cells
-            for label in cell.all_labels
-            for term in read_terms(label)
-            if isinstance(band := term.value, Interval)
-            and None in (band.low, band.high)
-            and wording.fit(term.text).said
-        }
-        cells = [
-            cell for cell in cells if cell not in ends or ends[cell] == max(filter(None, ends.values()), default=0)
-        ]
+        ends = {}
+        for cell in cells:
+            for term in (term for label in cell.all_labels for term in read_terms(label)):
+                band = term.value
+                if isinstance(band, Interval) and None in (band.low, band.high) and wording.fit(term.text).said:
+                    ends[cell] = (band.low or 0) - (band.high or 0)
+        cells = [cell for cell in cells if cell not in ends or ends[cell] == max(ends.values())]
     if known := " ; ".join(filter(None, (request.ask.background, *request.ask.profile.facts))):
         wording = Wording(known)
         values = {place for place, term in enumerate(wording.terms) if term.value}
         fits = {cell: map(wording.fit, (*cell.all_labels, *cell.sheet.titles[-2:])) for cell in cells}
         scores = {cell: sum(fit.score for fit in fits[cell] if fit.whole or values & set(fit.said)) for cell in cells}
         cells = [cell for cell in cells if scores[cell] == max(scores.values())]
-    totals = [cell for cell in cells if cell.place in cell.sheet.totals]
-    is_summed_up = pick.named and len({cell.place for cell in totals}) == 1
-    return totals if is_summed_up and not plan.cues & {"average", "max", "min", "list"} else cells
+    return cells
 
 
 def _dated(plan: Plan, pick: Pick, cells: list[Cell]) -> list[Cell]:
@@ -225,15 +189,15 @@ def _choose_operation(plan: Plan) -> None:
         elif request.says("than"):
             cells.reverse()
         is_comparison = bool(cues & {"difference", "more"})
-        if is_comparison and (cues >= {"max", "min"} or is_range) and 1 in (plan.rows, len({c.column for c in cells})):
+        takes_ends = is_comparison and (is_range or cues >= {"max", "min"})
+        if takes_ends and 1 in (plan.rows, len({cell.column for cell in cells})):
             del cells[1:-1]
-        if len(cells) == 2 and (
-            len(plan.picks) == 2 or is_range or (is_comparison and by_date) or cues >= {"max", "min"}
-        ):
+        if len(cells) == 2 and (len(plan.picks) == 2 or takes_ends or (is_comparison and by_date)):
             plan.operation = "difference" if "percent" not in cues else "change" if is_comparison else "share"
     elif len(cells) > 1 and len(asked := cues & TOTALS) == 1:
         # Columns that merely tie, such as "single" and "family", are alternatives: they do not add up.
-        headers = {cell.sheet.family[cell.column] for cell in cells if cell.sheet.kinds[cell.column] == "number"}
+        columns = {(cell.sheet, cell.column) for cell in cells}
+        headers = {undated(sheet.header(column)) for sheet, column in columns if sheet.kinds[column] == "number"}
         if len(plan.picks) > 1 or len(headers) <= 1 or ("sum" not in asked and plan.rows == 1) or is_range:
             plan.operation, plan.cells = asked.pop(), cells if len(plan.picks) > 1 else parts or cells
     elif len(cells) == 1:

@@ -36,11 +36,7 @@ def render(plan: Plan) -> Answer | None:
             return None
         text = f"{_joined(_shared(plan, figures))}. {_NAMES[plan.operation]}: {total.text}"
         if plan.operation in ("max", "min"):
-            beside = [cell for cell in cells if cell not in total.cells and cell.sheet.kinds[cell.column] == "text"]
-            winners = [
-                _joined([*(c.text for c in beside if c.place == cell.place), *_own(plan, cell, figures)])
-                for cell in total.cells[:MOST_LINES]
-            ]
+            winners = [_joined(_own(plan, cell, figures)) for cell in total.cells[:MOST_LINES]]
             text += f" ({'; '.join(winners)}{'; and more' * (len(total.cells) > MOST_LINES)})"
         return _answer(plan, f"{text}.", total)
     if plan.quantity:
@@ -76,23 +72,19 @@ def _compared(plan: Plan, first: Cell, second: Cell) -> Answer | None:
     one, two = (f"{_joined(_own(plan, cell, plan.cells))} ({cell.text})" for cell in (first, second))
     assert first.number and second.number
     way = "more" if second.number.total >= first.number.total else "less"
-    text = (
-        f"{one} is {result.text} of {two}" if plan.operation == "share" else f"{two} is {result.text} {way} than {one}"
-    )
+    text = f"{two} is {result.text} {way} than {one}"
+    if plan.operation == "share":
+        text = f"{one} is {result.text} of {two}"
     return _answer(plan, f"{_joined(_shared(plan, plan.cells))}: {text}.".removeprefix(": "), result)
 
 
 def _shown(plan: Plan) -> Answer | None:
-    if not (
-        cells := [cell for cell in plan.cells if not isinstance(cell.value, Blank | Unreadable) or cell.tick is False]
-    ):
-        cell = plan.cells[0]
+    if not (cells := [cell for cell in plan.cells if not isinstance(cell.value, Blank | Unreadable)]):
+        if len(plan.cells) > 1 or not plan.picks[0].columns:
+            return None
+        [cell] = plan.cells
         text = f"{_joined(_labels(plan, cell))}: the table has {f'“{cell.text}”' if cell.text else 'no entry'} there."
-        return (
-            Answer(status="not_found", text=text, citations=_citations([cell]))
-            if len(plan.cells) == 1 and plan.picks[0].columns
-            else None
-        )
+        return Answer(status="not_found", text=text, citations=_citations([cell]))
     rows = defaultdict(list)
     for cell in cells:
         rows[cell.sheet, cell.place].append(cell)
@@ -173,11 +165,12 @@ def _citations(cells: Sequence[Cell]) -> list[Citation]:
 
 def _answer(plan: Plan, text: str, result: Result) -> Answer:
     coming = [(cell, when) for cell in plan.coming[:1] if len(plan.cells) == 1 and (when := dating(cell))]
+    notes = [note for cell in result.cells[:MOST_LINES] if (note := cell.note)]
     unused = left_out([*plan.unused, *result.unused])
     undated = "The table itself is not dated." * any(place not in plan.said for place in plan.request.dates)
     return Answer(
         status="answered",
-        text=("\n" if "\n" in text else " ").join(filter(None, (text, unused, undated))),
+        text=("\n" if "\n" in text else " ").join(filter(None, (text, *notes, unused, undated))),
         values=[result.text] if result.text else [],
         working=result.working,
         notes=[f"A later figure is coming: {cell.text} ({when.label})." for cell, when in coming],

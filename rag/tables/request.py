@@ -7,11 +7,12 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 
+from rag.documents import ColumnKind
 from rag.question.ask import Ask
 from rag.tables.match import Wording
 from rag.tables.terms import Term, read_terms
 from rag.text.values import DateSpan, Interval
-from rag.text.words import stem, word_set
+from rag.text.words import stem, stems, word_set
 
 CUES = {
     "sum": "total sum altogether combined",
@@ -28,33 +29,12 @@ CUES = {
 }
 _CUE_OF = {stem(word): cue for cue, words in CUES.items() for word in words.split()}
 # A sentence encoder cannot stand in for this list: it finds "junior" as near to "senior" as any synonym.
-_SAME = [
-    frozenset(map(stem, group.split()))
-    for group in (
-        "pay salary wage earn make",
-        "annual annually yearly year yr annum",
-        "monthly month",
-        "weekly week",
-        "daily day",
-        "hourly hour hr",
-        "nightly night",
-        "max maximum top highest high peak",
-        "min minimum bottom lowest low start entry",
-        "phone telephone tel call ring number",
-        "hotel lodging accommodation",
-        "meal food",
-        "spouse wife husband partner",
-        "child kid",
-        "employee staff worker people",
-        "individual single",
-        "cost expense spend price",
-        "deadline cutoff due",
-        "approve approval authorize authorization",
-        "percent percentage",
-        "change increase decrease rise variance",
-    )
-]
-SYNONYMS = {word: group for group in _SAME for word in group}
+_SAME = """pay salary wage earn make, annual annually yearly year yr annum, monthly month, weekly week, daily day,
+    hourly hour hr, nightly night, max maximum top highest high peak, min minimum bottom lowest low start entry,
+    phone telephone tel call ring number, hotel lodging accommodation, meal food, spouse wife husband partner,
+    child kid, employee staff worker people, individual single, cost expense spend price, deadline cutoff due,
+    approve approval authorize authorization, percent percentage, change increase decrease rise variance"""
+SYNONYMS = {word: frozenset(group) for group in map(stems, _SAME.split(",")) for word in group}
 SYNONYMS |= dict.fromkeys(("i", "my"), frozenset(map(stem, ("employee", "ee"))))  # As against the employer's share.
 MEASURES = frozenset(map(stem, word_set("rate cost price pay salary earn make limit cap allowance claim")))
 _FILLERS = "amount value figure number date name table year day across find respective regular standard individual"
@@ -91,11 +71,11 @@ class Request:
         return any(f" {phrase} " in text for phrase in phrases)
 
     @cached_property
-    def wants(self) -> tuple[str, ...]:
-        """The kinds of column that would answer, where the question's form tells."""
+    def wants(self) -> ColumnKind | None:
+        """The kind of column that would answer, where the question's form tells."""
         if "contact" in self.cues.values() or self.ask.wants in ("link", "email", "phone"):
-            return ("contact",)
-        return ("date",) if self.ask.wants == "time" else ()
+            return "contact"
+        return "date" if self.ask.wants == "time" else None
 
 
 def is_light(term: Term) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import threading
 from collections import defaultdict
 from dataclasses import dataclass
@@ -24,6 +25,7 @@ SHORT_AXIS = 40
 LARGEST_FIGURE = 10**13
 LONGEST_LABEL = 100
 """A longer cell or heading is prose."""
+_CLAUSE_NUMBER = re.compile(r"^\d{1,2}[A-Za-z]?(?:(?:\.\d{1,2}){1,4}\.?|\.) ")
 _TOTALS = word_set("total totals subtotal")
 _TICKS, _CROSSES = word_set("yes y ✓ ✔ ☑ true"), word_set("no n ✗ ✘ ☐ false")
 _LOW_ENDS, _HIGH_ENDS = word_set("from min minimum least over"), word_set("to max maximum than up")
@@ -85,7 +87,7 @@ class Sheet:
         """What is said of the whole table, from the outermost to the nearest."""
         name = PurePath(self.content.version.name).stem.replace("_", " ").replace("-", " ")
         titles = (name, self.content.document.title, *self.block.path, *self.table.context, self.table.caption)
-        return list(dict.fromkeys(filter(None, titles)))
+        return list(dict.fromkeys(filter(None, (_CLAUSE_NUMBER.sub("", title) for title in titles))))
 
     @cached_property
     def is_dated(self) -> bool:
@@ -117,13 +119,8 @@ class Sheet:
 
     @cached_property
     def label_columns(self) -> list[int]:
-        """Beside words, dates and bands, small numbers under a one-word header may name a row: "Step 3"."""
-        columns = set(self.naming)
-        for column, kind in enumerate(self.kinds):
-            is_small = all(row.cells[column].isdigit() and len(row.cells[column]) < 3 for row in self.rows)
-            if kind not in ("number", "mark") or (is_small and self.header(column).isalpha()):
-                columns.add(column)
-        return sorted(columns - set(self._bounds[1:]))
+        columns = {column for column, kind in enumerate(self.kinds) if kind not in ("number", "mark")}
+        return sorted((columns | set(self.naming)) - set(self._bounds[1:]))
 
     @cached_property
     def _bounds(self) -> list[int]:
@@ -146,8 +143,6 @@ class Sheet:
             return day.first.isoformat() if in_figures and isinstance(day, DateSpan) and day.day else text
         if not (text[-1].isdigit() or text[-1] == "+" or len(text) <= 2 or column in self._bounds):
             return f"{header} {text}" if header.lower() in SIDES else text
-        if column not in self.naming and self.kinds[column] == "number":
-            return f"{header} {text}"
         if unit := next(filter(None, (unit_named(term.text) for term in read_terms(header))), ""):
             return f"{text} {unit}s"
         return f"{header} {text}" if (text.isdigit() or len(text) <= 2) and column not in self._bounds else text
@@ -193,6 +188,13 @@ class Cell:
         sheet, cells = self.sheet, self.sheet.rows[self.place].cells
         columns = [c for c in sheet.label_columns if c in sheet.naming or sheet.kinds[c] in ("date", "band")]
         return [(column, label) for column in columns if (label := sheet.label(cells, column))]
+
+    @property
+    def note(self) -> str:
+        """What a spreadsheet's author wrote on it. The reader gives it as "Note: row, column, value: words"."""
+        start, end = f"Note: {self.sheet.rows[self.place].cells[0]}, ", f", {self.text}: "
+        notes = (note for note in self.sheet.table.notes if note.startswith(start) and end in note)
+        return " ".join(f"Note: {note.partition(end)[2]}" for note in notes)
 
     @property
     def tick(self) -> bool | None:
