@@ -81,7 +81,7 @@ class Binder:
             for mentions, group in columns.items():
                 if group := [each for each in group if each not in base.keys or sheet.kinds[each] == "date"]:
                     pick = self._pick(places, group, (*row_mentions, *mentions))
-                    if any(each.heads for each in pick.named.values()):
+                    if pick.score > base.score:
                         yield pick
 
     def _mention(self, label: str, column: int | None, heads: bool, barred: Container[int]) -> Mention | None:

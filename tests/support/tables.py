@@ -11,7 +11,7 @@ from rag.answers import Passage, Profile, Question
 from rag.library.view import Content, Version
 from rag.question.ask import Ask
 from rag.tables.answerer import TableAnswerer
-from rag.text.words import stems
+from rag.text.words import subject_stems
 
 TODAY = date(2031, 6, 10)
 
@@ -40,13 +40,13 @@ class Shelf:
         self.contents = {content.version.id: content for content in map(content_of, documents)}
 
     def passages(self, text):
-        words = set(stems(text))
+        words = subject_stems(text)
         passages = [
             Passage(version_id=key, document=content.version.name, chunk=chunk, text=chunk.text)
             for key, content in self.contents.items()
             for chunk in content.chunks[:50]
         ]
-        return sorted(passages, key=lambda passage: -len(words & set(stems(passage.chunk.search_text))))
+        return sorted(passages, key=lambda passage: -len(words & subject_stems(passage.chunk.search_text)))
 
     def ask(self, text, today=TODAY, background="", **profile):
         """The answer, or None where the tables leave the question to others."""

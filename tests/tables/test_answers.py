@@ -297,3 +297,8 @@ def test_a_note_on_a_cell_goes_with_its_figure():
     shelf = Shelf(document.model_copy(update={"blocks": [block.model_copy(update={"table": table})]}))
     assert shelf.ask("dinner in York").text.endswith("26. Note: Rises to 30 in May.")
     assert "Note" not in shelf.ask("dinner in Leeds").text
+
+
+def test_one_date_may_name_both_a_row_and_a_column():
+    rows = [["Year", "Q1", "Q2"], [2029, "$110", "$120"], [2030, "$210", "$220"]]
+    assert Shelf(read("bonus.md", f"# Bonus\n\n{markdown(rows)}")).ask("bonus for Q2 2029").values == ["$120"]

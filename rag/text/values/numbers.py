@@ -88,7 +88,8 @@ _BEFORE = re.compile(
     re.IGNORECASE,
 )
 _AFTER = re.compile(
-    r"(?P<least>\s?\+|\s(?:or|and|&) (?:more|over|above|greater|higher|longer|older|up|beyond|onwards?)(?![a-z])|\splus$)"
+    r"(?P<least>\s?\+|\s(?:or|and|&) (?:more|over|above|greater|higher|longer|older|up|beyond|onwards?)(?![a-z])"
+    r"|\splus$)"
     r"|(?P<most>\s(?:or|and|&) (?:less|fewer|under|below|lower|younger)(?![a-z]))",
     re.IGNORECASE,
 )
