@@ -23,7 +23,7 @@ NAMED_ENTRY = re.compile(
     r"(?P<meaning>[^;,.|=]{1,60}?) ?(?=[;,.|]|$|(?:and )?\w+ ?=)",
     re.IGNORECASE,
 )
-LEGEND_TITLE = re.compile(r"(?:colou?r )?(?:key|legend|cod(?:e|es|ing))\W{0,2}", re.IGNORECASE)
+LEGEND_TITLE = re.compile(r"(?:(?:colou?r )?(?:key|legend)|colou?r cod(?:e|es|ing))\W{0,2}", re.IGNORECASE)
 
 Shades = dict[tuple[int, int], str]
 """The fill of each coloured cell, as six hex digits, by row and column."""
@@ -56,12 +56,12 @@ class Legend:
                 self.meanings.setdefault(ALSO_CALLED.get(name, name), found["meaning"].strip())
 
     def read_samples(self, rows: Rows, shades: Shades, title: str) -> None:
-        """Coloured samples by the word "Key", each with its meaning in it or beside it. They are taken off `shades`."""
+        """Coloured samples by the word "Key", each with its meaning in it or beside it. They then become one line."""
         titles = [
             (top, left)
             for top, row in enumerate(rows)
             for left, cell in enumerate(row)
-            if 2 < len(cell) < len(COLUMN_LABEL) + 6 and LEGEND_TITLE.fullmatch(cell) and cell.lower() != "code"
+            if 2 < len(cell) < len(COLUMN_LABEL) + 6 and LEGEND_TITLE.fullmatch(cell)
         ]
         for top, left in titles[:MAX_LEGEND_ROWS] or (
             [(-1, 0)] if LEGEND_TITLE.fullmatch(title) and len(rows) <= MAX_LEGEND_ROWS else []
@@ -74,10 +74,10 @@ class Legend:
             ]
             samples = {shades[place]: _label(rows, *place) for place in near}
             # In a table whose first column happens to be called "Key", a colour comes back with other words.
-            if all(_label(rows, *place) in ("", samples[shades[place]]) for place in near):
+            is_steady = all(_label(rows, *place) in ("", samples[shades[place]]) for place in near)
+            if is_steady and any(samples.values()) and not any(_is_a_record(rows, shades, *place) for place in near):
                 self.meanings |= {digits: label for digits, label in samples.items() if label}
-                for place in near:
-                    del shades[place]
+                _as_one_line(rows, shades, near, (top, left))
 
     def meaning(self, digits: str) -> str:
         name = colour_name(digits)
@@ -111,6 +111,27 @@ def _label(rows: Rows, top: int, left: int) -> str:
     text = next(filter(None, rows[top][left : left + 2]), "").lstrip("=–—- ")
     entry = NAMED_ENTRY.match(text[:MAX_LINE_CHARS])
     return entry["meaning"] if entry else text if len(text) <= MAX_MEANING_CHARS else ""
+
+
+def _label_column(rows: Rows, top: int, left: int) -> int:
+    return left if rows[top][left] else min(left + 1, len(rows[top]) - 1)
+
+
+def _is_a_record(rows: Rows, shades: Shades, top: int, left: int) -> bool:
+    """Whether more than a sample and its meaning stand there."""
+    beyond = _label_column(rows, top, left) + 1
+    return any(rows[top][beyond : beyond + 1]) and (top, beyond) not in shades
+
+
+def _as_one_line(rows: Rows, shades: Shades, samples: Sequence[tuple[int, int]], title: tuple[int, int]) -> None:
+    """Without its colours a legend would read as a table of its own, with its first entry for a header."""
+    places = [(top, _label_column(rows, top, left)) for top, left in samples]
+    line = "Key: " + "; ".join(dict.fromkeys(rows[top][left] for top, left in places if rows[top][left]))
+    for sample, (top, left) in zip(samples, places, strict=True):
+        del shades[sample]
+        rows[top][left] = ""
+    top, left = title if title[0] >= 0 else places[0]
+    rows[top][left] = line
 
 
 def _is_of_the_row(row: Sequence[str], meanings: dict[int, str]) -> bool:

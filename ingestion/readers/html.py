@@ -36,6 +36,12 @@ NAMED_COLOURS = {
     "grey": "888",
     "gray": "888",
 }
+CONTROL = re.compile(
+    r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]"
+    r"|&#0{0,8}(?:[1-8]|1[124-9]|2\d|3[01]|6553[45])(?!\d);?|&#x0{0,8}(?:[1-8bcef]|1[\da-f]|fff[ef])(?![\da-f]);?",
+    re.IGNORECASE,
+)
+"""lxml parses these, but then refuses to move any text that holds one."""
 TOO_DEEP = "Its markup is nested too deeply to read."
 WHITESPACE = re.compile(r"\s+")
 
@@ -76,7 +82,7 @@ def cell_text(markup: str) -> str:
 def _parse(markup: str) -> HtmlElement | None:
     parser = HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     try:
-        root = etree.fromstring(markup.encode(errors="replace"), parser)
+        root = etree.fromstring(CONTROL.sub(" ", markup).encode(errors="replace"), parser)
     except etree.XMLSyntaxError:
         return None
     if any("depth" in error.message.lower() for error in parser.error_log):

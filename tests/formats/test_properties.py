@@ -22,6 +22,9 @@ SAMPLES = {
     "a.csv": 'Title,,\n\nZone,City,Cap\nNorth,Oban,"1,200"\n,Wick,80\n\nMore\nZone,Low,High,,A,B\nSouth,1,2,,c,3\n',
     "a.txt": "PAY\n===\n\n1.1 Rates\nBand   City   Town\nA        90     70\nB               60\n\na\tb\n1\t2\n\n"
     "Mira Osei\nTel: 020 7946 0101\nmira [at] example [dot] org\n",
+    "a.rtf": r"{\rtf1{\fonttbl{\f1 Wingdings;}}{\b Pay}\par{\listtext 1.}Caf\'e9 {\strike 5}\u8364?9\par"
+    r"\trowd\cellx1\clvmrg\cellx2\intbl A\cell{\f1\'fc}\cell\row\pard"
+    r'{\field{\*\fldinst HYPERLINK "https://a.example"}{\fldrslt here}}{\footnote Net.}\par}',
     "a.eml": "From: A <a@example.org>\nDate: Tue, 2 Apr 2030 10:00 +0000\nSubject: =?utf-8?q?Pay?=\n"
     "Content-Type: text/plain; charset=utf-8\n\nThe cap is 5.\n",
 }

@@ -80,7 +80,8 @@ def test_a_doc_file_names_the_program_that_it_needs(monkeypatch):
 @pytest.mark.parametrize("suffix", ["xlsx", "ods", "xls"])
 def test_a_workbook_is_read_alike_in_every_format(suffix):
     document = sample(suffix)
-    assert tables(document)[0].rows == [
+    (table,) = tables(document)
+    assert table.rows == [
         ["Hotel", "Night", "Week", "From", "Pets", "Booking", "Colour key"],
         ["Quay", "90", "567", "2 April 2030", "✓", "Desk (https://quay.example/book)", "Preferred"],
         ["Mill", "70", "441", "3 April 2030", "✗", "Email", "Last resort"],
@@ -161,8 +162,8 @@ def test_a_colour_that_no_legend_explains_adds_nothing():
     book = openpyxl.Workbook()
     for row in (["Key", "Holder"], ["Red: front door", "Mira"], ["Store", "Tom"], ["Safe", "Ada"]):
         book.active.append(row)
-    for cell in ("A2", "A3", "A4"):
-        book.active[cell].fill = openpyxl.styles.PatternFill("solid", fgColor="FF0000")
+    for cell, colour in (("A2", "FF0000"), ("A3", "EE0000"), ("A4", "00FF00")):
+        book.active[cell].fill = openpyxl.styles.PatternFill("solid", fgColor=colour)
     assert tables(read(saved(book), "a.xlsx"))[0].rows[2] == ["Store", "Tom"]
 
 
@@ -246,6 +247,7 @@ def test_how_a_link_is_spelled(label, target, expected):
         ("<ul><li><input type=checkbox checked>Gym<li><input type=checkbox>Spa</ul>", "☑ Gym\n☐ (not ticked) Spa"),
         ('<ul class="inline-task-list"><li class="checked">Gym<li>Spa</ul>', "☑ Gym\n☐ (not ticked) Spa"),
         ('<ul><li><div class="checkbox checkbox-off"></div> Spa</ul>', "☐ Spa"),
+        ("<p>Cap\x0c<s>£5</s>&#11;£9&#x1F;&#163;.", "Cap £9 £."),
         ("<p>Wait <select><option>5 days<option selected>9 days</select>.", "Wait 9 days."),
         (
             '<table><tr><th>Use<th>Car<tr><td>Work<td><i class="fa fa-check"></i><tr><td>Home<td><img alt="No">',

@@ -121,7 +121,7 @@ def _add_notes(root: Any, sheet: Sheet) -> None:
         author = authors.get(note.get("authorId"), "")
         text = "".join(part.text or "" for part in note.iter("{*}t")).removeprefix(f"{author}:")
         if text.strip() and not author.startswith(REVIEW_THREAD):
-            row, column = coordinate_to_tuple(note.get("ref").partition(":")[0])
+            row, column = coordinate_to_tuple(note.get("ref", "A1").partition(":")[0])
             sheet.notes[row - 1, column - 1] = text
 
 
