@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from datetime import date
+from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -18,9 +20,9 @@ from rag.verification.agreement import same_value
 from rag.verification.claims import Fault, Kind
 from rag.verification.figures import Figure, read_figures
 from rag.verification.sources import Origin, Source, column_labels, lead_in
-from rag.verification.wording import clause_around, clauses, denies, words
+from rag.verification.wording import REACH, clause_around, clauses, denies, words
 
-NEAR_ROWS = 60
+NEAR_ROWS = MOST_RIVALS = 60
 CLEAR_LEAD = 2
 """How many more of a claim's words another figure must have around it."""
 LONGEST_LABEL = 200
@@ -47,7 +49,8 @@ def misplaced_cell(
     The words around the figure decide. Where they name neither cell, the claim's do, and then the question's.
     """
     assert cell.row and cell.column is not None
-    around, *wider = map(Wording, (*_parts(stated[0], text), ask.query))
+    whole = f"{text[: stated[0].start]} {text[stated[0].end :]}"
+    around, *wider = map(Wording, (_part(stated[0], text), whole, ask.query))
     worded = [each for each in cell.row.cells if any(map(str.isalpha, each))]
     shared = [cell.text, column_labels(cell)[cell.column], *cell.row.sections, *worded]
     dates = [term for wording in wider for term in wording.terms if isinstance(term.value, DateSpan)]
@@ -70,14 +73,14 @@ def misplaced_cell(
 
 def displaced(stated: Figure, text: str, source: Source | None, unused: Sequence[Source]) -> Fault | None:
     """A figure set among the very words that a cited sentence has around another, which the claim leaves out."""
-    said = _around(Source(stated, Origin.ASKER, text))
-    own = len(said & _around(source)) if source else 0
-    lead = 1 if isinstance(stated.value, Contact) else CLEAR_LEAD
-    for other in unused:
+    contact = isinstance(stated.value, Contact)
+    said = subject_stems(text.replace(stated.text, " ")) if contact else {*_around(Source(stated, Origin.ASKER, text))}
+    enough = (1 if contact else CLEAR_LEAD) + (sum(word in said for word in _around(source)) if source else 0)
+    for other in [each for each in unused if contact or not each.in_cell][:MOST_RIVALS]:
         one, two = stated.number, other.figure.number
         retimed = one and two and one.total == two.total and one.unit and two.unit and one.unit != two.unit
-        rival = stated.family == other.figure.family and not same_value(stated, other) and not other.in_cell
-        if (retimed and not source) or (rival and len(said & _around(other)) >= own + lead):
+        rival = stated.family == other.figure.family and not same_value(stated, other)
+        if (retimed and not source) or (rival and sum(word in said for word in _around(other)) >= enough):
             message = f"Where you wrote “{stated.text}”, the source has “{other.figure.text}”: “{other.text}”"
             return Fault(Kind.NEIGHBOUR if source else Kind.FIGURE, message)
     return None
@@ -104,24 +107,29 @@ def echoed(stated: Figure, text: str, cited: Sequence[Source], answer: str, fore
     return Fault(Kind.ECHO, f"“{stated.text}” is the asker's figure, and is not in the cited units.{instead}")
 
 
-def _parts(stated: Figure, text: str) -> tuple[str, str]:
-    """The part of a text that is about one of its figures, and all of it, each with the figure blanked."""
-    figures, starts = read_figures(text), [start for start, _ in clauses(text)]
-    cuts = [max((s for s in starts if one.end <= s <= two.start), default=0) for one, two in pairwise(figures)]
-    cuts = [] if "respectively" in text else cuts
-    start = max((cut for cut in cuts if cut <= stated.start), default=0)
-    end = min((cut for cut in cuts if cut > stated.start), default=len(text))
-    blank = text[: stated.start] + " " * (stated.end - stated.start) + text[stated.end :]
-    return blank[start:end], blank
+def _part(figure: Figure, text: str) -> str:
+    """The words that are about one figure: up to the last break before each of the figures beside it."""
+    cuts = _cuts(text)
+    place = bisect_right(cuts, figure.start)
+    start, end = max(cuts[place - 1], figure.start - REACH), min(cuts[place], figure.end + REACH)
+    return f"{text[start : figure.start]} {text[figure.end : end]}"
 
 
-def _around(source: Source) -> set[str]:
+@lru_cache(maxsize=1024)
+def _cuts(text: str) -> list[int]:
+    starts, figures = [0, *(start for start, _ in clauses(text))], read_figures(text) * ("respectively" not in text)
+    breaks = [(one.end, starts[bisect_right(starts, two.start) - 1]) for one, two in pairwise(figures)]
+    return [0, *(cut for end, cut in breaks if cut >= end), len(text) + 1]
+
+
+def _around(source: Source) -> list[str]:
     """The subject of a figure's part of its text, and what it counts. A contact's owner may be named above it."""
     figure, unit = source.figure, source.unit
     above = [*lead_in(unit), *unit.block.path[-1:]] if unit and isinstance(figure.value, Contact) else []
     above += [unit.row_label or "", unit.column_label or ""] if unit and source.in_cell else []
     counted = [f"of {figure.noun}"] if figure.noun else []
-    return {*subject_stems(" ".join([_parts(figure, source.text)[0], *above])), *counted}
+    names = [*subject_stems(" ".join(above))] * 2  # A label says more than a word nearby.
+    return [*subject_stems(_part(figure, source.text)), *names, *counted]
 
 
 def _rivals(cell: Evidence, seen: Sequence[Evidence]) -> Iterator[Rival]:

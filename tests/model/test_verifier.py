@@ -277,3 +277,10 @@ def test_a_sum_does_not_hide_a_neighbouring_cell_or_the_askers_guess():
     assert kind(question, "$140", text.format(420), "140 * 3") is None
     assert kind(question, "$140", text.format(270), "90 * 3") is Kind.NEIGHBOUR
     assert kind("Is it $900?", "boot", "Yes, it is $900.", "900 * 1") is Kind.ECHO
+
+
+def test_a_sentence_with_hundreds_of_figures_is_checked():
+    days = [f"{n} days" for n in range(1, 400)]
+    units = tuple(units_of("list.md", ", ".join(days)))
+    right, wrong = (Claim(", ".join([*days[:40], last]), units) for last in ("399 days", "401 days"))
+    assert [type(each) for each in verify([right, wrong], asked("Which?"), units)] == [Support, Fault]
