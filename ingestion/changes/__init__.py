@@ -16,6 +16,8 @@ def describe_changes(old: Document, new: Document) -> list[str]:
     """A line for each change, those to figures first. Layout, order and numbering are not changes."""
     changes = list(dict.fromkeys([*clause_changes(old, new), *table_changes(old, new)]))
     changes.sort(key=lambda change: not CHANGED_FIGURE.search(change))
+    if old.status != new.status:
+        changes.insert(0, f"Status: {old.status or 'none'} → {new.status or 'none'}")
     if len(changes) > MAX_CHANGES:
         return [*changes[: MAX_CHANGES - 1], f"And {len(changes) - MAX_CHANGES + 1:,} more changes."]
     return changes

@@ -9,10 +9,10 @@ from ingestion.changes.matching import ALIKE_ELSEWHERE, ALIKE_IN_PLACE, Matching
 from ingestion.changes.wording import comparable, located, short, unnumbered
 from ingestion.structure.grid import row_text
 from ingestion.structure.groups import with_sections
+from ingestion.structure.roles import with_roles
 from rag.documents import Block, Document, Table
 from rag.text.values import Number, parse_value
 
-MAX_KEY_COLUMNS = 4
 MAX_CAPTION_CHARS = 70
 SAMPLE_CHARS = 2000
 
@@ -31,6 +31,7 @@ class _Grid:
     """All that sets it apart from its like: headings, caption and date."""
     name: str
     columns: list[str]
+    naming: list[int]
     rows: list[_Row]
     text: str
 
@@ -65,27 +66,20 @@ def _grids(document: Document) -> list[_Grid]:
 
 def _grid(block: Block, table: Table) -> _Grid:
     if not table.kinds:
-        # Parser 1 stored no sections, and the version that is being replaced may still be its reading.
-        table = with_sections(table)
+        # Parser 1 stored no structure, and the version that is being replaced may still be its reading.
+        table = with_roles(with_sections(table))
     rows = [_Row(", ".join(row.sections), row.cells) for row in table.data_rows()]
     columns = [" ".join(labels) or f"column {number}" for number, labels in enumerate(table.column_labels(), 1)]
-    if (
-        table.width > 2
-        and all(row.cells[0].rstrip(".") == str(n) for n, row in enumerate(rows, 1))
-        and _is_serial(columns[0])
-    ):
-        columns, rows = columns[1:], [_Row(row.section, row.cells[1:]) for row in rows]
+    naming = table.naming_columns
+    if 0 not in naming and all(row.cells[0].rstrip(".") == str(n) for n, row in enumerate(rows, 1)):
+        columns, naming = columns[1:], [column - 1 for column in naming]
+        rows = [_Row(row.section, row.cells[1:]) for row in rows]
     caption = (
         table.caption if len(table.caption) <= MAX_CAPTION_CHARS and not table.caption.endswith((".", ":")) else ""
     )
     headings = [unnumbered(heading) for heading in block.path]
     name = ", ".join(filter(None, [caption or "".join(headings[-1:]), *table.context[:1]]))
-    return _Grid(tuple(map(comparable, (*headings, caption, *table.context))), name, columns, rows, block.text)
-
-
-def _is_serial(label: str) -> bool:
-    """A column of steps or grades may count from 1 too, and mean something."""
-    return "".join(filter(str.isalpha, label.casefold())).endswith(("no", "column", "sn", "serial")) or label == "#"
+    return _Grid(tuple(map(comparable, (*headings, caption, *table.context))), name, columns, naming, rows, block.text)
 
 
 def _grid_changes(old: _Grid, new: _Grid) -> Iterator[str]:
@@ -99,33 +93,31 @@ def _grid_changes(old: _Grid, new: _Grid) -> Iterator[str]:
     labels = [new.columns[at] for at, _ in shared]
     before_rows = [_Row(row.section, tuple(row.cells[index] for _, index in shared)) for row in old.rows]
     after_rows = [_Row(row.section, tuple(row.cells[at] for at, _ in shared)) for row in new.rows]
+    keys = [place for place, (at, _) in enumerate(shared) if at in new.naming]
     if shared:
-        yield from _row_changes(before_rows, after_rows, new.name, labels)
+        yield from _row_changes(before_rows, after_rows, new.name, labels, keys or [0])
 
 
-def _row_changes(old: list[_Row], new: list[_Row], name: str, labels: Sequence[str]) -> Iterator[str]:
-    keys = _key_width(new, len(labels))
+def _row_changes(
+    old: list[_Row], new: list[_Row], name: str, labels: Sequence[str], keys: Sequence[int]
+) -> Iterator[str]:
     rows = Matching(old, new)
     rows.by_key(lambda row: row)
-    edited = rows.by_key(lambda row: (comparable(row.section), *map(comparable, row.cells[:keys])))
+    edited = rows.by_key(lambda row: (comparable(row.section), *(comparable(row.cells[key]) for key in keys)))
     edited += rows.by_key(lambda row: row.cells)
     # A holiday that moves has a new date for its label, and is still the same row.
     edited += rows.by_likeness(lambda row: row_text(row.cells), ALIKE_ELSEWHERE, within=lambda row: row.section)
     for before, after in edited:
         for column, (was, now) in enumerate(zip(before.cells, after.cells, strict=True)):
             if not _mean_the_same(was, now):
-                named = after.cells[:keys] if column >= keys else [cell for cell in after.cells if cell != now][:keys]
+                named = [after.cells[key] for key in keys if key != column] or [it for it in after.cells if it != now][
+                    :1
+                ]
                 where = [name, after.section, *named, labels[column]]
                 yield located(where, f"{short(was) or 'blank'} → {short(now) or 'blank'}")
     for verb, side in (("added", rows.new), ("removed", rows.old)):
         for row in side:
             yield located([name, row.section], f"{verb} the row {short(', '.join(filter(None, row.cells)))}")
-
-
-def _key_width(rows: Sequence[_Row], width: int) -> int:
-    """How many leading columns it takes to tell the rows apart."""
-    widths = range(1, max(min(MAX_KEY_COLUMNS + 1, width), 2))
-    return max(widths, key=lambda keys: len({(row.section, *row.cells[:keys]) for row in rows}))
 
 
 def _mean_the_same(was: str, now: str) -> bool:

@@ -25,7 +25,8 @@ def comparable(text: str) -> str:
 
 
 def unnumbered(text: str) -> str:
-    text = without_marker(text)
+    """Without its bullet or number. A tick or a box is part of what it says."""
+    text = text.strip() if text.lstrip().startswith(("✓", "✗", "☑", "☐", "☒")) else without_marker(text)
     return text[found.end() :] if (found := CLAUSE.match(text)) else text
 
 

@@ -116,3 +116,8 @@ def test_a_long_text_that_differs_all_through_is_quoted_briefly():
     old, new = (read(f"staff may claim {days} days and " * 800, "a.txt") for days in (5, 6))
     (change,) = describe_changes(old, new)
     assert "5 days" in change and "6 days" in change and len(change) < 400
+
+
+def test_a_tick_and_a_status_are_changes():
+    old, new = read("---\ndraft: true\n---\n✓ Dental cover for partners"), read("✗ Dental cover for partners")
+    assert describe_changes(old, new) == ["Status: DRAFT → none", "✓ Dental cover → ✗ Dental cover"]
