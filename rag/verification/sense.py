@@ -18,8 +18,8 @@ LONGEST_INITIALS = 3
 """An abbreviation this short, such as HR or US, is taken for a common word."""
 ROOT_LETTERS = 5
 """Words that start alike for this long are taken for one: Canada and Canadian."""
-FEWEST_NEW_WORDS = 4
-LEAST_SHARE = 0.25
+FEWEST_NEW_WORDS = 3
+LEAST_SHARE = 1 / 3
 _NAME = re.compile(r"\b[A-ZÀ-Þ][^\W\d]*(?:[ -][A-ZÀ-Þ][^\W\d]*)*")
 _CALENDAR = frozenset(stem(word)[:ROOT_LETTERS] for name in (*MONTHS, *WEEKDAYS) for word in (name, name[:3]))
 _TURNS = word_set(
