@@ -54,19 +54,16 @@ def _without_contents(sheet: Sheet) -> list[TextLine | Grid]:
     """A table of contents only repeats the headings, and would be found in place of the sections themselves."""
     entries = [item for item in sheet.items if isinstance(item, TextLine) and item.in_contents]
     pages = [int(match[0]) for entry in entries if (match := re.search(r"\d+$", entry.text))]
-    is_titled = any(isinstance(item, TextLine) and CONTENTS_HEADING.fullmatch(item.text) for item in sheet.items)
-    if len(pages) < MIN_CONTENTS_LINES or not (is_titled or pages == sorted(pages)):
+    title = next((index for index, item in enumerate(sheet.items) if CONTENTS_HEADING.fullmatch(item.text)), None)
+    if title is not None and len(pages) >= MIN_CONTENTS_LINES:
+        led = (index for index, it in enumerate(sheet.items) if "...." in it.text or any(it is own for own in entries))
+        return sheet.items[:title] + sheet.items[max(title, *led) + 1 :]
+    if len(pages) < MIN_CONTENTS_LINES or pages != sorted(pages):
         return sheet.items
     # An entry's first lines have no leader, nor has one that fills its line.
     places = [index for index, item in enumerate(sheet.items) if isinstance(item, TextLine) and item.in_contents]
-    dropped = {
-        index for a, b in pairwise(places) if is_titled or b - a <= MAX_ENTRY_LINES for index in range(a, b)
-    }.union(places)
-    return [
-        item
-        for index, item in enumerate(sheet.items)
-        if not (isinstance(item, TextLine) and (index in dropped or CONTENTS_HEADING.fullmatch(item.text)))
-    ]
+    dropped = {index for a, b in pairwise(places) if b - a <= MAX_ENTRY_LINES for index in range(a, b)}.union(places)
+    return [item for index, item in enumerate(sheet.items) if not (isinstance(item, TextLine) and index in dropped)]
 
 
 def _blocks(items: Sequence[Paragraph | Grid], mend: Mend) -> Iterator[Block]:
