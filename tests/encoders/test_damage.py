@@ -7,7 +7,8 @@ import huggingface_hub
 import pytest
 
 from rag.encoders.bert import BertCrossEncoder
-from rag.encoders.checkpoint import CHECKPOINT_FILES, CLASSIFIER_FILE
+from rag.encoders.checkpoint import CHECKPOINT_FILES
+from rag.encoders.conversion import CLASSIFIER_FILE
 from rag.encoders.options import EncoderOptions
 from rag.encoders.soundness import CHECKSUMS_FILE, is_sound
 from tests.support.tiny_bert import write_checkpoint
