@@ -72,7 +72,8 @@ class Services:
 
     async def warm_up(self) -> None:
         """Do now what would slow the first question."""
-        await asyncio.to_thread(self.embedder.embed_queries, ["policy"])
+        for embedder in (self.embedder, self.sentence_encoder):
+            await asyncio.to_thread(embedder.embed_queries, ["policy"])
         await asyncio.to_thread(self.cross_encoder.score, "policy", ["policy"])
         await self.upkeep.catch_up()
         with suppress(KeyError):  # A document was removed meanwhile.
