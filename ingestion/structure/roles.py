@@ -82,7 +82,8 @@ def _naming_columns(rows: Sequence[DataRow], kinds: Sequence[ColumnKind], labels
         if distinct == len(names) or len(chosen) == MAX_NAMING_COLUMNS:
             break
         longer = [(*name, cell) for name, cell in zip(names, cells, strict=True)]
-        if len(set(longer)) > distinct:
+        # A code that is printed only on a group's first row tells nothing apart.
+        if len(set(longer)) > distinct and 2 * sum(map(bool, cells)) > len(cells):
             if not _may_name(kinds[column], cells):
                 break
             chosen.append(column)

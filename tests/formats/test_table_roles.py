@@ -34,6 +34,10 @@ def test_each_column_has_a_kind():
         (["From|To|Rate", "0|10,000|5%", "10,001|20,000|8%"], [0, 1]),
         (["Min|Max|Role", "$900.00|$950.00|Clerk", "$990.00|$1,200.00|Driver"], [2]),
         (["Post|Code|Step|Pay", "Clerk|4100|1|20.10", "Clerk|4100|2|21.00", "Cook|4200|1|22.10"], [0, 2]),
+        (
+            ["Post|Code|Step|Pay", "Clerk|4100|1|20.10", "||2|21.00", "||3|22.00", "Cook|4200|1|22.10", "||2|23.00"],
+            [0, 2],
+        ),
         (["Date|Day|Holiday", "1 May 2030|Wednesday|May Day", "9 October 2030|Wednesday|Harvest"], [0, 2]),
         (["Range|1|2|3|Lowest step", "5|900|910|920|2", "6|950|960|970|1"], [0]),
         (["Team|Spend|Budget", "Sales|1,200|1,500", "Sales|1,900|2,500"], [0]),
