@@ -28,11 +28,10 @@ class Signs(NamedTuple):
     stray: float
     unsaid: float
     rank: float
-    crowd: float
     rival: float
 
 
-WEIGHTS = Signs(base=1.36, bound=0.78, stray=-1.46, unsaid=-1.15, rank=-0.76, crowd=-0.61, rival=-1.01)
+WEIGHTS = Signs(base=1.36, bound=0.78, stray=-1.46, unsaid=-1.15, rank=-0.76, rival=-1.01)
 """As scripts/fit_table_weights.py prints them."""
 
 
@@ -137,6 +136,5 @@ def read_signs(plan: Plan, rank: int, rival: float) -> Signs:
         stray=stray / (stray + sum(request.weights[place] for place in plan.said)),
         unsaid=1 - max(rows, default=1),
         rank=math.log(1 + rank),
-        crowd=math.log(plan.rows) * (plan.operation == "show" and "list" not in plan.cues),
         rival=rival,
     )

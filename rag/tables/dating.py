@@ -51,7 +51,8 @@ def in_force(cells: Sequence[Cell], day: date) -> tuple[list[Cell], list[Cell]]:
     series = defaultdict(list)
     for cell in cells:
         when = dating(cell)
-        names = [label for label in cell.row_labels if not dates_in(label)]
+        row = cell.sheet.rows[cell.place]
+        names = [name for name in (*row.sections, *(row.cells[c] for c in cell.sheet.naming)) if not dates_in(name)]
         rest = (*names, undated(cell.sheet.header(cell.column)), undated(cell.sheet.titles[-1]))
         series[rest if when else (cell,)].append((when.first if when else date.min, cell))
     kept, coming = [], []

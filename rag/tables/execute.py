@@ -73,13 +73,6 @@ def compare(operation: str, first: Cell, second: Cell) -> Result | None:
     return Result(f"{written(round(percent, 2))}%", [first, second], [f"{step.working}%"])
 
 
-def multiply(cell: Cell, quantity: Number) -> Result | None:
-    if not (rate := cell.number):
-        return None
-    text = spelled(rate.total * quantity.total, rate)
-    return Result(text, [cell], [f"{spelled(quantity.total, quantity)} × {cell.text} = {text}"])
-
-
 def spelled(amount: Decimal, like: Number) -> str:
     """An amount in the currency and unit of another."""
     figure = written(amount, f"{like.currency} " if like.currency.isalpha() else like.currency)

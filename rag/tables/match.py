@@ -47,9 +47,7 @@ class Wording:
     def __init__(self, text: str | tuple[Term, ...], synonyms: Mapping[str, frozenset[str]] | None = None) -> None:
         self.terms = read_terms(text) if isinstance(text, str) else text
         self._short_forms = _short_forms(self.terms)
-        self._compact = [
-            (place, _compact(t)) for place, t in enumerate(self.terms) if not t.is_stop or t.text.isupper()
-        ]
+        self._compact = [(n, _compact(t)) for n, t in enumerate(self.terms) if not t.is_stop or t.text.isupper()]
         pairs = enumerate(pairwise(self.terms), 1)
         self._counters = {place: a.stem for place, (a, b) in pairs if isinstance(b.value, Number) and not a.is_stop}
         self._synonyms = synonyms or {}
@@ -212,10 +210,9 @@ def _abbreviates(short: Term, word: str) -> bool:
         return len(word) - len(letters) > 2
     rest = iter(word)
     in_capitals = short.text.isupper() and len(letters) == 2
-    squeezed = letters[-1] == word.removesuffix("s")[-1] and not _VOWELS & set(letters[2:]) and len(letters) < 5
-    return (in_capitals or (squeezed and not _VOWELS & set(letters[1:-2] or letters[1:]))) and all(
-        letter in rest for letter in letters
-    )
+    vowels = _VOWELS & set(letters[2:] if word.startswith(letters[:2]) and len(letters) == 4 else letters[1:])
+    squeezed = letters[-1] == word.removesuffix("s")[-1] and not vowels and len(letters) < 5
+    return (in_capitals or squeezed) and all(letter in rest for letter in letters)
 
 
 def _values_alike(own: Term, other: Term) -> float:

@@ -177,7 +177,8 @@ def _filter(plan: Plan) -> None:
 def _choose_operation(plan: Plan) -> None:
     request, cues, pick, cells = plan.request, plan.cues, plan.picks[0], plan.cells
     parts = [cell for cell in cells if cell.place not in cell.sheet.totals]
-    is_range = len(plan.picks) == 1 and any(request.terms[p].until or request.is_band(p) for p in pick.named)
+    spans = (request.terms[place] for place in pick.named if len(plan.picks) == 1)
+    is_range = any(t.until or (isinstance(t.value, Interval) and t.value.low and t.value.high) for t in spans)
     if len({cell.sheet.content.version.id for cell in cells}) > 1 and not cues & {"difference", "more"}:
         return  # Two documents' rows do not add up.
     if request.says("how many", "number of") and _counts_rows(plan):

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from rag.answers import Answer, Choice, Citation
 from rag.tables.bind import terms_for
 from rag.tables.dating import dating
-from rag.tables.execute import Result, aggregate, compare, left_out, multiply
+from rag.tables.execute import Result, aggregate, compare, left_out, spelled
 from rag.tables.match import Wording
 from rag.tables.plan import Plan
 from rag.tables.sheets import LONGEST_LABEL, Cell
@@ -39,9 +39,10 @@ def render(plan: Plan) -> Answer | None:
             winners = [_joined(_own(plan, cell, figures)) for cell in total.cells[:MOST_LINES]]
             text += f" ({'; '.join(winners)}{'; and more' * (len(total.cells) > MOST_LINES)})"
         return _answer(plan, f"{text}.", total)
-    if plan.quantity:
-        product = multiply(cells[0], plan.quantity)
-        return _answer(plan, f"{_joined(_labels(plan, cells[0]))}: {product.working[0]}.", product) if product else None
+    if plan.quantity and (rate := cells[0].number):
+        product = spelled(rate.total * plan.quantity.total, rate)
+        working = f"{spelled(plan.quantity.total, plan.quantity)} × {cells[0].text} = {product}"
+        return _answer(plan, f"{_joined(_labels(plan, cells[0]))}: {working}.", Result(product, cells, [working]))
     return _compared(plan, *cells) if len(cells) == 2 else None
 
 

@@ -11,7 +11,7 @@ from rag.documents import ColumnKind
 from rag.question.ask import Ask
 from rag.tables.match import Wording
 from rag.tables.terms import Term, read_terms
-from rag.text.values import DateSpan, Interval
+from rag.text.values import DateSpan
 from rag.text.words import stem, stems, word_set
 
 CUES = {
@@ -62,9 +62,6 @@ class Request:
                 self.weights[place] = VALUE_WEIGHT
             elif place in self.light:
                 self.weights[place] *= LIGHT_WEIGHT
-
-    def is_band(self, place: int) -> bool:
-        return isinstance(band := self.terms[place].value, Interval) and None not in (band.low, band.high)
 
     def says(self, *phrases: str) -> bool:
         text = f" {' '.join(self.words)} "

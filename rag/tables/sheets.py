@@ -173,11 +173,6 @@ class Cell:
         return number if number and abs(number.total) < LARGEST_FIGURE else None
 
     @property
-    def row_labels(self) -> list[str]:
-        row = self.sheet.rows[self.place]
-        return [*row.sections, *(row.cells[column] for column in self.sheet.naming if column != self.column)]
-
-    @property
     def all_labels(self) -> list[str]:
         row = self.sheet.rows[self.place]
         return [*row.sections, *(label for _, label in self.labels), *self.sheet.headers[self.column]]

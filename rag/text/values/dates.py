@@ -44,7 +44,7 @@ _FORMS = [
         rf"(?:(?: (?:of |in )?(?:FY ?|fiscal )?)?{_YEAR})?",
         rf"\b{_MONTH}",
         rf"(?:\bFY ?|{_START})(?P<year>{_FULL_YEAR})[/–-](?P<next>\d\d)(?![\w/%-])",
-        rf"\b(?:FY|CY|F(?=\d\d\b))\s?['’]?(?:(?P<year>{_FULL_YEAR})|(?P<short>\d\d))\b",
+        rf"\b(?:FY|CY)\s?['’]?(?:(?P<year>{_FULL_YEAR})|(?P<short>\d\d))\b",
         rf"{_START}(?P<year>{_FULL_YEAR})(?![\w%]|[.,]\d{{1,3}}\b)",
     )
 ]
