@@ -18,6 +18,8 @@ class Weights(Record):
     """Order the sentences and rows of the best passages."""
     confidence: dict[str, float]
     """Give the log-odds that a quotation answers the question."""
+    tables: dict[str, float]
+    """Give the log-odds that a table's answer is right. scripts/fit_table_weights.py writes these."""
     sure: float
     """The chance from which a quotation is given as the answer."""
     near: float

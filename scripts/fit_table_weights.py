@@ -1,4 +1,4 @@
-"""Prints the weights for `WEIGHTS` in rag/tables/check.py, fitted on evaluation folders.
+"""Fits the `tables` weights in rag/weights.json on evaluation folders.
 
     python scripts/fit_table_weights.py FOLDER... [--keep DIR]
 
@@ -25,8 +25,7 @@ from rag.answers import Earlier, Question
 from rag.library.records import MEMBER
 from rag.question.reading import read_question
 from rag.tables.answerer import LEAST_STRENGTH, TableAnswerer
-from rag.tables.check import Signs
-from rag.weights import Weights, weigh
+from rag.weights import FILE, Weights, weigh
 
 
 async def choices(folder, kept):
@@ -58,7 +57,7 @@ async def main(folders, keep):
     for name, own in libraries.items():
         given = [good for (signs, good), _ in own if weigh(signs, fits[name]) >= least]
         print(f"{name}, left out: {len(own)} plans, {len(given)} given, {given.count(False)} wrongly")
-    print(Signs(**fits[None]))
+    FILE.write_text(Weights.fitted().model_copy(update={"tables": fits[None]}).model_dump_json(indent=2) + "\n")
 
 
 if __name__ == "__main__":

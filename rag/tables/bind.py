@@ -97,6 +97,7 @@ class Binder:
         elif is_name and said.keys() <= set(request.dates):
             whole, coverage = True, 1  # Every row of a period is in it, whatever else its name says.
         else:
+            whole &= is_name or not said.keys() <= request.light
             telling = [place for place in telling if place not in request.light and said[place] >= LIKELY]
         if not (whole or telling):
             return None

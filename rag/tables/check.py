@@ -14,8 +14,12 @@ from rag.tables.plan import Plan
 from rag.tables.request import MEASURES, PER_PERIOD, is_light
 from rag.tables.terms import Term, read_terms, years_in
 from rag.text.words import word_set
+from rag.weights import Weights, weigh
 
 CHECKED_CELLS = 30
+MOST_STRENGTH = 0.89
+"""On libraries left out, the likeliest plans were not right 19 times in 20."""
+_WEIGHTS = Weights.fitted().tables
 _INTRODUCES = word_set("for in on at as during with which what many who is am i'm im")
 _SIDES = word_set("above below outside before after")
 
@@ -31,12 +35,8 @@ class Signs(NamedTuple):
     rival: float
 
 
-WEIGHTS = Signs(base=1.36, bound=0.78, stray=-1.46, unsaid=-1.15, rank=-0.76, rival=-1.01)
-"""As scripts/fit_table_weights.py prints them."""
-
-
 def strength(signs: Signs) -> float:
-    return 1 / (1 + math.exp(-sum(a * b for a, b in zip(signs, WEIGHTS, strict=True))))
+    return min(1 / (1 + math.exp(-weigh(signs._asdict(), _WEIGHTS))), MOST_STRENGTH)
 
 
 def strays(plan: Plan) -> list[int]:
@@ -86,16 +86,17 @@ def _qualifies(plan: Plan, place: int) -> bool:
 
 def _asks_for_something_else(plan: Plan) -> bool:
     request, sheet, cells = plan.request, plan.picks[0].sheet, plan.cells[:CHECKED_CELLS]
-    wants, loose = request.ask.wants, len(strays(plan))
+    wants, loose = request.ask.wants, sum(not request.terms[place].value for place in strays(plan))
     # Days up to a date, or between two, are for a calendar to count.
     counts_days = wants == "length" and (request.says("till", "until") or any(term.until for term in request.terms))
     # Where no row or no column is named, a stray word may be the one that the table lacks.
     if request.says("why") or counts_days or (loose and plan.rows > 1 and not any(pick.keys for pick in plan.picks)):
         return True
-    if any(pick.columns for pick in plan.picks):
-        return False
+    values = [term.value for cell in cells for term in read_terms(cell.text) if term.value]
+    if (is_contact := wants == "amount" and supplies(values, "who")) or any(pick.columns for pick in plan.picks):
+        return is_contact
     if wants in ("link", "email", "phone"):
-        return not supplies((term.value for cell in cells for term in read_terms(cell.text) if term.value), wants)
+        return not supplies(values, wants)
     headers = (term for cell in cells for term in read_terms(sheet.header(cell.column)))
     is_measured = any(term.stem in MEASURES and place not in plan.said for place, term in enumerate(request.terms))
     if is_measured and any(not (term.value or term.is_stop or is_light(term)) for term in headers):
@@ -132,7 +133,7 @@ def read_signs(plan: Plan, rank: int, rival: float) -> Signs:
     rows = [each.coverage for each in named.values() if not each.heads]
     return Signs(
         base=1,
-        bound=math.log(0.5 + sum(request.weights[place] for place in named)),
+        bound=math.log(0.5 + plan.known + sum(request.weights[place] for place in named)),
         stray=stray / (stray + sum(request.weights[place] for place in plan.said)),
         unsaid=1 - max(rows, default=1),
         rank=math.log(1 + rank),

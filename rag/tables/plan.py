@@ -38,6 +38,8 @@ class Plan:
     """Cells that a filter could not judge."""
     coming: list[Cell] = field(default_factory=list)
     quantity: Number | None = None
+    known: float = 0
+    """How much of what else is known of the asker chose the cells."""
 
     @property
     def rows(self) -> int:
@@ -69,7 +71,8 @@ def _named_things(request: Request, best: Pick, family: Sequence[Pick]) -> list[
 
     def spread(pick: Pick) -> int:
         places = [place for place in pick.said if request.terms[place].value] or [0]
-        return max(places) - min(places)
+        between = request.words[min(places) : max(places)]
+        return len(between) + len(request.words) * sum(word in _LINKS for word in between)
 
     def gain(pick: Pick) -> float:
         new = {p for p, each in pick.named.items() if each.coverage >= 0.5 and (each.heads or request.says(*_LINKS))}
@@ -123,7 +126,8 @@ def _narrowed(plan: Plan, pick: Pick, cells: list[Cell]) -> list[Cell]:
         values = {place for place, term in enumerate(wording.terms) if term.value}
         fits = {cell: map(wording.fit, (*cell.all_labels, *cell.sheet.titles[-2:])) for cell in cells}
         scores = {cell: sum(fit.score for fit in fits[cell] if fit.whole or values & set(fit.said)) for cell in cells}
-        cells = [cell for cell in cells if scores[cell] == max(scores.values())]
+        plan.known = max(scores.values())
+        cells = [cell for cell in cells if scores[cell] == plan.known]
     return cells
 
 

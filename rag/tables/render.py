@@ -11,7 +11,7 @@ from rag.tables.dating import dating
 from rag.tables.execute import Result, aggregate, compare, left_out, spelled
 from rag.tables.match import Wording
 from rag.tables.plan import Plan
-from rag.tables.sheets import LONGEST_LABEL, Cell
+from rag.tables.sheets import LONGEST_LABEL, Cell, sheet_of
 from rag.tables.terms import SIDES, Term, read_terms
 from rag.text.values import Blank, Code, Number, Unreadable
 
@@ -50,6 +50,9 @@ def render_missing(plan: Plan, term: Term) -> Answer | None:
     """Says that a code or a numbered step is not there, if the table has a series of its kind."""
     sheet, terms = plan.picks[0].sheet, plan.request.terms
     labels = [label for axis in sheet.axes if axis.column in sheet.naming and axis.is_short for label in axis.rows]
+
+    titles = (title for number in sorted(sheet.kin) for title in sheet_of(sheet.content, number).titles)
+    labels += dict.fromkeys(each.text for title in titles for each in read_terms(title) if isinstance(each.value, Code))
 
     def series(before: Term, last: Term) -> str:
         if isinstance(last.value, Code):

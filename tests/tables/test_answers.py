@@ -151,6 +151,7 @@ def test_a_cell_comes_without_its_neighbour(shelf, question, right, wrong):
         "languages budget in the first half of 2030",
         "percentage of the training budget for safety in 2030",
         "how many days until the June pay date",
+        "how much is a call to payroll",
         "why is the boiler permit fee so high?",
     ],
 )
@@ -176,7 +177,7 @@ def test_a_coming_rate_is_noted_and_applies_from_its_day(shelf):
 
 def test_the_rest_of_a_message_or_the_profile_may_pick_the_row(shelf):
     assert shelf.ask("what is my annual pay", background="I am TK-03 step 2.").values == [pay(3, 2, 2)]
-    assert shelf.ask("dinner allowance", office="York").values == ["26.00"]
+    assert shelf.ask("how much is dinner", office="York").values == ["26.00"]
 
 
 @pytest.mark.parametrize(
@@ -184,6 +185,7 @@ def test_the_rest_of_a_message_or_the_profile_may_pick_the_row(shelf):
     [
         ("how much more does TK-02 step 4 pay than step 1?", "3,300 more", "54,860 − 51,560 = 3,300"),
         ("difference between TK-01 step 4 and TK-02 step 1", "6,700 more", "51,560 − 44,860 = 6,700"),
+        ("how much more is TK-02 step 1 than TK-01 step 4?", "6,700 more", "51,560 − 44,860 = 6,700"),
         ("by what % did TK-01 step 1 rise from April 2029 to now", "1.12% more", "÷ 41,100"),
         ("how much has TK-01 step 1 gone up since April 2029", "460 more", "41,560 − 41,100 = 460"),
         ("gap between the bottom and top of TK-03", "3,300 more", "= 3,300"),
@@ -240,6 +242,7 @@ def test_rows_that_tie_are_all_shown_or_else_offered(shelf):
 @pytest.mark.parametrize(
     ("question", "says"),
     [
+        ("salary for TK-07 step 1", "It runs from TK-01 to TK-03."),
         ("TK-02 step 9", "It runs from Step 1 to Step 4."),
         ("Lena Ostrov's email", "no entry"),
         ("hotel limit in Reno NV", "#REF!"),
