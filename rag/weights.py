@@ -22,6 +22,8 @@ class Weights(Record):
     """Give the log-odds that a table's answer is right. scripts/fit_table_weights.py writes these."""
     sure: float
     """The chance from which a quotation is given as the answer."""
+    surest: float
+    """The most confidence that a quotation is shown with: the share that helped, of those with the best chances."""
     near: float
     """The likeness to the question under which a passage is not worth showing."""
 

@@ -1,6 +1,6 @@
 """Fits rag/weights.json on evaluation folders, in the format that `policybot eval` reads.
 
-    python scripts/fit_weights.py FOLDER... [--wrong 0.06] [--keep DIR]
+    python scripts/fit_weights.py FOLDER... [--keep DIR]
 
 Each library is scored with weights that were fitted without it, and `sure` is set from those scores alone. Each ranking
 sees only what the one before it kept, so after a large change run this twice.
@@ -33,6 +33,7 @@ from rag.weights import FILE, Weights, weigh
 SEARCH = ("meaning", "keywords", "neighbours", "topic", "names", "length")
 PULL_TO_ZERO = 0.003
 STEPS = 40
+SUREST = 0.15
 NEAR_MISSED = 0.01
 """The share of answerable questions whose closest passages may be withheld as not near."""
 
@@ -134,13 +135,12 @@ def least_sure(scored, allowed):
     return 0.5
 
 
-async def fitted(libraries, wrong):
+FIELDS = {"search": passage_choices, "sentence": sentence_choices, "confidence": quotation_choices}
+
+
+async def fitted(libraries, wrong, first):
     weights = dict.fromkeys((*(library.name for library in libraries), None), Weights.fitted())
-    for field, choices in (
-        ("search", passage_choices),
-        ("sentence", sentence_choices),
-        ("confidence", quotation_choices),
-    ):
+    for field, choices in list(FIELDS.items())[list(FIELDS).index(first) :]:
         outcomes = {library.name: await library.outcomes(weights[library.name]) for library in libraries}
         fits = fit_leaving_out({name: list(choices(own)) for name, own in outcomes.items()})
         weights = {name: weights[name].model_copy(update={field: fits[name]}) for name in weights}
@@ -156,9 +156,15 @@ async def fitted(libraries, wrong):
     for name, own in scored.items():
         given = [good for chance, good in own if chance >= sure]
         print(f"{name}, left out: {len(outcomes[name])} questions, {len(given)} quoted, {given.count(False)} wrongly")
+    ranked = sorted((each for own in scored.values() for each in own), reverse=True)
+    best = [good for _, good in ranked[: int(len(ranked) * SUREST) + 1]]
+    # Less two standard errors, so that a lucky sample does not promise too much.
+    surest = np.mean(best) - 2 * np.std(best) / np.sqrt(len(best))
     answerable = [outcome for case, outcome in everything if case.kind != UNANSWERABLE and outcome.quotation]
     near = np.quantile([Pool(each.candidates).likeness for each in answerable], NEAR_MISSED)
-    return weights[None].model_copy(update={"sure": float(sure), "near": round(float(near), 3)})
+    return weights[None].model_copy(
+        update={"sure": float(sure), "surest": round(max(float(surest), sure), 3), "near": round(float(near), 3)}
+    )
 
 
 async def main(arguments):
@@ -173,13 +179,14 @@ async def main(arguments):
             await ingest_paths(services, [folder / "docs"], err)
             cases = [Case.model_validate_json(line) for _, line in numbered_lines(folder / "questions.jsonl")]
             libraries.append(Library(folder.name, services, cases))
-        FILE.write_text((await fitted(libraries, arguments.wrong)).model_dump_json(indent=2) + "\n")
+        FILE.write_text((await fitted(libraries, arguments.wrong, arguments.first)).model_dump_json(indent=2) + "\n")
 
 
 def parse_arguments():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folders", nargs="+", type=Path, help="two or more, each with docs/ and questions.jsonl")
-    parser.add_argument("--wrong", type=float, default=0.06, help="the share of questions that may be quoted wrongly")
+    parser.add_argument("--wrong", type=float, default=0.066, help="the share of questions that may be quoted wrongly")
+    parser.add_argument("--first", choices=FIELDS, default="search", help="keep the weights that come before these")
     parser.add_argument("--keep", type=Path, help="keep the libraries here, so that another run need not read them")
     return parser.parse_args()
 

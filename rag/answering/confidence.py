@@ -21,24 +21,23 @@ def signals_of(ask: Ask, excerpts: Sequence[Excerpt], judged: Mapping[Unit, Judg
     odds = {unit: math.exp(mark.score - top) for unit, mark in judged.items()}
     share = sum(odds.get(unit, 0.0) for unit in quoted) / sum(odds.values())
     best = judged[max(quoted, key=lambda unit: odds.get(unit, 0.0))].signals
-    lead = excerpts[0].units[0]
-    document = lead.evidence.content.document
+    evidence = excerpts[0].units[0].evidence
     text = " ".join(excerpt.text for excerpt in excerpts)
-    said = set(stems(" ".join([document.title, document.name, *lead.block.path, text])))
+    said = set(
+        stems(" ".join([evidence.content.document.title, evidence.content.version.name, evidence.section, text]))
+    )
     asked = subject_stems(ask.text)
-    values = [found.value for found in find_values(text)]
+    supplied = supplies([found.value for found in find_values(text)], ask.wants)
     years = {str(found.value.year) for found in ask.values if isinstance(found.value, DateSpan) and found.value.year}
     return {
         "bias": 1.0,
         "share": math.log((share + 0.02) / (1.02 - share)),
         "likeness": best.get("likeness", 0.0),
-        "words": len(asked & said) / max(len(asked), 1),
+        "value": best.get("value", 0.0),
         "lacks_name": float(not ask.names <= said),
         "lacks_year": float(not years <= said),
-        "lacks_value": float(ask.wants in VALUES and not supplies(values, ask.wants)),
-        "wanted": best.get("wanted", 0.0),
-        "value": best.get("value", 0.0),
-        "row": float(bool(lead.evidence.row or best.get("row"))),
+        "lacks_value": float(ask.wants in VALUES and not supplied),
+        "value_elsewhere": float(ask.wants in VALUES and supplied and not best.get("wanted")),
         "verdict": float(ask.wants == "verdict"),
         "list": float(ask.wants in ("list", "steps")),
         "own_figure": float(any(isinstance(found.value, Number) for found in ask.values)),

@@ -33,7 +33,7 @@ class Quotation:
     is_cut: bool = False
 
     def chance(self, weights: Weights) -> float:
-        return 1 / (1 + math.exp(-weigh(self.signals, weights.confidence)))
+        return min(1 / (1 + math.exp(-weigh(self.signals, weights.confidence))), weights.surest)
 
     def answer(self, ask: Ask, confidence: float) -> Answer:
         text = labelled(self.excerpts) + (f"\n{GAP} {CUT}" if self.is_cut else "")

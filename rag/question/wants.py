@@ -8,8 +8,10 @@ from typing import Literal
 
 from rag.text.values import Contact, DateSpan, Interval, Number, Value
 
-Want = Literal["link", "email", "phone", "length", "count", "amount", "steps", "list", "time", "who", "verdict"]
-VALUES: tuple[Want, ...] = ("link", "email", "phone", "length", "count", "amount")
+Want = Literal[
+    "link", "email", "phone", "length", "money", "count", "amount", "steps", "list", "time", "who", "verdict"
+]
+VALUES: tuple[Want, ...] = ("link", "email", "phone", "length", "money", "count", "amount")
 """An answer to one of these cannot be right without such a value."""
 _TIME_UNITS = ("minute", "hour", "day", "week", "month", "year")
 
@@ -19,6 +21,7 @@ _CUES: dict[Want, str] = {
     "email": r"e-?mail address|'s e-?mail|who (?:\w+ ){1,3}e-?mail|^(?:\w+ ){1,3}e-?mail\W*$",
     "phone": r"(?:phone|fax|contact|a|line|the) number\b(?! of)|'s (?:phone|fax)|^(?:\w+ ){1,3}(?:phone|fax)\W*$",
     "length": rf"how (?:long|early|soon|far ahead|m(?:any|uch) (?:\w+ )?(?:time|notice|{'|'.join(_TIME_UNITS)}))",
+    "money": r"how much (?:is|are|does|will|would)\b|(?:how many|what) (?:%|per ?cent|cents|dollars|pounds|euros)",
     "count": r"how (?:many|old)\b",
     "amount": r"how (?:much|big)\b|(?:^|what'?s? )(?:\w+ ){0,5}(?:max|min|most|limit|cap|rate|cost|budget|amount)\b",
     "steps": r"how (?:(?:do|can|should) (?:i|we|you)|to)\b|what (?:\w+ ){1,5}do\W*$|\b(?:steps|proce(?:ss|dure))\b",
@@ -53,4 +56,4 @@ def _is_of_kind(value: Value, want: Want | None) -> bool:
         return False
     if value.unit.endswith(_TIME_UNITS):
         return want in ("length", "time", "count", "amount")
-    return want == "count" or (want == "amount" and bool(value.currency or value.unit))
+    return want == "count" or (want in ("money", "amount") and bool(value.currency or value.unit))
