@@ -8,10 +8,13 @@ sees only what the one before it kept, so after a large change run this twice.
 
 import argparse
 import asyncio
+import random
 import tempfile
 from contextlib import AsyncExitStack
+from copy import copy
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +31,7 @@ from rag.answering.query_engine import PolicyQueryEngine
 from rag.answers import Earlier, Question
 from rag.library.records import MEMBER
 from rag.question.reading import read_question
+from rag.retrieval.retriever import BY_MEANING
 from rag.weights import FILE, Weights, weigh
 
 SEARCH = ("meaning", "keywords", "neighbours", "topic", "names", "length")
@@ -44,8 +48,8 @@ class Library:
     services: Services
     cases: list[Case]
 
-    async def outcomes(self, weights):
-        """Each question of one part, with what the arbiter made of it."""
+    async def outcomes(self, weights, *, small=False):
+        """Each question of one part, with what the arbiter made of it. A `small` library has one document."""
         services = self.services
         encoders = services.sentence_encoder, services.cross_encoder
         arbiter = PolicyQueryEngine(services.settings, weights, *encoders, describe_changes, None).arbiter
@@ -54,9 +58,25 @@ class Library:
             earlier = [Earlier(question=text) for text in case.earlier]
             question = Question(text=case.question, today=case.today or date.today(), earlier=earlier)
             ask = read_question(question, services.sentence_encoder)
-            if not ask.parts:
-                found.append((case, await arbiter.settle(ask, await services.library.view(MEMBER, ask.today), {})))
+            view = await services.library.view(MEMBER, ask.today)
+            if not ask.parts and (view := await one_document(view, case, ask) if small else view):
+                found.append((case, await arbiter.settle(ask, view, {})))
         return found
+
+
+async def one_document(view, case, ask):
+    """A view of one short document: the one that answers, the nearest that does not, or any, by turns."""
+    nearest = [hit.version_id for hit in (await view.search(ask.query, BY_MEANING)).dense]
+    chance = random.Random(case.question)
+    every = sorted(view.versions, key=lambda key: view.versions[key].name)
+    own = [key for key in every if view.versions[key].name in case.sources]
+    choices = chance.choice([own, own, [key for key in nearest if key not in own], chance.sample(every, len(every))])
+    for key in choices[:3]:
+        if len((await view.content(key)).chunks) < BY_MEANING:
+            narrowed = copy(view)
+            narrowed.search = partial(view.search, within=[key])
+            return narrowed
+    return None
 
 
 def shows_evidence(case, document, text):
@@ -142,7 +162,10 @@ async def fitted(libraries, wrong, first):
     weights = dict.fromkeys((*(library.name for library in libraries), None), Weights.fitted())
     for field, choices in list(FIELDS.items())[list(FIELDS).index(first) :]:
         outcomes = {library.name: await library.outcomes(weights[library.name]) for library in libraries}
-        fits = fit_leaving_out({name: list(choices(own)) for name, own in outcomes.items()})
+        examples = {name: list(choices(own)) for name, own in outcomes.items()}
+        for library in libraries if field == "confidence" else ():
+            examples[library.name] += choices(await library.outcomes(weights[library.name], small=True))
+        fits = fit_leaving_out(examples)
         weights = {name: weights[name].model_copy(update={field: fits[name]}) for name in weights}
     scored = {
         name: [

@@ -14,8 +14,11 @@ from rag.text.values import DateSpan, Number, find_values
 from rag.text.words import stems, subject_stems
 from rag.weights import Signals
 
+USUAL_LIKENESS = 3.0
 
-def signals_of(ask: Ask, excerpts: Sequence[Excerpt], judged: Mapping[Unit, Judged]) -> Signals:
+
+def signals_of(ask: Ask, excerpts: Sequence[Excerpt], judged: Mapping[Unit, Judged], small: float) -> Signals:
+    """`small` nears 1 in a library of a few passages. There a quotation has no rivals, and must fit by itself."""
     quoted = [unit for excerpt in excerpts for unit in excerpt.units]
     top = max(mark.score for mark in judged.values())
     odds = {unit: math.exp(mark.score - top) for unit, mark in judged.items()}
@@ -29,10 +32,15 @@ def signals_of(ask: Ask, excerpts: Sequence[Excerpt], judged: Mapping[Unit, Judg
     asked = subject_stems(ask.text)
     supplied = supplies([found.value for found in find_values(text)], ask.wants)
     years = {str(found.value.year) for found in ask.values if isinstance(found.value, DateSpan) and found.value.year}
-    return {
+    fit = {
         "bias": 1.0,
         "share": math.log((share + 0.02) / (1.02 - share)),
-        "likeness": best.get("likeness", 0.0),
+        "likeness": best.get("likeness", USUAL_LIKENESS) - USUAL_LIKENESS,
+        "unsaid": 3 * len(asked - said) / max(len(asked), 1),
+    }
+    return {
+        **fit,
+        **{f"small_{name}": small * value for name, value in fit.items()},
         "value": best.get("value", 0.0),
         "lacks_name": float(not ask.names <= said),
         "lacks_year": float(not years <= said),

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from rag.answering.confidence import signals_of
-from rag.answering.excerpts import GAP, Excerpt, needed_with, size, whole_list
+from rag.answering.excerpts import GAP, LONGEST_LABEL, Excerpt, needed_with, size, whole_list
 from rag.answering.pool import Pool, Section
 from rag.answers import Answer
 from rag.question.ask import Ask
@@ -76,6 +76,8 @@ def quote(ask: Ask, candidates: Sequence[Candidate]) -> Quotation | None:
             continue
         if not (needed := needed_with(unit, pool.sections[key])):
             continue
+        if unit.leads and not wants_list and size(needed) > SHORT and any(each in pool.judged for each in needed[1:]):
+            continue  # Its items will speak for themselves, each with this lead-in.
         if wants_list and _fits(whole := whole_list(unit, pool.sections[key]), ask):
             needed = whole
         if not chosen:
@@ -88,12 +90,12 @@ def quote(ask: Ask, candidates: Sequence[Candidate]) -> Quotation | None:
     if not chosen:
         return None
     excerpts = [Excerpt(units, linked) for units in chosen.values()]
-    return Quotation(excerpts, signals_of(ask, excerpts, pool.judged), is_cut)
+    return Quotation(excerpts, signals_of(ask, excerpts, pool.judged, candidates[0].signals.get("small", 0.0)), is_cut)
 
 
 def _fits(whole: Sequence[Unit], ask: Ask) -> bool:
     """Steps and a list that was asked for come whole. Of long bullets or rows, only the ones that matter do."""
-    if not whole or size(whole) <= LONG:
+    if not whole or size(whole) <= LONG - LONGEST_LABEL:
         return bool(whole)
     return not whole[-1].evidence.row and (ask.wants == "list" or any(each.text[0].isdigit() for each in whole[:2]))
 

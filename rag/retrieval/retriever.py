@@ -47,6 +47,7 @@ class ViewRetriever(BaseRetriever):
                 "neighbours": max(meaning.get((version, number + step), 0.0) for step in (-1, 1)),
                 "topic": topic.get((version, number), 0.0) - meaning.get((version, number), 0.0) if topic else 0.0,
                 "length": math.log(len(hit.chunk.text) + SHORTEST),
+                "small": 1 - len(hits.dense) / BY_MEANING,
                 **_names(ask, hit),
             }
             for (version, number), hit in found.items()
