@@ -20,6 +20,7 @@ oauth_config:
   scopes:
     bot:
       - app_mentions:read
+      - canvases:read
       - channels:history
       - channels:read
       - chat:write
@@ -42,6 +43,7 @@ settings:
       - app_mention
       - channel_deleted
       - channel_left
+      - file_change
       - file_deleted
       - file_shared
       - file_unshared

@@ -9,7 +9,7 @@ from contextlib import suppress
 from datetime import timedelta
 
 from bot.conversation.desk import Desk
-from bot.conversation.documents import removals, reviews, sources
+from bot.conversation.documents import canvases, removals, reviews, sources
 from bot.conversation.owners import digest
 from bot.conversation.questions import corrections
 from bot.conversation.store.purge import purge_old
@@ -23,6 +23,7 @@ FORGET_SECONDS = 3600
 RECONCILE_SECONDS = 3600
 # Not at once: after a restart the platform's rate limit is needed for the questions that have piled up.
 FIRST_RECONCILE_SECONDS = 600
+CANVAS_SECONDS = 300
 FIRST_DIARY_SECONDS = 60
 CANCEL_AGAIN_SECONDS = 0.5
 
@@ -33,6 +34,7 @@ async def keep_house(desk: Desk, stop: asyncio.Event) -> None:
         asyncio.create_task(_repeat(stop, LOOK_SECONDS, 0, lambda: sources.look_for_summaries(desk))),
         asyncio.create_task(_repeat(stop, FORGET_SECONDS, 0, lambda: forget_old(desk))),
         asyncio.create_task(_repeat(stop, FORGET_SECONDS, FIRST_DIARY_SECONDS, lambda: keep_diary(desk))),
+        asyncio.create_task(_repeat(stop, CANVAS_SECONDS, CANVAS_SECONDS, lambda: canvases.look_for_edits(desk))),
         asyncio.create_task(_warm_up(desk)),
         asyncio.create_task(_repeat(stop, RECONCILE_SECONDS, FIRST_RECONCILE_SECONDS, lambda: _reconcile_once(desk))),
     }

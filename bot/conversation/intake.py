@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from bot.conversation import intents
 from bot.conversation.desk import REMOVAL_PREFIX, Desk
-from bot.conversation.messages import Address, Event, FileRemoved, FileShared, Message, PlaceChanged, Press
+from bot.conversation.messages import Address, Event, FileChanged, FileRemoved, FileShared, Message, PlaceChanged, Press
 from bot.conversation.store.threads import Thread
 from ingestion.jobs import Lane
 from rag.library.records import now, place_key
@@ -41,6 +41,11 @@ async def take_in(desk: Desk, event: Event) -> None:
         await _take_message(desk, event)
     elif isinstance(event, FileShared):
         await _store(desk, upload_key(event.address, event.file.id), "uploads", event)
+    elif isinstance(event, FileChanged):
+        # The look that is waiting serves for every keystroke until it is taken.
+        prefix = f"{event.kind}:{event.platform}:{event.file_id}:"
+        if not await desk.ledger.is_under_way(prefix, now()):
+            await _store(desk, prefix + now().isoformat(), "background", event)
     elif isinstance(event, FileRemoved):
         await _store(desk, f"{REMOVAL_PREFIX}{event.platform}:{event.id}", "removals", event)
     elif isinstance(event, PlaceChanged):

@@ -17,6 +17,7 @@ Platform = Literal["slack", "teams"]
 # A surface may draw the buttons with these two actions as its own thumbs.
 HELPFUL = "helpful"
 UNHELPFUL = "unhelpful"
+REVISION = "#"
 
 
 class Person(Record):
@@ -51,6 +52,7 @@ class Address(Record):
 
 class Attachment(Record):
     id: str
+    """For one state of a page that is edited in place: the file's id, `REVISION` and a stamp."""
     name: str = ""
     route: dict[str, str] = {}
 
@@ -89,6 +91,17 @@ class FileShared(Record):
     sent_at: datetime
     file: Attachment
     message_id: str | None = None
+    is_edit: bool = False
+    """It is a later state of a page that is followed."""
+    author_is_known: bool = True
+
+
+class FileChanged(Record):
+    """A file was edited in place, as a canvas can be."""
+
+    kind: Literal["file_changed"] = "file_changed"
+    platform: Platform
+    file_id: str
 
 
 class FileRemoved(Record):
@@ -140,7 +153,9 @@ class HomeOpened(Record):
     author: str
 
 
-Event = Annotated[Message | FileShared | FileRemoved | PlaceChanged | Press | HomeOpened, Field(discriminator="kind")]
+Event = Annotated[
+    Message | FileShared | FileChanged | FileRemoved | PlaceChanged | Press | HomeOpened, Field(discriminator="kind")
+]
 
 
 class Button(Record):

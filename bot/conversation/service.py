@@ -14,12 +14,13 @@ from bot import logs
 from bot.conversation import buttons, router
 from bot.conversation.actions import opaque_id
 from bot.conversation.desk import TIDYING, Desk, reply_key
-from bot.conversation.documents import removals, reviews, sources, uploads
+from bot.conversation.documents import canvases, removals, reviews, sources, uploads
 from bot.conversation.housekeeping import keep_house
 from bot.conversation.intake import place_of, take_in
 from bot.conversation.messages import (
     Address,
     Event,
+    FileChanged,
     FileRemoved,
     FileShared,
     HomeOpened,
@@ -43,6 +44,7 @@ if TYPE_CHECKING:
 log = logging.getLogger(__name__)
 
 LANES: tuple[Lane, ...] = ("questions", "uploads", "removals", "background")
+IDLE_LOOK_SECONDS = 0.025
 APOLOGY_SECONDS = 3600
 OTHER_PLATFORM_SECONDS = 2.0
 _EVENTS: TypeAdapter[Event] = TypeAdapter(Event)
@@ -105,16 +107,23 @@ class Conversation:
 
     async def run_until_idle(self) -> None:
         """Work until no job is left, not even a delayed one."""
-        while lanes := await self._lanes_with_work():
-            await asyncio.gather(*(self.worker(lane).run_until_idle() for lane in lanes))
+        stop, jobs = asyncio.Event(), self.desk.services.jobs
+        async with asyncio.TaskGroup() as group:
+            for lane in LANES:
+                group.create_task(self.worker(lane).run(stop))
+            while await self._has_work():  # noqa: ASYNC110
+                await asyncio.sleep(IDLE_LOOK_SECONDS)
+            stop.set()
+            for lane in LANES:
+                jobs.arrivals[lane].set()
         await asyncio.gather(*self._apologies)
 
     def worker(self, lane: Lane) -> Worker:
         return Worker(self.desk.services.jobs, lane, self._handle, self._give_up)
 
-    async def _lanes_with_work(self) -> list[Lane]:
+    async def _has_work(self) -> bool:
         depths = await self.desk.services.jobs.depths()
-        return [lane for lane in LANES if depths[lane]]
+        return any(depths[lane] for lane in LANES)
 
     async def _handle(self, job: Job) -> None:
         running_job.set(job)
@@ -135,6 +144,8 @@ class Conversation:
         event = _EVENTS.validate_python(job.payload)
         if isinstance(event, FileRemoved):
             return await removals.withdraw(desk, event)
+        if isinstance(event, FileChanged):
+            return await canvases.note_change(desk, event)
         if isinstance(event, PlaceChanged) and event.closed:
             return await removals.close_place(desk, event)
         if event.address.platform not in desk.surfaces:

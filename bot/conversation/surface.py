@@ -36,6 +36,15 @@ class Download:
     name: str
     data: bytes
     link: str | None = None
+    revision_id: str | None = None
+    """For a page that is edited in place, what stands for the file's id."""
+
+
+@dataclass(frozen=True)
+class Revision:
+    id: str
+    edited_at: datetime
+    editor: str | None
 
 
 class RateLimited(Unavailable):
@@ -57,6 +66,10 @@ class FileRefusal(Refusal):
     def __init__(self, name: str, reason: str) -> None:
         super().__init__(reason)
         self.name = name
+
+
+class NotADocument(Exception):
+    """From `Surface.download`, for what the platform shares by itself, such as a call's notes. It gets no reply."""
 
 
 class Surface(Protocol):
@@ -103,6 +116,9 @@ class Surface(Protocol):
         """
 
     async def download(self, file: Attachment, max_bytes: int) -> Download: ...
+
+    async def revision(self, file_id: str) -> Revision | None:
+        """The present state of a page that is edited in place. None for any other file, and for one that is gone."""
 
     async def begin(self, address: Address, message_id: str) -> None:
         """Show that work on a message has begun. Never raises."""

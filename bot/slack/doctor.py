@@ -26,6 +26,7 @@ SCOPES = {
     "reactions:write": "showing that work has begun",
     "users:read": "guests, admins and time zones",
 }
+OPTIONAL_SCOPES = {"canvases:read": "reading canvases as Markdown, not as web pages"}
 BOT_TOKEN_REMEDY = (
     "At api.slack.com/apps, open OAuth & Permissions, install the app, "
     "and set SLACK_BOT_TOKEN to its Bot User OAuth Token (xoxb-…)."
@@ -67,7 +68,10 @@ def _check_scopes(header: str | None) -> Check:
     if missing := [f"{scope} ({use})" for scope, use in SCOPES.items() if scope not in granted]:
         remedy = "At api.slack.com/apps, add them under OAuth & Permissions > Bot Token Scopes, then reinstall the app."
         return Check(name, False, f"Missing: {', '.join(missing)}.", remedy)
-    return Check(name, True, f"All {len(SCOPES)} are granted.")
+    lacking = [
+        f" Optional, and missing: {scope} ({use})." for scope, use in OPTIONAL_SCOPES.items() if scope not in granted
+    ]
+    return Check(name, True, f"All {len(SCOPES)} that are needed are granted.{''.join(lacking)}")
 
 
 async def _check_events(api: SlackApi, options: SlackOptions) -> Check:

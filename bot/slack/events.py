@@ -9,6 +9,7 @@ from uuid import uuid4
 from bot.conversation.messages import (
     Attachment,
     Event,
+    FileChanged,
     FileRemoved,
     FileShared,
     HomeOpened,
@@ -74,6 +75,10 @@ def from_file_removed(body: Json, bot_user_id: str) -> Event:
     return FileRemoved(id=_event_id(body), platform="slack", file_id=event["file_id"], place=place)
 
 
+def from_file_change(body: Json, bot_user_id: str) -> Event:
+    return FileChanged(platform="slack", file_id=body["event"]["file_id"])
+
+
 def from_channel_change(body: Json, bot_user_id: str) -> Event:
     event = body["event"]
     closed = (event.get("subtype") or event["type"]) in CLOSINGS
@@ -127,6 +132,7 @@ EVENTS: dict[str, Translator] = {
     "app_mention": from_message,
     "channel_deleted": from_channel_change,
     "channel_left": from_channel_change,
+    "file_change": from_file_change,
     "file_deleted": from_file_removed,
     "file_shared": from_file_shared,
     "file_unshared": from_file_removed,

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import asyncio
 import re
+from datetime import UTC, datetime
 from http import HTTPStatus
 
 import aiohttp
 from yarl import URL
 
-from bot.conversation.messages import Address, Attachment
-from bot.conversation.surface import Download, FileRefusal, retry_after
+from bot.conversation.messages import REVISION, Address, Attachment
+from bot.conversation.surface import Download, FileRefusal, NotADocument, Revision, retry_after
 from bot.network import proxy_for
 from bot.slack.api import MISSING_FILE, Json, SlackApi, SlackRateLimited, SlackRefusal, SlackUnavailable, checked
 from bot.slack.route import Route, reply_address
@@ -21,12 +22,15 @@ MAX_REDIRECTS = 4
 PICTURE_WAITS_SECONDS = (0, 0.5, 1, 1.5, 2)
 # Slack keeps an uploaded text, Markdown or CSV file as a snippet.
 STORED_MODES = ("hosted", "snippet")
+CANVAS_MODES = ("quip", "canvas")
+NO_MARKDOWN = ("missing_scope", "unknown_method", "not_allowed_token_type")
 SLACK_DOMAINS = (".slack.com", ".slack-edge.com", ".slack-files.com", ".slack-gov.com")
 MAY_HOLD_HTML = (".html", ".htm", ".xhtml", ".md", ".txt")
 NOT_THE_FILE = (
     "Slack sent a sign-in page in place of the file. The app probably lacks the files:read scope: "
     "an admin can add it and reinstall the app."
 )
+_CANVAS_MARKS = re.compile(rb"quip-canvas-content|id=['\"]temp:C:")
 _WEB_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html)", re.IGNORECASE)
 
 
@@ -62,9 +66,19 @@ async def download(api: SlackApi, file: Attachment, max_bytes: int) -> Download:
         raise
     name = info.get("name") or file.name or file.id
     try:
+        if info.get("mode") in CANVAS_MODES:
+            return await _canvas(api, info, file, max_bytes)
         return Download(name=name, data=await _contents(api, info, name, max_bytes), link=info.get("permalink"))
     except Refusal as refusal:
         raise FileRefusal(name, str(refusal)) from None
+
+
+async def revision(api: SlackApi, file_id: str) -> Revision | None:
+    try:
+        info = await _describe(api, file_id)
+    except SlackRefusal:
+        return None
+    return _revision(info) if info.get("mode") in CANVAS_MODES else None
 
 
 async def upload_picture(api: SlackApi, png: bytes) -> str:
@@ -80,17 +94,54 @@ async def upload_picture(api: SlackApi, png: bytes) -> str:
 
 
 async def _describe(api: SlackApi, file_id: str) -> Json:
-    return dict((await api.call("files.info", file=file_id))["file"])
+    return dict((await api.call("files.info", file=file_id.partition(REVISION)[0]))["file"])
+
+
+def _revision(info: Json) -> Revision:
+    stamp = max(int(info.get(name) or 0) for name in ("edit_timestamp", "updated", "created"))
+    return Revision(f"{info['id']}{REVISION}{stamp}", datetime.fromtimestamp(stamp, UTC), info.get("last_editor"))
+
+
+async def _canvas(api: SlackApi, info: Json, file: Attachment, max_bytes: int) -> Download:
+    """As Markdown where the app has canvases:read, and else as the page that files:read gives.
+
+    A later state keeps the name, and so the format, of the document that it is a version of.
+    """
+    if info.get("is_huddle_canvas"):
+        raise NotADocument
+    title = " ".join(str(info.get("title") or info.get("name") or "Canvas").replace("/", " ").split())
+    kept, markdown = file.name if REVISION in file.id else "", None
+    if not kept.endswith(".html"):
+        try:
+            markdown = str((await api.call("canvases.getContent", canvas_id=info["id"]))["content"] or "").encode()
+        except SlackUnavailable as error:
+            if error.code not in NO_MARKDOWN:
+                raise
+            if kept:
+                raise Refusal("The app has lost the canvases:read scope: an admin can add it again.") from None
+    if markdown is None:
+        data = await _fetched(api, _own_url(api, info), max_bytes)
+        # A canvas comes as a fragment, or at least with Quip's marks. A sign-in page has neither.
+        if _WEB_PAGE.match(data) and not _CANVAS_MARKS.search(data):
+            raise Refusal(NOT_THE_FILE)
+    elif len(data := markdown) > max_bytes:
+        raise _too_large(max_bytes)
+    name = kept or f"{title}.{'html' if markdown is None else 'md'}"
+    return Download(name, data, info.get("permalink"), _revision(info).id)
+
+
+async def _fetched(api: SlackApi, url: URL, max_bytes: int) -> bytes:
+    try:
+        return await _fetch(api, url, max_bytes)
+    except (aiohttp.ClientError, TimeoutError) as error:
+        raise SlackUnavailable(f"download broken off: {type(error).__name__}") from None
 
 
 async def _contents(api: SlackApi, info: Json, name: str, max_bytes: int) -> bytes:
     url = _download_url(api, info)
     if (info.get("size") or 0) > max_bytes:
         raise _too_large(max_bytes)
-    try:
-        data = await _fetch(api, url, max_bytes)
-    except (aiohttp.ClientError, TimeoutError) as error:
-        raise SlackUnavailable(f"download broken off: {type(error).__name__}") from None
+    data = await _fetched(api, url, max_bytes)
     if _is_another_page(data, name, info.get("size")):
         raise Refusal(NOT_THE_FILE)
     return data
@@ -100,7 +151,11 @@ def _download_url(api: SlackApi, info: Json) -> URL:
     if info.get("mode") == "hidden_by_limit":
         raise Refusal("Slack hides this file because of the workspace's plan. Upload it again.")
     if info.get("is_external") or info.get("mode", "hosted") not in STORED_MODES:
-        raise Refusal("It is a link or a canvas, not an uploaded file. Export it as PDF or DOCX, and upload that.")
+        raise Refusal("It is a link, not an uploaded file. Export it as PDF or DOCX, and upload that.")
+    return _own_url(api, info)
+
+
+def _own_url(api: SlackApi, info: Json) -> URL:
     url = _parse(info.get("url_private_download") or info.get("url_private") or "")
     if not api.is_own_host(url, "files"):
         raise Refusal("Slack gave no address on its own file host for it.")

@@ -12,7 +12,7 @@ from datetime import datetime
 from cachetools import TTLCache
 
 from bot.conversation.messages import Address, Attachment, Home, Person, Place, Platform, Reply
-from bot.conversation.surface import Download, RateLimited, Traits
+from bot.conversation.surface import Download, RateLimited, Revision, Traits
 from bot.slack import files
 from bot.slack.api import HIDDEN_CHANNEL, SlackApi, SlackRefusal, SlackUnavailable, checked
 from bot.slack.directory import Directory
@@ -121,6 +121,9 @@ class SlackSurface:
 
     async def download(self, file: Attachment, max_bytes: int) -> Download:
         return await files.download(self._api, file, max_bytes)
+
+    async def revision(self, file_id: str) -> Revision | None:
+        return await files.revision(self._api, file_id)
 
     async def begin(self, address: Address, message_id: str) -> None:
         """An answer must not wait for a reaction, or fail with one."""

@@ -19,7 +19,7 @@ from microsoft_teams.api.models.attachment.attachment import Attachment as CardA
 from microsoft_teams.api.models.conversation.paged_members_result import PagedMembersResult
 
 from bot.conversation.messages import Address, Attachment, Home, Person, Place, Platform, Reply
-from bot.conversation.surface import Download, Traits
+from bot.conversation.surface import Download, Revision, Traits
 from bot.teams import files
 from bot.teams.activities import CHANNEL, GROUP_CHAT, HOME_CARD, PERSONAL, THREAD
 from bot.teams.cards import Element, cards_of, home_cards
@@ -106,6 +106,9 @@ class TeamsSurface:
 
     async def download(self, file: Attachment, max_bytes: int) -> Download:
         return await files.download(file, max_bytes, self._test_url)
+
+    async def revision(self, file_id: str) -> Revision | None:
+        return None
 
     async def begin(self, address: Address, message_id: str) -> None:
         if _kind(address) != CHANNEL:

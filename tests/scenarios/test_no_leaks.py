@@ -7,14 +7,21 @@ import random
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from datetime import timedelta
 
 import pytest
 from prometheus_client import REGISTRY
 
+from bot.conversation import access
+from tests.scenarios.test_mending import last_week
+from tests.scenarios.test_waiting import during_a_429, just_before_posting
+
 TOPICS = ("meal", "phone")
 SEED = 1
-STEPS = 70
+STEPS = 80
 AMOUNT = re.compile(r"\$(\d{4})")
+RULING = re.compile(r"R\d{3}")
+EMPLOYMENT = "apprentice"
 NAME = re.compile(r"\w+-\w+\.md")
 
 
@@ -59,6 +66,8 @@ class World:
         self.amounts = iter(map(str, range(7100, 9999, 7)))
         self.answers = []
         self.tally = Counter()
+        self.rulings = {}
+        """By its code, the room where each owner's answer was asked for."""
 
     def may_see(self, person, room, hidden, paper):
         """The rules of docs/library.md."""
@@ -70,8 +79,8 @@ class World:
             return False
         return home.kind == "public" or (home.kind == "private" and alone and person in home.members)
 
-    def check(self, replies, person, *, may_compare=None):
-        """`may_compare` is the document whose receipt or history this is, which may show its earlier amounts."""
+    def check(self, replies, person, *, may_compare=()):
+        """`may_compare` has the documents whose receipt, history or news this is, which may show earlier amounts."""
         for reply in replies:
             room = next(room for room in self.rooms if room.id == reply.place)
             is_update = reply.text.startswith("Update:")
@@ -80,11 +89,15 @@ class World:
                 reader = self.office.olive  # The most that a reply to the whole room may hold.
             visible = [paper for paper in self.papers if self.may_see(reader, room, bool(reply.only_for), paper)]
             allowed = {paper.live for paper in visible}
-            if may_compare in visible and not is_update:
-                allowed |= {amount for amount, _ in may_compare.versions}
+            if not is_update:
+                allowed |= {amount for paper in may_compare if paper in visible for amount, _ in paper.versions}
             shown = reply.text + " ".join(reply.buttons)
             assert set(AMOUNT.findall(shown)) <= allowed, shown
             assert set(NAME.findall(shown)) <= {paper.name for paper in visible}, shown
+            for code in RULING.findall(shown):
+                assert self.may_see(reader, room, bool(reply.only_for), Paper(self.rulings[code], "")), shown
+            is_anns_own = reader == self.office.ann and (reply.only_for or room.kind == "direct")
+            assert EMPLOYMENT not in shown or is_anns_own, shown
             self.tally["updates"] += is_update
             if "Show source" in reply.buttons:
                 self.answers.append((reply, room, reader))
@@ -107,7 +120,7 @@ class World:
         said = await self.driver.say(person, paper.room.id, "", files={paper.name: text}, mention=False)
         paper.versions.append((amount, said.files[paper.name]))
         paper.live = amount
-        self.check(await self.office.settle(), person, may_compare=paper)
+        self.check(await self.office.settle(), person, may_compare=[paper])
 
     async def replace(self):
         await self.upload(self.stocked())
@@ -159,6 +172,61 @@ class World:
             assert any(f"${min(known)}" in reply.text for reply in replies), [reply.text for reply in replies]
             self.tally["answered"] += 1
 
+    async def interrupt(self):
+        """Something is taken away after the reply has been composed: during a 429, or while the bot is paused."""
+        papers = [
+            paper for paper in self.papers if paper.live and paper.room.kind != "direct" and not paper.room.shared
+        ]
+        if not papers:
+            return
+        paper, waiting = self.random.choice(papers), self.random.choice([during_a_429, just_before_posting])
+        may_close = paper.room in self.rooms[:2] and paper.room.kind == "public"
+        deed = self.random.choice(["delete", "close" if may_close else "leave"])
+        person = self.office.ann
+        room = self.lobby if paper.room.kind == "public" else self.rooms[6]
+
+        async def take_away():
+            if deed == "delete":
+                _, file_id = paper.versions.pop()
+                paper.live = None
+                await self.driver.delete_file(file_id)
+            elif deed == "close":
+                paper.room.kind = "private"
+                await self.driver.make_private(paper.room.id, silently=True)
+            elif paper.room in self.rooms[1:3] and person in paper.room.members:
+                paper.room.members.remove(person)
+                await self.driver.leave(person, paper.room.id)
+            if waiting is just_before_posting:
+                patch.setattr(access, "FRESH", timedelta(0))
+            self.tally[waiting.__name__] += 1
+
+        with pytest.MonkeyPatch.context() as patch:
+            waiting(self.office, patch, take_away)
+            self.check(await self.office.say(person, room.id, f"How much is the {paper.topic} allowance?"), person)
+
+    async def rule(self):
+        """An owner answers what was asked in a channel, and then it is asked all over."""
+        office, room, code = self.office, self.random.choice(self.rooms[1:3]), f"R{100 + len(self.rulings)}"
+        question = f"Can I keep {len(self.rulings) + 2} parrots at my desk?"
+        answer = await office.ask(office.olive, room.id, question)
+        (consent,) = await office.press(office.olive, answer, "Ask a person")
+        (notice,) = await office.press(office.olive, consent, "Send it")
+        _, offer = await office.say(office.olive, office.owners, f"See {code}.", thread=notice.id, mention=False)
+        await office.press(office.olive, offer, "Save as verified answer")
+        self.rulings[code] = room
+        for person, place in [(office.olive, room), *(self.someone_somewhere() for _ in range(3))]:
+            replies = await office.say(person, place.id, question.replace("Can I", "am i allowed to"))
+            self.check(replies, person)
+            self.tally["ruled"] += any(code in reply.text for reply in replies)
+
+    async def point(self):
+        """One person asks the room, and another points the bot at it."""
+        room = self.random.choice(self.rooms[:5])
+        asker, pointer = self.random.choices(sorted(room.members), k=2)
+        text = f"How much is the {self.random.choice(TOPICS)} allowance?"
+        said = await self.driver.say(asker, room.id, text, mention=False)
+        self.check(await self.office.say(pointer, room.id, "^", thread=said.thread), pointer)
+
     async def follow_up(self):
         if (found := self.old_answer()) and not found[0].only_for:
             reply, room, person = found
@@ -172,10 +240,11 @@ class World:
 
     async def browse(self):
         (person, room), paper = self.someone_somewhere(), self.stocked()
-        text = self.random.choice(["list", "help", f"history {paper.name}" if paper else "list"])
-        self.check(
-            await self.office.say(person, room.id, text), person, may_compare=paper if "history" in text else None
+        text = self.random.choice(
+            ["list", "help", "what's new?", "my profile", f"history {paper.name}" if paper else "list"]
         )
+        compared = [paper] if "history" in text else self.papers if "new" in text else []
+        self.check(await self.office.say(person, room.id, text), person, may_compare=compared)
 
     def old_answer(self):
         in_reach = [each for each in self.answers if each[0].only_for or each[2] in each[1].members]
@@ -192,7 +261,10 @@ WEIGHTS = {
     World.close_door: 0.7,
     World.follow_up: 1.5,
     World.show_source: 2,
-    World.browse: 2,
+    World.browse: 2.5,
+    World.interrupt: 3,
+    World.rule: 1,
+    World.point: 1.5,
 }
 
 
@@ -206,10 +278,13 @@ async def test_no_reply_holds_what_its_readers_may_not_see_or_what_was_replaced(
     world, hits = World(office, SEED), cache_hits()
     for place, topic in ((1, 0), (2, 1), (6, 0)):
         await world.upload(world.papers[place * len(TOPICS) + topic])
+    await office.ask_directly(office.ann, f"I'm an {EMPLOYMENT}")
     for step in world.random.choices(list(WEIGHTS), list(WEIGHTS.values()), k=STEPS):
         await step(world)
+    (digest,) = await last_week(office)
+    assert not AMOUNT.search(digest.text) and not NAME.search(digest.text) and EMPLOYMENT not in digest.text
     # The history must have reached the cases that matter.
     assert world.tally["answered"] >= 5
-    assert world.tally["updates"] >= 1
-    assert world.tally["closed"] >= 1
+    cases = ("updates", "closed", "during_a_429", "just_before_posting", "ruled")
+    assert all(world.tally[each] for each in cases), world.tally
     assert cache_hits() - hits >= 5

@@ -1,5 +1,7 @@
 """What keeps an old or conflicting document from being used, and a stale one from being trusted."""
 
+import io
+import zipfile
 from datetime import timedelta
 
 import pytest
@@ -80,6 +82,24 @@ async def test_the_library_can_be_confined_to_named_channels(office):
     aside = await office.upload(office.olive, office.general, "bonuses.md", BONUSES)
     assert aside.only_for == office.olive and not office.driver.slack.downloads
     assert (await office.upload(office.ann, office.hr, "travel.md", TRAVEL)).text.startswith("Added")
+
+
+async def test_a_zip_gets_one_receipt_and_its_documents_go_with_it(office):
+    await office.ingest("leave.md", leave_policy(3))
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as files:
+        for name, data in {"travel.md": TRAVEL, "musings.md": JOKE, "blank.md": b" "}.items():
+            files.writestr(name, data)
+    in_channel = office.driver.platform == "slack"
+    place = office.hr if in_channel else office.driver.direct(office.bob)
+    *_, receipt = await office.say(office.bob, place, "", files={"export.zip": archive.getvalue()}, mention=False)
+    file_ids = office.last.files
+    assert "export.zip holds 3 documents" in receipt.text and "blank.md was refused" in receipt.text
+    assert ("musings.md: It waits for an owner" in receipt.text) is in_channel
+    assert "$0.62" in (await office.ask_directly(office.bob, MILEAGE)).text
+    if in_channel:
+        await office.driver.delete_file(file_ids["export.zip"])
+        assert "1 document" in (await office.ask_directly(office.bob, "list")).text
 
 
 async def reminders(office):

@@ -1,6 +1,6 @@
 import pytest
 
-from bot.slack.doctor import SCOPES, check_slack
+from bot.slack.doctor import OPTIONAL_SCOPES, SCOPES, check_slack
 from bot.slack.options import SlackOptions
 from tests.support.slack_server import MANIFEST
 from tests.support.slack_workspace import LoopbackSlack
@@ -13,11 +13,16 @@ async def faults(environment):
 
 
 def test_the_manifest_asks_for_the_scopes_that_are_checked():
-    assert sorted(SCOPES) == MANIFEST["oauth_config"]["scopes"]["bot"]
+    assert sorted(SCOPES | OPTIONAL_SCOPES) == MANIFEST["oauth_config"]["scopes"]["bot"]
 
 
 async def test_a_sound_set_up_passes(slack, transport):
     assert await faults(slack.environment(transport)) == {}
+
+
+async def test_an_app_without_the_optional_scopes_passes(slack):
+    slack.scopes -= set(OPTIONAL_SCOPES)
+    assert await faults(slack.environment()) == {}
 
 
 async def test_without_slack_there_is_nothing_to_report():

@@ -55,6 +55,7 @@ async def test_bots_edits_and_notices_are_ignored(slack, inbox, ada, general):
         message | {"bot_id": "B0OTHER"},
         mention | {"bot_id": "B0OTHER"},
         message | {"user": BOT_USER},
+        message | {"user": "USLACK"},
         mention | {"edited": {"user": ada}},
         message | {"subtype": "channel_join"},
         {"type": "message", "subtype": "message_changed", "channel_type": "channel", "message": message},

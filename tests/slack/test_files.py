@@ -56,8 +56,8 @@ async def test_a_real_web_page_and_a_snippet_are_taken(slack, surface, ada):
 @pytest.mark.parametrize(
     ("overrides", "cause"),
     [
-        ({"is_external": True, "mode": "external"}, "link or a canvas"),
-        ({"mode": "quip"}, "link or a canvas"),
+        ({"is_external": True, "mode": "external"}, "a link"),
+        ({"mode": "list"}, "not an uploaded file"),
         ({"mode": "hidden_by_limit"}, "plan"),
         ({"url_private_download": None}, "no address"),
         ({"size": 5000}, "over the limit"),

@@ -27,6 +27,7 @@ METHOD_SCOPES = {
     "chat.postMessage": "chat:write",
     "chat.postEphemeral": "chat:write",
     "chat.update": "chat:write",
+    "canvases.getContent": "canvases:read",
     "conversations.open": "im:write",
     "files.info": "files:read",
     "files.getUploadURLExternal": "files:write",
@@ -60,6 +61,8 @@ class File:
     """By channel, the message that shared it."""
     overrides: dict = field(default_factory=dict)
     """Fields of `files.info` to replace."""
+    markdown: str = ""
+    """A canvas's content. Its `data` is the same as a web page."""
     response: object = None
     """Makes what the file host sends in place of the bytes."""
 
@@ -367,6 +370,10 @@ class SlackServer:
     def _files_info(self, arguments):
         require(arguments["file"] in self.files, "file_not_found")
         return {"file": self.describe_file(self.files[arguments["file"]])}
+
+    def _canvases_getcontent(self, arguments):
+        require(arguments["canvas_id"] in self.files, "canvas_not_found")
+        return {"content": self.files[arguments["canvas_id"]].markdown}
 
     def _files_getuploadurlexternal(self, arguments):
         file = File(self.new_id("F"), arguments["filename"], b"", BOT_USER)

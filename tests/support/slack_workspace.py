@@ -67,6 +67,19 @@ class LoopbackSlack(SlackServer):
         self.files[file.id] = file
         return file
 
+    def add_canvas(self, user, title, heading, text):
+        file = self.add_file(user, title.replace(" ", "_"), b"")
+        file.overrides = {"mode": "quip", "filetype": "quip", "title": title, "updated": int(file.created) - 1000}
+        file.created -= 1000
+        self.write_canvas(file, heading, text)
+        return file
+
+    def write_canvas(self, file, heading, text, editor=None):
+        """No event is sent."""
+        file.markdown = f"# {heading}\n\n{text}\n"
+        file.data = f"<div class='quip-canvas-content'><h1 id='temp:C:1'>{heading}</h1><p>{text}</p></div>".encode()
+        file.overrides |= {"updated": file.overrides["updated"] + 1, "last_editor": editor}
+
     def compose(self, user, channel, text="", *, mention=False, thread=None, files=(), mentioning=None):
         """A message and the events that it raises, not yet sent. `files` are Files, or a dict of name to bytes."""
         if isinstance(files, dict):

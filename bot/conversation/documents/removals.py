@@ -10,12 +10,13 @@ from bot.conversation.actions import Action, button, opaque_id
 from bot.conversation.desk import Desk
 from bot.conversation.documents.names import roll_back_target
 from bot.conversation.intake import place_of, take_in, upload_prefix
-from bot.conversation.messages import Attachment, FileRemoved, PlaceChanged, Reply
+from bot.conversation.messages import REVISION, Attachment, FileRemoved, PlaceChanged, Reply
 from bot.conversation.questions import corrections
 from bot.conversation.surface import RateLimited
 from ingestion.jobs import Job
 from rag.errors import Refusal
-from rag.library.records import OPERATOR, Withdrawal, now, place_key
+from ingestion.jobs import Job
+from rag.library.records import OPERATOR, DocumentInfo, Withdrawal, now, place_key
 
 # Slack allows about 100 look-ups of files a minute, and uploads need them too.
 PAUSE_SECONDS = 2.0
@@ -24,7 +25,13 @@ AFTERMATH = "after_removal"
 
 async def withdraw(desk: Desk, removed: FileRemoved) -> None:
     """Only the catalog is touched, so that no removal waits for a platform."""
-    withdrawals = await desk.library.withdraw(removed.platform, removed.file_id, removed.place)
+    known = (each for document in await desk.library.documents(OPERATOR) for each in _file_ids(document))
+    revisions = sorted({each for each in known if each.startswith(removed.file_id + REVISION)})
+    withdrawals = [
+        withdrawal
+        for file_id in (removed.file_id, *revisions)
+        for withdrawal in await desk.library.withdraw(removed.platform, file_id, removed.place)
+    ]
     if removed.place is not None:
         # The file may be shared here again, and must then be taken again.
         key = upload_prefix(place_key(removed.platform, removed.place)) + removed.file_id
@@ -52,19 +59,28 @@ async def reconcile(desk: Desk) -> None:
             with suppress(RateLimited):
                 await desk.access.refresh(place, now())
             await asyncio.sleep(PAUSE_SECONDS)
-    for document in await desk.library.documents(OPERATOR):
-        platform, _, place_id = document.place.partition(":")
-        surface = desk.surfaces.get(platform)
-        if surface is None or (address := surface.address_of(place_id)) is None:
-            continue
-        for file_id in (file_id for entry in document.history for file_id in entry.file_ids):
-            with suppress(Refusal, RateLimited):
-                if await surface.locate(Attachment(id=file_id), address) is None:
-                    event_id = opaque_id(document.place, file_id, now().isoformat())
-                    await take_in(
-                        desk, FileRemoved(id=event_id, platform=surface.platform, file_id=file_id, place=place_id)
-                    )
-            await asyncio.sleep(PAUSE_SECONDS)
+    files = {
+        (document.place, each.partition(REVISION)[0])
+        for document in await desk.library.documents(OPERATOR)
+        for each in _file_ids(document)
+    }
+    for place, file_id in sorted(files):
+        await check_still_shared(desk, place, file_id)
+        await asyncio.sleep(PAUSE_SECONDS)
+
+
+async def check_still_shared(desk: Desk, place: str, file_id: str) -> None:
+    if address := desk.address_of(place):
+        with suppress(Refusal, RateLimited):
+            if await desk.surfaces[address.platform].locate(Attachment(id=file_id), address) is None:
+                event_id = opaque_id(place, file_id, now().isoformat())
+                await take_in(
+                    desk, FileRemoved(id=event_id, platform=address.platform, file_id=file_id, place=address.place)
+                )
+
+
+def _file_ids(document: DocumentInfo) -> list[str]:
+    return [each for entry in document.history for each in entry.file_ids]
 
 
 async def offer_earlier_version(desk: Desk, job: Job) -> None:

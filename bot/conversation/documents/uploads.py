@@ -2,22 +2,25 @@
 
 from __future__ import annotations
 
+import asyncio
 from dataclasses import replace
 from functools import partial
 
 from bot.conversation.desk import Desk, Exchange, reply_key
-from bot.conversation.documents import approvals, vetting
+from bot.conversation.documents import approvals, archives, removals, vetting
 from bot.conversation.documents.receipts import word_receipt
 from bot.conversation.intake import place_of
-from bot.conversation.messages import Address, FileShared, Reply
+from bot.conversation.messages import REVISION, Address, FileShared, Reply
 from bot.conversation.questions import corrections
 from bot.conversation.store.threads import Thread
-from bot.conversation.surface import Download, FileRefusal, RateLimited
+from bot.conversation.surface import Download, FileRefusal, NotADocument, RateLimited
+from ingestion.archives import documents_in
 from ingestion.jobs import Job
 from rag.errors import PolicybotError, Refusal
 from rag.library.records import Upload
 
 NOT_A_LIBRARY_CHANNEL = "I only take documents from the library's own channels, so I have not read that file."
+FOLLOWED = "I will follow its edits."
 NOT_A_MEMBER = "Only full members of the organisation can add documents."
 
 
@@ -29,6 +32,8 @@ async def take_upload(desk: Desk, job: Job, shared: FileShared) -> None:
     if await desk.outbox.sent(address, reply_key(job)) is not None:
         return
     exchange = await desk.exchange(job, address, shared.author)
+    if not shared.author_is_known:
+        exchange = replace(exchange, reader=replace(exchange.reader, is_owner=False))
     if exchange.reader.person.bot:
         return
     channels = desk.settings.library_channels
@@ -53,17 +58,27 @@ async def _ingest(exchange: Exchange, shared: FileShared) -> None:
     desk, reader = exchange.desk, exchange.reader
     try:
         download = await reader.surface.download(shared.file, desk.settings.max_bytes)
+    except NotADocument:
+        return
     except FileRefusal as refusal:
         await desk.library.record_failure(reader.place_key, refusal.name, reader.person.id, str(refusal))
         await exchange.reply(_refusal(refusal.name, str(refusal)))
         return
+    upload, vet = _upload(exchange, shared, download), partial(vetting.must_wait, exchange)
     try:
-        receipt = await desk.services.pipeline.ingest(
-            _upload(exchange, shared, download), vet=partial(vetting.must_wait, exchange)
-        )
+        if await asyncio.to_thread(documents_in, download.data, desk.settings):
+            outcomes = [each async for each in desk.services.pipeline.ingest_all(upload, vet=vet)]
+            await archives.give_receipt(exchange, download.name, outcomes)
+            return
+        receipt = await desk.services.pipeline.ingest(upload, vet=vet)
     except Refusal as refusal:
         await exchange.reply(_refusal(download.name, str(refusal)))
         return
+    if download.revision_id:
+        # Its deletion meanwhile named the file, not this state of it.
+        await removals.check_still_shared(desk, reader.place_key, shared.file.id.partition(REVISION)[0])
+        if shared.is_edit and receipt.outcome == "unchanged":
+            return
     version = receipt.version
     document = await desk.library.document(reader.audience, version.document_id, reader.today) if version else None
     if version is None or document is None:
@@ -77,6 +92,8 @@ async def _ingest(exchange: Exchange, shared: FileShared) -> None:
         await approvals.announce_new(exchange, version)
     await _listen_under(exchange)
     reply, named = await word_receipt(exchange, receipt, version, document)
+    if download.revision_id and not shared.is_edit:
+        reply = reply.model_copy(update={"notes": [*reply.notes, FOLLOWED]})
     await exchange.reply(reply, holds=exchange.showing([document, *named]))
     await corrections.look_for_outdated(desk)
 
@@ -96,9 +113,10 @@ def _upload(exchange: Exchange, shared: FileShared, download: Download) -> Uploa
         place=reader.place_key,
         visibility=reader.place.kind,
         uploader=reader.person.id,
-        by_owner=reader.is_owner,
+        # Who may edit a page is the platform's affair. Whether their edit waits for an owner is still ours.
+        by_owner=reader.is_owner or shared.is_edit,
         needs_approval=bool(exchange.desk.settings.owners) and not reader.is_owner and reader.place.kind != "direct",
-        file_id=shared.file.id,
+        file_id=download.revision_id or shared.file.id,
         link=download.link,
         uploaded_at=shared.sent_at,
         received_at=exchange.received_at,

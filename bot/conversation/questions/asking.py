@@ -11,7 +11,7 @@ from bot.conversation.actions import opaque_id, two_ids
 from bot.conversation.desk import Denied, Exchange
 from bot.conversation.intake import upload_prefix
 from bot.conversation.meaning.language import is_foreign
-from bot.conversation.messages import Message, Press, Reply
+from bot.conversation.messages import REVISION, Message, Press, Reply
 from bot.conversation.outbox import LeaseLost
 from bot.conversation.questions.finding import Finding, Query, find_answer
 from bot.conversation.questions.profiles import LONGEST_FACT
@@ -139,7 +139,12 @@ async def _notes_on_files(exchange: Exchange, message: Message, finding: Finding
     desk, reader = exchange.desk, exchange.reader
     if message.files:
         documents = await desk.library.documents(reader.audience, reader.today)
-        in_use = {file_id for document in documents if document.live for file_id in document.live.file_ids}
+        in_use = {
+            file_id.partition(REVISION)[0]
+            for document in documents
+            if document.live
+            for file_id in document.live.file_ids
+        }
         unused = [file.name or "your file" for file in message.files if file.id not in in_use]
         return [f"This answer does not use {', '.join(unused)}: see its receipt."] if unused else []
     if finding.answer.status == "not_found":

@@ -45,7 +45,7 @@ def is_about_profile(text: str) -> bool:
 
 def facts_in(text: str) -> dict[str, str]:
     """Only from a message that says nothing else: "I'm a contractor in the Dublin office"."""
-    bare, facts = _bare(text), {}
+    bare, facts = _bare(text), dict[str, str]()
     if "?" in text or not (start := _ME.match(bare)):
         return {}
     for clause in _CLAUSE.split(bare[start.end() :]):
