@@ -12,7 +12,9 @@ from zoneinfo import ZoneInfo
 from pydantic import BaseModel, ValidationError
 
 from bot.cli.stores import report_rebuild
+from bot.conversation.owners.at_the_terminal import owners_answer
 from bot.conversation.questions.coming_changes import coming_changes
+from bot.conversation.store.glossary import Glossary
 from bot.wiring import Services
 from rag.answers import Answer, Earlier, Question
 from rag.errors import PolicybotError
@@ -44,10 +46,14 @@ async def answer(services: Services, asked: Asked, *, use_cache: bool) -> Answer
     today = asked.today or datetime.now(ZoneInfo(settings.timezone)).date()
     view = await services.library.view(MEMBER, today)
     earlier: list[Earlier] = []
+    glossary = await Glossary(services.database).words(None)
     for message in messages:
         # A lone surrogate, which JSON and shells can both deliver, cannot be encoded.
-        question = Question(text=message.encode(errors="replace").decode(), today=today, earlier=earlier)
-        found = await services.engine.answer(question, view, use_cache=use_cache)
+        question = Question(
+            text=message.encode(errors="replace").decode(), today=today, earlier=earlier, glossary=glossary
+        )
+        if not (found := await owners_answer(services, question.text, view)):
+            found = await services.engine.answer(question, view, use_cache=use_cache)
         earlier = [*earlier, Earlier(question=found.standalone or question.text, answer=found.text)]
     coming = await coming_changes(services.engine, question, view, found)
     return found.model_copy(update={"notes": [*found.notes, *coming]})

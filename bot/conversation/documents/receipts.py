@@ -108,7 +108,7 @@ async def _doubts(exchange: Exchange, receipt: Receipt, version: Version) -> tup
         rival for rival in await vetting.rivals_of(exchange, read) if rival.is_newer or not rival.is_its_forerunner
     ]
     notes, named = await vetting.notes_on(exchange, rivals, is_waiting=receipt.outcome == "pending")
-    stamp = f"It is marked {read.status}. Check that people should rely on it." if read.status else None
+    stamp = f"It is marked {receipt.status}. Check that people should rely on it." if receipt.status else None
     return [*notes, *filter(None, (stamp, await asyncio.to_thread(run_out, read, exchange.reader.today)))], named
 
 

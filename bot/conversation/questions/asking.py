@@ -15,7 +15,7 @@ from bot.conversation.messages import REVISION, Message, Press, Reply
 from bot.conversation.outbox import LeaseLost
 from bot.conversation.questions.finding import Finding, Query, find_answer
 from bot.conversation.questions.profiles import LONGEST_FACT
-from bot.conversation.questions.replies import ONLY_FOR_YOU, ONLY_FOR_YOUR_DETAILS, present
+from bot.conversation.questions.replies import CERTAIN, ONLY_FOR_YOU, ONLY_FOR_YOUR_DETAILS, present
 from bot.conversation.questions.troubles import is_confiding
 from bot.conversation.recall import recall_with_sources
 from bot.conversation.store.threads import Thread
@@ -27,8 +27,6 @@ from rag.answers import Answer
 # Outside a thread, a question after a longer pause starts a new subject.
 MEMORY = timedelta(minutes=30)
 MOST_EARLIER = 3
-# For speaking up unasked.
-SURE = 0.8
 ONLY_ENGLISH = "I can only read questions in English. Please ask that again in English."
 REMEMBERED = "I will remember that, and not ask again. Say “forget my profile” to clear it."
 MINUTE, HOUR = 60, 3600
@@ -47,7 +45,7 @@ async def ask(exchange: Exchange, message: Message, *, only_if_sure: bool = Fals
         answer = Answer(status="not_found", text=ONLY_ENGLISH)
         finding = Finding(finding.reader, message.text, answer, finding.view, {})
     if only_if_sure:
-        if finding.answer.status != "answered" or finding.answer.confidence < SURE:
+        if finding.answer.status != "answered" or finding.answer.confidence < CERTAIN:
             return
         await exchange.desk.outbox.await_turn(message.address, exchange.key)
     await _deliver(exchange, finding, await _notes_on_files(exchange, message, finding))

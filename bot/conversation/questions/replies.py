@@ -25,14 +25,13 @@ def present(finding: Finding, turn_id: str, *, can_refer: bool, notes: Sequence[
     answer, reader = finding.answer, finding.reader
     is_shut_out = answer.status == "not_found" and not finding.view.versions and not reader.person.member
     doubt = [NOT_CERTAIN] if answer.status == "answered" and answer.confidence < CERTAIN else []
-    warnings = [finding.view.versions[each.version_id].warning for each in (*answer.citations, *answer.related)]
     return Reply(
         text=NOTHING_FOR_GUESTS if is_shut_out else answer.text,
         bold=answer.values,
         table=answer.table,
         details=answer.working,
         excerpts=[Excerpt(quote=each.quote, source=source_of([each], finding.view)) for each in answer.related],
-        notes=list(dict.fromkeys([*doubt, *answer.notes, *filter(None, warnings), *finding.notes, *notes])),
+        notes=[*doubt, *answer.notes, *finding.notes, *notes],
         sources=[source_of(group, finding.view) for group in by_passage(answer.citations)],
         buttons=_buttons(finding, turn_id, can_refer),
     )
