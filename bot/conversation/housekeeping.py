@@ -1,9 +1,8 @@
-"""Work that no event asks for: finding outdated answers, forgetting old questions, catching missed events."""
+"""Work that no event asks for: outdated answers, old questions, missed events, the digest and reminders."""
 
 from __future__ import annotations
 
 import asyncio
-import logging
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from datetime import timedelta
@@ -13,9 +12,8 @@ from bot.conversation.documents import canvases, removals, reviews, sources
 from bot.conversation.owners import digest
 from bot.conversation.questions import corrections
 from bot.conversation.store.purge import purge_old
-from rag.errors import PolicybotError, Unavailable
-
-log = logging.getLogger(__name__)
+from ingestion.chores import repeat, run_until
+from rag.errors import PolicybotError
 
 # The command line and the calendar also change what is live, and neither tells this process.
 LOOK_SECONDS = 15
@@ -24,28 +22,20 @@ RECONCILE_SECONDS = 3600
 # Not at once: after a restart the platform's rate limit is needed for the questions that have piled up.
 FIRST_RECONCILE_SECONDS = 600
 CANVAS_SECONDS = 300
-FIRST_DIARY_SECONDS = 60
-CANCEL_AGAIN_SECONDS = 0.5
+FIRST_DIARY_SECONDS, DIARY_SECONDS = 60, 3600
 
 
 async def keep_house(desk: Desk, stop: asyncio.Event) -> None:
-    chores = {
-        asyncio.create_task(_repeat(stop, LOOK_SECONDS, 0, lambda: corrections.look_for_outdated(desk))),
-        asyncio.create_task(_repeat(stop, LOOK_SECONDS, 0, lambda: sources.look_for_summaries(desk))),
-        asyncio.create_task(_repeat(stop, FORGET_SECONDS, 0, lambda: forget_old(desk))),
-        asyncio.create_task(_repeat(stop, FORGET_SECONDS, FIRST_DIARY_SECONDS, lambda: keep_diary(desk))),
-        asyncio.create_task(_repeat(stop, CANVAS_SECONDS, CANVAS_SECONDS, lambda: canvases.look_for_edits(desk))),
-        asyncio.create_task(_warm_up(desk)),
-        asyncio.create_task(_repeat(stop, RECONCILE_SECONDS, FIRST_RECONCILE_SECONDS, lambda: _reconcile_once(desk))),
-    }
-    try:
-        await stop.wait()
-    finally:
-        # A wait that ends just as it is cancelled can swallow the cancellation, so one is not enough.
-        while chores:
-            for chore in chores:
-                chore.cancel()
-            _, chores = await asyncio.wait(chores, timeout=CANCEL_AGAIN_SECONDS)
+    await run_until(
+        stop,
+        _warm_up(desk),
+        repeat(lambda: corrections.look_for_outdated(desk), LOOK_SECONDS),
+        repeat(lambda: sources.look_for_summaries(desk), LOOK_SECONDS),
+        repeat(lambda: forget_old(desk), FORGET_SECONDS),
+        _later(FIRST_DIARY_SECONDS, lambda: keep_diary(desk), DIARY_SECONDS),
+        _later(CANVAS_SECONDS, lambda: canvases.look_for_edits(desk), CANVAS_SECONDS),
+        _later(FIRST_RECONCILE_SECONDS, lambda: _reconcile_once(desk), RECONCILE_SECONDS),
+    )
 
 
 async def keep_diary(desk: Desk) -> None:
@@ -70,13 +60,6 @@ async def _reconcile_once(desk: Desk) -> None:
         await removals.reconcile(desk)
 
 
-async def _repeat(stop: asyncio.Event, seconds: float, first: float, chore: Callable[[], Awaitable[None]]) -> None:
+async def _later(first: float, chore: Callable[[], Awaitable[None]], seconds: float) -> None:
     await asyncio.sleep(first)
-    while not stop.is_set():
-        try:
-            await chore()
-        except Unavailable as error:
-            log.debug("Housekeeping is held up: %s", error)
-        except Exception:
-            log.exception("Housekeeping failed")
-        await asyncio.sleep(seconds)
+    await repeat(chore, seconds)

@@ -15,7 +15,6 @@ from bot.conversation.questions import corrections
 from bot.conversation.surface import RateLimited
 from ingestion.jobs import Job
 from rag.errors import Refusal
-from ingestion.jobs import Job
 from rag.library.records import OPERATOR, DocumentInfo, Withdrawal, now, place_key
 
 # Slack allows about 100 look-ups of files a minute, and uploads need them too.
