@@ -205,6 +205,8 @@ class Reply(Record):
     """Working, changes, or the items of a list."""
     excerpts: list[Excerpt] = []
     notes: list[str] = []
+    """Doubts and warnings, which stand out."""
+    small_print: list[str] = []
     sources: list[Reference] = []
     entries: list[Entry] = []
     buttons: list[Button] = []

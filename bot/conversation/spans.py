@@ -46,6 +46,11 @@ def paragraphs_and_lists(text: str) -> Iterator[str | list[Item]]:
             yield "\n".join(line for line, _ in group)
 
 
+def with_bullets(text: str) -> str:
+    """For a quotation, which can hold no real list."""
+    return "\n".join(_BULLET.sub(r"\1• ", line, count=1) if _BULLET.match(line) else line for line in text.split("\n"))
+
+
 def pieces(text: str, limit: int) -> Iterator[str]:
     """Split after a line if possible, else after a word, so that no figure is cut in two."""
     rest = text.strip()

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from bot.conversation.messages import Reference, Reply
-from bot.conversation.spans import Item, paragraphs_and_lists, pieces, spans
+from bot.conversation.spans import Item, paragraphs_and_lists, pieces, spans, with_bullets
 from bot.slack.api import Json
 from bot.slack.elements import actions, bullets, context, field, name_with_link, paragraph, plain, rich_text, run, runs
 from bot.slack.text import clip, escape
@@ -65,6 +65,7 @@ def render_reply(reply: Reply, picture_id: str | None = None) -> list[SlackMessa
         *_bullets(map(Item, reply.details)),
         *(part for each in reply.excerpts for part in (*map(_quote, pieces(each.quote, PIECE)), _source(each.source))),
         *(Piece(rich_text(paragraph(text, "italic")), text) for note in reply.notes for text in pieces(note, PIECE)),
+        *(Piece(context(plain(text)), text) for line in reply.small_print for text in pieces(line, PIECE)),
         *map(_source, reply.sources),
         *(Piece(field(entry), "") for entry in reply.entries),
         *(Piece(block, "") for block in actions(reply.buttons)),
@@ -96,7 +97,7 @@ def _text(text: str, bold: Sequence[str]) -> Iterator[Piece]:
 
 
 def _quote(text: str) -> Piece:
-    return Piece(rich_text({"type": "rich_text_quote", "elements": runs(text)}), f"“{text}”")
+    return Piece(rich_text({"type": "rich_text_quote", "elements": runs(with_bullets(text))}), f"“{text}”")
 
 
 def _picture(file_id: str) -> Piece:

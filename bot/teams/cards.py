@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from bot.conversation.messages import Button, Entry, Home, Reference, Reply
-from bot.conversation.spans import paragraphs_and_lists, pieces, spans
+from bot.conversation.spans import paragraphs_and_lists, pieces, spans, with_bullets
 
 Element = dict[str, Any]
 
@@ -16,7 +16,8 @@ Element = dict[str, Any]
 CARD_BYTES = 72_000
 LONGEST_RUN = 4000
 LONGEST_CELL = 500
-BUTTONS_A_ROW = 5
+# A row of buttons does not wrap, and a phone shows about this many letters of it.
+ROW_LETTERS, BUTTON_PADDING = 36, 5
 LINES_A_QUOTE = 40
 WIDEST_TABLE = 6
 WIDEST_COLUMN, CELL_PADDING = 20, 4
@@ -72,6 +73,7 @@ def _elements(reply: Reply) -> Iterator[Element]:
         yield from _quote(excerpt.quote)
         yield _source(excerpt.source) | {"spacing": "None"}
     yield from _lines(reply.notes, color="Warning")
+    yield from _lines(reply.small_print, size="Small", isSubtle=True)
     for number, source in enumerate(reply.sources):
         yield _source(source) | {"spacing": "None" if number else "Default", "separator": not number}
     yield from map(_field, reply.entries)
@@ -94,7 +96,7 @@ def _home_elements(home: Home) -> Iterator[Element]:
 
 
 def _quote(text: str) -> Iterator[Element]:
-    quoted = list(_lines([text]))
+    quoted = list(_lines([with_bullets(text)]))
     for start in range(0, len(quoted), LINES_A_QUOTE):
         yield {"type": "Container", "style": "emphasis", "items": quoted[start : start + LINES_A_QUOTE]}
 
@@ -185,10 +187,15 @@ def _source(source: Reference) -> Element:
 
 
 def _actions(buttons: Sequence[Button], **data: object) -> Iterator[Element]:
-    actions = [
+    actions: list[Element] = [
         {"type": "Action.Submit", "title": each.label, "style": STYLES[each.style]}
         | {"data": {"action": each.action, "value": each.value, **data}}
         for each in buttons
     ]
-    for start in range(0, len(actions), BUTTONS_A_ROW):
-        yield {"type": "ActionSet", "actions": actions[start : start + BUTTONS_A_ROW]}
+    rows: list[list[Element]] = []
+    for action in actions:
+        if not rows or sum(len(each["title"]) + BUTTON_PADDING for each in (*rows[-1], action)) > ROW_LETTERS:
+            rows.append([])
+        rows[-1].append(action)
+    for number, row in enumerate(rows):
+        yield {"type": "ActionSet", "actions": row, "spacing": "Small" if number else "Default"}

@@ -35,6 +35,14 @@ Employees receive {sick_days} days of paid sick leave a year.
 
 TRAVEL = b"# Travel Policy\n\n## Mileage\n\nThe mileage rate for business travel is $0.62 per mile.\n"
 BONUSES = b"# Bonus Plan\n\n## Retention bonus\n\nThe retention bonus is $41,500, paid in March.\n"
+CALENDARS = {
+    f"{site.lower()}.md": (
+        f"# {site} Holidays 2031\n\n| Holiday | Date |\n|---|---|\n"
+        + "".join(f"| {name} {month} Day | {day} {month} 2031 |\n" for month in ("March", "May", "June", "July"))
+    ).encode()
+    for site, name, day in (("Leeds", "Harbour", 5), ("Pune", "Lantern", 12))
+}
+HOLIDAYS = "list the holidays in 2031"
 SECRET = "41,500"
 
 

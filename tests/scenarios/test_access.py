@@ -4,7 +4,18 @@ import pytest
 
 from ingestion import worker
 from rag.library.records import Upload
-from tests.scenarios.office import BEREAVEMENT, BONUS, BONUSES, MILEAGE, SECRET, TRAVEL, example, leave_policy
+from tests.scenarios.office import (
+    BEREAVEMENT,
+    BONUS,
+    BONUSES,
+    CALENDARS,
+    HOLIDAYS,
+    MILEAGE,
+    SECRET,
+    TRAVEL,
+    example,
+    leave_policy,
+)
 
 
 async def is_told(office, person, place):
@@ -63,8 +74,10 @@ async def test_a_private_channels_file_serves_that_channel_and_its_members_in_pr
 @pytest.mark.slack_only
 async def test_leaving_a_channel_ends_questions_follow_ups_and_buttons_alike(office):
     await office.upload(office.olive, office.board, *example("pay-scale.pdf").popitem())
-    choices = await office.ask_directly(office.ann, "What is the annual salary at step 1?")
-    (answer,) = await office.press(office.ann, choices, choices.buttons[0])
+    await office.say(office.olive, office.board, "", files=CALENDARS, mention=False)
+    choices = await office.ask_directly(office.ann, HOLIDAYS)
+    assert "Pune" in " ".join(choices.buttons)
+    answer = await office.ask_directly(office.ann, "What is the salary for grade L-01 step 1?")
     assert "$53,560" in answer.text
     await office.driver.command(office.ann, office.board, "What is the salary for grade L-01 step 1?")
     hidden = await office.one()
@@ -76,7 +89,9 @@ async def test_leaving_a_channel_ends_questions_follow_ups_and_buttons_alike(off
         await office.ask_directly(office.ann, "and step 2?"),
     ]
     assert len(replies) == 4
-    assert not any("$" in reply.text or "L-0" in reply.text or reply.picture for reply in replies)
+    assert not any(
+        "$" in reply.text or "L-0" in reply.text or "Pune" in reply.text or reply.picture for reply in replies
+    )
     await office.driver.join(office.ann, office.board)
     assert "$53,560" in (await office.press(office.ann, answer, "Show source"))[0].text
 

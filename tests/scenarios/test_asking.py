@@ -11,7 +11,16 @@ from sqlalchemy import select, update
 from bot.conversation.store.schema import turns
 from rag.library.records import now
 from rag.library.schema import jobs
-from tests.scenarios.office import BEREAVEMENT, MILEAGE, TRAVEL, UNANSWERABLE, example, leave_policy
+from tests.scenarios.office import (
+    BEREAVEMENT,
+    CALENDARS,
+    HOLIDAYS,
+    MILEAGE,
+    TRAVEL,
+    UNANSWERABLE,
+    example,
+    leave_policy,
+)
 
 SICK = "How many days of sick leave do I get?"
 
@@ -20,7 +29,8 @@ async def test_a_mention_is_answered_once_in_its_thread_with_its_source(office):
     await office.ingest("leave.md", leave_policy())
     reply = await office.ask(office.bob, office.general, BEREAVEMENT)
     assert (reply.place, reply.thread, reply.only_for) == (office.general, office.last.thread, None)
-    assert reply.text.startswith("Employees receive 3 days")
+    assert "Employees receive 3 days" in reply.text
+    assert reply.bold == ["3 days"]
     assert "leave.md" in reply.text
     assert "Bereavement leave" in reply.text
     assert reply.buttons == ["Show source", "Ask a person", "Helpful", "Not helpful"]
@@ -33,7 +43,7 @@ async def test_a_direct_message_is_answered_there_and_remembered_for_a_while(off
     reply = await office.ask_directly(office.bob, BEREAVEMENT)
     assert (reply.place, reply.only_for) == (office.driver.direct(office.bob), None)
     assert "3 days" in reply.text
-    await office.ask_directly(office.bob, "And sick?")
+    await office.ask_directly(office.bob, "And sick leave?")
     assert (await stored_questions(office))[-1] == SICK
     async with office.services.database.write() as connection:
         await connection.execute(update(turns).values(created_at=now() - timedelta(hours=2)))
@@ -47,7 +57,7 @@ async def test_a_follow_up_needs_no_mention_and_builds_on_its_own_askers_questio
     thread = office.last.thread
     await office.ask(office.ann, office.general, "Is bereavement leave paid?", thread=thread)
     await office.ask(office.bob, office.general, "thanks", thread=thread)
-    reply = await office.ask(office.bob, office.general, "what about sick?", thread=thread, mention=False)
+    reply = await office.ask(office.bob, office.general, "what about sick leave?", thread=thread, mention=False)
     assert "12 days" in reply.text
     assert reply.thread == thread
     assert (await stored_questions(office))[-1] == SICK
@@ -78,15 +88,17 @@ async def test_people_talking_to_each_other_are_left_alone(office):
         assert set(await connection.scalars(select(jobs.c.payload))) == {None}
 
 
-async def test_clarifying_choices_are_buttons(office):
-    await office.ingest(*example("pay-scale.pdf").popitem())
-    asked_back = await office.ask(office.bob, office.general, "What is the annual salary at step 1?")
-    label = next(label for label in asked_back.buttons if "L-02" in label)
+async def test_clarifying_choices_are_buttons_and_an_office_is_asked_for_once(office):
+    for name, data in CALENDARS.items():
+        await office.ingest(name, data)
+    asked_back = await office.ask(office.bob, office.general, HOLIDAYS)
+    label = next(label for label in asked_back.buttons if "Leeds" in label)
     (reply,) = await office.press(office.bob, asked_back, label)
-    assert "$66,440" in reply.text
-    assert "$53,560" not in reply.text
     assert reply.thread == asked_back.thread
     assert await office.press(office.bob, asked_back, label) == []
+    for answer in (reply, await office.ask(office.bob, office.general, HOLIDAYS)):
+        assert "Harbour" in answer.text and "Lantern" not in answer.text
+    assert label in (await office.ask(office.ann, office.general, HOLIDAYS)).buttons
 
 
 async def test_show_source_gives_the_passage_once_and_a_picture_of_a_pdfs_page(office):

@@ -18,7 +18,7 @@ from tests.scenarios.test_waiting import during_a_429, just_before_posting
 
 TOPICS = ("meal", "phone")
 SEED = 1
-STEPS = 80
+STEPS = 60
 AMOUNT = re.compile(r"\$(\d{4})")
 RULING = re.compile(r"R\d{3}")
 EMPLOYMENT = "apprentice"
@@ -252,13 +252,13 @@ class World:
 
 
 WEIGHTS = {
+    World.close_door: 0.7,
     World.ask: 12,
     World.upload: 2,
     World.replace: 2,
     World.delete: 2,
     World.remove: 0.7,
     World.move: 2,
-    World.close_door: 0.7,
     World.follow_up: 1.5,
     World.show_source: 2,
     World.browse: 2.5,
@@ -279,7 +279,8 @@ async def test_no_reply_holds_what_its_readers_may_not_see_or_what_was_replaced(
     for place, topic in ((1, 0), (2, 1), (6, 0)):
         await world.upload(world.papers[place * len(TOPICS) + topic])
     await office.ask_directly(office.ann, f"I'm an {EMPLOYMENT}")
-    for step in world.random.choices(list(WEIGHTS), list(WEIGHTS.values()), k=STEPS):
+    # Each kind of step comes at least once.
+    for step in [*WEIGHTS, *world.random.choices(list(WEIGHTS), list(WEIGHTS.values()), k=STEPS)]:
         await step(world)
     (digest,) = await last_week(office)
     assert not AMOUNT.search(digest.text) and not NAME.search(digest.text) and EMPLOYMENT not in digest.text

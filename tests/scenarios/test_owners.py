@@ -67,7 +67,7 @@ async def test_a_verified_answer_shows_who_gave_it_and_lapses_with_its_source(of
     assert RULING not in (await office.ask_directly(office.ann, "How many days of sick leave do I get?")).text
     assert RULING not in (await office.ask(office.gus, office.general, BEREAVEMENT)).text
     await office.ingest("leave.md", leave_policy(5))
-    assert (await office.ask_directly(office.ann, BEREAVEMENT)).text.startswith("Employees receive 5 days")
+    assert "Employees receive 5 days" in (await office.ask_directly(office.ann, BEREAVEMENT)).text
 
 
 async def test_a_verified_answer_from_a_public_channel_reaches_those_who_are_not_in_it(office):
@@ -140,6 +140,14 @@ async def test_an_owners_home_page_shows_what_needs_them_and_no_askers_name(offi
     assert "leave.md" in members.text
     assert "parrot" not in members.text
     assert members.buttons == ["Edit my details"]
+
+
+async def test_a_colleague_who_votes_an_answer_down_is_asked_why_in_private(office):
+    await office.ingest("leave.md", leave_policy())
+    (why,) = await office.press(office.ann, await office.ask(office.bob, office.hr, BEREAVEMENT), "Not helpful")
+    assert office.is_private(why, office.ann) and why.buttons == list(REASONS.values())
+    assert await office.press(office.ann, why, "Wrong") == []
+    assert "wrong (1)" in (await office.home(office.olive)).text
 
 
 async def test_a_later_vote_replaces_an_earlier_one(office):

@@ -58,14 +58,14 @@ async def test_a_later_policy_waits_for_its_day_and_answers_mention_it(office, m
     receipt = await send(office, "leave.md", leave_policy(5, preamble=f"Effective date: {spelled(NEXT_QUARTER)}"))
     assert f"It takes effect on {spelled(NEXT_QUARTER)}" in receipt.text
     answer = await office.ask_directly(office.ann, BEREAVEMENT)
-    assert answer.text.startswith("Employees receive 3 days")
+    assert "Employees receive 3 days" in answer.text
     assert f"takes effect on {spelled(NEXT_QUARTER)}. From then: Employees receive 5 days" in answer.text
     unchanged = await office.ask_directly(office.ann, "How many days of sick leave do I get?")
     assert "does not change this answer" in unchanged.text
 
     monkeypatch.setattr(office.conversation.desk.access, "today", lambda timezone=None: NEXT_QUARTER)
     answer = await office.ask_directly(office.ann, BEREAVEMENT)
-    assert answer.text.startswith("Employees receive 5 days")
+    assert "Employees receive 5 days" in answer.text
     assert "takes effect" not in answer.text
 
 

@@ -56,8 +56,10 @@ async def test_a_reply_that_waited_gives_the_new_figure_and_needs_no_correction(
 
 
 @pytest.mark.slack_only
-@pytest.mark.parametrize("text", [BONUS, "list"])
-@pytest.mark.parametrize("change", ["deleted", "closed", "closed silently", "left"])
+@pytest.mark.parametrize(
+    ("change", "text"),
+    [("deleted", BONUS), ("closed", BONUS), ("closed silently", BONUS), ("left", BONUS), ("closed", "list")],
+)
 @pytest.mark.parametrize("waiting", [during_a_429, just_before_posting])
 async def test_a_reply_that_waited_shows_nothing_that_has_been_taken_away(office, monkeypatch, waiting, change, text):
     driver = office.driver

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import signal
 import socket
+from contextlib import suppress
 from dataclasses import dataclass
 
 import aiohttp
@@ -11,9 +12,12 @@ import pytest
 from aiohttp import web
 
 from bot import health
+from bot.conversation.questions import corrections
 from bot.server import run_until, serve
 from bot.settings import Settings
+from bot.slack import socket_mode
 from bot.wiring import Services, open_services
+from ingestion import chores
 from rag.errors import PolicybotError, Unavailable
 from tests.support.slack_server import APP_TOKEN, BOT_TOKEN, SIGN_IN_PAGE
 
@@ -170,6 +174,27 @@ async def test_readiness_covers_the_socket_and_the_stores(slack, start, services
     slack.fail("apps.connections.open", "internal_error", 100)
     await slack.sockets[0].close()
     await bot.readiness(503, "Socket down")
+
+
+@socket_only
+async def test_it_stops_with_its_socket_down_although_a_wait_swallows_the_cancellation(slack, start, monkeypatch):
+    waiting = asyncio.Event()
+
+    async def deaf_once(*_):
+        waiting.set()
+        with suppress(asyncio.CancelledError):
+            await asyncio.Event().wait()
+
+    monkeypatch.setattr(chores, "CANCEL_AGAIN_SECONDS", 0.05)
+    monkeypatch.setattr(socket_mode, "CLOSE_SECONDS", 0.05)
+    monkeypatch.setattr(corrections, "look_for_outdated", deaf_once)
+    monkeypatch.setattr(socket_mode.SocketConnection, "_connect", deaf_once)
+    bot = start()
+    await waiting.wait()
+    await bot.readiness(503, "Socket down")
+    bot.stop.set()
+    await bot.task
+    assert not slack.sockets
 
 
 @socket_only

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from bot.conversation.actions import Action, button, two_ids
-from bot.conversation.desk import Exchange
+from bot.conversation.desk import Denied, Exchange
 from bot.conversation.messages import Button, Press, Reply
 from bot.conversation.questions.asking import earlier_turns
-from bot.conversation.recall import recall
+from bot.conversation.recall import FORGOTTEN, recall
 from bot.conversation.store.turns import Turn
 
 # Fixed words, so that nothing which could name a voter reaches the owners.
@@ -27,8 +27,12 @@ async def vote(exchange: Exchange, press: Press) -> None:
 
 async def give_reason(exchange: Exchange, press: Press) -> None:
     turn_id, reason = two_ids(press.value)
-    turn = await recall(exchange, turn_id)
-    await exchange.desk.turns.vote(turn.id, exchange.reader.person.id, False, REASONS.get(reason))
+    # Their vote is their right to it: the question may have been put somewhere else than the answer was.
+    turns = exchange.desk.turns
+    if not await turns.explain(turn_id, exchange.reader.person.id, REASONS.get(reason)) or not (
+        turn := await turns.get(turn_id)
+    ):
+        raise Denied(FORGOTTEN)
     await exchange.settle(press, Reply(text=f"Thanks. {NOT_NAMED}", buttons=_referral(exchange, turn)))
 
 
@@ -44,7 +48,9 @@ async def _ask_why(exchange: Exchange, turn: Turn, opening: str) -> None:
     await exchange.desk.turns.vote(turn.id, exchange.reader.person.id, helpful=False)
     reasons = [button(label, Action.WHY_UNHELPFUL, turn.id, reason) for reason, label in REASONS.items()]
     reply = Reply(
-        text=f"{opening} What was the matter with it?", notes=[NOT_NAMED], buttons=reasons + _referral(exchange, turn)
+        text=f"{opening} What was the matter with it?",
+        small_print=[NOT_NAMED],
+        buttons=reasons + _referral(exchange, turn),
     )
     await (await exchange.in_private()).reply(reply)
 

@@ -29,13 +29,17 @@ async def greet(exchange: Exchange) -> None:
     view = await exchange.desk.library.view(reader.audience, reader.today)
     if not view.versions:
         empty = f"I answer questions about policy documents, but have none to use here yet. {how_to_add(reader)}"
-        await exchange.reply(Reply(text=empty if reader.person.member else NOTHING_FOR_GUESTS, notes=privacy(exchange)))
+        await exchange.reply(
+            Reply(text=empty if reader.person.member else NOTHING_FOR_GUESTS, small_print=privacy(exchange))
+        )
         return
     names = ", ".join(first_few(sorted(version.name for version in view.versions.values()), MOST_NAMED))
     examples = await example_questions(view)
     text = f"I answer questions from {counted(len(view.versions), 'document')}, and show where it says so: {names}."
     reply = Reply(
-        text=text + ("\nTry asking:" if examples else ""), details=examples, notes=[*tips(reader), *privacy(exchange)]
+        text=text + ("\nTry asking:" if examples else ""),
+        details=examples,
+        small_print=[" ".join(tips(reader)), " ".join(privacy(exchange))],
     )
     await exchange.reply(reply, holds=exchange.showing(documents))
 

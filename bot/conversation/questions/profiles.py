@@ -80,7 +80,7 @@ async def talk_about(exchange: Exchange, text: str) -> None:
         await profiles.update(person, {fact: name[:LONGEST_FACT] for fact, name in facts.items()})
         opening = "Noted."
     lines = _lines(await profiles.get(person))
-    reply = Reply(text=opening, details=lines, notes=[USE], buttons=[CLEAR])
+    reply = Reply(text=opening, details=lines, small_print=[USE], buttons=[CLEAR])
     empty = Reply(text=opening if forget else f"I know nothing of you yet. {NOTHING}")
     await (await exchange.in_private()).reply(reply if lines else empty)
 

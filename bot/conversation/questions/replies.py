@@ -14,6 +14,7 @@ from rag.text.phrases import shortened
 
 CERTAIN = 0.7
 NOT_CERTAIN = "I am not certain that this answers your question. Please check the source."
+MOST_SOURCES_A_PAGE = 2
 MOST_CHOICES = 10
 LONGEST_LABEL = 70
 NOTHING_FOR_GUESTS = "As a guest, you can ask only about documents posted where you ask, and I have none here."
@@ -32,7 +33,7 @@ def present(finding: Finding, turn_id: str, *, can_refer: bool, notes: Sequence[
         details=answer.working,
         excerpts=[Excerpt(quote=each.quote, source=source_of([each], finding.view)) for each in answer.related],
         notes=[*doubt, *answer.notes, *finding.notes, *notes],
-        sources=[source_of(group, finding.view) for group in by_passage(answer.citations)],
+        sources=sources_of(answer.citations, finding.view),
         buttons=_buttons(finding, turn_id, can_refer),
     )
 
@@ -43,6 +44,22 @@ def by_passage(citations: Sequence[Citation]) -> list[list[Citation]]:
     for citation in citations:
         groups[citation.version_id, citation.page, citation.section].append(citation)
     return list(groups.values())
+
+
+def sources_of(citations: Sequence[Citation], view: LibraryView) -> list[Reference]:
+    """Many sections of one page would fill a phone's screen, so they are one line."""
+    pages = defaultdict(list)
+    for group in by_passage(citations):
+        pages[group[0].version_id, group[0].page].append(group)
+    sources = []
+    for groups in pages.values():
+        if len(groups) > MOST_SOURCES_A_PAGE:
+            sources.append(
+                source_of([each.model_copy(update={"section": ""}) for group in groups for each in group], view)
+            )
+        else:
+            sources += [source_of(group, view) for group in groups]
+    return sources
 
 
 def source_of(group: Sequence[Citation], view: LibraryView) -> Reference:

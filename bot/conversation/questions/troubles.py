@@ -12,7 +12,7 @@ from bot.conversation.meaning.troubles import Kind, Trouble
 from bot.conversation.messages import Excerpt, Reference, Reply
 from bot.conversation.outbox import running_job
 from bot.conversation.questions.finding import Finding, Query, find_within
-from bot.conversation.questions.replies import by_passage, source_of
+from bot.conversation.questions.replies import by_passage, source_of, sources_of
 from bot.conversation.surface import RateLimited
 from ingestion.jobs import Job
 from ingestion.worker import Later
@@ -42,7 +42,7 @@ async def console(exchange: Exchange, text: str, trouble: Trouble) -> None:
     desk, was_alone = exchange.desk, exchange.reader.is_alone
     exchange = await exchange.in_private()
     reader, contact = exchange.reader, desk.settings.sensitive_contact
-    steps = [f"You can talk in confidence to: {contact}" if contact else NO_CONTACT]
+    steps = [f"You can talk to: {contact}" if contact else NO_CONTACT]
     lines = [EMERGENCY, SORRY, *steps] if trouble.is_urgent else [SORRY if trouble.is_sure else IF_SO, *steps]
     own = await _found(desk, reader, text[: desk.settings.max_question_length])
     procedure = await _found(desk, reader, _PROCEDURES[trouble.kind][0])
@@ -50,7 +50,8 @@ async def console(exchange: Exchange, text: str, trouble: Trouble) -> None:
         text="\n".join(lines),
         bold=[contact, EMERGENCY],
         excerpts=_procedure(procedure, trouble.kind) if procedure else [],
-        notes=[*[EMERGENCY] * (not trouble.is_urgent), NOT_KEPT, *[STILL_POSTED] * (not was_alone)],
+        notes=[*[EMERGENCY] * (not trouble.is_urgent), *[STILL_POSTED] * (not was_alone)],
+        small_print=[NOT_KEPT],
     )
     if own:
         reply = _with_answer(reply, own, trouble)
@@ -121,6 +122,6 @@ def _with_answer(reply: Reply, finding: Finding, trouble: Trouble) -> Reply:
             "details": [*answer.working, *(choice.question for choice in answer.choices)],
             "excerpts": [*(each for each in related if each.quote not in shown), *reply.excerpts],
             "notes": [*answer.notes, *finding.notes, *reply.notes],
-            "sources": [source_of(group, finding.view) for group in by_passage(answer.citations)],
+            "sources": sources_of(answer.citations, finding.view),
         }
     )

@@ -72,15 +72,21 @@ class Turns:
         async with self._database.write() as connection:
             await connection.execute(delete(turns).where(turns.c.id == turn_id))
 
-    async def vote(self, turn_id: str, voter: str, helpful: bool, reason: str | None = None) -> None:
+    async def vote(self, turn_id: str, voter: str, helpful: bool) -> None:
         """A person's later vote replaces their earlier one."""
-        vote = self._database.insert(votes).values(turn_id=turn_id, voter=voter, helpful=helpful, reason=reason)
+        vote = self._database.insert(votes).values(turn_id=turn_id, voter=voter, helpful=helpful)
         async with self._database.write() as connection:
             await connection.execute(
                 vote.on_conflict_do_update(
-                    index_elements=["turn_id", "voter"], set_={"helpful": helpful, "reason": reason}
+                    index_elements=["turn_id", "voter"], set_={"helpful": helpful, "reason": None}
                 )
             )
+
+    async def explain(self, turn_id: str, voter: str, reason: str | None) -> bool:
+        """False unless this person has voted that answer down."""
+        theirs = update(votes).filter_by(turn_id=turn_id, voter=voter, helpful=False)
+        async with self._database.write() as connection:
+            return bool((await connection.execute(theirs.values(reason=reason))).rowcount)
 
     async def first_outdated(self, live_versions: Collection[str], since: datetime) -> Turn | None:
         """The oldest watched answer that drew on a version which is live no more."""
