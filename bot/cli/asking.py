@@ -52,8 +52,8 @@ async def answer(services: Services, asked: Asked, *, use_cache: bool) -> Answer
         question = Question(
             text=message.encode(errors="replace").decode(), today=today, earlier=earlier, glossary=glossary
         )
-        if not (found := await owners_answer(services, question.text, view)):
-            found = await services.engine.answer(question, view, use_cache=use_cache)
+        written = await owners_answer(services, question.text, view)
+        found = written or await services.engine.answer(question, view, use_cache=use_cache)
         earlier = [*earlier, Earlier(question=found.standalone or question.text, answer=found.text)]
     coming = await coming_changes(services.engine, question, view, found)
     return found.model_copy(update={"notes": [*found.notes, *coming]})
