@@ -98,6 +98,7 @@ async def test_clarifying_choices_are_buttons_and_an_office_is_asked_for_once(of
     assert await office.press(office.bob, asked_back, label) == []
     for answer in (reply, await office.ask(office.bob, office.general, HOLIDAYS)):
         assert "Harbour" in answer.text and "Lantern" not in answer.text
+    assert "Office: Leeds\n" in (await office.ask_directly(office.bob, "my profile")).text
     assert label in (await office.ask(office.ann, office.general, HOLIDAYS)).buttons
 
 

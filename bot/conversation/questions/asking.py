@@ -14,7 +14,7 @@ from bot.conversation.meaning.language import is_foreign
 from bot.conversation.messages import REVISION, Message, Press, Reply
 from bot.conversation.outbox import LeaseLost
 from bot.conversation.questions.finding import Finding, Query, find_answer
-from bot.conversation.questions.profiles import LONGEST_FACT
+from bot.conversation.questions.profiles import fact_from
 from bot.conversation.questions.replies import CERTAIN, ONLY_FOR_YOU, ONLY_FOR_YOUR_DETAILS, present
 from bot.conversation.questions.troubles import is_confiding
 from bot.conversation.recall import recall_with_sources
@@ -70,8 +70,8 @@ async def choose(exchange: Exchange, press: Press) -> None:
     if refusal := await _over_limit(exchange, ""):
         raise Denied(refusal)
     notes = []
-    if choice.about and turn.asker == exchange.reader.person.id:
-        await exchange.desk.profiles.update(exchange.reader.person_key, {choice.about: choice.label[:LONGEST_FACT]})
+    if choice.about and turn.asker == exchange.reader.person.id and (fact := fact_from(choice.label)):
+        await exchange.desk.profiles.update(exchange.reader.person_key, {choice.about: fact})
         notes.append(REMEMBERED)
     finding = await find_answer(exchange.desk, exchange.reader, Query(choice.question))
     if not finding.answer.citations:

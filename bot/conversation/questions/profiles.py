@@ -33,6 +33,7 @@ _SAYINGS = [
 ]
 # "My office is freezing."
 _STATE = re.compile(r"^(?:[a-z]+(?:ing|ed)|(?:too|very|so|not|a) .*|hot|cold|shut|open|empty|noisy)$")
+_OF_A_CALENDAR = re.compile(r"(?i)\b(?:(?:public )?holidays?|calendar|(?:19|20)\d\d(?:[-/]\d\d(?:\d\d)?)?)\b")
 _SHOW = re.compile(r"(?i)(?:(?:show|what is|what's) )?(?:my )?profile|what do you know about me")
 _FORGET = re.compile(r"(?i)(?:forget|clear|delete|reset|remove) (?:me|(?:my )?profile|my (office|country|employment))")
 _OTHER_NAMES = ("uk", "united kingdom", "england", "scotland", "wales", "us", "usa", "uae", "south korea")
@@ -67,6 +68,11 @@ def facts_in(text: str) -> dict[str, str]:
             return {}
         facts[fact] = name.lower() if fact == "employment" else name if name != name.lower() else _capitalised(name)
     return facts
+
+
+def fact_from(label: str) -> str:
+    """A calendar's label, such as "Leeds Holidays 2031", names an office for other years too."""
+    return " ".join(_OF_A_CALENDAR.sub(" ", label[:LONGEST_TELLING]).split()).strip(" -–:,")[:LONGEST_FACT]
 
 
 async def talk_about(exchange: Exchange, text: str) -> None:
