@@ -160,7 +160,7 @@ class Confluence(Connector):
         try:
             # The stored form has macros unexpanded, and a list can give no other.
             body = (await self._get(f"api/v2/pages/{key}", **{"body-format": "export_view"}))["body"]
-            content = await asyncio.to_thread(wiki_page, page["title"], body["export_view"]["value"])
+            content = await asyncio.to_thread(wiki_page, page["title"], body["export_view"]["value"], link)
         except (SourceError, Refusal) as error:
             if isinstance(error, SourceError) and error.is_general:
                 raise

@@ -37,6 +37,7 @@ from ingestion.sources.requesting import (
     require_https,
     unreachable,
 )
+from rag.errors import Refusal
 from rag.library.records import now
 
 SERVICE = "Notion"
@@ -94,8 +95,10 @@ class Notion(Connector):
             kind, key, depth = queue.popleft()
             try:
                 entry = await (self._page(key, known.get(key)) if kind == "page" else self._database(key))
-            except SourceError as error:
-                setbacks.note(error)
+            except (SourceError, Refusal) as error:
+                setbacks.note(
+                    error if isinstance(error, SourceError) else SourceError("unexpected", f"A page: {error}")
+                )
                 below = known[key].memo["below"] if key in known else []
             else:
                 setbacks.note(None)
@@ -128,7 +131,7 @@ class Notion(Connector):
         self._blocks_left = MOST_BLOCKS
         blocks = await self._blocks(key)
         flat = list(_flattened(blocks))
-        content = await asyncio.to_thread(lambda: wiki_page(title_of(page), blocks_html(blocks)))
+        content = await asyncio.to_thread(lambda: wiki_page(title_of(page), blocks_html(blocks), SITE))
         memo = {
             "below": [[BELOW[block["type"]], _key(block["id"])] for block in flat if block["type"] in BELOW],
             "files": [file for block in flat if (file := _file_of(block))],
@@ -149,7 +152,7 @@ class Notion(Connector):
             tables.append(rows_html(pages))
             rows += pages
         self._rows |= {_key(row["id"]): row for row in rows}
-        content = await asyncio.to_thread(wiki_page, title_of(database), "".join(tables))
+        content = await asyncio.to_thread(wiki_page, title_of(database), "".join(tables), SITE)
         memo = {"below": [["page", _key(row["id"])] for row in rows], "files": [], "empty": content is None}
         return _entry(key, title_of(database), sha256(content or b"").hexdigest(), memo, content)
 

@@ -145,8 +145,8 @@ class Website(Connector):
         name = _file_name(reply)
         content: bytes | None = data
         if reply.media_type in PAGE_TYPES:
-            page = read_page(data, reply.encoding)
-            memo["links"] = _packed(self._within(resolved(reply.url, page.base) or reply.url, page.links))
+            page = read_page(data, reply.encoding, str(reply.url))
+            memo["links"] = _packed(self._within(reply.url, page.links))
             name, content = page.title or name, page.content
         elif not (data and (is_document(name, pictures=False) or reply.media_type.startswith(FILE_TYPES))):
             return None

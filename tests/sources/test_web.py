@@ -185,7 +185,7 @@ async def test_endless_links_and_large_files_meet_their_limits(follow, site):
 )
 def test_a_page_keeps_its_content_and_loses_the_site_around_it(body):
     markup = f"<title>Leave</title><body>{body.format('<p>Staff get £20 a day.</p>')}<script>Menu</script></body>"
-    read = read_page(markup.encode("cp1252"), "windows-1252")
+    read = read_page(markup.encode("cp1252"), "windows-1252", "https://a.example/")
     assert read.title == "Leave" and "£20 a day" in read.content.decode() and b"Menu" not in read.content
 
 
@@ -196,3 +196,12 @@ def test_an_address_is_a_web_address_without_a_credential(location):
     with pytest.raises(SourceError) as error:
         new_source("web", location)
     assert "swordfish" not in str(error.value)
+
+
+def test_links_in_the_content_keep_their_whole_address_and_a_bare_menu_is_no_document():
+    def content(body):
+        return read_page(body.encode(), None, "https://a.example/hr/pay").content
+
+    assert b'href="https://a.example/hr/form"' in content("<p>Fill in <a href='form'>the form</a>.</p>")
+    assert content("<h1>Links</h1><a href='https://payroll.example'>Payslips</a>")
+    assert content("<h1>Pay</h1><a href='dates'>Pay dates</a>") is None
