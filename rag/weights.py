@@ -12,6 +12,8 @@ Signals = Mapping[str, float]
 
 
 class Weights(Record):
+    follows: dict[str, float]
+    """Give the log-odds that a message leans on the one before it."""
     search: dict[str, float]
     """Order the passages that a search found."""
     sentence: dict[str, float]

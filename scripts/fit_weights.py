@@ -48,20 +48,36 @@ class Library:
     services: Services
     cases: list[Case]
 
+    def engine(self, weights):
+        encoders = self.services.sentence_encoder, self.services.cross_encoder
+        return PolicyQueryEngine(self.services.settings, weights, *encoders, describe_changes, None)
+
+    async def asked(self, case, earlier):
+        turns = [Earlier(question=text) for text in earlier]
+        question = Question(text=case.question, today=case.today or date.today(), earlier=turns)
+        view = await self.services.library.view(MEMBER, question.today)
+        return read_question(question, self.services.sentence_encoder), view
+
     async def outcomes(self, weights, *, small=False):
         """Each question of one part, with what the arbiter made of it. A `small` library has one document."""
-        services = self.services
-        encoders = services.sentence_encoder, services.cross_encoder
-        arbiter = PolicyQueryEngine(services.settings, weights, *encoders, describe_changes, None).arbiter
-        found = []
+        engine, found = self.engine(weights), []
         for case in self.cases:
-            earlier = [Earlier(question=text) for text in case.earlier]
-            question = Question(text=case.question, today=case.today or date.today(), earlier=earlier)
-            ask = read_question(question, services.sentence_encoder)
-            view = await services.library.view(MEMBER, ask.today)
+            ask, view = await self.asked(case, case.earlier)
             if not ask.parts and (view := await one_document(view, case, ask) if small else view):
-                found.append((case, await arbiter.settle(ask, view, {})))
+                found.append((case, await engine.arbiter.settle(await engine.finder.placed(ask, view), view, {})))
         return found
+
+    async def following_choices(self, weights):
+        """The real follow-ups, and as many new subjects: questions that are asked after an unrelated one."""
+        following = [(case, case.earlier, True) for case in self.cases if case.earlier]
+        plain = [case for case in self.cases if not case.earlier]
+        new = [(case, [plain[n - len(plain) // 2].question], False) for n, case in enumerate(plain[: len(following)])]
+        finder, choices = self.engine(weights).finder, []
+        for case, earlier, follows in (*following, *new):
+            ask, view = await self.asked(case, earlier)
+            if ask.topic:
+                choices.append([(await finder.signs_of_following(ask, view), follows), ({}, not follows)])
+        return choices
 
 
 async def one_document(view, case, ask):
@@ -159,7 +175,10 @@ FIELDS = {"search": passage_choices, "sentence": sentence_choices, "confidence":
 
 
 async def fitted(libraries, wrong, first):
-    weights = dict.fromkeys((*(library.name for library in libraries), None), Weights.fitted())
+    start = Weights.fitted()
+    if following := [options for library in libraries for options in await library.following_choices(start)]:
+        start = start.model_copy(update={"follows": fit(following)})
+    weights = dict.fromkeys((*(library.name for library in libraries), None), start)
     for field, choices in list(FIELDS.items())[list(FIELDS).index(first) :]:
         outcomes = {library.name: await library.outcomes(weights[library.name]) for library in libraries}
         examples = {name: list(choices(own)) for name, own in outcomes.items()}

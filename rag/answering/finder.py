@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from itertools import chain, zip_longest
 from statistics import harmonic_mean
 
@@ -20,12 +21,13 @@ from rag.postprocessors.evidence import PASSAGES, EvidenceScorer
 from rag.postprocessors.expansion import Expander
 from rag.postprocessors.rerank import Reranker
 from rag.question.ask import Ask
+from rag.question.follow_up import signs_of_following
 from rag.retrieval.candidates import Candidate
 from rag.retrieval.nodes import AskBundle, to_candidates, to_nodes
 from rag.retrieval.retriever import ViewRetriever
 from rag.retrieval.units import Unit
 from rag.tables.match import Wording
-from rag.weights import Weights
+from rag.weights import Signals, Weights, weigh
 
 Timings = dict[str, float]
 
@@ -35,12 +37,25 @@ class Finder:
         self, options: AnswerOptions, weights: Weights, sentence_encoder: Embedder, cross_encoder: CrossEncoder
     ) -> None:
         self._options = options
-        self._retriever = ViewRetriever(weights.search, harmonic_mean(options.spreads))
+        self._follows, self._cosine_step = weights.follows, harmonic_mean(options.spreads)
+        self._retriever = ViewRetriever(weights.search, self._cosine_step)
         self._judging = (
             Reranker(cross_encoder=cross_encoder),
             EvidenceScorer(encoder=sentence_encoder, weights=weights.sentence, picker=_picker),
         )
         self._growing = CompletenessScorer(passages=PASSAGES), Expander()
+
+    async def placed(self, ask: Ask, view: LibraryView) -> Ask:
+        """Without its topic where the message starts a new subject."""
+        if not ask.topic or weigh(await self.signs_of_following(ask, view), self._follows) >= 0:
+            return ask
+        return replace(ask, topic="", parts=tuple(replace(part, topic="") for part in ask.parts))
+
+    async def signs_of_following(self, ask: Ask, view: LibraryView) -> Signals:
+        """The best sign is that the message finds a much closer passage together with the one before it."""
+        alone, together = [(await view.search(query, 1)).dense for query in (ask.query, ask.in_context)]
+        gain = (together[0].score - alone[0].score) / self._cosine_step if alone and together else 0.0
+        return {"gain": gain, **signs_of_following(ask.text)}
 
     async def search(self, ask: Ask, view: LibraryView, timings: Timings) -> list[Candidate]:
         with timed("search", timings):

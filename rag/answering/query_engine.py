@@ -20,6 +20,7 @@ from rag.encoders.base import CrossEncoder, Embedder
 from rag.library.view import LibraryView
 from rag.models.base import LanguageModel
 from rag.question.ask import Ask
+from rag.question.follow_up import with_subject
 from rag.retrieval.nodes import AskBundle, as_ask_bundle
 from rag.tables.answerer import TableAnswerer
 from rag.weights import Weights
@@ -45,6 +46,7 @@ class PolicyQueryEngine(BaseQueryEngine):
     ) -> None:
         super().__init__(callback_manager=None)
         finder, calendars = Finder(options, weights, sentence_encoder, cross_encoder), CalendarAnswerer(options)
+        self.finder = finder
         self.arbiter = Arbiter(finder, weights, calendars, TableAnswerer(), options.help_contact)
         self._leader = Leader(options, model, finder, calendars, compare) if model else None
 
@@ -55,7 +57,7 @@ class PolicyQueryEngine(BaseQueryEngine):
 
     async def _aquery(self, query_bundle: QueryBundle) -> PydanticResponse:
         bundle = as_ask_bundle(query_bundle)
-        ask, view = bundle.ask, bundle.view
+        ask, view = await self.finder.placed(bundle.ask, bundle.view), bundle.view
         timings: Timings = {}
         led = await self._leader.answer(ask, view, timings) if self._leader else Led(None)
         answer = led.answer
@@ -64,7 +66,8 @@ class PolicyQueryEngine(BaseQueryEngine):
             notes = (
                 [*answer.notes, f"{led.trouble}, so this reply was made without it."] if led.trouble else answer.notes
             )
-            answer = answer.model_copy(update={"notes": notes, "standalone": ask.text if ask.follows else ""})
+            standalone = with_subject(ask.text, ask.topic) if ask.follows or ask.topic else ""
+            answer = answer.model_copy(update={"notes": notes, "standalone": standalone})
         notes = list(dict.fromkeys([*answer.notes, *await _cautions(answer, view)]))
         answer = answer.model_copy(update={"notes": notes, "timings": timings})
         return PydanticResponse(Synthesis(answer=answer, fallback=bool(led.trouble)))

@@ -51,7 +51,8 @@ class EvidenceScorer(Stage):
             f"{(each.chunk.path or [each.chunk.title])[-1]}: {unlinked(unit.reading)}"[:CHARACTERS]
             for each, unit in likely
         ]
-        question, *vectors = self._embedded([ask.query, *texts])
+        alone, in_context, *vectors = self._embedded([ask.query, ask.in_context, *texts])
+        question = (alone + in_context) / np.linalg.norm(alone + in_context)
         likeness = {unit: float(vector @ question) for (_, unit), vector in zip(likely, vectors, strict=True)}
         judged = [self._judged(each, ask, likeness, candidates[0].score) for each in read]
         return [*best_first(judged), *candidates[len(read) :]]

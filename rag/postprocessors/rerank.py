@@ -25,7 +25,7 @@ class Reranker(Stage):
         rivals = [each for each in candidates[:MOST_RIVALS] if each.score >= candidates[0].score - REACH]
         logits = [0.0]
         if len(rivals) > 1:
-            logits = self.cross_encoder.score(ask.query, [each.chunk.search_text[:CHARACTERS] for each in rivals])
+            logits = self.cross_encoder.score(ask.in_context, [each.chunk.search_text[:CHARACTERS] for each in rivals])
         logits += [min(logits)] * (len(candidates) - len(logits))
         return [
             replace(each, signals={**each.signals, self.name: (logit - max(logits)) / LOGIT})

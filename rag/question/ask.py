@@ -44,6 +44,10 @@ class Ask:
         """What is searched for."""
         return f"{self.background} {self.text}".strip()
 
+    @property
+    def in_context(self) -> str:
+        return f"{self.topic} {self.query}".strip()
+
     def about(self, text: str) -> Ask:
         """Another search on the same asker's behalf."""
         return Ask(self.question, text)

@@ -2,17 +2,18 @@
 
 from __future__ import annotations
 
+import math
 import re
 from itertools import pairwise
 
 from rag.encoders.base import Embedder
 from rag.question.parts import OPENS, POINTERS
 from rag.text.values import DateSpan, Found, Number, find_values
-from rag.text.words import Token, subject_stems, tokenize
+from rag.text.words import Token, fold, subject_stems, tokenize
 
 SHORT = 2
 """With more subject words than this, a question that says "it" most likely has its own subject."""
-LONGEST_FRAGMENT = 4
+LONGEST_FRAGMENT = 3
 LONGEST_RESOLVED = 400
 SAME_KIND = 0.3
 """The cosine from which one word may stand in for another, as "interns" does for "contractors"."""
@@ -33,17 +34,35 @@ def resolve_follow_up(text: str, previous: str, encoder: Embedder) -> str:
     if not previous or not rest:
         return text
     if OPENS.match(rest):
-        points_back = any(token.text.lower() in POINTERS - {"there", "so"} for token in tokenize(rest))
-        if subject and not (points_back and len(subject) <= SHORT):
-            return text
-        words = [token.text for token in tokenize(previous) if not token.is_stop and token.stem not in subject]
-        return f"{rest} ({' '.join(words)})?"
+        return with_subject(rest, previous) if not subject or (_points_back(rest) and len(subject) <= SHORT) else text
     if not 0 < len(subject) <= (LONGEST_FRAGMENT if opened else SHORT):
         return text
     swapped, left = _with_values(rest, previous)
     if not subject_stems(left) - subject_stems(swapped):
         return f"{swapped}?" if swapped != previous or opened else text
-    return f"{_with_words(left, swapped, encoder)}?" if opened or rest.lower().startswith(_PREPOSITIONS) else text
+    if not opened and not rest.lower().startswith(_PREPOSITIONS):
+        return text
+    return f"{completed}?" if (completed := _with_words(left, swapped, encoder)) else text
+
+
+def with_subject(text: str, previous: str) -> str:
+    """`text` with the subject words of the message before it in brackets."""
+    said = subject_stems(text)
+    words = [each.text for each in tokenize(previous[-LONGEST_RESOLVED:]) if not each.is_stop and each.stem not in said]
+    return f"{text.rstrip('?!. ')} ({' '.join(words)})?" if words else text
+
+
+def signs_of_following(text: str) -> dict[str, float]:
+    return {
+        "bias": 1.0,
+        "opener": float(bool(_OPENER.match(text)) or text.lower().startswith(("what if", "same ", "but "))),
+        "pointer": float(_points_back(text)),
+        "subject": math.log(len(subject_stems(text)) + 1),
+    }
+
+
+def _points_back(text: str) -> bool:
+    return any(fold(token.text) in POINTERS - {"there", "so"} for token in tokenize(text))
 
 
 def _with_values(fragment: str, previous: str) -> tuple[str, str]:
@@ -75,7 +94,7 @@ def _keeping_year(new: Found, old: Found) -> str:
 
 
 def _with_words(fragment: str, previous: str, encoder: Embedder) -> str:
-    """The fragment's new words take the place of the words most like them, or else are added."""
+    """The fragment's new words take the place of the words most like them. Empty where none is like them."""
     known, said = subject_stems(previous), subject_stems(fragment)
     fresh = [token for token in tokenize(fragment) if not token.is_stop and token.stem not in known]
     new = fragment[fresh[0].start : fresh[-1].end]
@@ -84,13 +103,20 @@ def _with_words(fragment: str, previous: str, encoder: Embedder) -> str:
         # "Study leave" after "sick leave" names another kind of the same thing.
         if head.stem in heads and not (head.is_stop or before.is_stop):
             return previous[: before.start] + new + previous[before.end :]
+    for before, word in pairwise(tokenize(previous)):
+        if (
+            fragment.lower().startswith(_PREPOSITIONS)
+            and fragment.lower().startswith(f"{before.text.lower()} ")
+            and not word.is_stop
+        ):
+            return previous[: word.start] + new + previous[word.end :]
     if olds := _phrases([token for token in tokenize(previous) if not token.is_stop and token.stem not in said]):
         vectors = encoder.embed_queries([new, *(previous[start:end] for start, end in olds)])
         likeness = vectors[1:] @ vectors[0]
         if likeness.max() >= SAME_KIND:
             start, end = olds[int(likeness.argmax())]
             return previous[:start] + new + previous[end:]
-    return f"{previous} {'' if fragment.lower().startswith(_PREPOSITIONS) else 'for '}{fragment}"
+    return f"{previous} {fragment}" if fragment.lower().startswith(_PREPOSITIONS) else ""
 
 
 def _phrases(tokens: list[Token]) -> list[tuple[int, int]]:

@@ -36,7 +36,7 @@ class ViewRetriever(BaseRetriever):
         bundle = as_ask_bundle(query_bundle)
         ask, view = bundle.ask, bundle.view
         hits = await view.search(ask.query, BY_MEANING)
-        in_context = (await view.search(f"{ask.topic} {ask.query}", BY_MEANING)).dense if ask.topic else []
+        in_context = (await view.search(ask.in_context, BY_MEANING)).dense if ask.topic else []
         found = {_address(hit): hit for hit in (*hits.dense, *hits.keyword[:BY_WORDS], *in_context[:BY_WORDS])}
         meaning, topic = (_above_floor(each, self._cosine_step) for each in (hits.dense, in_context))
         keywords = {_address(hit): hit.score / BM25_STEP for hit in hits.keyword}
