@@ -111,6 +111,9 @@ def _with_words(fragment: str, previous: str, encoder: Embedder) -> str:
         ):
             return previous[: word.start] + new + previous[word.end :]
     if olds := _phrases([token for token in tokenize(previous) if not token.is_stop and token.stem not in said]):
+        names = [(start, end) for start, end in olds if start and previous[start].isupper()]
+        if len(names) == 1 and new[0].isupper():
+            return previous[: names[0][0]] + new + previous[names[0][1] :]
         vectors = encoder.embed_queries([new, *(previous[start:end] for start, end in olds)])
         likeness = vectors[1:] @ vectors[0]
         if likeness.max() >= SAME_KIND:

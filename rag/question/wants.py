@@ -11,7 +11,8 @@ from rag.text.values import Contact, DateSpan, Interval, Number, Value
 Want = Literal[
     "link", "email", "phone", "length", "money", "count", "amount", "steps", "list", "time", "who", "verdict"
 ]
-VALUES: tuple[Want, ...] = ("link", "email", "phone", "length", "money", "count", "amount")
+ADDRESSES: tuple[Want, ...] = ("link", "email", "phone")
+VALUES: tuple[Want, ...] = (*ADDRESSES, "length", "money", "count", "amount")
 """An answer to one of these cannot be right without such a value."""
 _TIME_UNITS = ("minute", "hour", "day", "week", "month", "year")
 

@@ -15,7 +15,7 @@ def test_keyless_answers_stay_above_their_floor():
     figures = json.loads(result.stdout)
     del figures["misses"]
     assert figures["questions"] == 80
-    assert figures["accuracy"] >= 0.5, figures
-    assert figures["helped"] >= 0.8, figures
-    assert figures["recall"] >= 0.9, figures
+    assert figures["accuracy"] >= 0.7, figures
+    assert figures["helped"] >= 0.87, figures
+    assert figures["recall"] >= 0.95, figures
     assert figures["wrong"] <= 0.1, figures

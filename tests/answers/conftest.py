@@ -1,10 +1,12 @@
 """A small fictional library, behind the real index and encoders."""
 
+from contextlib import asynccontextmanager
 from datetime import date
 
+import pytest
 import pytest_asyncio
 
-from bot.answerers import build_engine
+from bot.answerers import build_engine, pick_encoders
 from bot.settings import Settings
 from bot.wiring import open_services
 from rag.answers import Earlier, Profile, Question
@@ -130,10 +132,23 @@ class Desk:
         return await (engine or self.services.engine).answer(question, self.view, **how)
 
 
+@pytest.fixture(scope="module")
+def desk_of(tmp_path_factory, cross_encoder):
+    """With the default embedders, which the weights were fitted for."""
+    embedder = pick_encoders(Settings(_env_file=None))[0]
+
+    @asynccontextmanager
+    async def opened(documents):
+        settings = Settings(data_dir=tmp_path_factory.mktemp("answers"), _env_file=None)
+        async with open_services(settings, embedder, cross_encoder) as services:
+            for name, text in documents.items():
+                await services.pipeline.ingest(Upload(name, text.encode(), place="slack:HR", uploader="ann"))
+            yield Desk(services, await services.library.view(MEMBER, TODAY))
+
+    return opened
+
+
 @pytest_asyncio.fixture(scope="module", loop_scope="module")
-async def desk(tmp_path_factory, cross_encoder):
-    settings = Settings(data_dir=tmp_path_factory.mktemp("answers"), _env_file=None)
-    async with open_services(settings, None, cross_encoder) as services:
-        for name, text in DOCUMENTS.items():
-            await services.pipeline.ingest(Upload(name, text.encode(), place="slack:HR", uploader="ann"))
-        yield Desk(services, await services.library.view(MEMBER, TODAY))
+async def desk(desk_of):
+    async with desk_of(DOCUMENTS) as opened:
+        yield opened

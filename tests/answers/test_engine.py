@@ -17,7 +17,7 @@ pytestmark = pytest.mark.asyncio(loop_scope="module")
     [
         ("how long is probation?", ["Probation: ", "four months", "five weeks"], "notice"),
         ("how much notice if I resign from Quillon?", ["seven weeks", "apprentices give one week"], "Dinner"),
-        ("what things do I hand back when leaving?", ["reception:", "laptop", "door fob", "locker key"], "Spa"),
+        ("which items do I return on leaving?", ["reception:", "laptop", "door fob", "locker key"], "Spa"),
         ("can I claim a spa treatment?", ["Not reimbursed", "Spa treatments"], "Dinner"),
         ("counselling helpline number?", ["counselling helpline", "0113 496 0171"], "0100"),
         ("Truro depot phone", ["01632 960 222"], "0113"),
@@ -34,7 +34,7 @@ async def test_quotes_the_whole_clause_and_no_other(desk, question, says, omits)
     assert omits not in answer.text and not answer.text.endswith(":")
 
 
-@pytest.mark.parametrize("question", ["what is Orla Venn's email?", "what is the link to the pension form?"])
+@pytest.mark.parametrize("question", ["what is the link for returning equipment?", "how much is the probation bonus?"])
 async def test_offers_the_closest_passages_where_it_is_not_sure(desk, question):
     answer = await desk.ask(question, desk.engine(help_contact="#people"))
     assert (answer.status, answer.citations) == ("not_found", [])
@@ -74,8 +74,24 @@ async def test_a_profile_picks_the_rule_and_the_reply_says_so(desk, country, rat
 
 
 async def test_a_follow_up_is_answered_and_says_what_it_was_taken_for(desk):
-    answer = await desk.ask("and Leeds?", earlier=["Truro depot phone"])
-    assert "0113 496 0100" in answer.text and answer.standalone == "Leeds depot phone?"
+    answer = await desk.ask("and Leeds?", earlier=["phone for the Truro depot"])
+    assert "0113 496 0100" in answer.text and answer.standalone == "phone for the Leeds depot?"
+
+
+async def test_a_message_leans_on_the_last_only_where_it_needs_to(desk):
+    earlier = ["is there a desk allowance for home working?"]
+    leaning, new = [await desk.ask(text, earlier=earlier) for text in ("how much?", "how long does probation last?")]
+    assert "$310" in leaning.text and "desk allowance" in leaning.standalone
+    assert "four months" in new.text and "$310" not in new.text and not new.standalone
+
+
+@pytest.mark.parametrize("question", ["may I bring a parrot to the office?", "is there a gym allowance?"])
+async def test_one_short_document_does_not_answer_everything(desk_of, question):
+    async with desk_of(
+        {"leave.md": "# Leave\n\nStaff get 12 days of sick leave.\n\n## Desks\n\nThe desk allowance is $310."}
+    ) as small:
+        assert (await small.ask(question)).status == "not_found"
+        assert "12 days" in (await small.ask("how much sick leave do I get?")).text
 
 
 async def test_the_glossary_teaches_a_local_word(desk):

@@ -18,6 +18,25 @@ def test_the_cross_encoder_gives_the_scores_on_its_model_card(cross_encoder):
     assert cross_encoder.score("How many people live in Berlin?", passages) == pytest.approx([8.607, -4.320], abs=0.2)
 
 
+def test_mpnet_gives_the_likenesses_that_sentence_transformers_documents():
+    texts = ["The weather is lovely today.", "It's so sunny outside!", "He drove to the stadium."]
+    vectors = BertEmbedder(EncoderOptions(), "second_embedder").embed_passages(texts)
+    assert vectors[1:] @ vectors[0] == pytest.approx([0.682, 0.049], abs=0.03)
+
+
+@pytest.mark.parametrize(
+    ("settings", "count"),
+    [
+        ({}, 2),
+        ({"second_embedder": "none"}, 1),
+        ({"embedder": "mine"}, 1),
+        ({"embedder": "a", "second_embedder": "b"}, 2),
+    ],
+)
+def test_the_second_embedder_joins_only_the_default_unless_it_is_asked_for(settings, count):
+    assert len(EncoderOptions(**settings).spreads) == count
+
+
 def test_a_vector_does_not_depend_on_its_batch(embedder):
     texts = ["Parking is free.", "Staff get twelve days of paid sick leave a year. " * 30, "The canteen opens at noon."]
     together = embedder.embed_passages(texts)
