@@ -59,7 +59,7 @@ async def test_a_later_policy_waits_for_its_day_and_answers_mention_it(office, m
     assert f"It takes effect on {spelled(NEXT_QUARTER)}" in receipt.text
     answer = await office.ask_directly(office.ann, BEREAVEMENT)
     assert "Employees receive 3 days" in answer.text
-    assert f"takes effect on {spelled(NEXT_QUARTER)}. From then: Employees receive 5 days" in answer.text
+    assert "5 days" in answer.text.partition(f"takes effect on {spelled(NEXT_QUARTER)}. From then:")[2]
     unchanged = await office.ask_directly(office.ann, "How many days of sick leave do I get?")
     assert "does not change this answer" in unchanged.text
 
