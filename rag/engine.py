@@ -36,6 +36,7 @@ _KEYED_SETTINGS = {
     "weekend",
     "embedder",
     "second_embedder",
+    "model_url",
     "model_calls",
     "model_tokens",
 }
@@ -103,7 +104,7 @@ class Engine:
         if answer:
             return answer
         synthesis = await (await self._loaded()).ask(ask, view)
-        if not synthesis.fallback and self._options.answer_cache_seconds:
+        if not synthesis.fallback and self._options.answer_cache_seconds and await _still_there(synthesis.answer, view):
             stored = synthesis.answer.model_copy(update={"cached": True, "timings": {}})
             await self._cache.set(key, stored.model_dump_json(), self._options.answer_cache_seconds)
         return synthesis.answer
@@ -130,6 +131,16 @@ class Engine:
         return PolicyQueryEngine(
             self._options, self._weights, self._sentence_encoder, self._cross_encoder, self._compare, self._model
         )
+
+
+async def _still_there(answer: Answer, view: LibraryView) -> bool:
+    """A removal empties the cache, and an answer that was under way must not put the text back."""
+    try:
+        for version_id in {passage.version_id for passage in answer.context}:
+            await view.content(version_id)
+    except KeyError:
+        return False
+    return True
 
 
 def _stored(text: str | None) -> Answer | None:

@@ -63,7 +63,7 @@ class Arbiter:
         outcomes = outcomes or [await self.settle(part, view, timings) for part in ask.parts or [ask]]
         candidates = in_turn(outcome.candidates for outcome in outcomes)
         context = [candidate.passage() for candidate in candidates[:CONTEXT]]
-        return self._joined(outcomes).model_copy(update={"context": context})
+        return (await asyncio.to_thread(self._joined, outcomes)).model_copy(update={"context": context})
 
     async def settle(self, ask: Ask, view: LibraryView, timings: Timings) -> Outcome:
         found = await self._finder.search(ask, view, timings)

@@ -10,6 +10,7 @@ from itertools import takewhile
 from rag.answering.excerpts import Excerpt
 from rag.answering.quoting import LONGEST, Quotation, within
 from rag.library.view import Content
+from rag.postprocessors.completeness import lead_in
 from rag.question.ask import Ask
 from rag.retrieval.candidates import Candidate
 from rag.retrieval.units import Unit, units_of_block
@@ -44,6 +45,7 @@ def _clauses(content: Content, number: str) -> list[list[Unit]]:
     units = [unit for block in blocks for unit in units_of_block(content, block, most_rows=LONGEST)]
     starts = [place for place, unit in enumerate(units) if _number_of(unit) == number]
     # The steps of a procedure are numbered too, but are no sections.
+    starts = [place for place in starts if "." in number or not lead_in(content, units[place].place[0])]
     starts = [place for place in starts if units[place].block.type == "heading"] or starts
     clauses = [[units[n], *takewhile(partial(_is_under, units[n], number), units[n + 1 :])] for n in starts]
     return [shown for clause in clauses if (shown := clause[clause[0].block.type == "heading" :])]

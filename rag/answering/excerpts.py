@@ -8,12 +8,14 @@ from itertools import groupby, takewhile
 
 from rag.answers import Citation
 from rag.documents import unlinked
-from rag.postprocessors.completeness import list_around
+from rag.postprocessors.completeness import lead_in, list_around
 from rag.retrieval.units import Unit
 from rag.text.phrases import shortened
+from rag.text.words import stems
 
 GAP = "…"
-LONGEST_LABEL = 60
+LONGEST_LABEL, LONGEST_CONTEXT = 40, 120
+_LIMITS = frozenset(stems("not no only except"))
 _POINTS_BACK = ("This ", "These ", "It ", "They ", "Such ", "That ", "However", "Otherwise", "But ")
 _EXCEPTS = ("However", "Except", "Unless", "But ", "Otherwise")
 
@@ -28,10 +30,12 @@ class Excerpt:
 
     @property
     def label(self) -> str:
+        """Its heading, after the one above it, which may say whom it is for."""
         evidence = self.units[0].evidence
         document = evidence.content.document
-        heading = unlinked((evidence.block.path or [document.title or document.name])[-1])
-        return shortened(heading.rstrip(":.?"), LONGEST_LABEL)
+        path = [unlinked(each).rstrip(":.?") for each in evidence.block.path if each != document.title]
+        above = [shortened(each, LONGEST_LABEL) for each in path[-2:-1]]
+        return " > ".join([*above, *path[-1:]]) or document.title or document.name
 
     @property
     def text(self) -> str:
@@ -40,7 +44,9 @@ class Excerpt:
             skips = before is not None and not unit.follows(before)
             text = unit.reading if self.linked is None or unit in self.linked else unlinked(unit.reading)
             if unit.evidence.row:
-                pieces.append(f"\n- {text}")
+                if before is None or before.block is not unit.block:
+                    pieces += [f"\n{line}" for line in _dating(unit) if before is None or line not in before.text]
+                pieces.append(" ".join([f"\n- {text}", *_footnotes(unit)]))
             elif unit.indent is not None and unit.block.type in ("list", "contact"):
                 pieces.append(f"{f' {GAP}' * skips}\n{' ' * unit.indent}{text}")
             else:
@@ -78,7 +84,25 @@ def needed_with(unit: Unit, section: Sequence[Unit]) -> list[Unit]:
     if place and unit.follows(section[place - 1]) and unit.text.startswith(_POINTS_BACK):
         needed.append(section[place - 1])
     after = section[place + 1 : place + 2]
-    return needed + [each for each in after if each.follows(unit) and each.text.startswith(_EXCEPTS) and not each.leads]
+    if after and after[0].follows(unit) and _excepts(after[0]):
+        needed += [after[0], *(_announced(section, place + 1) if after[0].leads else ())]
+    return needed[:-1] if len(needed) > 1 and needed[-1] in after and needed[-1].leads else needed
+
+
+def _excepts(unit: Unit) -> bool:
+    limits = not _LIMITS.isdisjoint(stems(unit.text))
+    return unit.text.startswith(_EXCEPTS) or (limits and unit.text.startswith(_POINTS_BACK))
+
+
+def _dating(row: Unit) -> list[str]:
+    """The lines that date or scope its table."""
+    return [line for line in (row.block.table.context if row.block.table else ()) if len(line) <= LONGEST_CONTEXT]
+
+
+def _footnotes(row: Unit) -> list[str]:
+    notes = row.block.table.notes if row.block.table else []
+    marks = [note[: len(note) - len(note.lstrip("*†‡"))] or f"[{note.split(' ')[0].strip('[]')}]" for note in notes]
+    return [f"({note})" for note, mark in zip(notes, marks, strict=True) if mark in row.text]
 
 
 def whole_list(unit: Unit, section: Sequence[Unit]) -> list[Unit]:
@@ -96,10 +120,8 @@ def _above(section: Sequence[Unit], place: int) -> list[Unit]:
     if unit.block.type not in ("list", "table"):
         return []
     blocks = list_around(unit.evidence.content, unit.place[0])
-    above, depth = list[Unit](), unit.indent
-    for each in reversed(section[:place]):
-        if each.place[0] not in blocks:
-            return [*above, each] if each.place[0] == blocks.start - 1 and each.leads else above
+    above, depth = lead_in(unit.evidence.content, blocks.start), unit.indent
+    for each in takewhile(lambda each: each.place[0] in blocks, reversed(section[:place])):
         if each.indent is not None and (depth is None or each.indent < depth):
             above.append(each)
             depth = each.indent

@@ -23,7 +23,7 @@ SHORT, LONG, LONGEST = 600, 1450, 2200
 SECTIONS = 2
 REACH, OTHER_SECTION = 3.5, 1.5
 """How far a unit may trail the best and still be quoted; and still open a second excerpt."""
-CUT = "The list goes on in the document."
+CUT = "It goes on in the document."
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,9 @@ class Quotation:
         return min(1 / (1 + math.exp(-weigh(self.signals, weights.confidence))), weights.surest)
 
     def answer(self, ask: Ask, confidence: float) -> Answer:
-        text = labelled(self.excerpts) + (f"\n{GAP} {CUT}" if self.is_cut else "")
+        text = labelled(self.excerpts)
+        if self.is_cut or len(text) > 2 * LONGEST:
+            text = f"{text if len(text) <= 2 * LONGEST else text[:LONGEST].rsplit(' ', 1)[0]}\n{GAP} {CUT}"
         wanted = [found.text for found in find_values(self.excerpts[0].text) if supplies([found.value], ask.wants)]
         return Answer(
             status="answered",
@@ -95,7 +97,7 @@ def quote(ask: Ask, candidates: Sequence[Candidate]) -> Quotation | None:
 
 def _fits(whole: Sequence[Unit], ask: Ask) -> bool:
     """Steps and a list that was asked for come whole. Of long bullets or rows, only the ones that matter do."""
-    if not whole or size(whole) <= LONG - LONGEST_LABEL:
+    if not whole or size(whole) <= LONG - 2 * LONGEST_LABEL:
         return bool(whole)
     return not whole[-1].evidence.row and (ask.wants == "list" or any(each.text[0].isdigit() for each in whole[:2]))
 

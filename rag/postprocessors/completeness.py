@@ -13,6 +13,7 @@ from rag.retrieval.units import Unit, units_of_block
 
 LONGEST = 4000
 """In characters. Of a longer list or table, a passage keeps its own part."""
+LEAD_IN = 200
 
 
 class CompletenessScorer(Stage):
@@ -33,8 +34,17 @@ def _missing(candidate: Candidate) -> Iterator[Unit]:
         run = list_around(content, number)
         if sum(len(blocks[each].text) for each in run) <= LONGEST and blocks[number].type != "heading":
             yield from (unit for each in run for unit in units_of_block(content, each))
-        if run.start and blocks[run.start - 1].type == "paragraph" and blocks[run.start - 1].text.endswith(":"):
-            yield from units_of_block(content, run.start - 1)[-1:]
+        yield from lead_in(content, run.start)
+
+
+def lead_in(content: Content, number: int) -> list[Unit]:
+    """What introduces a list or table: the sentence with a colon before it, or before a list a short paragraph."""
+    before, block = content.document.blocks[number - 1], content.document.blocks[number]
+    if not number or before.type != "paragraph" or before.path != block.path:
+        return []
+    if before.text.endswith(":"):
+        return units_of_block(content, number - 1)[-1:]
+    return units_of_block(content, number - 1) if block.type == "list" and len(before.text) <= LEAD_IN else []
 
 
 def list_around(content: Content, number: int) -> range:

@@ -14,6 +14,11 @@ from rag.text.values import Code, DateSpan, Found, find_values
 from rag.text.words import Token, tokenize
 
 
+def plain(text: str) -> str:
+    # A lone surrogate, which JSON can deliver, cannot be encoded.
+    return " ".join(text.encode(errors="replace").decode().replace("’", "'").split())
+
+
 @dataclass(frozen=True)
 class Ask:
     question: Question = field(repr=False)
@@ -50,7 +55,7 @@ class Ask:
 
     def about(self, text: str) -> Ask:
         """Another search on the same asker's behalf."""
-        return Ask(self.question, text)
+        return Ask(self.question, plain(text))
 
     @cached_property
     def tokens(self) -> tuple[Token, ...]:

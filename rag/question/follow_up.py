@@ -8,8 +8,8 @@ from itertools import pairwise
 
 from rag.encoders.base import Embedder
 from rag.question.parts import OPENS, POINTERS
-from rag.text.values import DateSpan, Found, Number, find_values
-from rag.text.words import Token, fold, subject_stems, tokenize
+from rag.text.values import DateSpan, Found, Interval, Number, find_values
+from rag.text.words import Token, fold, stems, subject_stems, tokenize
 
 SHORT = 2
 """With more subject words than this, a question that says "it" most likely has its own subject."""
@@ -23,6 +23,7 @@ _OPENER = re.compile(
     r"(?:(?:and |but )?(?:what|how) about|(?:and )?same for|and|also)\b[ ,]*",
     re.IGNORECASE,
 )
+_LIMITS = frozenset(stems("not no non without before after during until under over above below more less only"))
 _PREPOSITIONS = ("for ", "in ", "at ", "on ", "with ")
 
 
@@ -38,8 +39,10 @@ def resolve_follow_up(text: str, previous: str, encoder: Embedder) -> str:
     if not 0 < len(subject) <= (LONGEST_FRAGMENT if opened else SHORT):
         return text
     swapped, left = _with_values(rest, previous)
+    if any(token.stem in _LIMITS for token in tokenize(left)):
+        return text  # Swapping words would lose it, and ask the opposite.
     if not subject_stems(left) - subject_stems(swapped):
-        return f"{swapped}?" if swapped != previous or opened else text
+        return f"{swapped}?" if swapped != previous else text
     if not opened and not rest.lower().startswith(_PREPOSITIONS):
         return text
     return f"{completed}?" if (completed := _with_words(left, swapped, encoder)) else text
@@ -68,8 +71,8 @@ def _points_back(text: str) -> bool:
 def _with_values(fragment: str, previous: str) -> tuple[str, str]:
     """`previous` with each value of the fragment in place of its like, and what is left of the fragment."""
     left = fragment
-    for new in find_values(fragment, intervals=False):
-        olds = [old for old in find_values(previous, intervals=False) if type(old.value) is type(new.value)]
+    for new in find_values(fragment):
+        olds = [old for old in find_values(previous) if _kind(old) is _kind(new)]
         if isinstance(new.value, Number):
             labelled = [old for old in olds if _word_before(previous, old) == _word_before(fragment, new)]
             olds = labelled or [old for old in olds if getattr(old.value, "unit", "") == new.value.unit]
@@ -77,6 +80,10 @@ def _with_values(fragment: str, previous: str) -> tuple[str, str]:
             previous = previous[: olds[-1].start] + _keeping_year(new, olds[-1]) + previous[olds[-1].end :]
             left = left.replace(new.text, "", 1)
     return previous, left.strip()
+
+
+def _kind(found: Found) -> type:
+    return Number if isinstance(found.value, Interval) else type(found.value)
 
 
 def _word_before(text: str, found: Found) -> list[str]:

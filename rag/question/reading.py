@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from rag.answers import Question
 from rag.encoders.base import Embedder
-from rag.question.ask import Ask
+from rag.question.ask import Ask, plain
 from rag.question.follow_up import resolve_follow_up
 from rag.question.parts import split_message
 from rag.text.words import stems, subject_stems, tokenize
@@ -14,8 +14,8 @@ from rag.text.words import stems, subject_stems, tokenize
 
 def read_question(question: Question, encoder: Embedder, glossary: Sequence[tuple[str, str]] = ()) -> Ask:
     """Blocks while it encodes a follow-up."""
-    said = _plain(question.text)
-    before = [text for each in question.earlier if (text := _plain(each.question)) != said and subject_stems(text)]
+    said = plain(question.text)
+    before = [text for each in question.earlier if (text := plain(each.question)) != said and subject_stems(text)]
     previous = before[-1] if before else ""
     standalone = resolve_follow_up(said, previous, encoder)
     follows = standalone != said
@@ -23,12 +23,9 @@ def read_question(question: Question, encoder: Embedder, glossary: Sequence[tupl
     text, glosses = _glossed(standalone, [*question.glossary, *glossary])
     asked, background = split_message(text)
     parts = tuple(Ask(question, part, background, topic) for part in asked) if len(asked) > 1 else ()
-    return Ask(question, text, topic=topic, parts=parts, glosses=glosses, follows=follows)
-
-
-def _plain(text: str) -> str:
-    # A lone surrogate, which JSON can deliver, cannot be encoded.
-    return " ".join(text.encode(errors="replace").decode().replace("’", "'").split())
+    ask = Ask(question, text, topic=topic, parts=parts, glosses=glosses, follows=follows)
+    _ = ask.periods  # Read here, off the event loop.
+    return ask
 
 
 def _glossed(text: str, glossary: Sequence[tuple[str, str]]) -> tuple[str, tuple[tuple[str, str], ...]]:
@@ -39,7 +36,9 @@ def _glossed(text: str, glossary: Sequence[tuple[str, str]]) -> tuple[str, tuple
     pieces, used, done = [], [], 0
     for place, token in enumerate(tokens):
         for run in (tokens[place : place + length] for length in lengths if token.start >= done):
-            if meaning := meanings.get(tuple(each.stem for each in run)):
+            # "IS" may stand for information security, but "is" does not.
+            is_ordinary = all(each.is_stop and not each.text.isupper() for each in run)
+            if not is_ordinary and (meaning := meanings.get(tuple(each.stem for each in run))):
                 pieces += [text[done : token.start], meaning]
                 done = run[-1].end
                 used.append((text[token.start : done], meaning))

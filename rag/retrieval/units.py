@@ -12,8 +12,10 @@ from rag.documents import Block, Chunk, DataRow
 from rag.evidence import Evidence
 from rag.library.view import Content
 from rag.text.sentences import sentences
+from rag.text.words import stems
 
 CACHED_ROWS = 200_000
+_FORWARD = frozenset(stems("below follows these this"))
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,13 @@ class Unit:
     @property
     def leads(self) -> bool:
         """Whether it only announces what follows, as a heading, a lead-in or a question does."""
-        return self.block.type == "heading" or (not self.evidence.row and self.text.endswith((":", "?")))
+        if table := self.block.table:
+            return len(table.rows) == 1
+        if self.block.type == "heading" or self.text.endswith((":", "?")):
+            return True
+        after = self.evidence.content.document.blocks[self.place[0] + 1 : self.place[0] + 2]
+        is_last = self.block.type == "paragraph" and self.block.text.endswith(self.text)
+        return is_last and [each.type for each in after] == ["list"] and bool(_FORWARD.intersection(stems(self.text)))
 
     @property
     def reading(self) -> str:

@@ -86,6 +86,27 @@ def test_an_exception_stays_with_its_rule_and_a_gap_is_marked():
     assert "However, interns pay nothing." in quoted("van cost", [favouring(found, "$5")])
 
 
+@pytest.mark.parametrize(
+    ("text", "favoured", "kept"),
+    [
+        ("We do not pay for the items below. Check first.\n\n- Lounges, at $60\n- Spas", "Lounges", "do not pay"),
+        ("To lock up, do this.\n\n1. Shut the gate.\n2. Set the alarm.", "lock up", "Set the alarm"),
+        ("The gym subsidy is $40. However, it is not paid to:\n\n- interns\n- temps", "$40", "temps"),
+        ("The bike grant is $300. This does not apply to temps.", "$300", "temps"),
+        ("## Contractors\n\n### Notice\n\nGive two weeks.", "two weeks", "Contractors > Notice: "),
+        (
+            "| Item | Sum |\n|---|---|\n| Move | $9,000* |\n| Van | $5 |\n\n\\*Repayable if you leave.",
+            "Move",
+            "Repayable",
+        ),
+    ],
+)
+def test_what_changes_a_rules_meaning_comes_with_it(text, favoured, kept):
+    found = next(each for each in candidates(f"# Rules\n\n{text}") if favoured in each.chunk.text)
+    marks = {unit: Judged(0 if favoured in unit.text else -9, {}) for unit in found.units}
+    assert kept in quoted("rules", [replace(found, judged=marks)])
+
+
 def test_the_closest_passages_are_three_sections_within_their_room():
     sections = (
         f"## Part {n}\n\n" + " ".join(f"Rule {n}.{m} is about the yard and its gates." for m in range(40))
@@ -97,9 +118,10 @@ def test_the_closest_passages_are_three_sections_within_their_room():
     assert sum(len(each.quote) for each in related) <= 2400
 
 
-def test_a_copy_is_passed_over_but_another_figure_is_not():
+def test_a_copy_is_passed_over_but_another_currency_is_not():
     found = [
-        candidates(f"# Rules\n\nVans cost ${cost}.", name)[0] for name, cost in (("a.md", 5), ("a2.md", 5), ("b.md", 6))
+        candidates(f"# Rules\n\nVans cost {cost}.", name)[0]
+        for name, cost in (("a.md", "$5"), ("a2.md", "$5"), ("b.md", "£5"))
     ]
     assert [each.content.version.name for each in DiversitySelector().process(found, asked("van"))] == ["a.md", "b.md"]
 

@@ -81,6 +81,7 @@ def test_parts(read, text, parts, background):
         ("holidays in March 2026", "what about April?", "holidays in April 2026?"),
         ("meal allowance for contractors?", "what about interns?", "meal allowance for interns?"),
         ("how long is sick leave?", "and study leave?", "how long is study leave?"),
+        ("study days with over 6 years served?", "what about under 4 years?", "study days with under 4 years served?"),
         ("is there a bike grant?", "how much is it?", "how much is it (bike grant)?"),
     ],
 )
@@ -93,6 +94,15 @@ def test_a_follow_up_is_completed(read, previous, text, standalone):
 def test_a_new_question_keeps_its_words(read, text):
     ask = read(text, "meal allowance for contractors?", "ok")
     assert (ask.text, ask.follows, ask.topic) == (text, False, "meal allowance for contractors?")
+
+
+@pytest.mark.parametrize("text", ["what about without a receipt?", "and not in Leeds?", "and after probation?"])
+def test_a_follow_up_never_loses_the_word_that_turns_it_round(read, text):
+    assert read(text, "can I claim in Leeds with a receipt during probation?").text == text
+
+
+def test_an_abbreviation_that_is_also_a_small_word_counts_only_in_capitals(read):
+    assert read("what is IS?", glossary=[("IS", "information security")]).text == "what is information security?"
 
 
 def test_the_glossary_reaches_every_part_and_owners_overrule_the_setting(read):

@@ -145,10 +145,30 @@ async def test_the_askers_own_case_is_computed_and_the_verdict_kept(ask, server)
 
 async def test_a_failed_claim_goes_back_once_and_is_then_dropped(ask, server):
     good, bad = (WORDED, "boot allowance of $85"), ("Ring 0161 496 0999 to claim.", "boot allowance of $85")
-    server.will(says(good, bad), says(good, bad), says(good, bad), boots)
+    server.will(
+        says(good, bad),
+        says(good, bad),
+        says(good, bad),
+        says(good, ("Part-time pickers get it in proportion.", "in proportion")),
+    )
     dropped, mended = await ask(BOOTS), await ask("boot allowance?")
-    assert (dropped.text, dropped.notes, mended.text, mended.notes) == (WORDED, [PART_MISSING], WORDED, [])
+    assert (dropped.text, dropped.notes, mended.notes) == (WORDED, [PART_MISSING], []) and "Part-time" in mended.text
     assert "0161 496 0999" in server.requests[1].message.split("<faults>")[1] and len(server.requests) == 4
+
+
+async def test_a_repair_cannot_hide_what_it_left_out_or_lose_what_was_verified(ask, server):
+    first = says((WORDED, "boot allowance of $85"), ("Ring 0161 496 0999.", "boot allowance of $85"))
+    server.will(first, boots, first, {"outcome": "not_found", "claims": []})
+    for question in (BOOTS, "boot allowance?"):
+        answer = await ask(question)
+        assert (answer.text, answer.notes) == (WORDED, [PART_MISSING])
+
+
+async def test_a_remark_may_state_no_amount_and_a_verdict_must_agree_with_its_text(ask, server):
+    claim = ("Yes, you get $85 a year for boots.", "boot allowance of $85")
+    server.will(says(claim, remark="Hats are covered too, up to $85.", verdict="no"))
+    answer = await ask("are boots and hats covered?", earlier=[Earlier(question="\ud800 hello")])
+    assert (answer.text, answer.verdict, answer.notes) == (claim[0], None, [PART_MISSING])
 
 
 async def test_what_was_verified_outlasts_a_failed_repair_but_is_not_cached(ask, server):

@@ -15,6 +15,8 @@ from rag.answers import Answer, Choice, Citation
 from rag.evidence import Evidence
 from rag.question.ask import Ask
 from rag.text.phrases import shortened
+from rag.text.values import Contact, Number, find_values
+from rag.text.words import stems
 from rag.verification.verifier import Claim, Fault, Support, verify, verify_remark
 
 MOST_CLAIMS, LONGEST_CLAIM, MOST_CHOICES = 60, 1500, 5
@@ -38,6 +40,8 @@ class Draft:
     remark: str
     choices: Sequence[Choice]
     standalone: str
+    is_whole: bool
+    """Whether all that the model meant to say is here."""
 
     def answer(self, help_contact: str) -> Answer | None:
         """None where nothing of it can be shown."""
@@ -49,16 +53,20 @@ class Draft:
             return Answer(status="not_found", text=text, related=citations[:RELATED], standalone=self.standalone)
         if reply.outcome == "ask_back" and self.remark and len(self.choices) > 1:
             return Answer(status="clarify", text=self.remark, choices=list(self.choices), standalone=self.standalone)
-        if reply.outcome != "answer" or not citations or all(text.endswith(":") for text in texts):
+        while texts and texts[-1].endswith(":"):
+            texts.pop()
+        if reply.outcome != "answer" or not citations or not texts:
             return None
+        opening = "".join(stems(texts[0])[:1])
+        is_backed = self.opens and {opening, reply.verdict} != {"yes", "no"}
         return Answer(
             status="answered",
             text=_joined(texts) + (f"\n\n{self.remark} {ask_someone}" if self.remark else ""),
-            verdict=reply.verdict if reply.verdict != "none" and self.opens else None,
+            verdict=reply.verdict if reply.verdict != "none" and is_backed else None,
             values=list(self.passed[0][1].values) if self.opens else [],
             working=list(dict.fromkeys(step for _, support in self.passed for step in support.working)),
-            notes=[PART_MISSING] if self.failed else [],
-            confidence=INCOMPLETE if self.failed else VERIFIED,
+            notes=[] if self.is_whole else [PART_MISSING],
+            confidence=VERIFIED if self.is_whole else INCOMPLETE,
             citations=citations,
             standalone=self.standalone,
         )
@@ -83,14 +91,28 @@ def checked(reply: Reply, ask: Ask, dossier: Dossier) -> Draft:
         for option in reply.choices[:MOST_CHOICES]
         if (label := harmless(option.label)) and (question := harmless(option.question))
     ]
+    remark = harmless(reply.remark) if reply.outcome == "ask_back" or not _states_a_figure(reply.remark, ask) else ""
+    fits = len(reply.claims) <= MOST_CLAIMS and all(len(each.text) <= LONGEST_CLAIM for each in reply.claims)
     return Draft(
         reply,
         passed=list({text: outcome for text, outcome in outcomes if isinstance(outcome, Support)}.items()),
         failed=[(text, outcome) for text, outcome in outcomes if isinstance(outcome, Fault)],
         opens=bool(outcomes) and isinstance(outcomes[0][1], Support),
-        remark=harmless(reply.remark),
+        remark=remark,
+        is_whole=fits
+        and bool(remark) == bool(reply.remark.strip())
+        and all(isinstance(o, Support) for _, o in outcomes),
         choices=choices,
         standalone=harmless(reply.standalone) if ask.question.earlier else "",
+    )
+
+
+def _states_a_figure(remark: str, ask: Ask) -> bool:
+    """A remark cites nothing, so nothing could show that an amount or contact in it is the right one."""
+    own = {found.value for found in find_values(ask.question.text, intervals=False)}
+    values = {found.value for found in find_values(remark[:LONGEST_CLAIM], intervals=False)} - own
+    return any(
+        isinstance(each, Contact) or (isinstance(each, Number) and (each.unit or each.currency)) for each in values
     )
 
 

@@ -73,7 +73,7 @@ class Librarian:
             yield f"search {words}", partial(self._search, words)
 
     async def _search(self, words: str, room: int) -> str:
-        ask = self.ask.about(shortened(words, LONGEST_REQUEST).encode(errors="replace").decode())
+        ask = self.ask.about(shortened(words, LONGEST_REQUEST))
         found = await self.finder.grow(await self.finder.search(ask, self.view, {}), ask, self.view, {})
         return self.dossier.passages(found[:PASSAGES_A_SEARCH], room)
 

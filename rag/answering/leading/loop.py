@@ -6,7 +6,7 @@ import asyncio
 import json
 import logging
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from rag.answering.finder import Finder, Timings, in_turn
 from rag.answering.leading.dossier import Dossier
@@ -105,7 +105,10 @@ class Leader:
                 mended = await self._checked(
                     await calls.ask(*shown, asking(ask), repair, LAST_CALL), librarian, timings
                 )
-                answer = mended.answer(options.help_contact) or answer
+                if len(mended.reply.claims) < len(draft.reply.claims):
+                    mended = replace(mended, is_whole=False)
+                if answer is None or mended.reply.outcome == "answer":
+                    answer = mended.answer(options.help_contact) or answer
             trouble = "" if answer else UNVERIFIED
         except ModelFailure as failure:
             trouble = failure.summary
