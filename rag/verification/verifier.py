@@ -168,6 +168,7 @@ class _Check:
         related = [] if sources else [*answer.cited, *neighbours(units, answer.seen)]
         return (
             sense.invented_name(text, answer.shown, units)
+            or sense.beside_the_point(answer.text, answer.cited, answer.asked)
             or sense.reversed_denial(text, self.units)
             or wrong_direction(text, sources, answer.text)
             or (None if sources else sense.unrelated(text, text_of(related), answer.asked))
