@@ -150,7 +150,7 @@ class _Check:
                 stated = [replace(own, start=figure.start, end=figure.end), *cells.values()]
                 if fault := rivals.misplaced_cell(stated, cell, self.text, answer.ask, answer.text, answer.seen):
                     return fault
-        if source.working or (source.unit and source.unit.basis):
+        if figure.is_loose or source.working or (source.unit and source.unit.basis):
             return None
         contacts = [each for each in self.nearby if isinstance(said, Contact) and each.figure.text not in answer.text]
         return rivals.displaced(figure, self.text, source, [*self.left_out, *contacts])
