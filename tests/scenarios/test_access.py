@@ -176,6 +176,22 @@ async def test_an_answer_is_found_again_if_its_document_was_replaced_meanwhile(o
 
 
 @pytest.mark.slack_only
+async def test_an_answer_is_found_again_if_a_document_goes_while_it_is_being_read(office, monkeypatch, caplog):
+    await office.ingest("leave.md", leave_policy())
+    doomed, answer = [(await office.ingest("travel.md", TRAVEL)).version], office.services.engine.answer
+
+    async def undermined(question, view, **how):
+        if doomed:
+            await office.services.library.remove(doomed[0].document_id)
+            await view.content(doomed.pop().id)
+        return await answer(question, view, **how)
+
+    monkeypatch.setattr(office.services.engine, "answer", undermined)
+    assert "3 days" in (await office.ask(office.bob, office.general, BEREAVEMENT)).text
+    assert "failed on attempt" not in caplog.text
+
+
+@pytest.mark.slack_only
 async def test_questions_that_wait_together_share_a_look_up_of_their_channel(office, monkeypatch):
     surface, asked = office.conversation.desk.surfaces["slack"], []
     place = surface.place

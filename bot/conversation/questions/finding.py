@@ -114,7 +114,13 @@ async def find_within(desk: Desk, reader: Reader, query: Query) -> Finding:
     """If a document that it used was replaced, removed or made private meanwhile, the answer is found again."""
     for _ in range(TRIES):
         view = await desk.library.view(reader.audience, reader.today)
-        finding = await _verified(desk, reader, query, view) or await _from_engine(desk, reader, query, view)
+        try:
+            finding = await _verified(desk, reader, query, view) or await _from_engine(desk, reader, query, view)
+        except KeyError:
+            # A document was removed meanwhile. If none was, this is a fault, and must show as one.
+            if view.key == (await desk.library.view(reader.audience, reader.today)).key:
+                raise
+            continue
         reader = await desk.access.afresh(reader)
         if await finding.holds(desk, reader):
             return replace(finding, reader=reader)
