@@ -1,7 +1,5 @@
 """Exact answers from the whole tables of the documents that a search found."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 
@@ -40,7 +38,13 @@ class TableAnswerer:
         picks = [pick for sheet in ranks for pick in Binder(request, sheet).picks() if pick.said]
         if not (plans := _plans(request, picks, ranks)):
             return None
-        (top, plan), *others = plans
+        # A table that cannot answer gives way only to one that accounts for all that it does.
+        first = plans[0][1]
+        able = [plan for _, plan in plans if _says_as_much(plan, first) and not limits(plan, picks)] or [first]
+        # Of two that fit, the one that names its row beats the one that shows them all.
+        scores = [(score - RANK_COST * math.log(1 if p.picks[0].keys else p.rows), p) for score, p in plans]
+        top, plan = max((pair for pair in scores if pair[1] in able), key=lambda pair: pair[0])
+        others = [(score, other) for score, other in scores if other is not plan and score <= top]
         texts = {cell.text for cell in plan.cells}
         lead = min((top - score for score, other in others if other.cells[0].text not in texts), default=1)
         ignored = limits(plan, picks)
@@ -62,6 +66,14 @@ class TableAnswerer:
                     for kin in sheet.kin[:MOST_TABLES] if len(ranks) < MOST_TABLES else [number]:
                         ranks.setdefault(sheet_of(content, kin), rank)
         return {sheet: rank for sheet, rank in ranks.items() if sheet.rows}
+
+
+def _says_as_much(plan: Plan, other: Plan) -> bool:
+    return all(
+        plan.said.get(place, 0) >= other.said[place]
+        for place in other.said
+        if place not in plan.request.light or place in other.picks[0].named
+    )
 
 
 def _plans(request: Request, picks: Sequence[Pick], ranks: Mapping[Sheet, int]) -> list[tuple[float, Plan]]:

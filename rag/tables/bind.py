@@ -1,7 +1,5 @@
 """Binds a question's terms to one table's titles, rows and columns."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass, replace

@@ -3,8 +3,6 @@
 "min(18 * 7 / 12, 10)" has the working "the lower of (18 × 7 ÷ 12) and 10 = 10".
 """
 
-from __future__ import annotations
-
 import ast
 import re
 from dataclasses import dataclass, replace

@@ -1,17 +1,15 @@
 """Whether a plan answers all of its question, and how likely it is to be right."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from rag.question.wants import supplies
 from rag.tables.bind import Pick
-from rag.tables.dating import span_of
 from rag.tables.match import dates_meet
 from rag.tables.plan import Plan
-from rag.tables.request import MEASURES, PER_PERIOD, is_light
+from rag.tables.request import MEASURES, OF_A_CONTACT, PER_PERIOD, is_light
+from rag.tables.sheets import span_of
 from rag.tables.terms import Term, read_terms, years_in
 from rag.text.words import word_set
 from rag.weights import Weights, weigh
@@ -93,17 +91,25 @@ def _asks_for_something_else(plan: Plan) -> bool:
     if request.says("why") or counts_days or (loose and plan.rows > 1 and not any(pick.keys for pick in plan.picks)):
         return True
     values = [term.value for cell in cells for term in read_terms(cell.text) if term.value]
-    if (is_contact := wants == "amount" and supplies(values, "who")) or any(pick.columns for pick in plan.picks):
-        return is_contact
-    if wants in ("link", "email", "phone"):
-        return not supplies(values, wants)
+    if wants in ("amount", "money") and supplies(values, "who"):
+        return True
+    # A phone column may hold bare extensions, so its header is enough.
+    named = ((request.terms[place], each.heads) for pick in plan.picks for place, each in pick.named.items())
+    is_headed = any(heads and (term.stem in OF_A_CONTACT or wants == "link") for term, heads in named)
+    if not is_headed and (wants == "link" or (request.contact_kinds and wants != "who")):
+        return not supplies(values, wants if wants in ("link", "email", "phone") else "who")
+    if any(pick.columns for pick in plan.picks):
+        return False
     headers = (term for cell in cells for term in read_terms(sheet.header(cell.column)))
     is_measured = any(term.stem in MEASURES and place not in plan.said for place, term in enumerate(request.terms))
-    if is_measured and any(not (term.value or term.is_stop or is_light(term)) for term in headers):
+    if (
+        is_measured
+        and wants != "length"
+        and any(not (term.value or term.is_stop or is_light(term)) for term in headers)
+    ):
         return True  # A director's "salary" is not whatever the table has for a director.
-    return (loose > (len(cells) == plan.rows) and not request.wants) or (
-        len(cells) > plan.rows and not sheet.table.header_rows
-    )
+    is_unlabelled = len(cells) > plan.rows and not sheet.table.header_rows and (loose or plan.rows > 1)
+    return bool(is_unlabelled) or (loose > (len(cells) == plan.rows) and not request.wants)
 
 
 def _has_other_dates(plan: Plan) -> bool:
@@ -131,9 +137,13 @@ def read_signs(plan: Plan, rank: int, rival: float) -> Signs:
     request, stray = plan.request, len(strays(plan))
     named = {place: each for pick in plan.picks for place, each in pick.named.items()}
     rows = [each.coverage for each in named.values() if not each.heads]
+    chose = {
+        *named,
+        *(p for p in plan.said if request.terms[p].value or (p in request.cues and plan.operation != "show")),
+    }
     return Signs(
         base=1,
-        bound=math.log(0.5 + plan.known + sum(request.weights[place] for place in named)),
+        bound=math.log(0.5 + plan.known + sum(request.weights[place] for place in chose)),
         stray=stray / (stray + sum(request.weights[place] for place in plan.said)),
         unsaid=1 - max(rows, default=1),
         rank=math.log(1 + rank),

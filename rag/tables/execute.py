@@ -1,7 +1,5 @@
 """Arithmetic over cells, for the keyless answer and for the model's look-ups alike."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field

@@ -1,7 +1,5 @@
 """The one label matcher: how well some words fit the label of a row or a column."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
@@ -206,7 +204,7 @@ def _abbreviates(short: Term, word: str) -> bool:
     letters = short.word if len(short.word) <= 2 else short.word.removesuffix("s")
     if not 2 <= len(letters) <= min(5, len(word) - 2):
         return False
-    if word.startswith(letters) and len(letters) > 2:
+    if word.startswith(letters) and (len(letters) > 2 or (letters != short.word and word.endswith("s"))):
         return len(word) - len(letters) > 2
     rest = iter(word)
     in_capitals = short.text.isupper() and len(letters) == 2

@@ -1,16 +1,13 @@
 """From the best picks to the cells that are meant and what to do with them."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from rag.tables.bind import Pick
-from rag.tables.dating import dating, in_force, span_of
-from rag.tables.match import LIKELY, Wording, amounts_alike
+from rag.tables.bind import WHOLE, Pick
+from rag.tables.match import LIKELY, LOOSE, Wording, amounts_alike
 from rag.tables.request import Request
-from rag.tables.sheets import Cell
+from rag.tables.sheets import LONGEST_LABEL, Cell, dating, in_force, span_of
 from rag.tables.terms import dates_in, read_terms, undated
 from rag.text.values import DateSpan, Interval, Number, unit_named
 from rag.text.words import word_set
@@ -23,7 +20,7 @@ _PEOPLE = word_set("name contact person")
 _LINKS = ("and", "or", "vs", "versus", "than", "to", "from", "plus", "of", "compared")
 
 
-@dataclass
+@dataclass(eq=False)
 class Plan:
     request: Request
     picks: list[Pick]
@@ -54,7 +51,13 @@ def make_plan(request: Request, best: Pick, family: Sequence[Pick]) -> Plan | No
     exact = {place for place, quality in named if quality > LIKELY or request.cues.get(place) == "difference"}
     plan = Plan(request, chosen, said, {cue for place, cue in request.cues.items() if place not in exact})
     for pick in chosen:
-        ties = (each for each in family if abs(each.score - pick.score) < TIE and each.said.keys() == pick.said.keys())
+        # A header that is said in full and still leaves several columns has not ruled out those that say more.
+        ties = (
+            each
+            for each in family
+            if abs(each.score - pick.score) < (WHOLE if pick.columns[1:] and each.places is pick.places else TIE)
+            and each.said.keys() == pick.said.keys()
+        )
         cells = [cell for each in ties if each.named.keys() == pick.named.keys() for cell in _cells(plan, each)]
         cells = list(dict.fromkeys(cells))
         plan.cells += _dated(plan, pick, _narrowed(plan, pick, cells)) if 0 < len(cells) <= MOST_NARROWED else cells
@@ -62,6 +65,9 @@ def make_plan(request: Request, best: Pick, family: Sequence[Pick]) -> Plan | No
     if plan.cells:
         _filter(plan)
         _choose_operation(plan)
+    for cell in plan.cells if plan.rows == 1 else ():
+        own = request.wording.fit(cell.text[:LONGEST_LABEL]).said  # "$20 copay" accounts for "copay".
+        plan.said = {place: LOOSE for place in own if not request.terms[place].value} | plan.said
     return plan if plan.cells else None
 
 
@@ -76,7 +82,7 @@ def _named_things(request: Request, best: Pick, family: Sequence[Pick]) -> list[
 
     def gain(pick: Pick) -> float:
         new = {p for p, each in pick.named.items() if each.coverage >= 0.5 and (each.heads or request.says(*_LINKS))}
-        new -= set() if request.says("and", "percentage of") else request.light
+        new -= set() if request.says("and", "than", "percentage of") else request.light
         new |= {p for p in pick.said if request.terms[p].value and p not in (*pick.named, *request.dates)}
         for other in chosen:
             if other.keys and (not pick.keys or set(pick.columns) & set(other.keys)):
@@ -104,7 +110,14 @@ def _cells(plan: Plan, pick: Pick) -> list[Cell]:
     columns = wanted if wanted and (not pick.columns or request.says("contact", "reach")) else pick.columns
     if not columns and not set(pick.keys) & set(sheet.naming) and request.says("which", "who", "many", "list"):
         columns = sheet.naming[-1:]
+    # Side by side, two lists repeat their headers, and a name has only the cells up to the next name.
+    names = [column for column in range(sheet.table.width) if sheet.headers[column] == sheet.headers[0] != []]
+    if len(pick.keys) == 1 and pick.keys[0] in names and 1 not in names and len(names) > 1:
+        columns = [column for column in columns or others if 0 < column - pick.keys[0] < names[1]]
     columns = columns or [column for column in others if column not in pick.keys]
+    name = sheet.naming[0]
+    if not columns and sum(row.cells[name] == sheet.rows[pick.places[0]].cells[name] for row in sheet.rows) == 1:
+        columns = others  # "Which train" has a word of the cell that answers it.
     columns = [c for c in columns if any(sheet.rows[place].cells[c] for place in pick.places)] or columns
     return [Cell(sheet, place, column) for place in pick.places for column in columns]
 
@@ -157,7 +170,7 @@ def _dated(plan: Plan, pick: Pick, cells: list[Cell]) -> list[Cell]:
 
 
 def _filter(plan: Plan) -> None:
-    """Applies a bound such as "more than 3" to the one column of figures, and "which" to a column of ticks."""
+    """Applies a bound such as "more than 3" to the one column of figures."""
     request, pick = plan.request, plan.picks[0]
     figures = {cell.column for cell in plan.cells if cell.sheet.kinds[cell.column] == "number"}
     for place, term in enumerate(request.terms):
@@ -169,9 +182,6 @@ def _filter(plan: Plan) -> None:
             plan.unused += [cell for cell in tested if not cell.number]
             plan.cells = [cell for cell in plan.cells if (cell.sheet, cell.place) in passed]
             plan.said[place] = LIKELY
-    if request.says("which", "who", "how many") and all(c.sheet.kinds[c.column] == "mark" for c in plan.cells):
-        plan.unused += [cell for cell in plan.cells if cell.tick is None and cell.text]
-        plan.cells = [cell for cell in plan.cells if cell.tick == (not any(term.denied for term in request.terms))]
     for column in pick.keys:
         if pick.sheet.kinds[column] == "date" and (plan.rows > 1 or "list" in plan.cues):
             cells = (Cell(pick.sheet, place, column) for place in range(len(pick.sheet.rows)))
@@ -223,7 +233,7 @@ def _counts_rows(plan: Plan) -> bool:
     request, pick = plan.request, plan.picks[0]
     noun = next(place for place, word in enumerate(request.words) if word in ("many", "number")) + 1
     noun += request.words[noun : noun + 1] == ["of"]
-    if noun >= len(request.terms) or (noun in pick.named and pick.named[noun].heads):
+    if noun >= len(request.terms) or "mark" in pick.sheet.kinds or (noun in pick.named and pick.named[noun].heads):
         return False
     sheet, word = pick.sheet, Wording(request.terms[noun].text)
     if request.terms[noun].stem == "person" and pick.keys and "contact" in sheet.kinds:

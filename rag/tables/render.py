@@ -1,22 +1,19 @@
 """A plan's result in words. Every value stands beside the labels under which the table has it."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 
-from rag.answers import Answer, Choice, Citation
+from rag.answers import Answer, Citation
 from rag.tables.bind import terms_for
-from rag.tables.dating import dating
 from rag.tables.execute import Result, aggregate, compare, left_out, spelled
 from rag.tables.match import Wording
 from rag.tables.plan import Plan
-from rag.tables.sheets import LONGEST_LABEL, Cell, sheet_of
+from rag.tables.sheets import LONGEST_LABEL, Cell, dating, sheet_of
 from rag.tables.terms import SIDES, Term, read_terms
 from rag.text.values import Blank, Code, Number, Unreadable
 
 LONGEST_TEXT = 600
-MOST_LINES, MOST_CHOICES, MOST_ROWS, MOST_CITATIONS = 8, 6, 100, 4
+MOST_LINES, MOST_ROWS, MOST_CITATIONS = 8, 100, 4
 _NAMES = {"sum": "Total", "average": "Average", "max": "Highest", "min": "Lowest"}
 
 
@@ -104,16 +101,11 @@ def _shown(plan: Plan) -> Answer | None:
     head, result = _joined(shared), Result("", cells)
     text = f"{head}: {lines[0]}" if len(lines) == 1 else "\n".join([f"{head}:", *(f"- {line}" for line in lines)])
     if len(lines) <= MOST_LINES and len(text) <= LONGEST_TEXT:
-        ticks = {cell.tick for cell in cells} if plan.request.ask.wants == "verdict" else set()
-        verdict = "yes" if ticks == {True} else "no" if ticks == {False} else None
         text = text.removeprefix(":").strip() + "." * (len(lines) == 1 and text[-1].isalnum() and "/" not in text[-40:])
-        update = {"values": [cell.text for cell in cells if len(cell.text) < LONGEST_LABEL], "verdict": verdict}
-        return _answer(plan, f"{verdict.title()}. {text}" if verdict else text, result).model_copy(update=update)
+        values = [cell.text for cell in cells if len(cell.text) < LONGEST_LABEL]
+        return _answer(plan, text, result).model_copy(update={"values": values})
     if len(lines) == 1:
         return None
-    if len(lines) <= MOST_CHOICES and "list" not in plan.cues and len(set(filter(None, names))) == len(names):
-        choices = [Choice(label=name, question=f"{plan.request.ask.text} ({name})") for name in names]
-        return Answer(status="clarify", text=f"{head}: which do you mean?".removeprefix(": "), choices=choices)
     sheet, columns = cells[0].sheet, sorted({cell.column for row in shown for cell in row})
     table = [[_joined(list(map(sheet.header, sheet.naming))), *map(sheet.header, columns)]]
     for name, (first, *_) in zip(names, shown, strict=True):

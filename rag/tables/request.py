@@ -1,11 +1,8 @@
 """What a question asks of a table: its terms, and the words among them that call for an operation."""
 
-from __future__ import annotations
-
 from collections import Counter
 from dataclasses import replace
 from functools import cached_property
-from itertools import pairwise
 
 from rag.documents import ColumnKind
 from rag.question.ask import Ask
@@ -25,7 +22,7 @@ CUES = {
     "list": "list all every each per which",
     "now": "current currently now today latest",
     "next": "next upcoming",
-    "contact": "contact reach call ring email phone",
+    "contact": "contact reach call ring email phone handle",
 }
 _CUE_OF = {stem(word): cue for cue, words in CUES.items() for word in words.split()}
 # A sentence encoder cannot stand in for this list: it finds "junior" as near to "senior" as any synonym.
@@ -38,9 +35,12 @@ SYNONYMS = {word: frozenset(group) for group in map(stems, _SAME.split(",")) for
 SYNONYMS |= dict.fromkeys(("i", "my"), frozenset(map(stem, ("employee", "ee"))))  # As against the employer's share.
 MEASURES = frozenset(map(stem, word_set("rate cost price pay salary earn make limit cap allowance claim")))
 _FILLERS = "amount value figure number date name table year day across find respective regular standard individual"
+_FILLERS += " scale range chart whole"
 LIGHT = MEASURES | frozenset(map(stem, _FILLERS.split()))
 """Words that a question about almost any table may have, and that limit nothing when no label has them."""
 PER_PERIOD = frozenset(map(stem, word_set("annual yearly monthly weekly biweekly fortnightly daily hourly")))
+_PHONES, _EMAILS = stems("phone telephone call ring helpline hotline contact reach"), stems("email mail contact reach")
+OF_A_CONTACT = frozenset((*_PHONES, *_EMAILS, *stems("number line address id details")))
 VALUE_WEIGHT, LIGHT_WEIGHT = 1.5, 0.5
 
 
@@ -54,6 +54,7 @@ class Request:
         if self.says("much more", "much less", "much higher", "much lower"):
             self.cues = {place: "difference" if cue == "more" else cue for place, cue in self.cues.items()}
         self.light = {place for place, term in enumerate(terms) if is_light(term)}
+        self.light |= {place for place, word in enumerate(self.words[:-1], 1) if word == "how"}
         times = Counter(term.stem for term in terms)
         self.dates = [place for place, term in enumerate(terms) if isinstance(term.value, DateSpan)]
         self.weights = [0.1 if term.is_stop else 1 / times[term.stem] for term in terms]
@@ -74,6 +75,19 @@ class Request:
             return "contact"
         return "date" if self.ask.wants == "time" else None
 
+    @cached_property
+    def contact_kinds(self) -> frozenset[str]:
+        """The kinds that are asked for. None is in "the email policy" or "may I call in sick?"."""
+        terms, wants = self.terms, self.ask.wants
+        if wants in ("email", "phone"):
+            return frozenset([wants])
+        kinds = {"phone": _PHONES, "email": _EMAILS}
+        said = [t.stem for t in terms if t.stem in _PHONES + _EMAILS or not (t.is_stop or t.stem in OF_A_CONTACT)]
+        opens = self.words[1:2] == ["for"] and terms[0].stem in OF_A_CONTACT
+        is_asked = wants == "who" or self.says("do i contact", "do i reach")
+        is_asked |= not wants and (opens or any(last in OF_A_CONTACT for last in said[-1:]))
+        return frozenset([kind for kind in kinds if is_asked and set(said) & set(kinds[kind])] or ["phone"] * opens)
+
 
 def is_light(term: Term) -> bool:
     return term.stem in LIGHT or term.stem in _CUE_OF
@@ -82,9 +96,6 @@ def is_light(term: Term) -> bool:
 def _terms_of(ask: Ask) -> tuple[Term, ...]:
     """The terms, with "next month" or "before June" as one range of days. A plain date keeps its missing year."""
     terms = list(read_terms(ask.text))
-    for place, (one, two) in enumerate(pairwise(terms), 1):
-        if one.word in ("just", "only") and two.word in ("me", "myself"):
-            terms[place] = replace(two, stem=stem("individual"), is_stop=False)
     compares = any(_CUE_OF.get(term.stem) in ("difference", "more") for term in terms)
     days = [place for place, term in enumerate(terms) if isinstance(term.value, DateSpan)]
     if compares and len(days) == 1 and any(_CUE_OF.get(term.stem) == "now" for term in terms[days[0] :]):

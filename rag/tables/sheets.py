@@ -1,20 +1,21 @@
 """A stored table made ready for look-ups. Its structure is the reader's; nothing here guesses it again."""
 
-from __future__ import annotations
-
 import re
 import threading
-from collections import defaultdict
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import date
 from functools import cached_property
 from pathlib import PurePath
+from typing import NamedTuple
 
 from cachetools import LRUCache, cached
 
-from rag.documents import ColumnKind, Table
+from rag.documents import ColumnKind, DataRow, Table
 from rag.evidence import Evidence
 from rag.library.view import Content
-from rag.tables.terms import SIDES, dates_in, read_terms, undated
+from rag.tables.terms import SIDES, Term, dates_in, read_terms, undated, years_in
 from rag.text import values
 from rag.text.values import DateSpan, Number, Value, as_number, find_values, parse_value, unit_named
 from rag.text.words import fold, stems, word_set
@@ -26,8 +27,10 @@ LARGEST_FIGURE = 10**13
 LONGEST_LABEL = 100
 """A longer cell or heading is prose."""
 _CLAUSE_NUMBER = re.compile(r"^\d{1,2}[A-Za-z]?(?:(?:\.\d{1,2}){1,4}\.?|\.) ")
+_REPEATED = re.compile(r"\b([A-Za-z]{2,12}(?: [A-Za-z]{2,12})?) (\d{1,3}) (?:to|-|–) \1 (?=\d)")
+"""As in "Level 2 to Level 4", which is a band."""
+_SIGNS = frozenset("$£€₹%")
 _TOTALS = word_set("total totals subtotal")
-_TICKS, _CROSSES = word_set("yes y ✓ ✔ ☑ true"), word_set("no n ✗ ✘ ☐ false")
 _LOW_ENDS, _HIGH_ENDS = word_set("from min minimum least over"), word_set("to max maximum than up")
 
 
@@ -62,7 +65,9 @@ class Sheet:
         self.table = table = self.block.table
         self.rows = table.data_rows()
         self.headers = table.column_labels()
-        self.naming = table.naming_columns or [0]
+        self.naming = _naming(table)
+        if self.naming != (table.naming_columns or [0]):
+            self.rows = list(_under_parents(self.rows, self.naming[0]))
         self.kinds: list[ColumnKind] = table.kinds or ["text"] * table.width
         sample = [cell for row in self.rows[:SAMPLED_ROWS] for cell in row.cells if len(cell) < LONGEST_LABEL]
         self.day_first, self.decimal_comma = values.infer_day_first(sample), values.infer_decimal_comma(sample)
@@ -120,6 +125,9 @@ class Sheet:
     @cached_property
     def label_columns(self) -> list[int]:
         columns = {column for column, kind in enumerate(self.kinds) if kind not in ("number", "mark")}
+        sample = self.rows[:SAMPLED_ROWS]
+        priced = {c for c in columns if sum(not _SIGNS.isdisjoint(row.cells[c]) for row in sample) * 2 > len(sample)}
+        columns -= {column for column in priced if self.kinds[column] == "text"}
         return sorted((columns | set(self.naming)) - set(self._bounds[1:]))
 
     @cached_property
@@ -131,7 +139,7 @@ class Sheet:
 
     def label(self, cells: list[str], column: int) -> str:
         """A cell with what it needs of its header: "Grade 5", "3-5 years", "From Leeds"."""
-        if not (text := cells[column]):
+        if not (text := _REPEATED.sub(r"\1 \2 to ", cells[column])):
             return ""
         if column in self._bounds:
             high = cells[self._bounds[1]]
@@ -192,11 +200,6 @@ class Cell:
         return " ".join(f"Note: {note.partition(end)[2]}" for note in notes)
 
     @property
-    def tick(self) -> bool | None:
-        mark = self.text.lower().strip(" .*")
-        return True if mark in _TICKS else False if mark in _CROSSES else None
-
-    @property
     def evidence(self) -> Evidence:
         row = self.sheet.rows[self.place]
         return Evidence.of_row(self.sheet.content, self.sheet.block_number, row).cell(self.column)
@@ -214,5 +217,75 @@ def sheet_of(content: Content, number: int) -> Sheet:
     return Sheet(content, number)
 
 
+def _naming(table: Table) -> list[int]:
+    """A column under one header with a column of values holds values too, even if it tells rows apart."""
+    (first, *rest), upper = table.naming_columns or [0], [levels[:-1] for levels in table.column_labels()]
+    over_values = [each for n, each in enumerate(upper) if n not in (first, *rest) and each and each != upper[first]]
+    return [first, *(column for column in rest if upper[column] not in over_values)]
+
+
+def _under_parents(rows: list[DataRow], column: int) -> Iterator[DataRow]:
+    """A name that comes again, such as "Family", belongs to the last name above it that does not."""
+    times, parent = Counter(row.cells[column] for row in rows), ""
+    for row in rows:
+        parent = row.cells[column] if times[row.cells[column]] == 1 else parent
+        yield row if parent in ("", row.cells[column]) else row._replace(sections=[*row.sections, parent])
+
+
 def _family(table: Table) -> tuple[str, ...]:
     return tuple(undated(levels[-1]) if levels else "" for levels in table.column_labels())
+
+
+_STARTS = word_set("effective effect from commencing starting beginning since")
+
+
+class Dating(NamedTuple):
+    first: date
+    last: date
+    label: str
+    """The row's cell, the header or the title that has the date."""
+    takes_effect: bool
+    """Whether it holds until a later one replaces it."""
+
+
+def span_of(term: Term, year: int) -> tuple[date, date]:
+    """`year` stands in where neither end has one."""
+    assert isinstance(term.value, DateSpan)
+    end = (term.until or term.value).in_year(term.value.year or year)
+    return term.value.in_year(end.last.year).first, end.last
+
+
+def dating(cell: Cell) -> Dating | None:
+    """The nearest date that says when a cell holds. A row's date counts only if it starts something or is a period."""
+    sheet = cell.sheet
+    labels = [(label, sheet.header(column)) for column, label in cell.labels if column != cell.column]
+    outer = [*sheet.rows[cell.place].sections, *sheet.headers[cell.column]]
+    for label, header in (*labels, *((each, None) for each in (*reversed(outer), *reversed(sheet.titles)))):
+        for term in years_in(label):
+            assert isinstance(term.value, DateSpan)
+            starts = not _STARTS.isdisjoint(each.word for each in read_terms(f"{header} {label}"))
+            is_period = term.until or not term.value.month
+            if starts or is_period or header is None:
+                return Dating(*span_of(term, 0), label, not term.until and (starts or not is_period))
+    return None
+
+
+def in_force(cells: Sequence[Cell], day: date) -> tuple[list[Cell], list[Cell]]:
+    """Of cells that differ only by date, the last that began by that day; and what follows each."""
+    series = defaultdict(list)
+    for cell in cells:
+        when = dating(cell)
+        row = cell.sheet.rows[cell.place]
+        names = [name for name in (*row.sections, *(row.cells[c] for c in cell.sheet.naming)) if not dates_in(name)]
+        rest = (*names, undated(cell.sheet.header(cell.column)), undated(cell.sheet.titles[-1]))
+        series[rest if when else (cell,)].append((when.first if when else date.min, cell))
+    kept, coming = [], []
+    for dated in series.values():
+        dated.sort(key=lambda pair: pair[0])
+        start = max((first for first, _ in dated if first <= day), default=dated[0][0])
+        same = [cell for first, cell in dated if first == start]
+        when = dating(same[0])
+        # Of two rates from one day, the one printed later takes in the other.
+        kept += same[-1:] if when and when.takes_effect and when.label in dict(same[0].labels).values() else same
+        coming += [cell for first, cell in dated if first > start][:1]
+    return kept, coming

@@ -1,7 +1,5 @@
 """A label, a question or a claim as the words and values that can be matched."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import lru_cache
@@ -13,12 +11,12 @@ LONGEST_CACHED = 200
 DENIALS = word_set("not non no without except excluding excl neither nor never cannot unless besides")
 SIDES = word_pairs(
     """above:above, over:above, below:below, under:below, before:before, pre:before, after:after, post:after,
-    from:from, to:to, inside:inside, within:inside, outside:outside"""
+    from:from, to:to, inside:inside, within:inside, in:inside, outside:outside, out:outside"""
 )
 OPPOSITES = word_pairs("above:below, below:above, before:after, after:before, from:to, to:from")
 OPPOSITES |= {"inside": "outside", "outside": "inside"}
 _ROMAN = {numeral: n for n, numeral in enumerate(["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x"], 1)}
-_LINKS = word_set("a an the in on at for any have be been include including")
+_LINKS = word_set("a an the of in on at for any have be been include including")
 _RANGE_LINKS = word_set("- – — to through thru until")
 
 

@@ -43,6 +43,14 @@ HANDBOOK = f"""# Handbook
 {markdown([["Contract", "Dental", "Pension"], ["Permanent", "Yes", "Yes"], ["Seasonal", "No", "Yes"]])}
 ## Staff Support Line (SSL)
 {markdown([["Name", "Phone"], ["Ida Quill", "212-555-0170"]])}
+## Clinic
+{markdown([["Cover", "In-network", "Out-of-network"], ["Scan", "$15 copay", "$95"], ["Therapy", "$35", "$70"]])}
+## Lump sums
+{markdown([["Staff", "Lump sum"], ["Level 1 to Level 4", "$1,100"], ["Level 5 to Level 8", "$2,200"]])}
+## Lockers
+{markdown([["Team", "Locker", "Team", "Locker"], ["Stores", "$11", "Yard", "$12"], ["Dock", "$13", "Gate", "$14"]])}
+## Couriers
+{markdown([["Parcel", "Service"], ["Samples", "Van, same day"], ["Letters", "Post"]])}
 ## Probation
 An analyst serves a probation of six months. A director must give notice in writing.
 """
@@ -111,6 +119,11 @@ def shelf():
         ("whose number is 212-555-0103", "Lena Ostrov", "Ngata"),
         ("who do I contact in payroll", "hemi@example.org", "212-555-0190"),
         ("who do I contact for SSL?", "212-555-0170", "0101"),
+        ("scan copay in network", "$15", "$95"),
+        ("therapy out of network", "$70", "$35"),
+        ("lump sum at level 6", "$2,200", "$1,100"),
+        ("how much for the gate team?", "$14", "$13"),
+        ("which van for samples?", "same day", "Post"),
         ("training budget for languages in 2029", "$100", "$120"),
         ("which role has the most office days", "Trainee", "Director"),
         ("which permit has the lowest fee", "Winch", "Digger"),
@@ -147,6 +160,7 @@ def test_a_cell_comes_without_its_neighbour(shelf, question, right, wrong):
         "moving grant from Cork to Ayr",
         "pay date for July 2032",
         "phone for Tama Ngata",
+        "phone for the boiler permit",
         "who approves the boiler permit?",
         "languages budget in the first half of 2030",
         "percentage of the training budget for safety in 2030",
@@ -213,7 +227,6 @@ def test_lists_and_counts_take_filters(shelf):
     text = shelf.ask("which roles have more than 3 office days?").text
     assert ("Director" in text, "Trainee" in text, "Analyst" in text) == (True, True, False)
     assert shelf.ask("how many people are in Facilities?").values == ["2"]
-    assert "Seasonal" not in shelf.ask("which contracts have dental cover?").text
     text = shelf.ask("list the people who are not in Facilities").text
     assert ("Hemi" in text, "Ria" in text) == (True, False)
 
@@ -223,20 +236,18 @@ def test_a_column_is_given_for_every_row(shelf):
     assert lines == ["- Analyst: 2", "- Senior Analyst: 3", "- Director: 4", "- Trainee: 5"]
 
 
-def test_a_tick_gives_a_verdict(shelf):
-    assert [shelf.ask(f"is dental covered on a {kind} contract?").verdict for kind in ("seasonal", "permanent")] == [
-        "no",
-        "yes",
-    ]
+def test_ticks_are_shown_as_they_stand_and_never_counted_as_rows(shelf):
+    assert shelf.ask("is dental covered on a seasonal contract?").values == ["No"]
+    assert shelf.ask("which contracts have dental cover?").text.endswith("- Permanent: Yes\n- Seasonal: No")
+    assert "2" not in shelf.ask("how many contracts have dental cover?").text
 
 
-def test_rows_that_tie_are_all_shown_or_else_offered(shelf):
+def test_rows_that_tie_are_all_shown(shelf):
     assert shelf.ask("hotel limit in Dallas").values == ["$135.50", "$90"]
     rows = [["Leave", "Conditions"], *([f"Study leave ({way})", f"{way} " * 50] for way in ("evening", "weekend"))]
     long = Shelf(read("leave.md", markdown(rows)))
     answer = long.ask("conditions of study leave")
-    assert answer.status == "clarify"
-    assert long.ask(answer.choices[0].question).text.count("evening") == 51
+    assert [row[0] for row in answer.table[1:]] == ["Study leave (evening)", "Study leave (weekend)"]
 
 
 @pytest.mark.parametrize(
@@ -300,6 +311,21 @@ def test_a_note_on_a_cell_goes_with_its_figure():
     shelf = Shelf(document.model_copy(update={"blocks": [block.model_copy(update={"table": table})]}))
     assert shelf.ask("dinner in York").text.endswith("26. Note: Rises to 30 in May.")
     assert "Note" not in shelf.ask("dinner in Leeds").text
+
+
+def test_a_repeated_name_belongs_to_the_row_above_it():
+    rows = [["Excess", "", ""], ["Single", "$10", "$20"], ["Couple", "$30", "$40"]]
+    rows += [["Ceiling", "", ""], ["Single", "$50", "$60"], ["Couple", "$70", "$80"]]
+    document = read("plan.md", markdown([["Item", "Gold", "Silver"], *rows]))
+    [block] = document.blocks
+    cells = [
+        ["Item", "Plan", "Plan"],
+        ["Item", "Gold", "Silver"],
+        *([cell or "Shared" for cell in row] for row in rows),
+    ]
+    table = type(block.table)(rows=cells, header_rows=2, naming_columns=[0, 1], kinds=["text"] * 3)
+    shelf = Shelf(document.model_copy(update={"blocks": [block.model_copy(update={"table": table})]}))
+    assert shelf.ask("gold ceiling for a couple").values == ["$70"]
 
 
 def test_one_date_may_name_both_a_row_and_a_column():

@@ -1,28 +1,8 @@
 """The one value parser, for cells, questions and replies."""
+# ruff: noqa: F401
+# mypy: implicit-reexport
 
 from rag.text.values.dates import MONTHS, WEEKDAYS, infer_day_first, weekday_named
 from rag.text.values.numbers import unit_named
 from rag.text.values.parsing import as_number, find_values, infer_decimal_comma, parse_value
 from rag.text.values.types import Blank, Code, Contact, DateSpan, Found, Interval, Number, Text, Unreadable, Value
-
-__all__ = [
-    "MONTHS",
-    "WEEKDAYS",
-    "Blank",
-    "Code",
-    "Contact",
-    "DateSpan",
-    "Found",
-    "Interval",
-    "Number",
-    "Text",
-    "Unreadable",
-    "Value",
-    "as_number",
-    "find_values",
-    "infer_day_first",
-    "infer_decimal_comma",
-    "parse_value",
-    "unit_named",
-    "weekday_named",
-]

@@ -1,7 +1,5 @@
 """Days, months, quarters and years."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator
 from datetime import date

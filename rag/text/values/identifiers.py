@@ -1,7 +1,5 @@
 """Codes, phone numbers, email addresses and links."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """Amounts and bands of amounts."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace

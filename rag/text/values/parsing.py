@@ -1,7 +1,5 @@
 """From a cell or a sentence to its values."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from dataclasses import replace
