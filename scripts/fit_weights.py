@@ -227,7 +227,7 @@ async def main(arguments):
 def parse_arguments():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folders", nargs="+", type=Path, help="two or more, each with docs/ and questions.jsonl")
-    parser.add_argument("--wrong", type=float, default=0.054, help="the share of questions that may be quoted wrongly")
+    parser.add_argument("--wrong", type=float, default=0.06, help="the share of questions that may be quoted wrongly")
     parser.add_argument("--first", choices=FIELDS, default="search", help="keep the weights that come before these")
     parser.add_argument("--keep", type=Path, help="keep the libraries here, so that another run need not read them")
     return parser.parse_args()

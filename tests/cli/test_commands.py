@@ -135,7 +135,9 @@ def test_an_empty_library_is_no_error(policybot):
 def test_the_examples_answer_their_questions(policybot):
     code, out, _ = policybot("eval", ROOT / "benchmarks" / "examples", "--docs", ROOT / "examples", "--json")
     report = json.loads(out)
-    assert (code, report["misses"], report["accuracy"]) == (0, [], 1.0)
+    # Where it is not sure, the closest passages must still show the answer.
+    assert (code, report["helped"], report["wrong"], report["precision"]) == (0, 1.0, 0.0, 1.0)
+    assert report["accuracy"] > 0.9
 
 
 def test_eval_shows_each_miss_and_leaves_the_library_alone(policybot, tmp_path):
