@@ -8,6 +8,7 @@ from rag.library.view import Content
 from rag.question.ask import Ask
 from rag.tables.bind import Binder, Pick
 from rag.tables.check import Signs, is_exact, limits, read_signs, strength
+from rag.tables.contacts import find_contact
 from rag.tables.plan import Plan, make_plan
 from rag.tables.render import render, render_missing
 from rag.tables.request import Request
@@ -17,16 +18,17 @@ MOST_FOUND, MOST_TABLES = 10, 40
 MOST_TERMS = 80
 MOST_PLANNED = 3
 RANK_COST = 0.35
-LEAST_STRENGTH = 0.6
+LEAST_STRENGTH, CONTACT_STRENGTH = 0.6, 0.75
 
 
 class TableAnswerer:
     def propose(self, ask: Ask, passages: Sequence[Passage], contents: Mapping[str, Content]) -> Proposal | None:
         """`passages` are the search's candidates, best first, and `contents` their versions, by id."""
         found = self.consider(ask, passages, contents)
-        if not found or (chance := strength(found[1])) < LEAST_STRENGTH:
-            return None
-        return Proposal(answer=found[0], strength=chance)
+        if found and (chance := strength(found[1])) >= LEAST_STRENGTH:
+            return Proposal(answer=found[0], strength=chance)
+        contact = find_contact(Request(ask), passages, contents) if len(ask.tokens) <= MOST_TERMS else None
+        return Proposal(answer=contact, strength=CONTACT_STRENGTH) if contact else None
 
     def consider(
         self, ask: Ask, passages: Sequence[Passage], contents: Mapping[str, Content]

@@ -11,6 +11,7 @@ from rag.tables.plan import Plan
 from rag.tables.request import MEASURES, OF_A_CONTACT, PER_PERIOD, is_light
 from rag.tables.sheets import span_of
 from rag.tables.terms import Term, read_terms, years_in
+from rag.text.values import Contact
 from rag.text.words import word_set
 from rag.weights import Weights, weigh
 
@@ -95,7 +96,9 @@ def _asks_for_something_else(plan: Plan) -> bool:
         return True
     # A phone column may hold bare extensions, so its header is enough.
     named = ((request.terms[place], each.heads) for pick in plan.picks for place, each in pick.named.items())
-    is_headed = any(heads and (term.stem in OF_A_CONTACT or wants == "link") for term, heads in named)
+    is_headed = any(
+        isinstance(t.value, Contact) or (heads and (t.stem in OF_A_CONTACT or wants == "link")) for t, heads in named
+    )
     if not is_headed and (wants == "link" or (request.contact_kinds and wants != "who")):
         return not supplies(values, wants if wants in ("link", "email", "phone") else "who")
     if any(pick.columns for pick in plan.picks):

@@ -8,7 +8,7 @@ from rag.documents import ColumnKind
 from rag.question.ask import Ask
 from rag.tables.match import Wording
 from rag.tables.terms import Term, read_terms
-from rag.text.values import DateSpan
+from rag.text.values import Contact, DateSpan
 from rag.text.words import stem, stems, word_set
 
 CUES = {
@@ -79,6 +79,8 @@ class Request:
     def contact_kinds(self) -> frozenset[str]:
         """The kinds that are asked for. None is in "the email policy" or "may I call in sick?"."""
         terms, wants = self.terms, self.ask.wants
+        if given := frozenset(term.value.kind for term in terms if isinstance(term.value, Contact)):
+            return given if self.says("whose", "who") else frozenset()
         if wants in ("email", "phone"):
             return frozenset([wants])
         kinds = {"phone": _PHONES, "email": _EMAILS}
