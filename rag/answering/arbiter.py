@@ -17,7 +17,7 @@ from rag.calendars.answerer import CalendarAnswerer, wants_calendar
 from rag.library.view import Content, LibraryView
 from rag.metrics import timed
 from rag.question.ask import Ask
-from rag.question.wants import ADDRESSES, asks_whether
+from rag.question.wants import asks_whether
 from rag.retrieval.candidates import Candidate
 from rag.tables.answerer import TableAnswerer
 from rag.text.words import stems, subject_stems
@@ -79,8 +79,11 @@ class Arbiter:
             if clause := await asyncio.to_thread(numbered_clause, ask, candidates):
                 return Outcome(ask, candidates, clause.answer(ask, CLAUSE_CONFIDENCE))
             quotation = await asyncio.to_thread(quote, ask, candidates)
-        lacks_address = quotation and ask.wants in ADDRESSES and quotation.signals["lacks_value"]
-        if quotation is None or lacks_address or (chance := quotation.chance(self._weights)) < self._weights.sure:
+        if (
+            quotation is None
+            or quotation.cannot_answer(ask)
+            or (chance := quotation.chance(self._weights)) < self._weights.sure
+        ):
             return Outcome(ask, candidates, None, quotation)
         return Outcome(ask, candidates, _saying_whose(quotation.answer(ask, chance), ask), quotation)
 

@@ -11,7 +11,7 @@ from rag.answering.excerpts import GAP, LONGEST_LABEL, Excerpt, needed_with, siz
 from rag.answering.pool import Pool, Section
 from rag.answers import Answer
 from rag.question.ask import Ask
-from rag.question.wants import supplies
+from rag.question.wants import ADDRESSES, supplies
 from rag.retrieval.candidates import Candidate
 from rag.retrieval.units import Unit, in_order
 from rag.text.phrases import spelled
@@ -34,6 +34,12 @@ class Quotation:
 
     def chance(self, weights: Weights) -> float:
         return min(1 / (1 + math.exp(-weigh(self.signals, weights.confidence))), weights.surest)
+
+    def cannot_answer(self, ask: Ask) -> bool:
+        """It lacks the address that is wanted. A row with no contact says nothing sure of "who" either."""
+        is_rows = all(unit.evidence.row for unit in self.excerpts[0].units)
+        values = [found.value for excerpt in self.excerpts for found in find_values(excerpt.text)]
+        return (ask.wants in ADDRESSES or (ask.wants == "who" and is_rows)) and not supplies(values, ask.wants)
 
     def answer(self, ask: Ask, confidence: float) -> Answer:
         text = labelled(self.excerpts)

@@ -94,6 +94,13 @@ async def test_one_short_document_does_not_answer_everything(desk_of, question):
         assert "12 days" in (await small.ask("how much sick leave do I get?")).text
 
 
+async def test_a_row_with_no_person_does_not_say_who(desk_of):
+    async with desk_of(
+        {"sheds.csv": "Shed,Benches,Swept on\nAlder,12,Monday\nBirch,7,Friday\nCedar,9,Sunday\n"}
+    ) as small:
+        assert (await small.ask("who runs the Birch shed?")).status == "not_found"
+
+
 async def test_the_glossary_teaches_a_local_word(desk):
     question = "what about the zorp?"
     assert "$310" not in (await desk.ask(question)).text

@@ -8,6 +8,7 @@ import pytest
 
 from bot.settings import Settings
 from bot.wiring import open_services
+from rag.answering.leading.dossier import Dossier
 from rag.answering.leading.drafts import PART_MISSING
 from rag.answering.leading.prompts import INSTRUCTIONS, LAST_CALL
 from rag.answers import Earlier, Profile, Question
@@ -285,6 +286,27 @@ async def test_the_bound_on_time_gives_the_keyless_answer(ask, server):
     server.will(fake.HANG)
     answer = await ask(BOOTS)
     assert "$85" in answer.text and "took too long" in answer.notes[-1]
+
+
+async def test_an_answer_under_way_does_not_put_a_removed_document_back_in_the_cache(
+    services, ask, add, server, monkeypatch
+):
+    await add("chair.md", "# Chair\n\nThe chair gets $7,731 for boots.")
+    (chair,) = [each for each in await services.library.documents(MEMBER, TODAY) if each.name == "chair.md"]
+    context, stored = Dossier.context, []
+
+    async def overtaken(dossier, said):
+        passages = await context(dossier, said)
+        await services.library.remove(chair.id)
+        return passages
+
+    async def store(key, value, seconds):
+        stored.append(value)
+
+    monkeypatch.setattr(Dossier, "context", overtaken)
+    monkeypatch.setattr(services.cache, "set", store)
+    server.will(boots)
+    assert "chair.md" in {passage.document for passage in (await ask(BOOTS)).context} and not stored
 
 
 async def test_many_at_once_share_one_call_even_if_the_first_gives_up(ask, server):
