@@ -1,5 +1,7 @@
 """The model's `rows` look-up: filter, sort and total a whole table."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from decimal import Decimal
 from typing import Literal
@@ -32,6 +34,7 @@ class RowsRequest(BaseModel):
     column: str = Field("", description="The column for distinct, sum, average, min or max.")
     sort_by: str = ""
     descending: bool = False
+    limit: int = Field(0, description=f"Keep only the first rows, before computing. At most {MOST_ROWS} are shown.")
 
 
 def look_up_rows(content: Content, block_number: int, request: RowsRequest) -> list[Evidence]:
@@ -51,6 +54,9 @@ def look_up_rows(content: Content, block_number: int, request: RowsRequest) -> l
         ranks = {place: _rank(Cell(sheet, place, column)) for place in places}
         places.sort(key=ranks.__getitem__, reverse=request.descending)
         places.sort(key=lambda place: ranks[place][0])
+    if 0 < request.limit < len(places):
+        places = places[: request.limit]
+        said.append(f"Only the first {len(places):,} are used.")
     working: list[str] = []
     if request.compute not in ("rows", "count"):
         column = _column(sheet, request.column)

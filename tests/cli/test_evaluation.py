@@ -1,6 +1,4 @@
-import asyncio
 from datetime import date
-from types import SimpleNamespace
 
 import pytest
 
@@ -8,6 +6,8 @@ from bot.cli.answer_json import answer_object
 from bot.cli.asking import Asked, answer
 from bot.cli.showing import show_answer
 from bot.evaluation import Case, mark, summarise
+from bot.settings import Settings
+from bot.wiring import open_services
 from rag.answers import Answer, Citation, Earlier
 
 RULE = "Employees receive 3 days of paid leave."
@@ -64,7 +64,7 @@ def test_related_passages_are_shown_with_their_sources(capsys):
     assert f"leave.md, page 2, Bereavement\n  {RULE}" in capsys.readouterr().out
 
 
-def test_earlier_messages_are_asked_in_turn():
+async def test_earlier_messages_are_asked_in_turn(embedder, monkeypatch):
     questions = []
 
     async def reply(question, view, use_cache):
@@ -72,16 +72,10 @@ def test_earlier_messages_are_asked_in_turn():
         standalone = "sick leave in Spain?" if question.text == "and Spain?" else ""
         return Answer(status="answered", text=f"Reply {len(questions)}", standalone=standalone, seconds=len(questions))
 
-    async def view(audience, today):
-        return SimpleNamespace(coming={})
-
-    services = SimpleNamespace(
-        settings=SimpleNamespace(max_question_length=100),
-        library=SimpleNamespace(view=view),
-        engine=SimpleNamespace(answer=reply),
-    )
     asked = Asked(question="is it paid?", today=date(2031, 1, 1), earlier=["sick leave?", "and Spain?"])
-    assert asyncio.run(answer(services, asked, use_cache=False)).seconds == 3
+    async with open_services(Settings(), embedder) as services:
+        monkeypatch.setattr(services.engine, "answer", reply)
+        assert (await answer(services, asked, use_cache=False)).seconds == 3
     assert questions[-1].earlier == [
         Earlier(question="sick leave?", answer="Reply 1"),
         Earlier(question="sick leave in Spain?", answer="Reply 2"),

@@ -46,8 +46,8 @@ def test_a_row_that_a_filter_cannot_judge_is_named():
     assert "Chairs (to follow)" in look(("Cost", ">", "400"), compute="count")[1].text
 
 
-def test_sorting_and_distinct_values():
-    assert look(("Team", "=", "Yard"), sort_by="Cost", descending=True)[0][:2] == ["Desks", "Shelves"]
+def test_sorting_limits_and_distinct_values():
+    assert look(("Team", "=", "Yard"), sort_by="Cost", descending=True, limit=2)[0] == ["Desks", "Shelves"]
     assert look(compute="max", column="Cost")[0] == ["Desks"]
     assert "2 values: Yard; Stores" in look(compute="distinct", column="Team")[1].text
 
