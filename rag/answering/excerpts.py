@@ -47,12 +47,19 @@ class Excerpt:
                 if before is None or before.block is not unit.block:
                     pieces += [f"\n{line}" for line in _dating(unit) if before is None or line not in before.text]
                 pieces.append(" ".join([f"\n- {text}", *_footnotes(unit)]))
+                pieces.append(self._rows_left_out(unit))
             elif unit.indent is not None and unit.block.type in ("list", "contact"):
                 pieces.append(f"{f' {GAP}' * skips}\n{' ' * unit.indent}{text}")
             else:
                 leaves_list = before is not None and before.block.type != "paragraph" and before.block is not unit.block
                 pieces.append(("\n" if leaves_list else " ") + f"{GAP} " * skips + text)
         return "".join(pieces).lstrip(" ")
+
+    def _rows_left_out(self, row: Unit) -> str:
+        """Said after the last row that is quoted from a table, unless all are."""
+        rows, table = [unit for unit in self.units if unit.block is row.block], row.block.table
+        count = len(table.rows) - table.header_rows - len(table.section_rows) if table else 0
+        return f"\n{GAP} {len(rows)} of {count:,} rows" if row is rows[-1] and len(rows) < count else ""
 
     def citations(self) -> list[Citation]:
         """One for each row, and one for each page of prose."""

@@ -88,6 +88,9 @@ def quote(ask: Ask, candidates: Sequence[Candidate]) -> Quotation | None:
             continue  # Its items will speak for themselves, each with this lead-in.
         if wants_list and _fits(whole := whole_list(unit, pool.sections[key]), ask):
             needed = whole
+        elif unit.evidence.row and chosen and not _is_picked(unit, pool):
+            # One band of several, unasked, would pass for the rule.
+            needed = whole_list(unit, pool.sections[key])
         if not chosen:
             chosen[key] = within(in_order(needed), LONGEST)
             is_cut = len(chosen[key]) < len(set(needed))
@@ -110,12 +113,12 @@ def _fits(whole: Sequence[Unit], ask: Ask) -> bool:
 
 def _is_neighbour(unit: Unit, chosen: Sequence[Unit], pool: Pool) -> bool:
     """Whether it is another band or row than the one that the question's own figure or name picks."""
+    others = [each for each in chosen if each.block is unit.block and each.block.type in ("list", "table")]
+    return not _is_picked(unit, pool) and any(_is_picked(each, pool) for each in others)
 
-    def picked(each: Unit) -> bool:
-        return each in pool.judged and bool(pool.judged[each].signals.get("picked"))
 
-    is_item = unit.block.type in ("list", "table")
-    return is_item and not picked(unit) and any(picked(each) and each.block is unit.block for each in chosen)
+def _is_picked(unit: Unit, pool: Pool) -> bool:
+    return unit in pool.judged and bool(pool.judged[unit].signals.get("picked"))
 
 
 def within(units: Sequence[Unit], room: int) -> list[Unit]:

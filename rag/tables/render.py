@@ -161,7 +161,7 @@ def _citations(cells: Sequence[Cell]) -> list[Citation]:
 
 def _answer(plan: Plan, text: str, result: Result) -> Answer:
     coming = [(cell, when) for cell in plan.coming[:1] if len(plan.cells) == 1 and (when := dating(cell))]
-    notes = [note for cell in result.cells[:MOST_LINES] if (note := cell.note)]
+    notes = dict.fromkeys(cell.note for cell in result.cells[:MOST_LINES])
     unused = left_out([*plan.unused, *result.unused])
     undated = "The table itself is not dated." * any(place not in plan.said for place in plan.request.dates)
     return Answer(

@@ -194,10 +194,14 @@ class Cell:
 
     @property
     def note(self) -> str:
-        """What a spreadsheet's author wrote on it. The reader gives it as "Note: row, column, value: words"."""
-        start, end = f"Note: {self.sheet.rows[self.place].cells[0]}, ", f", {self.text}: "
-        notes = (note for note in self.sheet.table.notes if note.startswith(start) and end in note)
-        return " ".join(f"Note: {note.partition(end)[2]}" for note in notes)
+        """What a spreadsheet's author wrote on it, or on its row's name.
+
+        The reader gives the one as "Note: row, column, value: words", and the other as "Note: row, column: words".
+        """
+        start = f"Note: {self.sheet.rows[self.place].cells[0]}, "
+        ends = f", {self.text}: ", f"{start}{self.sheet.header(0)}: "
+        notes = [note for note in self.sheet.table.notes if note.startswith(start)]
+        return " ".join(f"Note: {note.partition(end)[2]}" for note in notes for end in ends if end in note)
 
     @property
     def evidence(self) -> Evidence:

@@ -107,6 +107,12 @@ def test_what_changes_a_rules_meaning_comes_with_it(text, favoured, kept):
     assert kept in quoted("rules", [replace(found, judged=marks)])
 
 
+def test_a_part_of_a_table_says_that_it_is_one():
+    rows = "".join(f"| Shed {n} | {'It is swept each week by whoever is on the rota. ' * 2} |\n" for n in range(9))
+    (found,) = candidates(f"# Rules\n\n| Shed | Rule |\n|---|---|\n{rows}")
+    assert quoted("sweeping", [favouring(found, "Shed 4")]).endswith("… 1 of 9 rows")
+
+
 def test_the_closest_passages_are_three_sections_within_their_room():
     sections = (
         f"## Part {n}\n\n" + " ".join(f"Rule {n}.{m} is about the yard and its gates." for m in range(40))

@@ -304,10 +304,12 @@ def test_a_table_that_the_first_release_stored_is_still_answered_from():
     assert Shelf(stored).ask("dinner in York").values == ["26.00"]
 
 
-def test_a_note_on_a_cell_goes_with_its_figure():
+@pytest.mark.parametrize("on", ["Dinner, 26", "Town"])
+def test_a_note_on_a_cell_or_its_rows_name_goes_with_its_figure(on):
+    note = f"Note: York, {on}: Rises to 30 in May."
     document = read("meals.md", markdown([["Town", "Dinner"], ["Leeds", "24"], ["York", "26"]]))
     [block] = document.blocks
-    table = block.table.model_copy(update={"notes": ["Note: York, Dinner, 26: Rises to 30 in May."]})
+    table = block.table.model_copy(update={"notes": [note]})
     shelf = Shelf(document.model_copy(update={"blocks": [block.model_copy(update={"table": table})]}))
     assert shelf.ask("dinner in York").text.endswith("26. Note: Rises to 30 in May.")
     assert "Note" not in shelf.ask("dinner in Leeds").text
