@@ -29,6 +29,8 @@ PERIOD = re.compile(
     r"ended|ending|\bfiscal\b|\bas (?:of|at)\b|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*\.? \d",
     re.IGNORECASE,
 )
+NOTHING_IN_WORDS = frozenset({"none", "nil", "free", "no charge", "not covered"})
+"""What stands in a column of figures where there is nothing to pay or to get."""
 
 Row = Sequence[str]
 
@@ -142,7 +144,8 @@ def _is_unfinished(header: Sequence[Row], kinds: Sequence[Kind]) -> bool:
 
 def _is_wrapped(row: Row) -> bool:
     """Whether a row reads as the last line of labels, and not as data that is in words, such as "None"."""
-    return all(row) and all(kind_of(cell) not in ABSENT for cell in row) and len(set(row)) > len(row) / 2
+    says_nothing = any(kind_of(cell) in ABSENT or cell.lower() in NOTHING_IN_WORDS for cell in row)
+    return not says_nothing and len(set(row)) > len(row) / 2
 
 
 def _numbers_the_columns(row: Row) -> bool:

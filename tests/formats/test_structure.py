@@ -36,6 +36,8 @@ def labels(table):
         (["Plan|Cost|", "Basic|To be agreed|new", "Plus|20|", "Max|30|"], 1),
         (["Grade|Allowance", "A|2000", "B|2,500", "C|3,000"], 1),
         (["Grade|Bonus|Car", "Intern|None|None", "A|100|200", "B|300|400", "C|500|600"], 1),
+        (["|Bronze|Silver|Gold", "Excess|Set by age|None|None", "Scan|90|60|30", "Visit|40|20|10"], 1),
+        (["|Lowest|Highest", "Grade|Hourly rate|Daily rate", "A|12|140", "B|14|160"], 2),
         (["|2030|2029", "Fixed costs:||", "Rent|900|850", "Power|70|60"], 1),
         (["|2030|2029", "|US$000|US$000", "Rent|900|850", "Power|70|60"], 2),
         (["|Year ended June 30,|", "|2030|2029", "||(in thousands)", "Rent|900|850"], 3),
