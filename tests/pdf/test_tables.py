@@ -131,3 +131,24 @@ def test_a_heading_written_upwards_stays_in_its_cell():
         canvas.drawString(545, -200, "Rest days")
 
     assert tables(drawn(page))[0].rows == [["Role", "Rest days"], ["Duty nurse", "12"], ["Night porter", "9"]]
+
+
+def test_a_wrapped_sentence_keeps_the_second_of_two_ruled_rows_whole():
+    def page(canvas):
+        canvas.grid([72, 200, 480], [692, 658, 606])
+        for line in [
+            *stacked(77, 113, ["Working Hours and", "Rest Breaks Order"], 16),
+            *stacked(
+                205, 113, ["Limits the length of a shift and sets the rest that is due", "between two shifts."], 16
+            ),
+            *stacked(77, 147, ["National Guide on", "Lifting and Carrying Heavy", "Loads"], 16),
+            *stacked(205, 147, ["Describes the safe handling of goods, which is taught in", "induction week."], 16),
+        ]:
+            write(canvas, *line)
+
+    assert tables(drawn(page))[0].rows[1:] == [
+        [
+            "National Guide on Lifting and Carrying Heavy Loads",
+            "Describes the safe handling of goods, which is taught in induction week.",
+        ]
+    ]

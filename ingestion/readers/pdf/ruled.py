@@ -305,11 +305,22 @@ def _stacked_rows(band: list[Room], whole_body: bool) -> list[set[int]]:
     lines = [Line.of(row) for row in level_with_each_other(phrase for column in columns for phrase in column)]
     place = {id(phrase): number for number, column in enumerate(columns) for phrase in column}
     placed = [{place[id(phrase)]: phrase for phrase in line.phrases} for line in lines]
+    is_one_row = any(2 * len(column) > len(lines) and _is_one_sentence(column) for column in columns)
     if stacking and (len(columns[0]) >= max(stacking) or max(stacking) > 2):
         rows = group_lines(lines, placed, [])
-    elif not whole_body or len(rows := group_lines(lines, placed, [])) < 3:
+    elif not whole_body or is_one_row or len(rows := group_lines(lines, placed, [])) < 3:
         rows = _parted_by_blank_lines(lines, placed) if band[0].row and not band[0].column else []
     return [{id(word) for index in row for word in lines[index].words} for row in rows] if len(rows) > 1 else []
+
+
+def _is_one_sentence(lines: list[Phrase]) -> bool:
+    """Whether a cell's lines run on from a capital to a single full stop."""
+    return (
+        len(lines) > 1
+        and lines[0].text[0].isupper()
+        and lines[-1].text.endswith(".")
+        and all(below.text[0].islower() and not above.text.endswith(".") for above, below in pairwise(lines))
+    )
 
 
 def _parted_by_blank_lines(lines: list[Line], placed: list[Placed]) -> list[list[int]]:
