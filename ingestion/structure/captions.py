@@ -16,7 +16,7 @@ from rag.text.values import DateSpan, Number, find_values
 
 MAX_TITLE_CHARS = 160
 MAX_CAPTION_CHARS = 320
-MAX_TITLE_LINES = 4
+MAX_TITLE_LINES = 6
 MAX_NOTES = 12
 NUMBERED_CAPTION = re.compile(
     r"(?:table|exhibit|schedule)\s+[A-Z]?[\dIVX][\w.-]*(?:\s*[:.–—-]|\s+(?-i:[A-Z])|$)", re.IGNORECASE

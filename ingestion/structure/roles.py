@@ -13,7 +13,7 @@ from rag.documents import ColumnKind, DataRow, Table
 from rag.text.values import Code, Interval, parse_value, weekday_named
 
 SAMPLED_CELLS = 120
-MAX_NAMING_COLUMNS = 3
+MAX_NAMING_COLUMNS = 4
 MAX_NAME_CHARS = 120
 MARKS = frozenset({*"✓✔☑☒☐✗✘×xyn•●", "yes", "no", "true", "false", NOT_TICKED})
 SERIAL = re.compile(r"(?:s[lri]?\.? ?)?no\.?|s/?n|s[lr]\.?|#|serial(?: \w+\.?)?|item|", re.IGNORECASE)

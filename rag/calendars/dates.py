@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
+from itertools import pairwise
 
 from dateutil.easter import easter
 
@@ -39,10 +40,13 @@ def read_when(text: str, day_first: bool | None = None, earlier: Mapping[str, Wh
     dates = [(found, value) for found, value in named if value.day]
     beside = [*_BESIDE.finditer(text)][-1:]
     if dates and not (beside and beside[0].end() == dates[0][0].start):
-        when = _stated(text, dates)
-        # In "December 24, 25, 26" only the first is a date. Part of a holiday must not pass for all of it.
-        cut_short = any(found.text.isdigit() and isinstance(found.value, Number) for found in values)
-        return replace(when, days=lambda year: [], span=(values[0].start, values[-1].end)) if cut_short else when
+        # In "December 24, 25, 26" only the first is a date as it stands.
+        bare = [found for found in values if found.text.isdigit() and isinstance(found.value, Number)]
+        more = [(each, replace(dates[0][1], day=int(each.text))) for each in bare if 0 < int(each.text) <= 31]
+        when = _stated(text, sorted([*dates, *more], key=lambda pair: pair[0].start))
+        is_listed = len(more) == len(bare) and len({day.month for _, day in dates}) == 1
+        is_listed &= all(text[one.end : two.start].strip(" ,&") in ("", "and") for one, two in pairwise(values))
+        return when if is_listed or not bare else replace(when, days=lambda year: [])
     if beside and (anchor := _anchor(text[beside[0].end() :], earlier or {})):
         return _beside(beside[0], anchor)
     if (nth := _NTH.search(text)) and not beside:

@@ -15,12 +15,13 @@ from rag.documents import Table
 from rag.evidence import Evidence
 from rag.library.view import Content
 from rag.text.sentences import sentences
-from rag.text.values import Blank, DateSpan, find_values, infer_day_first, parse_value, weekday_named
+from rag.text.values import MONTHS, Blank, DateSpan, find_values, infer_day_first, parse_value, weekday_named
 from rag.text.words import WORD, phrase, word_set
 
 SEVERAL, LONGEST_HEADING, LONGEST_LIST, CACHED_VERSIONS = 3, 60, 100_000, 256
 _PAYROLL = stem_set("pay payday payroll payment period timesheet deadline due cutoff entitlement accrual")
-_EVENTS = _PAYROLL | stem_set("begins starts ends resume exam meeting party effective updated reviewed issued")
+_EVENTS = _PAYROLL | stem_set("begins starts ends resume exam meeting party effective updated reviewed issued dated")
+_MONTHS = stem_set(" ".join(MONTHS))
 _WEEKEND, _YEARLY = stem_set("weekend saturday sunday"), HOLIDAY | {"calendar"}
 LONGEST_NAME = 12
 """In words. A longer line is a sentence."""
@@ -43,6 +44,12 @@ def read_calendars(content: Content) -> list[Calendar]:
     places = places if len(places) > 1 else {}
     sites = frozenset[str]().union(*places)
     scope = tuple({text: None for found, above in lists for text in above if found and not own_words(text) & sites})
+    # The letterhead says whose it is, too.
+    scope += tuple(
+        each.text
+        for each in content.document.blocks[:SEVERAL]
+        if len(each.text) < 4 * LONGEST_HEADING and not each.table and not own_words(each.text) & sites
+    )
     label = name if own_words(name) and not own_words(title) else title or name
     whole = Calendar(label, holidays, scope, tuple(_remarks(content, holidays)))
     common, calendars = tuple(each for each in holidays if not each.place), []
@@ -51,14 +58,17 @@ def read_calendars(content: Content) -> list[Calendar]:
         # A site's list adds to the common one, unless it repeats its holidays: then it stands alone.
         repeats = len({phrase(each.name) for each in own} & {phrase(each.name) for each in common}) > 1
         calendars.append(replace(whole, holidays=own if repeats else common + own, label=places[key]))
-    stands_alone = common and (len(calendars) == 1 or any(each.holidays[0].place for each in calendars))
+    stands_alone = len(common) >= SEVERAL and (len(calendars) == 1 or any(each.holidays[0].place for each in calendars))
     return [replace(whole, holidays=common), *calendars] if stands_alone else calendars or [whole]
 
 
 def _read_block(content: Content, number: int, titles: list[str]) -> tuple[list[Holiday], list[str]]:
     """A table's or a list's holidays, and the headings over them, nearest first."""
     block, before = content.document.blocks[number], content.document.blocks[max(number - 1, 0)].text
-    if not (block.table or "\n" in block.text) or len(block.text) > LONGEST_LIST:
+    is_line = (
+        block.type == "paragraph" and not block.text.endswith((".", ":")) and len(block.text) < 2 * LONGEST_HEADING
+    )
+    if not (block.table or is_line or "\n" in block.text) or len(block.text) > LONGEST_LIST:
         return [], []
     header = [" ".join(label) for label in block.table.column_labels()] if block.table else []
     near = [block.table.caption, *block.table.context] if block.table else []
@@ -70,11 +80,17 @@ def _read_block(content: Content, number: int, titles: list[str]) -> tuple[list[
     found = list(_table_holidays(content, number, block.table)) if block.table else _line_holidays(content, number)
     # A handbook's year says when it was written, not which year its list is for.
     found = list(_in_years(found, [each for each in headings if each not in titles or says(each, _YEARLY)]))
+    # A line alone must spell its month and have a name: the date of a letter has neither.
+    found = [
+        each
+        for each in found
+        if not is_line or "\n" in block.text or (says(each.written, _MONTHS) and own_words(each.name))
+    ]
     dated = sum(bool(each.when and (each.when.first.day or each.when.days(2000))) for each in found)
     if dated * 2 <= len(found) or sum(says(each.name, _EVENTS) for each in found) > (len(found) > 4):
         return [], []
     optional = any(map(_is_optional, (*near, *block.path[-2:], *header[:1], titles[1])))
-    sites = [text for text in (*block.path, *near) if len(text) < LONGEST_HEADING]
+    sites = [text for text in (*block.path, *near) if len(text) < LONGEST_HEADING and not _has_a_day(text)]
     placed = []
     for each in found:
         above = (*sites, *(each.evidence.row.sections if each.evidence.row else ()))
@@ -119,12 +135,14 @@ def _remarks(content: Content, holidays: tuple[Holiday, ...]) -> Iterator[Eviden
         near = any(block.path == content.document.blocks[n].path for n in lists) or says(" ".join(block.path), HOLIDAY)
         if near and number not in lists and block.type != "heading":
             for text in sentences(block.text):
-                is_dated = (when := read_when(text)) and when.first.day
+                is_dated = _has_a_day(text)
                 if (is_dated or says(text, _WEEKEND)) if says(text, HOLIDAY) else is_dated and block.table:
                     yield Evidence(content, number, text)
 
 
 def _table_holidays(content: Content, number: int, table: Table) -> Iterator[Holiday]:
+    if table.header_rows == 1 and any(map(_is_a_day, table.rows[0])):
+        table = table.model_copy(update={"header_rows": 0})
     labels, rows = [" ".join(label) for label in table.column_labels()], table.data_rows()
     cells = [[row.cells[n] for row in rows if not _is_blank(row.cells[n])] for n in range(table.width)]
 
@@ -211,6 +229,10 @@ def _is_optional(label: str) -> bool:
     place = next((n for n, word in enumerate(words) if says(word, OPTIONAL)), None)
     is_added = says(" ".join(words[:place]), HOLIDAY) and says(label, stem_set("and plus addition also"))
     return place is not None and not says(label, MANDATORY) and not is_added
+
+
+def _has_a_day(text: str) -> bool:
+    return bool((when := read_when(text)) and when.first.day)
 
 
 def _is_a_day(cell: str) -> bool:

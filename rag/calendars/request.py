@@ -9,7 +9,7 @@ from rag.calendars.calendar import Calendar, Holiday
 from rag.calendars.words import CLOSED, GENERAL, HOLIDAY, MANDATORY, OPTIONAL, PLACES, says, stem_set
 from rag.question.ask import Ask
 from rag.question.periods import Periods, read_periods
-from rag.tables.match import LIKELY, Wording
+from rag.tables.match import LIKELY, LOOSE, Wording
 from rag.tables.terms import Term
 from rag.text.values import weekday_named
 from rag.text.words import phrase, searchable, word_set
@@ -27,6 +27,7 @@ _A, _INTRODUCES = word_set("a an the"), word_set("in at i'm im am")
 _LIMITS = word_set("before after between until than more most each per same since except without not half part")
 _ANY = GENERAL | stem_set("fall land number count total full include incl inclusive work workday business week whats")
 _ORDER = stem_set("next last previous recent first left remaining upcoming coming far option open till until whens")
+_GAINS = stem_set("earn accrue accumulate build gain lose carry receive")
 _LEAVE = stem_set("leave pto vacation annual take use cost balance deduct book apply charge away start left follow")
 
 
@@ -138,6 +139,17 @@ def bind(request: Request, calendar: Calendar) -> tuple[int, list[Holiday]] | No
     sites = {n for n in weights if "day" not in (each.word for each in terms[n + 1 : n + 2])}
     named, said = ([], set()) if request.counts_workdays else _named(request, calendar, request.unbound - sites)
     weights = {n: weight for n, weight in weights.items() if n not in said}
+    # The rest of a name that was found ("Acme Logistics"), and what the asker does with the days ("do I burn").
+    said |= {
+        n
+        for n in request.unbound
+        if n - 1 in weights and terms[n].text.istitle() and terms[n].start == terms[n - 1].end + 1
+    }
+    said |= {
+        n
+        for n in request.unbound
+        if request.counts_workdays and terms[n - 1].word == "i" and terms[n].stem not in _GAINS
+    }
     lacks_kind = request.optional and not named and not any(each.optional for each in calendar.holidays)
     return None if lacks_kind or request.unbound - said - weights.keys() else (sum(weights.values()), named)
 
@@ -154,7 +166,10 @@ def _named(request: Request, calendar: Calendar, free: set[int]) -> tuple[list[H
     for holiday in calendar.holidays:
         fit = wording.fit(holiday.name)
         in_full = " " in holiday.name and f" {phrase(holiday.name)} " in searchable(request.text)
-        said = {n for n in free if fit.said.get(n, 0) >= LIKELY or (in_full and wording.terms[n].text in holiday.name)}
+        least = {n: LOOSE if [each.word for each in wording.terms[n + 1 : n + 2]] == ["day"] else LIKELY for n in free}
+        said = {
+            n for n in free if fit.said.get(n, 0) >= least[n] or (in_full and wording.terms[n].text in holiday.name)
+        }
         # Many holidays are someone's birthday, and the asker's is not among them.
         if any(wording.terms[n].word != "birthday" for n in said) or (in_full and holiday.name.endswith(" Day")):
             whole = all(term.stem in GENERAL for term in fit.missing) and not holiday.name.startswith("Day")

@@ -19,7 +19,8 @@ LONGEST_LENGTH = 400
 _DAYS = "|".join(WEEKDAYS)
 _RELATIVE = re.compile(
     rf"\b(?:(?P<day>yesterday|today|tomorrow)|(?P<rest>(?:rest|remainder) of (?:the|this))\s(?P<of>week|month|year)"
-    rf"|(?P<which>this|next|last|current|coming)\s(?:(?P<unit>week|month|quarter|year)|(?P<weekday>{_DAYS})))\b",
+    rf"|(?P<which>this|next|last|current|coming)\s(?:(?P<unit>week|month|quarter|year)|(?P<weekday>{_DAYS})"
+    r"|(?P<own>school|academic|fiscal|financial|tax|contract) year))\b",
     re.IGNORECASE,
 )
 _HALF = re.compile(r"\b(?:(first|1st|second|2nd|last)[ -]half(?: of)?(?: the year)?|H([12]))\b", re.IGNORECASE)
@@ -138,6 +139,8 @@ def _relative(text: str, today: date) -> Iterator[Stretch]:
             first, length = starts[unit]
             first += length * step
             yield Stretch(today if match["rest"] else first, first + length - DAY, match.span(), unit == "week")
+        elif match["own"]:  # When it starts is not known, but it holds this day of the year.
+            yield Stretch(day := today + relativedelta(years=step), day, match.span())
         elif match["day"]:
             yield Stretch(today + step * DAY, today + step * DAY, match.span(), by_day=True)
         else:

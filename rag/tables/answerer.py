@@ -10,6 +10,7 @@ from rag.tables.bind import Binder, Pick
 from rag.tables.check import Signs, is_exact, limits, read_signs, strength
 from rag.tables.contacts import find_contact
 from rag.tables.plan import Plan, make_plan
+from rag.tables.rates import apply_rate
 from rag.tables.render import render, render_missing
 from rag.tables.request import Request
 from rag.tables.sheets import Sheet, sheet_of
@@ -18,7 +19,7 @@ MOST_FOUND, MOST_TABLES = 10, 40
 MOST_TERMS = 80
 MOST_PLANNED = 3
 RANK_COST = 0.35
-LEAST_STRENGTH, CONTACT_STRENGTH = 0.6, 0.75
+LEAST_STRENGTH, PROSE_STRENGTH = 0.6, 0.75
 
 
 class TableAnswerer:
@@ -27,8 +28,11 @@ class TableAnswerer:
         found = self.consider(ask, passages, contents)
         if found and (chance := strength(found[1])) >= LEAST_STRENGTH:
             return Proposal(answer=found[0], strength=chance)
-        contact = find_contact(Request(ask), passages, contents) if len(ask.tokens) <= MOST_TERMS else None
-        return Proposal(answer=contact, strength=CONTACT_STRENGTH) if contact else None
+        if len(ask.tokens) > MOST_TERMS:
+            return None
+        request = Request(ask)
+        answer = find_contact(request, passages, contents) or apply_rate(request, passages, contents)
+        return Proposal(answer=answer, strength=PROSE_STRENGTH) if answer else None
 
     def consider(
         self, ask: Ask, passages: Sequence[Passage], contents: Mapping[str, Content]
@@ -53,12 +57,15 @@ class TableAnswerer:
         answer = render_missing(plan, ignored[0]) if len(ignored) == 1 else None if ignored else render(plan)
         if not answer or (answer.status == "not_found" and not is_exact(plan, ignored)):
             return None
-        return answer, read_signs(plan, ranks[plan.picks[0].sheet], max(1 - lead, 0))
+        return answer, read_signs(plan, passages, ranks[plan.picks[0].sheet], max(1 - lead, 0))
 
     def _tables(self, passages: Sequence[Passage], contents: Mapping[str, Content]) -> dict[Sheet, int]:
         """The tables in or next to the passages, and those with the same columns, each with its best passage's rank."""
         ranks: dict[Sheet, int] = {}
-        for rank, passage in enumerate(passages):
+        starts: dict[tuple[str, int], int] = {}
+        for passage in passages:
+            # The many passages of one long table push the others down by only one.
+            rank = starts.setdefault((passage.version_id, passage.chunk.blocks[0]), len(starts))
             if len(set(ranks.values())) >= MOST_FOUND or not (content := contents.get(passage.version_id)):
                 continue
             blocks, (start, end) = content.document.blocks, passage.chunk.blocks
@@ -67,14 +74,14 @@ class TableAnswerer:
                 if (sheet := sheet_of(content, number)) not in ranks:
                     for kin in sheet.kin[:MOST_TABLES] if len(ranks) < MOST_TABLES else [number]:
                         ranks.setdefault(sheet_of(content, kin), rank)
-        return {sheet: rank for sheet, rank in ranks.items() if sheet.rows}
+        return {sheet: rank for sheet, rank in ranks.items() if sheet.rows and not sheet.is_form}
 
 
 def _says_as_much(plan: Plan, other: Plan) -> bool:
     return all(
         plan.said.get(place, 0) >= other.said[place]
         for place in other.said
-        if place not in plan.request.light or place in other.picks[0].named
+        if place not in plan.request.light or (place in other.picks[0].named and place not in plan.request.cues)
     )
 
 

@@ -1,18 +1,21 @@
 """Binds a question's terms to one table's titles, rows and columns."""
 
+import re
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import cached_property
 from typing import NamedTuple
 
 from rag.tables.match import LIKELY, LOOSE, WITHIN, Wording
 from rag.tables.request import SYNONYMS, Request
 from rag.tables.sheets import LONGEST_LABEL, Axis, Sheet
 from rag.tables.terms import Term, read_terms, years_in
-from rag.text.values import Code, Number
+from rag.text.values import Code, DateSpan, Number
 from rag.text.words import stems
 
+_ALTERNATIVES = re.compile(" and | or | & |/|; ")
 MOST_LABELS_TRIED = 400
 MOST_GROUPS = 40
 WHOLE, PART = 0.4, 0.15
@@ -56,6 +59,7 @@ class Binder:
         self._request, self._sheet = request, sheet
         terms = terms_for(request, sheet)
         self._wording = request.wording if terms == request.terms else Wording(terms, SYNONYMS)
+        self._for_rows = [place for place, term in enumerate(terms) if term != request.terms[place]]
         self._titled: dict[int, float] = {}
 
     def picks(self) -> Iterator[Pick]:
@@ -70,6 +74,7 @@ class Binder:
             # Under "30 June" and "2030", the upper header does not answer for 30 June 2029.
             years = [level for level in levels if years_in(level)]
             barred = [p for p in self._request.dates if years and not any(p in fit(level).said for level in years)]
+            barred += self._for_rows
             mentions = tuple(each for level in levels if (each := self._mention(level, column, True, barred)))
             if mentions and column not in sheet.naming and not any(each.opposed for each in mentions):
                 columns[tuple(each._replace(column=None) for each in mentions)].append(column)
@@ -82,19 +87,23 @@ class Binder:
                     if pick.score > base.score:
                         yield pick
 
-    def _mention(self, label: str, column: int | None, heads: bool, barred: Container[int]) -> Mention | None:
+    def _mention(self, label: str, column: int | None, heads: bool, barred: Collection[int]) -> Mention | None:
         request, fit = self._request, self._wording.fit(label[: 4 * LONGEST_LABEL])
         said = {p: q for p, q in fit.said.items() if q >= min(WITHIN, self._titled.get(p, 0)) and p not in barred}
-        if not said:
+        if not said or (heads and not fit.said.keys().isdisjoint(barred)):
             return None
         is_name = column is None or column in self._sheet.naming
         whole, coverage = fit.whole, round(fit.coverage, 2)
-        telling = [place for place in said if self._titled.get(place, 0) < said[place]]
+        telling = [
+            place for place in said if self._titled.get(place, 0) < said[place] or (heads and said[place] == LIKELY)
+        ]
         if heads:
             whole |= all(years_in(term.text) for term in fit.missing)
-        elif is_name and said.keys() <= set(request.dates):
+        elif is_name and said.keys() <= {*request.dates, *self._for_rows}:
             whole, coverage = True, 1  # Every row of a period is in it, whatever else its name says.
         else:
+            # "Cars and vans" is named in full by either.
+            whole |= any(self._wording.fit(each).whole for each in _ALTERNATIVES.split(label[:LONGEST_LABEL]))
             whole &= is_name or not said.keys() <= request.light
             telling = [place for place in telling if place not in request.light and said[place] >= LIKELY]
         if not (whole or telling):
@@ -125,11 +134,23 @@ class Binder:
     def _candidates(self, axis: Axis) -> Iterable[str]:
         """All labels of a short axis. Of a long one, those that have one of the question's rarer words."""
         kind = "text" if axis.column is None else self._sheet.kinds[axis.column]
+        if kind == "date" and axis.column not in self._dating:
+            return ()
         if axis.is_short or kind == "band" or (kind == "date" and self._request.dates):
             return axis.rows
         keys = {key for term in self._wording.terms if not term.is_stop for key in (*stems(term.text), term.word)}
         sharing = sorted((axis.index.get(key, []) for key in sorted(keys)), key=len)
         return dict.fromkeys(label for labels in sharing if len(labels) <= MOST_LABELS_TRIED for label in labels)
+
+    @cached_property
+    def _dating(self) -> list[int]:
+        """The columns that a date in the question may be in: those that it names, else those that date the rows."""
+        sheet = self._sheet
+        every = [column for column in sheet.label_columns if sheet.kinds[column] == "date"]
+        fits = {column: self._wording.fit(sheet.header(column)).said for column in every}
+        near = [c for c in every if any(p + step in fits[c] for p in self._request.dates for step in (-1, -2))]
+        own = [c for c in every if not every[1:] or c in (*sheet.naming, *sheet.bounds[:1])]
+        return near or own + [c for c in every if fits[c] and not sheet.bounds]
 
     def _pick(self, places: list[int], columns: list[int], mentions: Iterable[Mention]) -> Pick:
         """A term serves one label, the one that was said most fully. A date may serve a year and a month."""
@@ -138,12 +159,19 @@ class Binder:
             free = [(p, q) for p, q in mention.said if p not in named or (p in self._request.dates and mention.whole)]
             if free:
                 whole = mention.whole and len(free) == len(mention.said)
-                bonus += WHOLE if whole else PART * mention.coverage * len(free) / len(mention.said)
+                bonus += (
+                    WHOLE - PART * (mention.coverage < LOOSE)
+                    if whole
+                    else PART * mention.coverage * len(free) / len(mention.said)
+                )
                 named = dict.fromkeys((place for place, _ in free), mention) | named
                 _merge(said, free)
                 if mention.column is not None:
-                    _merge(said, self._wording.fit(self._sheet.header(mention.column)).said.items())
-                    bonus += PART * (mention.column in self._sheet.naming)
+                    header = self._wording.fit(self._sheet.header(mention.column)).said
+                    _merge(said, header.items())
+                    # "Kent county" is the Kent in the column of counties, and not the town.
+                    is_headed = whole and not mention.heads and free[-1][0] + 1 in header
+                    bonus += WHOLE + 2 * PART if is_headed else PART * (mention.column in self._sheet.naming)
         score = bonus + sum(self._request.weights[place] * quality for place, quality in said.items())
         return Pick(self._sheet, places, columns, said, named, score)
 
@@ -154,11 +182,13 @@ def _merge(said: dict[int, float], more: Iterable[tuple[int, float]]) -> None:
 
 
 def terms_for(request: Request, sheet: Sheet) -> tuple[Term, ...]:
-    """Under the title "AB pay scale", the code AB-7 means the row that is numbered 7."""
+    """Under the title "AB pay scale", the code AB-7 is the row numbered 7. Among periods, "this" is today."""
     words = {term.word.upper() for title in sheet.titles for term in read_terms(title)}
     terms = list(request.terms)
     for place, term in enumerate(terms):
-        if isinstance(term.value, Code) and sheet.kinds[sheet.naming[0]] == "number":
+        if term.word in ("current", "this") and any(sheet.kinds[column] == "date" for column in sheet.bounds):
+            terms[place] = replace(term, value=DateSpan.of(request.ask.today), is_stop=False)
+        elif isinstance(term.value, Code) and sheet.kinds[sheet.naming[0]] == "number":
             series = term.value.key.rstrip("0123456789")
             if series in words and series != term.value.key:
                 terms[place] = replace(term, value=Number(Decimal(term.value.key.removeprefix(series))))

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from rag.answers import Passage
 from rag.question.wants import supplies
 from rag.tables.bind import Pick
 from rag.tables.match import dates_meet
@@ -12,7 +13,7 @@ from rag.tables.request import MEASURES, OF_A_CONTACT, PER_PERIOD, is_light
 from rag.tables.sheets import span_of
 from rag.tables.terms import Term, read_terms, years_in
 from rag.text.values import Contact
-from rag.text.words import word_set
+from rag.text.words import subject_stems, word_set
 from rag.weights import Weights, weigh
 
 CHECKED_CELLS = 30
@@ -32,6 +33,8 @@ class Signs(NamedTuple):
     unsaid: float
     rank: float
     rival: float
+    prose: float
+    unnamed: float
 
 
 def strength(signs: Signs) -> float:
@@ -42,7 +45,27 @@ def strays(plan: Plan) -> list[int]:
     """The places of the words that carry a subject and that nothing accounts for."""
     request = plan.request
     harmless = {*plan.said, *request.light, *request.dates}
+    harmless |= {place for place in range(1, len(request.terms)) if _names_a_class(plan, place)}
     return [place for place, term in enumerate(request.terms) if not (term.is_stop or place in harmless)]
+
+
+def _names_a_class(plan: Plan, place: int) -> bool:
+    """Whether a word only says what the rows or the columns are: "the Gold plan", "every plan", "which towns"."""
+    request, pick = plan.request, plan.picks[0]
+    before = request.words[place - 1 - (place > 1 and request.words[place - 1] == "the")]
+    after = request.terms[place + 1 : place + 2]
+    if request.terms[place].value or request.terms[place].stem in request.ask.names:
+        return False
+    if before in ("every", "each", "all") or (before in ("which", "what") and plan.rows > 1):
+        return bool(pick.keys) and len(plan.cells) > 1 and all(term.is_stop for term in after)
+    is_joined = request.terms[place - 1].end + 1 == request.terms[place].start and all(term.is_stop for term in after)
+    return is_joined and any(
+        place - 1 in each.named
+        and each.named[place - 1].heads
+        and each.named[place - 1].whole
+        and place - 1 not in request.light
+        for each in plan.picks
+    )
 
 
 def limits(plan: Plan, picks: Sequence[Pick]) -> list[Term]:
@@ -50,7 +73,7 @@ def limits(plan: Plan, picks: Sequence[Pick]) -> list[Term]:
     request, sheet, cells = plan.request, plan.picks[0].sheet, plan.cells[:CHECKED_CELLS]
     labels = {*(label for cell in cells for label in cell.all_labels), *sheet.titles[-2:]}
     stems = {term.stem for label in labels for term in read_terms(label)} | {"percent" for c in cells if "%" in c.text}
-    elsewhere = {p for pick in picks if pick.sheet is sheet for p, each in pick.named.items() if each.whole}
+    elsewhere = {p for pick in picks if pick.sheet is sheet for p, each in pick.named.items() if each.coverage >= 0.5}
     loose, ignored = strays(plan), []
     for place, term in enumerate(request.terms):
         if place in loose:
@@ -64,6 +87,13 @@ def limits(plan: Plan, picks: Sequence[Pick]) -> list[Term]:
             stops = term.stem not in stems and any(named)
         else:
             stops = request.cues.get(place) in ("difference", "percent", "average") and term.stem not in stems
+            stops |= term.word == "plus" and "sum" in plan.cues and plan.operation == "show"
+            stops |= (
+                request.cues.get(place) in ("max", "min")
+                and len(plan.picks) == 2
+                and term.stem not in stems
+                and plan.operation in ("difference", "change")
+            )
         ignored += [term] * (stops and place not in plan.said)
     return list(request.terms) if _asks_for_something_else(plan) or _has_other_dates(plan) else ignored
 
@@ -76,8 +106,10 @@ def _qualifies(plan: Plan, place: int) -> bool:
         return not any(term.text in block.text for block in blocks if not block.table)
     before = [word for word in request.words[max(place - 2, 0) : place] if word not in ("a", "an", "the", "my")]
     if before and before[-1] in _INTRODUCES:
-        return True
+        return before[-1] != "who" or "contact" not in plan.picks[0].sheet.kinds
     after = request.terms[place + 1 : place + 2]
+    if request.words[place - 1 : place] in (["i"], ["we"], ["that"], ["who"], ["to"]):
+        return False  # It is a verb.
     if not after or after[0].is_stop or after[0].value or request.ask.text[term.end : after[0].start] not in " -":
         return False
     return place + 1 in plan.said or (place + 1 in request.light and place + 1 not in request.cues)
@@ -89,7 +121,8 @@ def _asks_for_something_else(plan: Plan) -> bool:
     # Days up to a date, or between two, are for a calendar to count.
     counts_days = wants == "length" and (request.says("till", "until") or any(term.until for term in request.terms))
     # Where no row or no column is named, a stray word may be the one that the table lacks.
-    if request.says("why") or counts_days or (loose and plan.rows > 1 and not any(pick.keys for pick in plan.picks)):
+    is_for_prose = request.says("why") or (wants == "steps" and not (request.wants or request.says("steps")))
+    if is_for_prose or counts_days or (loose and plan.rows > 1 and not any(pick.keys for pick in plan.picks)):
         return True
     values = [term.value for cell in cells for term in read_terms(cell.text) if term.value]
     if wants in ("amount", "money") and supplies(values, "who"):
@@ -98,15 +131,20 @@ def _asks_for_something_else(plan: Plan) -> bool:
     named = ((request.terms[place], each.heads) for pick in plan.picks for place, each in pick.named.items())
     is_headed = any(
         isinstance(t.value, Contact) or (heads and (t.stem in OF_A_CONTACT or wants == "link")) for t, heads in named
-    )
+    ) or (bool(plan.picks[0].keys) and any(request.terms[place].stem in OF_A_CONTACT for place in plan.picks[0].said))
     if not is_headed and (wants == "link" or (request.contact_kinds and wants != "who")):
         return not supplies(values, wants if wants in ("link", "email", "phone") else "who")
-    if any(pick.columns for pick in plan.picks):
+    # A directory's entry is shown whole, whatever was asked of it.
+    is_entry = "contact" in sheet.kinds and plan.rows == 1 and wants not in ("amount", "money", "length", "verdict")
+    if any(pick.columns for pick in plan.picks) or plan.quantities or (is_entry and plan.picks[0].keys):
         return False
     headers = (term for cell in cells for term in read_terms(sheet.header(cell.column)))
     is_measured = any(term.stem in MEASURES and place not in plan.said for place, term in enumerate(request.terms))
+    titled = plan.picks[0].said.keys() - plan.picks[0].named.keys() - request.light
+    in_titles = {place for title in sheet.titles for place in request.wording.fit(title).said} & titled
     if (
         is_measured
+        and all(request.terms[place].is_stop or request.terms[place].value for place in in_titles)
         and wants != "length"
         and any(not (term.value or term.is_stop or is_light(term)) for term in headers)
     ):
@@ -116,11 +154,8 @@ def _asks_for_something_else(plan: Plan) -> bool:
 
 
 def _has_other_dates(plan: Plan) -> bool:
-    """A row called "July" is not July 2032 in a calendar for 2031, and of two columns of dates one must be named."""
-    request, sheet = plan.request, plan.picks[0].sheet
-    dated = [column for column in plan.picks[0].keys if sheet.kinds[column] == "date" and column not in sheet.naming]
-    if sheet.kinds.count("date") > 1 and not all(request.wording.fit(sheet.header(column)).said for column in dated):
-        return True
+    """A row called "July" is not July 2032 in a calendar for 2031."""
+    request = plan.request
     asked = [request.terms[place] for place in request.dates if any(place in pick.said for pick in plan.picks)]
     for cell in plan.cells[:CHECKED_CELLS] if asked else ():
         own = [term for label in (*cell.all_labels, cell.text) for term in years_in(label)]
@@ -136,7 +171,7 @@ def is_exact(plan: Plan, ignored: Sequence[Term]) -> bool:
     return is_bound and all(each.whole or each.heads for each in plan.picks[0].named.values())
 
 
-def read_signs(plan: Plan, rank: int, rival: float) -> Signs:
+def read_signs(plan: Plan, passages: Sequence[Passage], rank: int, rival: float) -> Signs:
     request, stray = plan.request, len(strays(plan))
     named = {place: each for pick in plan.picks for place, each in pick.named.items()}
     rows = [each.coverage for each in named.values() if not each.heads]
@@ -144,7 +179,10 @@ def read_signs(plan: Plan, rank: int, rival: float) -> Signs:
         *named,
         *(p for p in plan.said if request.terms[p].value or (p in request.cues and plan.operation != "show")),
     }
+    prose = {each for passage in passages[:3] if passage.chunk.type != "table" for each in subject_stems(passage.text)}
     return Signs(
+        prose=float(any(request.terms[place].stem in prose for place in strays(plan))),
+        unnamed=float(not plan.picks[0].columns),
         base=1,
         bound=math.log(0.5 + plan.known + sum(request.weights[place] for place in chose)),
         stray=stray / (stray + sum(request.weights[place] for place in plan.said)),

@@ -7,7 +7,7 @@ from rag.evidence import Evidence
 from rag.library.view import Content
 from rag.tables.match import LIKELY
 from rag.tables.request import MEASURES, OF_A_CONTACT, Request
-from rag.tables.sheets import LONGEST_LABEL
+from rag.tables.sheets import LONGEST_LABEL, sheet_of
 from rag.text.sentences import sentences
 from rag.text.values import Contact, find_values
 
@@ -28,10 +28,14 @@ def find_contact(request: Request, passages: Sequence[Passage], contents: Mappin
         for entry, contacts in _entries(contents[passage.version_id], passage):
             own, document = said(*entry.text.splitlines()), entry.content.document
             outer = said(document.title, document.name.replace("_", " "), *entry.block.path)
-            if own == subject or (own | outer == subject and rank < TRUSTED_PASSAGES):
-                found.append((len(own), frozenset(each for each in contacts if each.kind in kinds), entry))
+            outer |= (
+                said(entry.block.text) if entry.block.type == "paragraph" and "\n" not in entry.block.text else set()
+            )
+            if own == subject or (rank < TRUSTED_PASSAGES and _suffices(request, own | outer, subject)):
+                wanted = frozenset(key for kind, key in contacts if kind in kinds)
+                found.append(((len(own | outer), len(own)), wanted, entry))
     # Where the desk that is meant has only a phone, the next desk's email is no answer.
-    most = max((count for count, _, _ in found), default=0)
+    most = max((count for count, _, _ in found), default=None)
     best = list({wanted: entry for count, wanted, entry in reversed(found) if wanted and count == most}.values())
     if len(best) != 1:
         return None
@@ -39,15 +43,42 @@ def find_contact(request: Request, passages: Sequence[Passage], contents: Mappin
     return Answer(status="answered", text=heading + best[0].text, citations=[best[0].citation()])
 
 
-def _entries(content: Content, passage: Passage) -> Iterator[tuple[Evidence, list[Contact]]]:
+def _suffices(request: Request, said: set[int], subject: set[int]) -> bool:
+    """Some words may go unsaid, but no name, and none that narrows another: the "east" of "east warden"."""
+    bound = said | {place for place, term in enumerate(request.terms) if term.stem in OF_A_CONTACT}
+    unsaid = subject - said
+    is_limited = any(request.terms[p].stem in request.ask.names or p + 1 in bound or (p - 1 in said) for p in unsaid)
+    return len(said) >= len(unsaid) and not is_limited
+
+
+def _entries(content: Content, passage: Passage) -> Iterator[tuple[Evidence, list[tuple[str, str]]]]:
     """Each sentence with a contact. One that stands alone, as in a directory, takes the short lines above it."""
-    blocks, (start, end), above = content.document.blocks, passage.chunk.blocks, list[str]()
-    for number in range(max(start - LINES_ABOVE, 0), min(end + LINES_ABOVE, len(blocks))):
-        for text in [""] if blocks[number].table else sentences(blocks[number].text):
-            values = find_values(text) if "@" in text or any(map(str.isdigit, text)) else []
-            contacts = {each.text: each.value for each in values if isinstance(each.value, Contact)}
-            is_bare = sum(map(len, contacts)) * 2 > len(text)
-            if contacts and number >= start and len(text) <= LONGEST_ENTRY:
-                yield Evidence(content, number, "\n".join([*(above if is_bare else ()), text])), [*contacts.values()]
-            if not is_bare:
-                above = [*above, text][-LINES_ABOVE:] if text and not contacts and len(text) < LONGEST_LABEL else []
+    above, in_card = list[str](), False
+    for number, text in _lines(content, *passage.chunk.blocks):
+        values = find_values(text) if "@" in text or any(map(str.isdigit, text)) else []
+        contacts = {
+            each.text: ("fax" if "fax" in text[: each.start][-9:].lower() else each.value.kind, each.value.key)
+            for each in values
+            if isinstance(each.value, Contact)
+        }
+        is_row = bool(content.document.blocks[number].table)
+        is_bare = sum(map(len, contacts)) * 2 > len(text) or (is_row and (bool(contacts) or "N/A" in text))
+        if contacts and number >= passage.chunk.blocks[0] and len(text) <= LONGEST_ENTRY:
+            yield Evidence(content, number, "\n".join([*(above if is_bare else ()), text])), [*contacts.values()]
+        if not is_bare:
+            is_name = text and not contacts and (is_row or len(text) < LONGEST_LABEL)
+            above = [*([] if in_card else above), text][-LINES_ABOVE:] if is_name else []
+        in_card = is_bare
+
+
+def _lines(content: Content, start: int, end: int) -> Iterator[tuple[int, str]]:
+    """The sentences in and around some blocks, each with its block. A directory laid out as a grid gives its rows."""
+    for number, block in list(enumerate(content.document.blocks))[max(start - LINES_ABOVE, 0) : end + LINES_ABOVE]:
+        if not block.table:
+            yield from ((number, text) for text in sentences(block.text))
+        elif sheet_of(content, number).is_form:
+            before = content.document.blocks[number - 1].table if number else None
+            is_repeated = bool(before) and before.rows[0] == block.table.rows[0]  # Taken for a header, on each page.
+            yield from ((number, " ".join(filter(None, cells))) for cells in block.table.rows[is_repeated:])
+        else:
+            yield number, ""

@@ -12,6 +12,7 @@ from rag.text.values import DateSpan, Number, unit_named
 MOST_NAMED = 5
 _UNMARKED = ("", "", "")
 MOST_ADDENDS_SHOWN = 12
+_HUNDREDTHS = {"pence": "£", "cent": ""}
 
 
 @dataclass(frozen=True)
@@ -71,9 +72,23 @@ def compare(operation: str, first: Cell, second: Cell) -> Result | None:
     return Result(f"{written(round(percent, 2))}%", [first, second], [f"{step.working}%"])
 
 
+def multiplied(counts: Sequence[Number], rates: Sequence[Number | None]) -> Result | None:
+    """Each count times its rate, added up. None where a rate is missing, or the rates differ in kind."""
+    pairs = [(count, rate) for count, rate in zip(counts, rates, strict=True) if rate]
+    if len(pairs) < len(counts) or len({(rate.currency, rate.unit) for _, rate in pairs}) > 1:
+        return None
+    amount, like = sum((count.total * rate.total for count, rate in pairs), Decimal(0)), pairs[0][1]
+    if like.unit in _HUNDREDTHS:
+        amount, like = amount / 100, Number(Decimal("0.00"), currency=_HUNDREDTHS[like.unit])
+    total = spelled(amount, like)
+    steps = " + ".join(" × ".join(spelled(each.total, each) for each in pair) for pair in pairs)
+    return Result(total, [], [f"{steps} = {total}"])
+
+
 def spelled(amount: Decimal, like: Number) -> str:
     """An amount in the currency and unit of another."""
     figure = written(amount, f"{like.currency} " if like.currency.isalpha() else like.currency)
+    figure += "0" * (figure[-2:-1] == "." and like.amount.as_tuple().exponent == -2)
     if like.unit in ("", "%"):
         return figure + like.unit
     return f"{figure} {like.unit}{'' if amount == 1 or like.unit in ('km', 'kg', 'pence') else 's'}"

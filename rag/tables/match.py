@@ -173,8 +173,7 @@ def _short_forms(terms: Sequence[Term]) -> _Forms:
             if len(run) == 2:
                 forms[first.word + term.word] = run, True
             if term.value:
-                if len(run) == 2:
-                    forms.setdefault(every + term.word, (run, False))  # "G5" for "grade 5"
+                forms.setdefault(every + term.word, (run, False))  # "G5" for "grade 5"
                 break
             if term.is_stop and terms[end - 2].is_stop and term.word != "the":
                 break
@@ -215,7 +214,7 @@ def _abbreviates(short: Term, word: str) -> bool:
 
 def _values_alike(own: Term, other: Term) -> float:
     said, label = own.value, other.value
-    if said is None or label is None:
+    if said is None or label is None or own.word == other.word:
         return float(own.word == other.word)
     if isinstance(said, DateSpan) and isinstance(label, DateSpan):
         if (said, own.until) == (label, other.until):

@@ -1,23 +1,27 @@
 """From the best picks to the cells that are meant and what to do with them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import timedelta
 from decimal import Decimal
+from itertools import permutations
 
 from rag.tables.bind import WHOLE, Pick
 from rag.tables.match import LIKELY, LOOSE, Wording, amounts_alike
 from rag.tables.request import Request
 from rag.tables.sheets import LONGEST_LABEL, Cell, dating, in_force, span_of
-from rag.tables.terms import dates_in, read_terms, undated
-from rag.text.values import DateSpan, Interval, Number, unit_named
-from rag.text.words import word_set
+from rag.tables.terms import Term, dates_in, read_terms, straddling, undated
+from rag.text.values import Contact, DateSpan, Interval, Number, unit_named
+from rag.text.words import word_pairs, word_set
 
 TIE = 0.06
 MOST_NARROWED = 600
-MOST_OPERANDS = 5
+MOST_OPERANDS, MOST_PAIRED = 5, 30
 TOTALS = frozenset(("sum", "average", "max", "min"))
+CONTACT_WORDS = {"phone": ("phone", "number", "call"), "email": ("email", "mail")}
+_PER = word_pairs("daily:day, diem:day, ie:day, hotel:night, lodging:night, accommodation:night, mileage:mile")
 _PEOPLE = word_set("name contact person")
-_LINKS = ("and", "or", "vs", "versus", "than", "to", "from", "plus", "of", "compared")
+_LINKS = ("and", "or", "vs", "versus", "than", "to", "from", "plus", "of", "compared", "then")
 
 
 @dataclass(eq=False)
@@ -34,7 +38,8 @@ class Plan:
     unused: list[Cell] = field(default_factory=list)
     """Cells that a filter could not judge."""
     coming: list[Cell] = field(default_factory=list)
-    quantity: Number | None = None
+    quantities: list[Number] = field(default_factory=list)
+    """The asker's own counts, one for each cell."""
     known: float = 0
     """How much of what else is known of the asker chose the cells."""
 
@@ -50,6 +55,7 @@ def make_plan(request: Request, best: Pick, family: Sequence[Pick]) -> Plan | No
     named = (pair for pick in chosen for each in pick.named.values() for pair in each.said)
     exact = {place for place, quality in named if quality > LIKELY or request.cues.get(place) == "difference"}
     plan = Plan(request, chosen, said, {cue for place, cue in request.cues.items() if place not in exact})
+    plan.cues |= {"sum"} if chosen[1:] and "plus" in plan.cues else set()
     for pick in chosen:
         # A header that is said in full and still leaves several columns has not ruled out those that say more.
         ties = (
@@ -64,10 +70,13 @@ def make_plan(request: Request, best: Pick, family: Sequence[Pick]) -> Plan | No
     plan.cells = list(dict.fromkeys(plan.cells))
     if plan.cells:
         _filter(plan)
+    if plan.cells:
         _choose_operation(plan)
     for cell in plan.cells if plan.rows == 1 else ():
         own = request.wording.fit(cell.text[:LONGEST_LABEL]).said  # "$20 copay" accounts for "copay".
         plan.said = {place: LOOSE for place in own if not request.terms[place].value} | plan.said
+    per = _units(plan.cells[0]) if plan.cells else ()
+    plan.said = {place: LIKELY for place, word in enumerate(request.words) if _unit(word) in per} | plan.said
     return plan if plan.cells else None
 
 
@@ -75,15 +84,14 @@ def _named_things(request: Request, best: Pick, family: Sequence[Pick]) -> list[
     """The best pick, and others for the labels that it leaves over: "Leeds and York", "step 4 than step 3"."""
     own = [pick for pick in family if pick.sheet.content is best.sheet.content]
 
-    def spread(pick: Pick) -> int:
-        places = [place for place in pick.said if request.terms[place].value] or [0]
-        between = request.words[min(places) : max(places)]
-        return len(between) + len(request.words) * sum(word in _LINKS for word in between)
-
     def gain(pick: Pick) -> float:
-        new = {p for p, each in pick.named.items() if each.coverage >= 0.5 and (each.heads or request.says(*_LINKS))}
-        new -= set() if request.says("and", "than", "percentage of") else request.light
-        new |= {p for p in pick.said if request.terms[p].value and p not in (*pick.named, *request.dates)}
+        new = {
+            p
+            for p, each in pick.named.items()
+            if (each.coverage >= 0.5 and (each.heads or request.says(*_LINKS))) or (each.heads and request.says("plus"))
+        }
+        new -= set() if request.says("and", "plus", "than", "percentage of") else request.light
+        new |= {p for p in pick.said if request.terms[p].value and p not in pick.named}
         for other in chosen:
             if other.keys and (not pick.keys or set(pick.columns) & set(other.keys)):
                 return 0
@@ -91,11 +99,30 @@ def _named_things(request: Request, best: Pick, family: Sequence[Pick]) -> list[
         new -= {place for place, cue in request.cues.items() if cue in ("percent", "difference")}
         return sum(request.weights[place] for place in new if not request.terms[place].is_stop)
 
-    chosen = [min((pick for pick in own if pick.score >= best.score - 1e-9), key=spread)]
+    chosen = [best]
     while len(chosen) < MOST_OPERANDS and (others := [pick for pick in own if pick.named and gain(pick)]):
-        chosen.append(max(others, key=lambda pick: (pick.score + gain(pick) / 2, -spread(pick))))
+        chosen.append(max(others, key=lambda pick: pick.score + gain(pick) / 2))
+    if chosen[1:]:
+        # Two things are named one after the other, so the words that tell them apart do not cross.
+        wanted = {place for pick in chosen for place in _telling(pick, request)}
+        likely = [(pick, _telling(pick, request)) for pick in sorted(own, key=lambda pick: -pick.score)[:MOST_PAIRED]]
+        pairs = (
+            [one, two]
+            for (one, a), (two, b) in permutations(likely, 2)
+            if a | b >= wanted
+            and a - b
+            and b - a
+            and max(a - b) < min(b - a)
+            and bool(one.keys) == bool(two.keys)
+            and all(one.named.get(p) == two.named.get(p) for p in a & b if request.terms[p].value)
+        )
+        chosen = max(pairs, key=lambda pair: pair[0].score + pair[1].score, default=chosen)
     shared = set.intersection(*(set(pick.named) for pick in chosen))
     return sorted(chosen, key=lambda pick: min(pick.named.keys() - shared or pick.said))
+
+
+def _telling(pick: Pick, request: Request) -> set[int]:
+    return {*pick.named, *(place for place in pick.said if request.terms[place].value)}
 
 
 def _cells(plan: Plan, pick: Pick) -> list[Cell]:
@@ -108,8 +135,19 @@ def _cells(plan: Plan, pick: Pick) -> list[Cell]:
     if wanted and request.says("contact", "reach"):
         wanted = sorted({*wanted, *pick.columns, *(column for column in others if _PEOPLE & words[column])})
     columns = wanted if wanted and (not pick.columns or request.says("contact", "reach")) else pick.columns
+    if columns and not any(sheet.kinds[column] == "contact" for column in columns):
+        # "Who is the manager, and their phone?" names one column and asks for two.
+        asked = {kind for kind, names in CONTACT_WORDS.items() if request.says(*names)}
+        values = {column: Cell(sheet, pick.places[0], column).value for column in others if "fax" not in words[column]}
+        columns = [*columns, *(c for c, value in values.items() if isinstance(value, Contact) and value.kind in asked)]
     if not columns and not set(pick.keys) & set(sheet.naming) and request.says("which", "who", "many", "list"):
         columns = sheet.naming[-1:]
+    if not columns and not request.wants_figure:
+        columns = [
+            c for c in sheet.naming if pick.keys and c not in pick.keys and request.wording.fit(sheet.header(c)).whole
+        ]
+    elif not columns:
+        columns = [column for column in others if column in sheet.figure_columns and column not in pick.keys]
     # Side by side, two lists repeat their headers, and a name has only the cells up to the next name.
     names = [column for column in range(sheet.table.width) if sheet.headers[column] == sheet.headers[0] != []]
     if len(pick.keys) == 1 and pick.keys[0] in names and 1 not in names and len(names) > 1:
@@ -148,21 +186,29 @@ def _dated(plan: Plan, pick: Pick, cells: list[Cell]) -> list[Cell]:
     """Keeps what is in force today or on the date that is asked about, unless the question looks across dates."""
     request, today = plan.request, plan.request.ask.today
     days = {cell: held.in_year(today.year).first for cell in cells if isinstance(held := cell.value, DateSpan)}
-    if "next" in plan.cues and (ahead := [day for day in days.values() if day >= today]):
+    if (
+        "next" in plan.cues
+        and len({cell.column for cell in days}) == 1
+        and (ahead := [day for day in days.values() if day >= today])
+    ):
         return [cell for cell in days if days[cell] == min(ahead)]
-    if not (datings := [when for cell in cells if (when := dating(cell))]):
+    across = request.says("each", "every", "all") and request.says("year", "years") and not request.dates
+    if across or not (datings := [when for cell in cells if (when := dating(cell))]):
         return cells
     asked = [p for p in request.dates if p in pick.said] or [p for p in request.dates if p not in plan.said]
     day, is_series = today, all(when.takes_effect for when in datings)
     if len(asked) == 1:
         first, last = span_of(request.terms[asked[0]], today.year)
         day = today if first <= today <= last else last
+        day = today - timedelta(days=365) if request.terms[asked[0]].word == "last year" else day
         if is_series and min(when.first for when in datings) <= day and first.year <= today.year:
             plan.said.setdefault(asked[0], LIKELY)
     kept, coming = in_force(cells, day)
     if "next" in plan.cues and coming:
         return coming
-    is_range = any(request.terms[place].until and place in pick.named for place in asked)
+    is_range = any(
+        request.terms[place].until and place in pick.said and not _is_one_year(request.terms[place]) for place in asked
+    )
     if len(plan.picks) == 1 and plan.cues & {*TOTALS, "difference", "more"} and (is_range or len(kept) == 1):
         return cells if is_range or "average" in plan.cues or not is_series else kept
     plan.coming += coming if day == today and is_series else []
@@ -191,11 +237,14 @@ def _filter(plan: Plan) -> None:
 def _choose_operation(plan: Plan) -> None:
     request, cues, pick, cells = plan.request, plan.cues, plan.picks[0], plan.cells
     parts = [cell for cell in cells if cell.place not in cell.sheet.totals]
-    spans = (request.terms[place] for place in pick.named if len(plan.picks) == 1)
+    spans = (request.terms[place] for place in pick.said if len(plan.picks) == 1)
     is_range = any(t.until or (isinstance(t.value, Interval) and t.value.low and t.value.high) for t in spans)
     if len({cell.sheet.content.version.id for cell in cells}) > 1 and not cues & {"difference", "more"}:
         return  # Two documents' rows do not add up.
-    if request.says("how many", "number of") and _counts_rows(plan):
+    if quantities := _quantities(plan):
+        plan.operation, plan.quantities = "times", list(quantities.values()) * (len(cells) // len(quantities))
+        plan.said |= dict.fromkeys(quantities, LIKELY)
+    elif request.says("how many", "number of") and _counts_rows(plan):
         plan.operation, plan.cells = "count", list({(cell.sheet, cell.place): cell for cell in parts}.values())
     elif cues & {"difference", "more", "percent"} and len(cells) > 1:
         starts = {cell: when.first for cell in cells if (when := dating(cell))}
@@ -206,6 +255,7 @@ def _choose_operation(plan: Plan) -> None:
         is_comparison = bool(cues & {"difference", "more"})
         takes_ends = is_comparison and (is_range or cues >= {"max", "min"})
         if takes_ends and 1 in (plan.rows, len({cell.column for cell in cells})):
+            cells[:] = [cell for cell in cells if cell.number]
             del cells[1:-1]
         if len(cells) == 2 and (len(plan.picks) == 2 or takes_ends or (is_comparison and by_date)):
             plan.operation = "difference" if "percent" not in cues else "change" if is_comparison else "share"
@@ -213,19 +263,40 @@ def _choose_operation(plan: Plan) -> None:
         # Columns that merely tie, such as "single" and "family", are alternatives: they do not add up.
         columns = {(cell.sheet, cell.column) for cell in cells}
         headers = {undated(sheet.header(column)) for sheet, column in columns if sheet.kinds[column] == "number"}
-        if len(plan.picks) > 1 or len(headers) <= 1 or ("sum" not in asked and plan.rows == 1) or is_range:
+        is_series = "sum" not in asked and plan.rows == 1 and not request.says("starting")
+        if len(plan.picks) > 1 or len(headers) <= 1 or is_series or is_range:
             plan.operation, plan.cells = asked.pop(), cells if len(plan.picks) > 1 else parts or cells
-    elif len(cells) == 1:
-        words = (term.word for label in (*cells[0].all_labels, *pick.sheet.titles[-1:]) for term in read_terms(label))
-        per = {unit_named(word.replace("ily", "y").removesuffix("ly")) for word in words} - {"", "year", "%"}
-        for place, term in enumerate(request.terms):
-            wanted = Number(Decimal(12), "month") if term.word in ("annual", "yearly") else term.value
-            if place not in plan.said and isinstance(wanted, Number) and {wanted.unit} == per and not wanted.ordinal:
-                plan.operation, plan.quantity, plan.said[place] = "times", wanted, LIKELY
     if plan.operation != "show":
         plan.said |= {
             place: 1 for place, cue in request.cues.items() if cue in (plan.operation, "difference", "percent")
         }
+
+
+def _is_one_year(term: Term) -> bool:
+    return isinstance(term.value, DateSpan) and term == straddling(term, term.value.year or 0)
+
+
+def _unit(word: str) -> str:
+    return unit_named(_PER.get(word, word).removesuffix("ly"))
+
+
+def _units(cell: Cell) -> set[str]:
+    """What a cell may be a rate for."""
+    labels = (*cell.all_labels, *cell.sheet.titles[-1:], cell.text[:LONGEST_LABEL])
+    return {_unit(term.word) for label in labels for term in read_terms(label)} - {"", "year", "%"}
+
+
+def _quantities(plan: Plan) -> dict[int, Number]:
+    """The asker's own count for each cell, in the unit that the cell is for: "3 nights", or a year of months."""
+    counts = dict[int, Number]()
+    per = {unit for cell in plan.cells[:MOST_OPERANDS] for unit in _units(cell)}
+    for place, term in enumerate(plan.request.terms):
+        count = Number(Decimal(12), "month") if term.word in ("annual", "yearly", "year") else term.value
+        is_count = isinstance(count, Number) and not (count.ordinal or count.currency or place in plan.said)
+        if is_count and isinstance(count, Number) and (count.unit in per or (counts and not count.unit)):
+            counts[place] = replace(count, unit=count.unit or counts[min(counts)].unit)
+    is_shared = len(counts) == 1 and "sum" in plan.cues
+    return counts if len(plan.cells) == len(plan.picks) and (is_shared or len(counts) == len(plan.cells)) else {}
 
 
 def _counts_rows(plan: Plan) -> bool:

@@ -2,10 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 
 from rag.answers import Answer, Citation
 from rag.tables.bind import terms_for
-from rag.tables.execute import Result, aggregate, compare, left_out, spelled
+from rag.tables.execute import Result, aggregate, compare, left_out, multiplied
 from rag.tables.match import Wording
 from rag.tables.plan import Plan
 from rag.tables.sheets import LONGEST_LABEL, Cell, dating, sheet_of
@@ -36,10 +37,9 @@ def render(plan: Plan) -> Answer | None:
             winners = [_joined(_own(plan, cell, figures)) for cell in total.cells[:MOST_LINES]]
             text += f" ({'; '.join(winners)}{'; and more' * (len(total.cells) > MOST_LINES)})"
         return _answer(plan, f"{text}.", total)
-    if plan.quantity and (rate := cells[0].number):
-        product = spelled(rate.total * plan.quantity.total, rate)
-        working = f"{spelled(plan.quantity.total, plan.quantity)} × {cells[0].text} = {product}"
-        return _answer(plan, f"{_joined(_labels(plan, cells[0]))}: {working}.", Result(product, cells, [working]))
+    if plan.quantities and (product := multiplied(plan.quantities, [cell.number for cell in cells])):
+        names = "; ".join(f"{_joined(_labels(plan, cell))}: {cell.text}" for cell in cells)
+        return _answer(plan, f"{names}. {product.working[0]}.", replace(product, cells=cells))
     return _compared(plan, *cells) if len(cells) == 2 else None
 
 
@@ -131,7 +131,7 @@ def _labels(plan: Plan, cell: Cell, header: bool = True) -> list[str]:
         names.append(f"{''.join(sheet.headers[column][-1:])} {text}".strip() if text and is_bare else text)
     headers = sheet.headers[cell.column]
     when = dating(cell)
-    dated = [when.label] if when and when.takes_effect and when.label in sheet.titles[1:] else []
+    dated = [when.label] if when and when.label in (*sheet.table.context, *sheet.block.path[1:]) else []
     labels = [*title, *dated, *row.sections, *names, *(headers if header else ())]
     return list(dict.fromkeys(filter(None, map(_tidy, labels))))
 

@@ -3,21 +3,23 @@
 from collections import Counter
 from dataclasses import replace
 from functools import cached_property
+from itertools import pairwise
 
 from rag.documents import ColumnKind
 from rag.question.ask import Ask
 from rag.tables.match import Wording
-from rag.tables.terms import Term, read_terms
-from rag.text.values import Contact, DateSpan
+from rag.tables.terms import Term, read_terms, straddling
+from rag.text.values import Contact, DateSpan, Interval, Number
 from rag.text.words import stem, stems, word_set
 
 CUES = {
     "sum": "total sum altogether combined",
     "average": "average mean avg midpoint",
     "max": "highest most largest biggest greatest longest top max maximum peak",
-    "min": "lowest least smallest cheapest shortest fewest bottom min minimum",
+    "min": "lowest least smallest cheapest shortest fewest bottom min minimum starting",
     "difference": "difference gap change increase decrease rise grow grew",
     "more": "more less higher lower raise up down save",
+    "plus": "plus",
     "percent": "% percent percentage proportion",
     "list": "list all every each per which",
     "now": "current currently now today latest",
@@ -28,20 +30,26 @@ _CUE_OF = {stem(word): cue for cue, words in CUES.items() for word in words.spli
 # A sentence encoder cannot stand in for this list: it finds "junior" as near to "senior" as any synonym.
 _SAME = """pay salary wage earn make, annual annually yearly year yr annum, monthly month, weekly week, daily day,
     hourly hour hr, nightly night, max maximum top highest high peak, min minimum bottom lowest low start entry,
-    phone telephone tel call ring number, hotel lodging accommodation, meal food, spouse wife husband partner,
-    child kid, employee staff worker people, individual single, cost expense spend price, deadline cutoff due,
-    approve approval authorize authorization, percent percentage, change increase decrease rise variance"""
+    phone telephone tel call ring number extension ext, hotel lodging accommodation room, meal food ie, cell mobile,
+    spouse wife husband partner, child kid, employee staff worker people, individual single, deadline cutoff due,
+    cost expense spend price, approve approval authorize authorization, percent percentage, start begin beg first,
+    change increase decrease rise variance, end last, city town place location destination,
+    job title position role designation"""
 SYNONYMS = {word: frozenset(group) for group in map(stems, _SAME.split(",")) for word in group}
-SYNONYMS |= dict.fromkeys(("i", "my"), frozenset(map(stem, ("employee", "ee"))))  # As against the employer's share.
-MEASURES = frozenset(map(stem, word_set("rate cost price pay salary earn make limit cap allowance claim")))
+SYNONYMS |= dict.fromkeys(("i", "my", "me"), frozenset(stems("employee ee")))  # As against the employer's share.
+SYNONYMS |= dict.fromkeys(stems("pay payday paycheck"), SYNONYMS["pay"] | set(stems("payday paycheck check")))
+MEASURES = frozenset(map(stem, word_set("rate cost price pay salary earn make limit cap allowance claim spend")))
 _FILLERS = "amount value figure number date name table year day across find respective regular standard individual"
-_FILLERS += " scale range chart whole"
+_FILLERS += " scale range chart whole full money dollar pound euro rupee million"
 LIGHT = MEASURES | frozenset(map(stem, _FILLERS.split()))
 """Words that a question about almost any table may have, and that limit nothing when no label has them."""
 PER_PERIOD = frozenset(map(stem, word_set("annual yearly monthly weekly biweekly fortnightly daily hourly")))
-_PHONES, _EMAILS = stems("phone telephone call ring helpline hotline contact reach"), stems("email mail contact reach")
-OF_A_CONTACT = frozenset((*_PHONES, *_EMAILS, *stems("number line address id details")))
+_PHONES = stems("phone telephone call ring helpline hotline line number extension contact reach")
+_EMAILS = stems("email mail contact reach")
+OF_A_CONTACT = frozenset((*_PHONES, *_EMAILS, *stems("fax address id details name")))
+_VERBS = word_set("call ring reach")
 VALUE_WEIGHT, LIGHT_WEIGHT = 1.5, 0.5
+NEAR_YEARS = 5
 
 
 class Request:
@@ -73,7 +81,13 @@ class Request:
         """The kind of column that would answer, where the question's form tells."""
         if "contact" in self.cues.values() or self.ask.wants in ("link", "email", "phone"):
             return "contact"
-        return "date" if self.ask.wants == "time" else None
+        return "date" if self.ask.wants == "time" or self.says("payday") else None
+
+    @cached_property
+    def wants_figure(self) -> bool:
+        is_sum = not {"sum", "average", "max", "min", "difference", "percent"}.isdisjoint(self.cues.values())
+        is_measure = any(term.stem in MEASURES for term in self.terms)
+        return self.ask.wants in ("money", "amount") or (not self.wants and (is_sum or is_measure))
 
     @cached_property
     def contact_kinds(self) -> frozenset[str]:
@@ -81,14 +95,18 @@ class Request:
         terms, wants = self.terms, self.ask.wants
         if given := frozenset(term.value.kind for term in terms if isinstance(term.value, Contact)):
             return given if self.says("whose", "who") else frozenset()
-        if wants in ("email", "phone"):
-            return frozenset([wants])
-        kinds = {"phone": _PHONES, "email": _EMAILS}
-        said = [t.stem for t in terms if t.stem in _PHONES + _EMAILS or not (t.is_stop or t.stem in OF_A_CONTACT)]
-        opens = self.words[1:2] == ["for"] and terms[0].stem in OF_A_CONTACT
-        is_asked = wants == "who" or self.says("do i contact", "do i reach")
-        is_asked |= not wants and (opens or any(last in OF_A_CONTACT for last in said[-1:]))
-        return frozenset([kind for kind in kinds if is_asked and set(said) & set(kinds[kind])] or ["phone"] * opens)
+        kinds = {"fax": ("fax",), "phone": _PHONES, "email": _EMAILS}
+        said = frozenset(kind for kind in kinds if any(term.stem in kinds[kind] for term in terms))
+        said = frozenset(["fax"]) if "fax" in said else said
+        if wants in ("who", "email", "phone"):
+            return said or frozenset(["phone", "email"] * (wants == "who"))
+        # The thing that is asked for ends the question, or stands before "for".
+        ends = [one for one, two in pairwise((*terms, None)) if not two or two.word in ("for", "to", "pls", "please")]
+        is_asked = self.says("do i contact", "do i reach", "do i call", "what email", "which email", "what number")
+        is_asked |= wants in (None, "verdict") and any(
+            term.stem in OF_A_CONTACT and term.word not in _VERBS for term in ends
+        )
+        return said if is_asked else frozenset()
 
 
 def is_light(term: Term) -> bool:
@@ -98,6 +116,15 @@ def is_light(term: Term) -> bool:
 def _terms_of(ask: Ask) -> tuple[Term, ...]:
     """The terms, with "next month" or "before June" as one range of days. A plain date keeps its missing year."""
     terms = list(read_terms(ask.text))
+    for place, term in enumerate(terms):
+        value, before = term.value, [each.word for each in terms[max(place - 3, 0) : place]]
+        if isinstance(value, Number) and (before[-1:] == ["all"] or before == ["each", "of", "the"]):
+            terms[place] = replace(term, value=None, is_stop=True)  # "All 8 steps" does not mean step 8.
+        elif term.word == "first day":
+            terms[place] = replace(term, value=None, stem="first")
+        elif isinstance(value, Interval) and value.low and term.text == f"{value.low}-{value.low + 1}":
+            is_year = abs(value.low - ask.today.year % 100) <= NEAR_YEARS
+            terms[place] = straddling(term, 2000 + int(value.low)) if is_year else term
     compares = any(_CUE_OF.get(term.stem) in ("difference", "more") for term in terms)
     days = [place for place, term in enumerate(terms) if isinstance(term.value, DateSpan)]
     if compares and len(days) == 1 and any(_CUE_OF.get(term.stem) == "now" for term in terms[days[0] :]):

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from itertools import pairwise
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -17,8 +18,8 @@ from rag.evidence import Evidence
 from rag.library.view import Content
 from rag.tables.terms import SIDES, Term, dates_in, read_terms, undated, years_in
 from rag.text import values
-from rag.text.values import DateSpan, Number, Value, as_number, find_values, parse_value, unit_named
-from rag.text.words import fold, stems, word_set
+from rag.text.values import Code, Contact, DateSpan, Number, Value, as_number, find_values, parse_value, unit_named
+from rag.text.words import stems, word_set
 
 MOST_CACHED_CELLS = 500_000
 SAMPLED_ROWS = 200
@@ -26,12 +27,13 @@ SHORT_AXIS = 40
 LARGEST_FIGURE = 10**13
 LONGEST_LABEL = 100
 """A longer cell or heading is prose."""
-_CLAUSE_NUMBER = re.compile(r"^\d{1,2}[A-Za-z]?(?:(?:\.\d{1,2}){1,4}\.?|\.) ")
+_CLAUSE_NUMBER = re.compile(r"^\d{1,2}[A-Za-z]?(?:(?:\.\d{1,2}){1,4}\.? |\. ?(?=\D))")
 _REPEATED = re.compile(r"\b([A-Za-z]{2,12}(?: [A-Za-z]{2,12})?) (\d{1,3}) (?:to|-|–) \1 (?=\d)")
 """As in "Level 2 to Level 4", which is a band."""
+_CODE_RANGE = re.compile(r"\b([A-Z]{1,3}-?)(\d\d?) ?(?:to|-|–) ?\1(\d\d?)\b")
 _SIGNS = frozenset("$£€₹%")
 _TOTALS = word_set("total totals subtotal")
-_LOW_ENDS, _HIGH_ENDS = word_set("from min minimum least over"), word_set("to max maximum than up")
+_LOW_ENDS, _HIGH_ENDS = word_set("from min minimum least over start begin beg"), word_set("to max maximum than up end")
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,6 +93,7 @@ class Sheet:
     def titles(self) -> list[str]:
         """What is said of the whole table, from the outermost to the nearest."""
         name = PurePath(self.content.version.name).stem.replace("_", " ").replace("-", " ")
+        name = "".join(f" {b}" if a.islower() and b.isupper() else b for a, b in pairwise(f" {name}"))
         titles = (name, self.content.document.title, *self.block.path, *self.table.context, self.table.caption)
         return list(dict.fromkeys(filter(None, (_CLAUSE_NUMBER.sub("", title) for title in titles))))
 
@@ -128,32 +131,54 @@ class Sheet:
         sample = self.rows[:SAMPLED_ROWS]
         priced = {c for c in columns if sum(not _SIGNS.isdisjoint(row.cells[c]) for row in sample) * 2 > len(sample)}
         columns -= {column for column in priced if self.kinds[column] == "text"}
-        return sorted((columns | set(self.naming)) - set(self._bounds[1:]))
+        # In an export, figures that come again and again before its words are ranks, and not amounts.
+        if len(self.rows) > SAMPLED_ROWS:
+            columns |= {c for c in range(max(columns, default=0)) if len({row.cells[c] for row in sample}) < SHORT_AXIS}
+        return sorted({*columns, *self.naming} - {c for c in self.bounds[1:] if self.kinds[c] != "date"})
 
     @cached_property
-    def _bounds(self) -> list[int]:
-        """The two naming columns that hold the ends of a band, if there are such."""
-        pair = [column for column in self.naming if self.kinds[column] in ("number", "date")][:2]
-        words = [set(map(fold, self.header(column).split())) for column in pair]
-        return pair if len(pair) == 2 and words[0] & _LOW_ENDS and words[1] & _HIGH_ENDS else []
+    def figure_columns(self) -> set[int]:
+        places = range(min(len(self.rows), SHORT_AXIS))
+        texts = (Cell(self, place, c) for c, kind in enumerate(self.kinds) if kind == "text" for place in places)
+        priced = {cell.column for cell in texts if (number := cell.number) and (number.currency or number.unit)}
+        return priced | {column for column, kind in enumerate(self.kinds) if kind in ("number", "band")}
+
+    @cached_property
+    def is_form(self) -> bool:
+        """Whether its labels stand among its cells, as in "Phone: | 555-0100", and not over them."""
+        pairs = (pair for row in self.table.rows[:SHORT_AXIS] for pair in pairwise(filter(None, row[1:])))
+        return any(label.endswith(":") and isinstance(parse_value(cell), Contact) for label, cell in pairs)
+
+    @cached_property
+    def bounds(self) -> list[int]:
+        """The two columns that hold the ends of a band or a period, if there are such."""
+        ends = [c for c, kind in enumerate(self.kinds) if kind == "date" or (kind == "number" and c in self.naming)]
+        words = {column: set(stems(self.header(column))) for column in ends}
+        return next(([a, b] for a, b in pairwise(ends) if words[a] & _LOW_ENDS and words[b] & _HIGH_ENDS), [])
 
     def label(self, cells: list[str], column: int) -> str:
         """A cell with what it needs of its header: "Grade 5", "3-5 years", "From Leeds"."""
-        if not (text := _REPEATED.sub(r"\1 \2 to ", cells[column])):
+        if not (text := _CODE_RANGE.sub(_each_code, _REPEATED.sub(r"\1 \2 to ", cells[column]))):
             return ""
-        if column in self._bounds:
-            high = cells[self._bounds[1]]
-            text = f"{text} to {high}" if any(map(str.isdigit, high)) else f"{text} or more"
-        header = self.headers[column][-1] if self.headers[column] else ""
+        pair = self.bounds if column in self.bounds[:1] else [column]
         if self.kinds[column] == "date":
-            day = parse_value(text, day_first=self.day_first)
-            in_figures = not any(map(str.isalpha, text))
-            return day.first.isoformat() if in_figures and isinstance(day, DateSpan) and day.day else text
-        if not (text[-1].isdigit() or text[-1] == "+" or len(text) <= 2 or column in self._bounds):
+            ends = [parse_value(cells[each], day_first=self.day_first) for each in pair]
+            days = [end.first for end in ends if isinstance(end, DateSpan) and end.day and end.year]
+            # A season that ends before it starts runs over each new year.
+            if len(days) == len(ends) and (ends[1:] or not any(map(str.isalpha, text))):
+                return " to ".join(f"{day:%d %b}" if days[0] > days[-1] else str(day) for day in days)
+        if pair[1:]:
+            high = cells[self.bounds[1]]
+            text = f"{text} to {high}" if any(map(str.isdigit, high)) else f"{text} or more"
+        if self.kinds[column] == "date":
+            return text
+        header = self.headers[column][-1] if self.headers[column] else ""
+        is_rank = text.isdigit() or len(text) == 1 or (len(text) == 2 and not text.isalpha())
+        if not (is_rank or text[-1].isdigit() or text[-1] == "+" or column in self.bounds):
             return f"{header} {text}" if header.lower() in SIDES else text
         if unit := next(filter(None, (unit_named(term.text) for term in read_terms(header))), ""):
             return f"{text} {unit}s"
-        return f"{header} {text}" if (text.isdigit() or len(text) <= 2) and column not in self._bounds else text
+        return f"{header} {text}" if is_rank and column not in self.bounds else text
 
 
 @dataclass(frozen=True)
@@ -190,6 +215,7 @@ class Cell:
         """Its row's names, bands and dates as they are matched, each with its column."""
         sheet, cells = self.sheet, self.sheet.rows[self.place].cells
         columns = [c for c in sheet.label_columns if c in sheet.naming or sheet.kinds[c] in ("date", "band")]
+        columns = [c for c in columns if not sheet.bounds or c in (*sheet.naming, sheet.bounds[0])]
         return [(column, label) for column in columns if (label := sheet.label(cells, column))]
 
     @property
@@ -207,6 +233,11 @@ class Cell:
     def evidence(self) -> Evidence:
         row = self.sheet.rows[self.place]
         return Evidence.of_row(self.sheet.content, self.sheet.block_number, row).cell(self.column)
+
+
+def _each_code(match: re.Match[str]) -> str:
+    low, high = sorted((int(match[2]), int(match[3])))
+    return " or ".join(f"{match[1]}{number}" for number in range(low, high + 1))
 
 
 def _size(sheet: Sheet) -> int:
@@ -268,9 +299,11 @@ def dating(cell: Cell) -> Dating | None:
         for term in years_in(label):
             assert isinstance(term.value, DateSpan)
             starts = not _STARTS.isdisjoint(each.word for each in read_terms(f"{header} {label}"))
-            is_period = term.until or not term.value.month
+            is_period, (first, last) = term.until or not term.value.month, span_of(term, 0)
+            if first.month == 7 and any(word in f"{header} {label}".lower() for word in ("tax", "financial")):
+                first = first.replace(month=4)
             if starts or is_period or header is None:
-                return Dating(*span_of(term, 0), label, not term.until and (starts or not is_period))
+                return Dating(first, last, label, not term.until and (starts or not is_period))
     return None
 
 
@@ -281,7 +314,10 @@ def in_force(cells: Sequence[Cell], day: date) -> tuple[list[Cell], list[Cell]]:
         when = dating(cell)
         row = cell.sheet.rows[cell.place]
         names = [name for name in (*row.sections, *(row.cells[c] for c in cell.sheet.naming)) if not dates_in(name)]
-        rest = (*names, undated(cell.sheet.header(cell.column)), undated(cell.sheet.titles[-1]))
+        # The titles of a series differ in their figures and remarks, and those of two grades in their codes.
+        codes = (term.word for term in read_terms(cell.sheet.titles[-1]) if isinstance(term.value, Code))
+        heading = (term.stem for text in cell.sheet.block.path[-1:] for term in read_terms(text) if not term.value)
+        rest = (*names, undated(cell.sheet.header(cell.column)), *codes, *heading)
         series[rest if when else (cell,)].append((when.first if when else date.min, cell))
     kept, coming = [], []
     for dated in series.values():

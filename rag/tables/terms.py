@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import lru_cache
 
-from rag.text.values import DateSpan, Number, Value, find_values
+from rag.text.values import Code, DateSpan, Number, Value, find_values
 from rag.text.words import fold, tokenize, word_pairs, word_set
 
 LONGEST_CACHED = 200
@@ -56,7 +56,7 @@ def _read_terms(text: str) -> tuple[Term, ...]:
     terms += [Term(*token) for token in tokens if token.start not in taken]
     terms += [Term("%", "percent", at, at + 1) for at, sign in enumerate(text) if sign == "%" and at not in taken]
     terms.sort(key=lambda term: term.start)
-    return tuple(_with_modifiers(text, _with_ranks_and_ranges(text, terms)))
+    return tuple(_with_modifiers(text, _with_ranks_and_ranges(text, _rejoined(text, terms))))
 
 
 def dates_in(text: str) -> list[Term]:
@@ -68,8 +68,36 @@ def years_in(text: str) -> list[Term]:
     return [term for term in dates_in(text) if isinstance(end := term.until or term.value, DateSpan) and end.year]
 
 
+def straddling(term: Term, year: int) -> Term:
+    """A year such as 2030-31. Most run from July."""
+    return replace(term, value=DateSpan(year, 7), until=DateSpan(year + 1, 6))
+
+
 def undated(text: str) -> str:
     return " ".join(term.stem for term in read_terms(text) if not isinstance(term.value, DateSpan))
+
+
+def _rejoined(text: str, terms: list[Term]) -> list[Term]:
+    """Reads "2030-31" and "2030-2031" as one year, "8a" as a code, and "band 7 year 1" as two ranks."""
+    read: list[Term] = []
+    for term in terms:
+        last = read[-1] if read else term
+        gap, both = text[last.end : term.start], text[last.start : term.end]
+        joined = Term(both, fold(both), last.start, term.end)
+        figure, _, unit = last.text.partition(" ")
+        year = term.value.year or 0 if isinstance(term.value, DateSpan) and not term.value.month else 0
+        if year and term.text[-3] in "-–/" and term.text[-2:] == str(year + 1)[2:]:
+            read.append(straddling(term, year))
+        elif year and last.text == str(year - 1) and gap.strip() in ("-", "–", "/"):
+            read[-1] = straddling(joined, year - 1)
+        elif last.text.isdigit() and last.end == term.start and term.word in tuple("abcdef"):
+            read[-1] = replace(joined, value=Code(both.upper()))
+        elif figure.isdigit() and unit.lower() == "year" and gap == " " and term.text[0].isdigit():
+            rank = Term(figure, figure, last.start, last.start + len(figure), value=Number(Decimal(figure)))
+            read[-1:] = rank, Term(unit, "year", rank.end + 1, last.end), term
+        else:
+            read.append(term)
+    return read
 
 
 def _with_ranks_and_ranges(text: str, terms: list[Term]) -> list[Term]:
@@ -81,13 +109,13 @@ def _with_ranks_and_ranges(text: str, terms: list[Term]) -> list[Term]:
             term = replace(term, value=Number(Decimal(_ROMAN[term.word])))
         elif term.text in ("I", "V") and (len(terms) == 1 or (follows_name and read[-1].text[0].isupper())):
             term = replace(term, value=Number(Decimal(_ROMAN[term.word])), is_stop=term is not terms[-1])
-        elif term.text == "A" and (follows_name or len(terms) == 1):
+        elif (term.text == "A" and follows_name) or (term.text.isupper() and term is terms[-1]):
             term = replace(term, is_stop=False)
         elif isinstance(term.value, DateSpan):
             place = len(read) - (2 if read and read[-1].word in _RANGE_LINKS else 1)
             first = read[place] if place >= 0 else term
             if isinstance(first.value, DateSpan) and text[first.end : term.start].strip().lower() in _RANGE_LINKS:
-                term = replace(first, text=text[first.start : term.end], end=term.end, until=term.value)
+                term = replace(first, text=text[first.start : term.end], end=term.end, until=term.until or term.value)
                 del read[place:]
         read.append(term)
     return read
@@ -99,12 +127,14 @@ def _with_modifiers(text: str, terms: list[Term]) -> list[Term]:
     denied, side, in_run = False, "", False
     for term in terms:
         gap = text[read[-1].end : term.start] if read else ""
-        denies = term.word in DENIALS or term.word.endswith("n't")
+        denies = term.word in DENIALS or term.word.endswith(("n't", "snt", "dont"))
         denies |= term.word == "than" and bool(read) and read[-1].word == "other"
         modifies = denies or term.word in SIDES
         if gap.strip(" -") or (in_run and modifies) or (term.is_stop and (in_run or term.word not in _LINKS)):
             denied, side, in_run = False, "", False
-        if modifies:
+        if denies and term is terms[-1]:  # "That Leeds doesn't" denies something, though nothing follows.
+            term = replace(term, is_stop=False, denied=True)
+        elif modifies:
             denied, side = denied or denies, SIDES.get(term.word, side)
             term = replace(term, is_stop=True)
         elif not term.is_stop:

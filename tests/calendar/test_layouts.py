@@ -46,7 +46,7 @@ def test_two_sites_are_never_mixed(name):
         ("Dec 30 - Jan 1", ["12-30", "12-31", "01-01"]),
         ("15 March (observed 17 March)", ["03-17"]),
         ("17 March (in lieu of 15 March)", ["03-17"]),
-        ("December 24, 25, 26", []),
+        ("December 24, 25, 26", ["12-24", "12-25", "12-26"]),
         ("Mid August", []),
     ],
 )
