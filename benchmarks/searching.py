@@ -12,12 +12,12 @@ from llama_index.core.vector_stores import FilterOperator, MetadataFilter, Metad
 from llama_index.core.vector_stores.types import VectorStoreQueryMode
 from llama_index.vector_stores.qdrant import QdrantVectorStore
 from qdrant_client import QdrantClient
+from qdrant_edge import SparseVector
 
 from benchmarks.corpus import contents
 from benchmarks.measure import Cost, Row, measured, percentile
 from bot.wiring import Services
 from rag.library.contents import text_digest
-from rag.library.index.base import Sparse
 from rag.library.index.keywords import passage_keywords, query_keywords
 from rag.library.records import MEMBER
 
@@ -75,6 +75,6 @@ async def _stock_store(services: Services) -> QdrantVectorStore:
     return store
 
 
-def _sparse(encode: Callable[[str], Sparse], texts: list[str]) -> tuple[list[list[int]], list[list[float]]]:
+def _sparse(encode: Callable[[str], SparseVector], texts: list[str]) -> tuple[list[list[int]], list[list[float]]]:
     vectors = [encode(text) for text in texts]
     return [vector.indices for vector in vectors], [vector.values for vector in vectors]

@@ -238,7 +238,7 @@ class Pipeline:
     async def _document(self, stored: Stored) -> Document | None:
         """None if the version has just been removed."""
         try:
-            return (await self._library.contents.reading(stored.id)).document
+            return (await self._library.contents.content(stored.version)).document
         except KeyError:
             return None
 

@@ -93,7 +93,7 @@ class Upkeep:
     async def _rebuild(self, stored: Stored, *, reread: bool) -> None:
         library, pipeline = self._library, self._pipeline
         try:
-            reading = await library.contents.reading(stored.id)
+            reading = await library.contents.content(stored.version)
             original = await library.contents.original(stored.id)
         except KeyError:
             return

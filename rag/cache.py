@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import logging
 import time
-from collections import OrderedDict
 from collections.abc import Awaitable, Callable
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Protocol
+
+from cachetools import TLRUCache
 
 from rag.errors import PolicybotError
 
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
     Client = Redis | RedisCluster
 
 log = logging.getLogger(__name__)
-Result = TypeVar("Result")
 
 MAX_CHARACTERS = 32 * 1024 * 1024
 MAX_COUNTERS = 100_000
@@ -26,6 +26,7 @@ PAUSE_SECONDS = 2.0
 VALUES, COUNTERS = "policybot:value:", "policybot:count:"
 SCAN_BATCH = 1000
 CLUSTER_CONNECTIONS = 1000
+_DOWN = object()
 
 
 class Cache(Protocol):
@@ -44,44 +45,24 @@ class MemoryCache:
     """For one process. When it is full, the least recently used values go."""
 
     def __init__(self, max_characters: int = MAX_CHARACTERS) -> None:
-        self._max_characters = max_characters
-        self._characters = 0
-        self._values: OrderedDict[str, tuple[str, float]] = OrderedDict()
-        self._counts: OrderedDict[str, tuple[int, float]] = OrderedDict()
+        # Each entry is a value or total, and the moment at which it ends.
+        self._values = TLRUCache[str, tuple[str, float]](max_characters, _end, getsizeof=lambda entry: len(entry[0]))
+        self._counts = TLRUCache[str, tuple[int, float]](MAX_COUNTERS, _end)
 
     async def get(self, key: str) -> str | None:
-        if key not in self._values:
-            return None
-        value, ends = self._values[key]
-        if ends <= time.monotonic():
-            self._forget(key)
-            return None
-        self._values.move_to_end(key)
-        return value
+        return entry[0] if (entry := self._values.get(key)) else None
 
     async def set(self, key: str, value: str, seconds: float) -> None:
-        if key in self._values:
-            self._forget(key)
-        self._values[key] = (value, time.monotonic() + seconds)
-        self._characters += len(key) + len(value)
-        while self._characters > self._max_characters:
-            self._forget(next(iter(self._values)))
+        if len(value) <= self._values.maxsize:
+            self._values[key] = (value, time.monotonic() + seconds)
 
     async def count(self, key: str, seconds: float) -> int:
-        total, ends = self._counts.pop(key, (0, 0.0))
-        if ends <= time.monotonic():
-            total, ends = 0, time.monotonic() + seconds
+        total, ends = self._counts.get(key, (0, time.monotonic() + seconds))
         self._counts[key] = (total + 1, ends)
-        if len(self._counts) > MAX_COUNTERS:
-            self._counts.popitem(last=False)
         return total + 1
 
     async def clear(self) -> None:
         self._values.clear()
-        self._characters = 0
-
-    def _forget(self, key: str) -> None:
-        self._characters -= len(key) + len(self._values.pop(key)[0])
 
 
 class RedisCache:
@@ -113,17 +94,12 @@ class RedisCache:
         self._clear_owed = False
 
     async def get(self, key: str) -> str | None:
-        async def read(redis: Client) -> str | None:
-            value = await redis.get(VALUES + key)
-            return None if value is None else str(value)
-
-        return await self._call(read, lambda: self._fallback.get(key))
+        value = await self._call(lambda redis: redis.get(VALUES + key))
+        return await self._fallback.get(key) if value is _DOWN else value
 
     async def set(self, key: str, value: str, seconds: float) -> None:
-        async def write(redis: Client) -> None:
-            await redis.set(VALUES + key, value, px=_milliseconds(seconds))
-
-        await self._call(write, lambda: self._fallback.set(key, value, seconds))
+        if await self._call(lambda redis: redis.set(VALUES + key, value, px=_milliseconds(seconds))) is _DOWN:
+            await self._fallback.set(key, value, seconds)
 
     async def count(self, key: str, seconds: float) -> int:
         async def add_one(redis: Client) -> int:
@@ -132,7 +108,8 @@ class RedisCache:
             steps.incr(COUNTERS + key)
             return int((await steps.execute())[1])
 
-        return await self._call(add_one, lambda: self._fallback.count(key, seconds))
+        total = await self._call(add_one)
+        return await self._fallback.count(key, seconds) if total is _DOWN else total
 
     async def clear(self) -> None:
         """If Redis is down, it is cleared as soon as it is back."""
@@ -141,21 +118,14 @@ class RedisCache:
         await self.reachable()
 
     async def reachable(self) -> bool:
-        async def ping(redis: Client) -> bool:
-            return bool(await redis.ping())
-
-        async def no() -> bool:
-            return False
-
-        return await self._call(ping, no)
+        return await self._call(lambda redis: redis.ping()) is not _DOWN
 
     async def close(self) -> None:
         for client in {self._node, self._client or self._node}:
             await client.aclose()
 
-    async def _call(
-        self, command: Callable[[Client], Awaitable[Result]], instead: Callable[[], Awaitable[Result]]
-    ) -> Result:
+    async def _call(self, command: Callable[[Client], Awaitable[Any]]) -> Any:
+        """The command's result, or `_DOWN`."""
         from redis.exceptions import RedisClusterException, RedisError
 
         if time.monotonic() >= self._paused_until:
@@ -171,7 +141,7 @@ class RedisCache:
             else:
                 self._down = False
                 return result
-        return await instead()
+        return _DOWN
 
     async def _connect(self) -> Client:
         """A cluster's URL looks like any other, so the node is asked."""
@@ -197,6 +167,10 @@ class RedisCache:
                 steps.execute_command("UNLINK", key)
             await steps.execute()
         self._clear_owed = False
+
+
+def _end(key: str, entry: tuple[object, float], now: float) -> float:
+    return entry[1]
 
 
 def _milliseconds(seconds: float) -> int:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import asyncio
 import zlib
-from collections import OrderedDict, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from hashlib import blake2b
 
 import numpy as np
+from cachetools import LRUCache
 from sqlalchemy import bindparam, delete, insert, select, tuple_
 from sqlalchemy.ext.asyncio import AsyncConnection
 
@@ -17,6 +18,7 @@ from rag.documents import Chunk, Document
 from rag.encoders.base import Vectors
 from rag.library.database import Database
 from rag.library.schema import chunks, contents, embeddings
+from rag.library.view import Content, Version
 
 Embeddings = dict[bytes, Vectors]
 """By the digest of the text embedded."""
@@ -24,6 +26,8 @@ Embeddings = dict[bytes, Vectors]
 DIGEST_BYTES = 16
 # Parsed, a document takes about five times this much memory.
 CACHED_JSON_BYTES = 40 * 1024 * 1024
+# No document counts for more, or one long table would push out everything else on each use.
+LARGEST_SHARE = 24 * 1024 * 1024
 STORED_FLOAT = np.dtype("<f2")
 INSERT_BATCH = 500
 
@@ -60,16 +64,18 @@ class Contents:
     def __init__(self, database: Database, embedder: str) -> None:
         self._database = database
         self._embedder = embedder
-        self._recent: OrderedDict[str, Reading] = OrderedDict()
-        self._recent_bytes = 0
+        self._recent = LRUCache[str, Reading](CACHED_JSON_BYTES, lambda each: min(each.json_bytes, LARGEST_SHARE))
         self._loading: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
 
-    async def reading(self, version_id: str) -> Reading:
-        async with self._loading[version_id]:
-            if version_id not in self._recent:
-                self._remember(version_id, await self._load(version_id))
-            self._recent.move_to_end(version_id)
-            return self._recent[version_id]
+    async def content(self, version: Version) -> Content:
+        async with self._loading[version.id]:
+            if version.id not in self._recent:
+                bodies = await self._bodies(version.id)
+                # Read last: if the version goes between the two reads, this one says so.
+                packed = await self._blob("document", version.id)
+                self._recent[version.id] = await asyncio.to_thread(_unpack, packed, bodies)
+            reading = self._recent[version.id]
+        return Content(version, reading.document, reading.chunks)
 
     async def all_chunks(self, version_id: str) -> list[Chunk]:
         bodies = await self._bodies(version_id)
@@ -124,13 +130,7 @@ class Contents:
 
     def forget_all_but(self, version_ids: Collection[str]) -> None:
         for version_id in [key for key in self._recent if key not in version_ids]:
-            self._recent_bytes -= self._recent.pop(version_id).json_bytes
-
-    async def _load(self, version_id: str) -> Reading:
-        bodies = await self._bodies(version_id)
-        # Read last: if the version goes between the two reads, this one says so.
-        packed = await self._blob("document", version_id)
-        return await asyncio.to_thread(_unpack, Packed(packed, bodies))
+            del self._recent[version_id]
 
     async def _bodies(self, version_id: str) -> list[str]:
         query = select(chunks.c.body).where(chunks.c.version_id == version_id).order_by(chunks.c.number)
@@ -144,19 +144,12 @@ class Contents:
             raise KeyError(version_id)
         return bytes(blob)
 
-    def _remember(self, version_id: str, reading: Reading) -> None:
-        self._recent[version_id] = reading
-        self._recent_bytes += reading.json_bytes
-        # The newest does not count, or one long table would push out everything else on each use.
-        while self._recent_bytes - reading.json_bytes > CACHED_JSON_BYTES:
-            self._recent_bytes -= self._recent.popitem(last=False)[1].json_bytes
-
 
 def text_digest(chunk: Chunk) -> bytes:
     return blake2b(chunk.search_text.encode(errors="replace"), digest_size=DIGEST_BYTES).digest()
 
 
-def _unpack(packed: Packed) -> Reading:
-    text = zlib.decompress(packed.document)
-    passages = [Chunk.model_validate_json(body) for body in packed.chunks]
-    return Reading(Document.model_validate_json(text), passages, len(text) + sum(map(len, packed.chunks)))
+def _unpack(document: bytes, bodies: list[str]) -> Reading:
+    text = zlib.decompress(document)
+    passages = [Chunk.model_validate_json(body) for body in bodies]
+    return Reading(Document.model_validate_json(text), passages, len(text) + sum(map(len, bodies)))

@@ -5,10 +5,11 @@ from __future__ import annotations
 import asyncio
 import time
 from collections import defaultdict
-from collections.abc import AsyncIterator, Collection, Iterable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Collection, Iterable, Sequence
 from contextlib import asynccontextmanager
 from datetime import date, timedelta
 from functools import lru_cache
+from typing import TypeVar
 
 from rag.documents import Chunk
 from rag.encoders.base import Embedder, Vectors
@@ -17,21 +18,17 @@ from rag.library.contents import Contents, Embeddings, text_digest
 from rag.library.index.base import Index, Match, Point
 from rag.library.index.keywords import passage_keywords, query_keywords
 from rag.library.records import now
-from rag.library.snapshot import Snapshot, Stored
+from rag.library.snapshot import KEYWORDS_ONLY, Snapshot, Stored
 from rag.library.view import Hit, Hits
 from rag.metrics import timed
+
+Result = TypeVar("Result")
 
 # Edge holds the GIL while it writes.
 UPSERT_BATCH = 64
 CACHED_QUERIES = 256
 # How long vectors that nobody should need are kept, for questions and uploads still under way.
 GRACE = timedelta(minutes=10)
-KEYWORDS_ONLY = "-keywords"
-
-
-def entry_of(stored: Stored) -> str:
-    """A version that awaits a new embedder's vectors can still be found by keyword, under a key of its own."""
-    return stored.id if stored.embedded else stored.id + KEYWORDS_ONLY
 
 
 def version_of(entry: str) -> str:
@@ -54,13 +51,14 @@ class Indexer:
         await self.cover(versions)
         with timed("embed_question"):
             dense: Vectors = await asyncio.to_thread(self._embed_query, query)
+        keywords, entries = query_keywords(query), [stored.entry for stored in versions]
         with timed("search"):
-            found = await self._matches(versions, dense, query, limit)
+            found = await self._watched(self.index.search(dense, keywords, entries, limit))
             # Each embedded version has a vector, so too few matches mean that the index has lost some.
             if len(found[0]) < min(limit, sum(stored.embedded for stored in versions)):
                 await self.recount()
                 await self.cover(versions)
-                found = await self._matches(versions, dense, query, limit)
+                found = await self._watched(self.index.search(dense, keywords, entries, limit))
             chunks = await self._contents.some_chunks({_address(match) for matches in found for match in matches})
         by_meaning, by_words = (
             [Hit(version_of(m.entry), chunks[_address(m)], m.score) for m in matches if _address(m) in chunks]
@@ -71,19 +69,19 @@ class Indexer:
     async def cover(self, versions: Iterable[Stored]) -> None:
         """Add those of the versions that the index does not hold in full."""
         counts = await self.recount() if self._counts is None else self._counts
-        missing = [stored for stored in versions if counts.get(entry_of(stored)) != stored.chunks]
+        missing = [stored for stored in versions if counts.get(stored.entry) != stored.chunks]
         if missing and self.index.shared:
             await self.recount()
         for stored in missing:
             async with self._filling[stored.id]:
-                if (self._counts or {}).get(entry_of(stored)) != stored.chunks:
+                if (self._counts or {}).get(stored.entry) != stored.chunks:
                     await self.refill(stored)
         if missing:
-            await self._flush()
+            await self._watched(self.index.flush())
 
     async def refill(self, stored: Stored) -> None:
         vectors = await self._contents.embeddings(stored.id) if stored.embedded else {}
-        await self._add(entry_of(stored), await self._contents.all_chunks(stored.id), vectors)
+        await self._add(stored.entry, await self._contents.all_chunks(stored.id), vectors)
 
     @asynccontextmanager
     async def ahead(self, version_id: str, chunks: Sequence[Chunk], vectors: Embeddings) -> AsyncIterator[None]:
@@ -91,14 +89,13 @@ class Indexer:
         self._unpublished.add(version_id)
         try:
             await self._add(version_id, chunks, vectors)
-            await self._flush()
+            await self._watched(self.index.flush())
             yield
         finally:
             self._unpublished.discard(version_id)
 
     async def recount(self) -> dict[str, int]:
-        async with self._recounting_on_failure():
-            self._counts = await self.index.counts()
+        self._counts = await self._watched(self.index.counts())
         return self._counts
 
     async def published_entries(self) -> set[str]:
@@ -107,7 +104,7 @@ class Indexer:
 
     async def sweep(self, entries: Collection[str], snapshot: Snapshot, today: date) -> None:
         """Drop those of the entries that are removed, long replaced, or left by an upload that failed."""
-        wanted = {entry_of(stored) for stored in in_use(snapshot, today)}
+        wanted = {stored.entry for stored in in_use(snapshot, today)}
         strays = [entry for entry in entries if version_of(entry) not in snapshot.stored]
         self._strays = {entry: self._strays.get(entry, time.monotonic()) for entry in strays}
         # On a shared index, a stray may be another process's upload, about to be published.
@@ -121,36 +118,23 @@ class Indexer:
 
     async def drop(self, entries: Collection[str]) -> None:
         if entries:
-            async with self._recounting_on_failure():
-                await self.index.drop(entries)
+            await self._watched(self.index.drop(entries))
             for entry in entries:
                 (self._counts or {}).pop(entry, None)
-            await self._flush()
-
-    async def _matches(
-        self, versions: Collection[Stored], dense: Vectors, query: str, limit: int
-    ) -> tuple[list[Match], list[Match]]:
-        async with self._recounting_on_failure():
-            return await self.index.search(dense, query_keywords(query), [entry_of(each) for each in versions], limit)
+            await self._watched(self.index.flush())
 
     async def _add(self, entry: str, chunks: Sequence[Chunk], vectors: Embeddings) -> None:
         with timed("index"):
-            async with self._recounting_on_failure():
-                for start in range(0, len(chunks), UPSERT_BATCH):
-                    await self.index.add(
-                        [_point(entry, each, vectors) for each in chunks[start : start + UPSERT_BATCH]]
-                    )
+            for start in range(0, len(chunks), UPSERT_BATCH):
+                points = [_point(entry, each, vectors) for each in chunks[start : start + UPSERT_BATCH]]
+                await self._watched(self.index.add(points))
         if self._counts is not None:
             self._counts[entry] = len(chunks)
 
-    async def _flush(self) -> None:
-        async with self._recounting_on_failure():
-            await self.index.flush()
-
-    @asynccontextmanager
-    async def _recounting_on_failure(self) -> AsyncIterator[None]:
+    async def _watched(self, call: Awaitable[Result]) -> Result:
+        """After a failure, the index may hold less than was counted."""
         try:
-            yield
+            return await call
         except Unavailable:
             self._counts = None
             raise

@@ -17,8 +17,7 @@ from rag.library.catalog import Catalog, storable
 from rag.library.contents import Contents
 from rag.library.database import Database
 from rag.library.index.base import Index
-from rag.library.indexer import KEYWORDS_ONLY, Indexer
-from rag.library.live_view import LiveView
+from rag.library.indexer import Indexer
 from rag.library.records import (
     LOCAL,
     Audience,
@@ -33,7 +32,7 @@ from rag.library.records import (
 )
 from rag.library.removal import PurgeHook, delete_versions, document_removal, file_removal, note_removal
 from rag.library.schema import documents, failures, files, places, removals, versions
-from rag.library.snapshot import Lineage, Snapshot, Stored
+from rag.library.snapshot import KEYWORDS_ONLY, Lineage, Snapshot, Stored
 from rag.library.view import Content, LibraryView, Version
 
 log = logging.getLogger(__name__)
@@ -56,7 +55,7 @@ class Library:
         self.purge_hooks: list[PurgeHook] = []
         self._database = database
         self._cache = cache
-        self._views: dict[tuple[Audience, date], LiveView] = {}
+        self._views: dict[tuple[Audience, date], LibraryView] = {}
         self._views_token = ""
 
     async def view(self, audience: Audience, today: date | None = None) -> LibraryView:
@@ -65,7 +64,7 @@ class Library:
             self._views, self._views_token = {}, snapshot.token
         key = (audience, today or date.today())
         if key not in self._views:
-            self._views[key] = LiveView(snapshot, *key, self.contents, self.indexer)
+            self._views[key] = LibraryView(snapshot, *key, self.contents, self.indexer)
         return self._views[key]
 
     async def documents(self, audience: Audience, today: date | None = None) -> list[DocumentInfo]:
@@ -85,8 +84,7 @@ class Library:
         document = await self.document(audience, version.document_id)
         if document is None or all(entry.version.id != version_id for entry in document.history):
             raise KeyError(version_id)
-        reading = await self.contents.reading(version_id)
-        return Content(version, reading.document, reading.chunks)
+        return await self.contents.content(version)
 
     async def places(self) -> dict[str, Visibility]:
         """The chat places that hold documents."""

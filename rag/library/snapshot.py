@@ -16,6 +16,8 @@ from rag.library.records import LOCAL, Audience, DocumentInfo, State, Status, Ve
 from rag.library.schema import documents, embeddings, files, places, versions
 from rag.library.view import Version
 
+KEYWORDS_ONLY = "-keywords"
+
 
 @dataclass(frozen=True)
 class Stored:
@@ -35,6 +37,11 @@ class Stored:
     @property
     def id(self) -> str:
         return self.version.id
+
+    @property
+    def entry(self) -> str:
+        """Its key in the index. One that awaits a new embedder's vectors can still be found by keyword."""
+        return self.id if self.embedded else self.id + KEYWORDS_ONLY
 
     @property
     def starts(self) -> date:

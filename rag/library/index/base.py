@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import TYPE_CHECKING, Any, Protocol
 from uuid import UUID
 
 from rag.encoders.base import Vectors
 from rag.library.catalog import digest_of
+
+if TYPE_CHECKING:
+    from qdrant_edge import SparseVector
 
 # Raise this when the vectors, the keyword tokens or the payload change: indexes are then refilled under a new name.
 INDEX_FORMAT = 1
@@ -18,16 +21,10 @@ MAX_ENTRIES = 1_000_000
 
 
 @dataclass(frozen=True)
-class Sparse:
-    indices: list[int]
-    values: list[float]
-
-
-@dataclass(frozen=True)
 class Point:
     entry: str
     number: int
-    keywords: Sparse
+    keywords: SparseVector
     dense: Vectors | None
 
     @property
@@ -45,6 +42,11 @@ class Match:
     entry: str
     number: int
     score: float
+
+    @classmethod
+    def of(cls, scored: Any) -> Match:
+        """From a scored point, whose fields are the same in Edge and on a server."""
+        return cls(scored.payload[ENTRY], scored.payload[NUMBER], scored.score)
 
 
 class Index(Protocol):
@@ -66,7 +68,7 @@ class Index(Protocol):
         """The number of points in each entry."""
 
     async def search(
-        self, dense: Vectors, keywords: Sparse, entries: Collection[str], limit: int
+        self, dense: Vectors, keywords: SparseVector, entries: Collection[str], limit: int
     ) -> tuple[list[Match], list[Match]]:
         """The dense and the keyword matches within `entries`, best first. Other entries do not affect the scores."""
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 import asyncio
 import logging
 import shutil
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Coroutine, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import qdrant_edge as edge
 from filelock import BaseFileLock
@@ -18,13 +18,25 @@ from filelock import BaseFileLock
 from rag.encoders.base import Vectors
 from rag.errors import Unavailable
 from rag.library.database import require_space
-from rag.library.index.base import DENSE, ENTRY, KEYWORDS, MAX_ENTRIES, NUMBER, Match, Point, Sparse
+from rag.library.index.base import DENSE, ENTRY, KEYWORDS, MAX_ENTRIES, Match, Point
 from rag.library.locks import try_lock
 
 log = logging.getLogger(__name__)
+Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 BROKEN = "The search index cannot be used just now and is being rebuilt. Please try again shortly."
+
+
+def _on_its_thread(
+    method: Callable[Concatenate[EmbeddedIndex, Arguments], Result],
+) -> Callable[Concatenate[EmbeddedIndex, Arguments], Coroutine[Any, Any, Result]]:
+    """Makes a blocking method a coroutine, and its failure `Unavailable`."""
+
+    async def run(index: EmbeddedIndex, /, *args: Arguments.args, **kwargs: Arguments.kwargs) -> Result:
+        return await asyncio.wrap_future(index._thread.submit(index._guarded, lambda: method(index, *args, **kwargs)))
+
+    return run
 
 
 class EmbeddedIndex:
@@ -38,78 +50,64 @@ class EmbeddedIndex:
         self._copy: tuple[Path, BaseFileLock] | None = None
         self._shard: edge.EdgeShard | None = None
 
-    async def check(self) -> None:
-        await self._run(self._check_space)
+    @_on_its_thread
+    def check(self) -> None:
+        self._check_space()
 
-    async def add(self, points: Sequence[Point]) -> None:
-        def upsert() -> None:
-            self._check_space()
-            shard = self._open() or self._create()
-            shard.update(edge.UpdateOperation.upsert_points([_edge_point(point) for point in points]))
+    @_on_its_thread
+    def add(self, points: Sequence[Point]) -> None:
+        self._check_space()
+        shard = self._open() or self._create()
+        shard.update(edge.UpdateOperation.upsert_points([_edge_point(point) for point in points]))
 
-        await self._run(upsert)
+    @_on_its_thread
+    def flush(self) -> None:
+        if self._shard:
+            self._shard.flush()
 
-    async def flush(self) -> None:
-        def write_out() -> None:
-            if self._shard:
-                self._shard.flush()
+    @_on_its_thread
+    def counts(self) -> dict[str, int]:
+        shard = self._open()
+        hits = shard.facet(edge.FacetRequest(ENTRY, MAX_ENTRIES, exact=True)).hits if shard else []
+        return {str(hit.value): hit.count for hit in hits if hit.count}
 
-        await self._run(write_out)
-
-    async def counts(self) -> dict[str, int]:
-        def facet() -> dict[str, int]:
-            shard = self._open()
-            hits = shard.facet(edge.FacetRequest(ENTRY, MAX_ENTRIES, exact=True)).hits if shard else []
-            return {str(hit.value): hit.count for hit in hits if hit.count}
-
-        return await self._run(facet)
-
-    async def search(
-        self, dense: Vectors, keywords: Sparse, entries: Collection[str], limit: int
+    @_on_its_thread
+    def search(
+        self, dense: Vectors, keywords: edge.SparseVector, entries: Collection[str], limit: int
     ) -> tuple[list[Match], list[Match]]:
         if not entries:
             return [], []
+        if (shard := self._open()) is None:
+            raise Unavailable(BROKEN)
+        within = _within(entries)
+        by_meaning = edge.Query.Nearest(dense.tolist(), DENSE)
+        by_words = edge.Query.Nearest(keywords, KEYWORDS)
+        rarity = edge.SearchParams(idf=edge.IdfParams(within))
+        requests = [
+            edge.QueryRequest(limit, query=by_meaning, filter=within, with_payload=True),
+            edge.QueryRequest(limit, query=by_words, filter=within, with_payload=True, params=rarity),
+        ]
+        first, second = ([Match.of(point) for point in shard.query(request)] for request in requests)
+        return first, second
 
-        def query() -> tuple[list[Match], list[Match]]:
-            if (shard := self._open()) is None:
-                raise Unavailable(BROKEN)
-            within = _within(entries)
-            by_meaning = edge.Query.Nearest(dense.tolist(), DENSE)
-            by_words = edge.Query.Nearest(edge.SparseVector(keywords.indices, keywords.values), KEYWORDS)
-            rarity = edge.SearchParams(idf=edge.IdfParams(within))
-            requests = [
-                edge.QueryRequest(limit, query=by_meaning, filter=within, with_payload=True),
-                edge.QueryRequest(limit, query=by_words, filter=within, with_payload=True, params=rarity),
-            ]
-            first, second = ([_match(point) for point in shard.query(request)] for request in requests)
-            return first, second
+    @_on_its_thread
+    def drop(self, entries: Collection[str]) -> None:
+        if entries and (shard := self._open()):
+            shard.update(edge.UpdateOperation.delete_points_by_filter(_within(entries)))
 
-        return await self._run(query)
+    @_on_its_thread
+    def compact(self) -> None:
+        if shard := self._open():
+            self._check_space(sum(path.stat().st_size for path in self._claim().rglob("*")))
+            shard.optimize()
 
-    async def drop(self, entries: Collection[str]) -> None:
-        def delete() -> None:
-            if entries and (shard := self._open()):
-                shard.update(edge.UpdateOperation.delete_points_by_filter(_within(entries)))
-
-        await self._run(delete)
-
-    async def compact(self) -> None:
-        def rewrite() -> None:
-            if shard := self._open():
-                self._check_space(sum(path.stat().st_size for path in self._claim().rglob("*")))
-                shard.optimize()
-
-        await self._run(rewrite)
-
-    async def discard_unused(self) -> None:
-        def discard() -> None:
-            self._claim()
-            for path in self._folder.iterdir():
-                if path.is_dir() and (lock := try_lock(_lock_file(path))):
-                    shutil.rmtree(path, ignore_errors=True)
-                    lock.release()
-
-        await self._run(discard)
+    @_on_its_thread
+    def discard_unused(self) -> None:
+        self._claim()
+        for path in self._folder.iterdir():
+            if path.is_dir() and (lock := try_lock(_lock_file(path))):
+                shutil.rmtree(path, ignore_errors=True)
+                lock.release()
 
     async def close(self) -> None:
         await asyncio.to_thread(self._thread.shutdown)
@@ -117,21 +115,18 @@ class EmbeddedIndex:
         if self._copy:
             self._copy[1].release()
 
-    async def _run(self, work: Callable[[], Result]) -> Result:
-        def guarded() -> Result:
-            try:
-                return work()
-            except Unavailable:
-                raise
-            except OSError as error:
-                raise Unavailable(f"The search index's folder cannot be used: {error.strerror}.") from error
-            # A panic in Edge is no Exception.
-            except BaseException as error:
-                log.exception("The embedded index failed, and will be refilled from the catalog")
-                self._wipe()
-                raise Unavailable(BROKEN) from error
-
-        return await asyncio.get_running_loop().run_in_executor(self._thread, guarded)
+    def _guarded(self, work: Callable[[], Result]) -> Result:
+        try:
+            return work()
+        except Unavailable:
+            raise
+        except OSError as error:
+            raise Unavailable(f"The search index's folder cannot be used: {error.strerror}.") from error
+        # A panic in Edge is no Exception.
+        except BaseException as error:
+            log.exception("The embedded index failed, and will be refilled from the catalog")
+            self._wipe()
+            raise Unavailable(BROKEN) from error
 
     def _claim(self) -> Path:
         if self._copy is None:
@@ -192,12 +187,7 @@ def _within(entries: Collection[str]) -> edge.Filter:
 
 
 def _edge_point(point: Point) -> edge.Point:
-    vectors: dict[str, Any] = {KEYWORDS: edge.SparseVector(point.keywords.indices, point.keywords.values)}
+    vectors: dict[str, Any] = {KEYWORDS: point.keywords}
     if point.dense is not None:
         vectors[DENSE] = point.dense.tolist()
     return edge.Point(point.id, vectors, point.payload)
-
-
-def _match(point: edge.ScoredPoint) -> Match:
-    payload = point.payload or {}
-    return Match(payload[ENTRY], payload[NUMBER], point.score)

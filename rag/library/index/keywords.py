@@ -6,10 +6,8 @@ import re
 from functools import cache
 from typing import TYPE_CHECKING
 
-from rag.library.index.base import Sparse
-
 if TYPE_CHECKING:
-    from qdrant_edge import Bm25
+    from qdrant_edge import Bm25, SparseVector
 
 AVERAGE_TOKENS = 100.0
 
@@ -44,11 +42,9 @@ def _with_identifiers(text: str) -> str:
     return " ".join([text.encode(errors="replace").decode(), *identifiers(text)])
 
 
-def passage_keywords(text: str) -> Sparse:
-    vector = _bm25().embed_document(_with_identifiers(text))
-    return Sparse(vector.indices, vector.values)
+def passage_keywords(text: str) -> SparseVector:
+    return _bm25().embed_document(_with_identifiers(text))
 
 
-def query_keywords(text: str) -> Sparse:
-    vector = _bm25().embed_query(_with_identifiers(text))
-    return Sparse(vector.indices, vector.values)
+def query_keywords(text: str) -> SparseVector:
+    return _bm25().embed_query(_with_identifiers(text))

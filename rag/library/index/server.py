@@ -11,10 +11,11 @@ from typing import Any
 from qdrant_client import AsyncQdrantClient, models
 from qdrant_client.common.client_exceptions import QdrantException
 from qdrant_client.http.exceptions import ApiException, UnexpectedResponse
+from qdrant_edge import SparseVector
 
 from rag.encoders.base import Vectors
 from rag.errors import PolicybotError, Unavailable
-from rag.library.index.base import DENSE, ENTRY, KEYWORDS, MAX_ENTRIES, NUMBER, Match, Point, Sparse
+from rag.library.index.base import DENSE, ENTRY, KEYWORDS, MAX_ENTRIES, Match, Point
 from rag.library.options import LibraryOptions
 
 log = logging.getLogger(__name__)
@@ -75,7 +76,7 @@ class ServerIndex:
         return {str(hit.value): hit.count for hit in response.hits if hit.count}
 
     async def search(
-        self, dense: Vectors, keywords: Sparse, entries: Collection[str], limit: int
+        self, dense: Vectors, keywords: SparseVector, entries: Collection[str], limit: int
     ) -> tuple[list[Match], list[Match]]:
         if not entries:
             return [], []
@@ -88,7 +89,7 @@ class ServerIndex:
         ]
         async with self._outages():
             responses = await self._client.query_batch_points(self._name, requests)
-        first, second = ([_match(point) for point in response.points] for response in responses)
+        first, second = ([Match.of(point) for point in response.points] for response in responses)
         return first, second
 
     async def drop(self, entries: Collection[str]) -> None:
@@ -160,7 +161,7 @@ def _within(entries: Collection[str]) -> models.Filter:
     return models.Filter(must=[models.FieldCondition(key=ENTRY, match=models.MatchAny(any=list(entries)))])
 
 
-def _sparse(keywords: Sparse) -> models.SparseVector:
+def _sparse(keywords: SparseVector) -> models.SparseVector:
     return models.SparseVector(indices=keywords.indices, values=keywords.values)
 
 
@@ -169,8 +170,3 @@ def _server_point(point: Point) -> models.PointStruct:
     if point.dense is not None:
         vectors[DENSE] = point.dense.tolist()
     return models.PointStruct(id=point.id, vector=vectors, payload=point.payload)
-
-
-def _match(point: models.ScoredPoint) -> Match:
-    payload = point.payload or {}
-    return Match(payload[ENTRY], payload[NUMBER], point.score)
