@@ -9,9 +9,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from bot.conversation.meaning.likeness import Likeness
+from bot.conversation.meaning.entailment import Entailment
+from bot.conversation.meaning.likeness import Likeness, Match
+from bot.conversation.meaning.sameness import Sameness
 from bot.conversation.meaning.troubles import KINDS, Troubles
-from rag.encoders.bert import BertEmbedder
+from rag.encoders.bert import BertCrossEncoder, BertEmbedder
 from rag.encoders.options import EncoderOptions
 
 
@@ -39,22 +41,36 @@ async def _troubles(troubles: Troubles, messages: Sequence[dict[str, Any]], ques
     _row("Ordinary questions routed", [await troubles.judge(text) for text in questions], "at most 2%")
 
 
-async def _answers(likeness: Likeness, pairs: Sequence[dict[str, Any]]) -> None:
-    """All the answers are saved at once, as they would be."""
-    saved = [pair["question"] for pair in pairs]
-    found = [await likeness.same_as(pair["paraphrase"], saved) for pair in pairs]
-    _row("Paraphrases served", [each == number for number, each in enumerate(found)], "at least 80%")
-    _row("Paraphrases given another's answer", [each not in (None, number) for number, each in enumerate(found)])
-    missed = [await likeness.same_as(pair["near_miss"], saved) is not None for pair in pairs]
-    _row("Near misses served", missed, "at most 4%")
+async def _answers(likeness: Likeness, paths: Sequence[Path]) -> None:
+    """All of a file's questions are saved at once, as they would be."""
+    paraphrases: list[tuple[int, Match | None]] = []
+    near_misses = []
+    for path in paths:
+        pairs = _lines([path])
+        saved = [pair["question"] for pair in pairs]
+        paraphrases += enumerate([await likeness.match(pair["paraphrase"], saved) for pair in pairs])
+        near_misses += [await likeness.match(pair["near_miss"], saved) for pair in pairs]
+    _row("Paraphrases served", [match == Match(own) for own, match in paraphrases], "at least 80%")
+    _row("Paraphrases shown it as similar", [match == Match(own, is_sure=False) for own, match in paraphrases])
+    _row(
+        "Paraphrases served another's", [match and match.is_sure and match.number != own for own, match in paraphrases]
+    )
+    _row("Near misses served", [match and match.is_sure for match in near_misses], "at most 4%")
+    _row("Near misses shown one as similar", [match and not match.is_sure for match in near_misses])
 
 
 async def _report(arguments: argparse.Namespace) -> None:
-    encoder = BertEmbedder(EncoderOptions(), "sentence_encoder")
+    options = EncoderOptions()
+    encoder = BertEmbedder(options, "sentence_encoder")
+    second = None if arguments.no_second else BertEmbedder(options, "second_embedder")
     print("| What | Count | Share | Target |\n|---|---|---|---|")
     questions = [line["question"] for line in _lines(arguments.questions)]
     await _troubles(Troubles(encoder), _lines(arguments.troubles), questions)
-    await _answers(Likeness(encoder), _lines(arguments.pairs))
+    entailment = Entailment(options)
+    if arguments.pairs:
+        entailment.fetch()  # Or its absence would pass for a bad score.
+    sameness = Sameness(encoder, second, BertCrossEncoder(options), entailment)
+    await _answers(Likeness(encoder, sameness), arguments.pairs)
 
 
 def main() -> None:
@@ -62,9 +78,10 @@ def main() -> None:
     for name, lines in (
         ("--troubles", '{text, kind, danger}, where kind is "policy" for a question that is no trouble'),
         ("--questions", "{question}, none of them a trouble"),
-        ("--pairs", "{question, paraphrase, near_miss}"),
+        ("--pairs", "{question, answer, paraphrase, near_miss}"),
     ):
         parser.add_argument(name, type=Path, nargs="+", default=[], help=f"JSON lines of {lines}")
+    parser.add_argument("--no-second", action="store_true", help="as with POLICYBOT_SECOND_EMBEDDER=none")
     asyncio.run(_report(parser.parse_args()))
 
 

@@ -26,6 +26,11 @@ def pick_encoders(
     return embedder, BertEmbedder(settings, "sentence_encoder"), cross_encoder or BertCrossEncoder(settings)
 
 
+def second_of(embedder: Embedder) -> Embedder | None:
+    """The index's second embedder, so that it is loaded only once."""
+    return embedder.second if isinstance(embedder, Blend) else None
+
+
 def build_engine(
     settings: Settings,
     sentence_encoder: Embedder,

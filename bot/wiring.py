@@ -13,9 +13,12 @@ from typing import TYPE_CHECKING
 from sqlalchemy import URL
 from sqlalchemy.exc import DBAPIError
 
-from bot.answerers import build_engine, pick_encoders, pick_model
+from bot.answerers import build_engine, pick_encoders, pick_model, second_of
 from bot.catalog.migrations import migrate
 from bot.checks import Check
+from bot.conversation.meaning.entailment import Entailment
+from bot.conversation.meaning.likeness import Likeness
+from bot.conversation.meaning.sameness import Sameness
 from bot.conversation.store.purge import purge_versions
 from bot.settings import Settings
 from ingestion.jobs import Jobs
@@ -57,6 +60,19 @@ class Services:
     """Tells how alike two short texts are in meaning."""
     cross_encoder: CrossEncoder
     model: LanguageModel | None
+
+    @cached_property
+    def second_embedder(self) -> Embedder | None:
+        return second_of(self.embedder)
+
+    @cached_property
+    def entailment(self) -> Entailment:
+        return Entailment(self.settings)
+
+    @cached_property
+    def likeness(self) -> Likeness:
+        sameness = Sameness(self.sentence_encoder, self.second_embedder, self.cross_encoder, self.entailment)
+        return Likeness(self.sentence_encoder, sameness, self.model)
 
     @cached_property
     def engine(self) -> Engine:

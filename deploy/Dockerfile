@@ -7,7 +7,7 @@ COPY bot /source/bot
 COPY ingestion /source/ingestion
 COPY rag /source/rag
 RUN pip install --no-cache-dir /source
-# `doctor` fetches all four encoders into the image. One real answer fails the build if the installation does not work.
+# `doctor` fetches all five encoders into the image. One real answer fails the build if the installation does not work.
 COPY examples /examples
 RUN export POLICYBOT_DATA_DIR=/tmp/data && policybot doctor \
     && policybot ask "Which holidays are there?" --docs /examples \

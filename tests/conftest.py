@@ -40,6 +40,7 @@ def cross_encoder():
 @pytest.fixture(scope="session", autouse=True)
 def offline():
     """Fetch the encoders if they are not there yet, then close the network."""
+    from bot.conversation.meaning.entailment import Entailment
     from rag.encoders.checkpoint import prepare
 
     options = EncoderOptions()
@@ -47,6 +48,7 @@ def offline():
     prepare(options.second_embedder, options.model_dir, "POLICYBOT_SECOND_EMBEDDER")
     prepare(options.sentence_encoder, options.model_dir, "POLICYBOT_SENTENCE_ENCODER")
     prepare(options.cross_encoder, options.model_dir, "POLICYBOT_CROSS_ENCODER")
+    Entailment(options).fetch()
     resolve, connect = socket.getaddrinfo, socket.socket.connect
 
     def guarded_resolve(host, *args, **kwargs):

@@ -48,6 +48,7 @@ async def _checks(settings: Settings) -> AsyncIterator[Check]:
             yield await _tried("embedder", _embedder(services.embedder))
             yield await _tried("sentence encoder", _embedder(services.sentence_encoder))
             yield await _tried("cross-encoder", _cross_encoder(services))
+            yield await _tried("entailment model", _entailment(services))
             for check in await services.checks():
                 yield check
             yield await _tried("language model", _model(services))
@@ -90,6 +91,13 @@ async def _cross_encoder(services: Services) -> str:
 
     await asyncio.to_thread(services.cross_encoder.score, "leave", ["leave"])
     return services.cross_encoder.name
+
+
+async def _entailment(services: Services) -> str:
+    import asyncio
+
+    await asyncio.to_thread(services.entailment.judge, [("leave", "leave")])
+    return services.entailment.name
 
 
 async def _model(services: Services) -> str:

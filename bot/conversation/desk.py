@@ -13,7 +13,6 @@ from cachetools import TTLCache
 
 from bot.conversation.access import AGAIN_SECONDS, Access, Reader
 from bot.conversation.actions import opaque_id
-from bot.conversation.meaning.likeness import Likeness
 from bot.conversation.meaning.small_talk import SmallTalk
 from bot.conversation.meaning.troubles import Troubles
 from bot.conversation.messages import Address, Press, Reply
@@ -61,7 +60,7 @@ class Desk:
         self.glossary = Glossary(services.database)
         self.stewardships = Stewardships(services.database)
         self.troubles = Troubles(services.sentence_encoder, services.model)
-        self.likeness = Likeness(services.sentence_encoder, services.model)
+        self.likeness = services.likeness
         self.small_talk = SmallTalk(services.sentence_encoder)
         self.outbox = Outbox(self.ledger, services.jobs, self.surfaces)
         self.turned_away: TTLCache[str, bool] = TTLCache(10_000, 3600)

@@ -48,6 +48,7 @@ async def _warm_up(desk: Desk) -> None:
     with suppress(PolicybotError):
         await desk.troubles.may_be_personal(["policy"])
         await desk.small_talk.kind_of("policy")
+        await asyncio.to_thread(desk.services.entailment.fetch)
 
 
 async def forget_old(desk: Desk) -> None:

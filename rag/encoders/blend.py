@@ -16,18 +16,18 @@ class Blend:
     def __init__(self, first: Embedder, second: Embedder, spreads: Sequence[float]) -> None:
         """The one whose cosines vary less gets more weight, so that the two have an equal say."""
         self._weights = [math.sqrt(spread / sum(spreads)) for spread in reversed(spreads)]
-        self._first, self._second = first, second
+        self._first, self.second = first, second
         self.name = f"{first.name}+{second.name}"
 
     @property
     def dimensions(self) -> int:
-        return self._first.dimensions + self._second.dimensions
+        return self._first.dimensions + self.second.dimensions
 
     def embed_passages(self, texts: Sequence[str]) -> Vectors:
-        return self._joined(self._first.embed_passages(texts), self._second.embed_passages(texts))
+        return self._joined(self._first.embed_passages(texts), self.second.embed_passages(texts))
 
     def embed_queries(self, texts: Sequence[str]) -> Vectors:
-        return self._joined(self._first.embed_queries(texts), self._second.embed_queries(texts))
+        return self._joined(self._first.embed_queries(texts), self.second.embed_queries(texts))
 
     def _joined(self, first: Vectors, second: Vectors) -> Vectors:
         return np.hstack([first * self._weights[0], second * self._weights[1]]).astype(np.float32)

@@ -6,6 +6,7 @@ import errno
 import hashlib
 import json
 import tempfile
+from collections.abc import Callable
 from pathlib import Path
 
 from filelock import FileLock
@@ -29,7 +30,7 @@ def converted_folder(model: str, model_dir: Path) -> Path:
     return model_dir.expanduser() / f"{source.name}-{digest}-{FOLDER_FORMAT}"
 
 
-def prepare(model: str, model_dir: Path, setting: str) -> Path:
+def prepare(model: str, model_dir: Path, setting: str, convert: Callable[[Path, Path, str], None] = convert) -> Path:
     """The folder of the converted model. `setting` is the variable to name if it cannot be had."""
     folder = converted_folder(model, model_dir)
     if is_sound(folder):
@@ -39,7 +40,7 @@ def prepare(model: str, model_dir: Path, setting: str) -> Path:
         with FileLock(folder.with_name(f"{folder.name}.lock")):
             # Another process may have done it meanwhile.
             if not is_sound(folder):
-                _make(folder, model, setting)
+                _make(folder, model, setting, convert)
     except OSError as error:
         raise Unavailable(
             f"The model {model} is missing or damaged, and cannot be saved in {model_dir} ({error.strerror}). "
@@ -48,7 +49,7 @@ def prepare(model: str, model_dir: Path, setting: str) -> Path:
     return folder
 
 
-def _make(folder: Path, model: str, setting: str) -> None:
+def _make(folder: Path, model: str, setting: str, convert: Callable[[Path, Path, str], None]) -> None:
     source = _checkpoint(model, setting)
     if _damaged_files(source):
         source = _checkpoint(model, setting, afresh=True)

@@ -29,6 +29,9 @@ class EncoderOptions(BaseModel):
     cross_encoder: str = Field(
         "cross-encoder/ms-marco-MiniLM-L6-v2", description="A BERT reranking model: a Hugging Face name or a folder."
     )
+    entailment_model: str = Field(
+        "cross-encoder/nli-MiniLM2-L6-H768", description="A RoBERTa model that matches owners' answers, or its folder."
+    )
     model_dir: Path = Field(
         default_factory=lambda: user_cache_path("policybot") / "models",
         description="Where the encoders are kept once downloaded. The default is in the user's cache folder.",

@@ -22,11 +22,11 @@ def is_sound(folder: Path) -> bool:
     except Exception:  # Each format's reader has errors of its own.
         return False
     with suppress(OSError):
-        _record_checksums(folder)
+        record_checksums(folder)
     return True
 
 
-def _record_checksums(folder: Path) -> None:
+def record_checksums(folder: Path) -> None:
     checksums = {path.name: _checksum(path) for path in folder.iterdir() if not path.name.startswith("checksums")}
     staged = folder / f"{CHECKSUMS_FILE}.new"
     staged.write_text(json.dumps(checksums), encoding="utf-8")

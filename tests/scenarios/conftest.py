@@ -30,6 +30,7 @@ def encoders(embedder, cross_encoder):
         Remembering(embedder),
         Remembering(cross_encoder),
         Remembering(BertEmbedder(EncoderOptions(), "sentence_encoder")),
+        Remembering(BertEmbedder(EncoderOptions(), "second_embedder")),
     )
 
 

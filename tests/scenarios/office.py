@@ -170,12 +170,12 @@ async def open_office(drivers, encoders, data_dir, *, approvals=False, **fields)
         fields.setdefault("owners_channel", [office.owners for office in offices])
         if approvals:
             fields["owners"] = [office.olive for office in offices]
-        embedder, cross_encoder, sentence_encoder = encoders
+        embedder, cross_encoder, sentence_encoder, second_embedder = encoders
         for name in ("help_channels", "library_channels"):
             fields[name] = [getattr(office, place) for office in offices for place in fields.get(name, [])]
         settings = Settings(data_dir=data_dir, **fields)
         services = await stack.enter_async_context(open_services(settings, embedder, cross_encoder))
-        services.sentence_encoder = sentence_encoder
+        services.sentence_encoder, services.second_embedder = sentence_encoder, second_embedder
         conversation = Conversation(services, [await driver.surface(settings) for driver in drivers])
         for office in offices:
             office.services, office.conversation = services, conversation

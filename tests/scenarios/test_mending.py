@@ -2,6 +2,7 @@
 
 import asyncio
 from copy import copy
+from dataclasses import replace
 from datetime import timedelta
 
 import pytest
@@ -11,12 +12,14 @@ from typer.testing import CliRunner
 
 from bot.cli import faq
 from bot.conversation.housekeeping import keep_diary
+from bot.conversation.owners.answers import for_everyone
 from bot.conversation.owners.at_the_terminal import owners_answer
 from bot.conversation.store.schema import turns
 from rag.library.records import MEMBER, now
 from tests.scenarios.office import BEREAVEMENT, BONUS, BONUSES, UNANSWERABLE, leave_policy
 from tests.scenarios.test_conversing import listen
 
+DOUBTFUL = "can i bring my dog to the office"
 MATERNITY = {"Question": "mat leave how long", "Answer": "26 weeks, on full pay."}
 
 
@@ -46,6 +49,20 @@ async def test_an_owner_writes_edits_and_withdraws_an_answer_that_serves_paraphr
     assert (await office.ask_directly(office.bob, "how long is mat leave")).text.startswith("30 weeks")
     await office.press_at_home(office.olive, "Withdraw")
     assert "30 weeks" not in (await office.ask_directly(office.ann, "how long is mat leave")).text
+
+
+async def test_in_doubt_an_owners_answer_is_only_a_note_and_keeps_its_audience(office):
+    saved = for_everyone("1", "Are dogs allowed in the office?", "Only guide dogs.", "Olive")
+    await office.conversation.desk.verified.put(saved)
+    reply = await office.ask(office.bob, office.general, DOUBTFUL)
+    assert "Olive answered a similar question, “Are dogs allowed in the office?”: Only guide dogs." in reply.text
+    assert not reply.text.startswith("Only guide") and "Verified by" not in reply.text
+    assert "guide dogs" not in (await office.ask(office.gus, office.general, DOUBTFUL)).text
+
+    await office.conversation.desk.verified.put(
+        replace(saved, published=False, visibility="private", place="slack:elsewhere")
+    )
+    assert "guide dogs" not in (await office.ask(office.bob, office.general, DOUBTFUL)).text
 
 
 async def test_an_unanswered_question_is_grouped_by_meaning_and_answered_from_home(office):

@@ -9,7 +9,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from difflib import SequenceMatcher
-from itertools import pairwise, takewhile
+from itertools import combinations, pairwise, takewhile
 
 from rapidfuzz import fuzz
 
@@ -21,7 +21,6 @@ SAME_BUT_FOR_A_DENIAL = 70
 NEAR_COPY = 0.7
 _LIMITING = word_set("for in at as on from with without if")
 _ARTICLES = word_set("a an the my our")
-_ASKING = word_set("what how when who where which")
 _DENIAL = re.compile(r"(?i)\b(?:not|never|cannot|without)\b|n['’]t\b")
 _WANTED = {
     "a person": re.compile(r"(?i)\b(?:who|whos|whom)\b"),
@@ -35,12 +34,16 @@ _COMPATIBLE = {"a place", "a way"}
 
 
 def differ(saved: Sequence[Term], asked: Sequence[Term]) -> bool:
+    """By their words alone, so it parts many paraphrases too."""
+    return exclude_each_other(saved, asked) or _swap_a_word(saved, asked) or add_a_limit(saved, asked)
+
+
+def exclude_each_other(saved: Sequence[Term], asked: Sequence[Term]) -> bool:
     return (
         _figures(saved) != _figures(asked)
         or _name_rivals(saved, asked)
+        or _trade_places(saved, asked)
         or _leave_out_a_name(saved, asked)
-        or _swap_a_word(saved, asked)
-        or _add_a_limit(saved, asked)
     )
 
 
@@ -51,19 +54,6 @@ def want_different_things(saved: str, asked: str) -> bool:
         return True
     is_copy = fuzz.ratio(saved.casefold(), asked.casefold()) >= SAME_BUT_FOR_A_DENIAL
     return is_copy and bool(_DENIAL.search(saved)) != bool(_DENIAL.search(asked))
-
-
-def doubts(saved: Sequence[Term], asked: Sequence[Term]) -> int:
-    """How many lesser signs there are that they differ. The more, the more alike they must sound."""
-    missing, extra = unmatched(saved, asked), unmatched(asked, saved)
-    subject = [term for term in saved if not term.is_light]
-    is_open = [any(term.key in _ASKING for term in terms) for terms in (saved, asked)]
-    return (
-        sum(bool(term.thing and term.thing.family) for term in (*missing, *extra))
-        + 2 * (3 * len(missing) > 2 * len(subject))
-        + 2 * (is_open == [False, True])
-        + 3 * _qualify_differently(saved, asked)
-    )
 
 
 def unmatched(some: Sequence[Term], others: Sequence[Term]) -> list[Term]:
@@ -87,28 +77,42 @@ def _name_rivals(saved: Sequence[Term], asked: Sequence[Term]) -> bool:
     return False
 
 
+def _trade_places(saved: Sequence[Term], asked: Sequence[Term]) -> bool:
+    """As "old card at the new gate" and "new card at the old gate" do, which encoders hardly tell apart."""
+    one, other = (set(pairwise(term.key for term in terms)) for terms in (saved, asked))
+    return any({(a, d), (c, b)} <= other - one for (a, b), (c, d) in combinations(one - other, 2))
+
+
 def _leave_out_a_name(saved: Sequence[Term], asked: Sequence[Term]) -> bool:
     names = [term for term in saved if term.is_name]
     initials = "".join(term.text[0] for term in names).casefold()
     if len(initials) > 1 and any(initials in (term.text.casefold(), term.text.casefold()[:-1]) for term in asked):
         return False
-    return bool(unmatched(names, asked))
+    starts = "".join(term.text[0] for term in asked).casefold()
+    return any(not (name.text.isupper() and name.text.casefold() in starts) for name in unmatched(names, asked))
 
 
 def _swap_a_word(saved: Sequence[Term], asked: Sequence[Term]) -> bool:
     """Whoever keeps a sentence and puts one thing in another's place means that thing."""
-    if not (unmatched(saved, asked) and unmatched(asked, saved)):
-        return False
+    missing, extra = unmatched(saved, asked), unmatched(asked, saved)
     one, other = [term.key for term in saved], [term.key for term in asked]
-    kept = _shared_start(one, other) + _shared_start(one[::-1], other[::-1])
-    return 2 * kept >= min(len(one), len(other)) or SequenceMatcher(None, one, other).ratio() >= NEAR_COPY
+    if not (missing and extra):
+        # The word on one side may be a light one, as in "short-term" and "long-term".
+        is_swap = bool((missing and set(other) - set(one)) or (extra and set(one) - set(other)))
+        return is_swap and kept(saved, asked) >= NEAR_COPY
+    ends = _shared_start(one, other) + _shared_start(one[::-1], other[::-1])
+    return 2 * ends >= min(len(one), len(other)) or kept(saved, asked) >= NEAR_COPY
+
+
+def kept(saved: Sequence[Term], asked: Sequence[Term]) -> float:
+    return SequenceMatcher(None, [term.key for term in saved], [term.key for term in asked]).ratio()
 
 
 def _shared_start(one: Sequence[str], other: Sequence[str]) -> int:
     return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False)))
 
 
-def _add_a_limit(saved: Sequence[Term], asked: Sequence[Term]) -> bool:
+def add_a_limit(saved: Sequence[Term], asked: Sequence[Term]) -> bool:
     """All of the saved question, and then "in Spain" or "for managers"."""
     extra = unmatched(asked, saved)
     words = [term for term in asked if term.key not in _ARTICLES]
@@ -117,13 +121,6 @@ def _add_a_limit(saved: Sequence[Term], asked: Sequence[Term]) -> bool:
         or any(before.key in _LIMITING and term in extra for before, term in pairwise(words))
         or any(before in extra and term in saved and not term.is_light for before, term in pairwise(asked))
     )
-
-
-def _qualify_differently(saved: Sequence[Term], asked: Sequence[Term]) -> bool:
-    """A "travel advance" is no "salary advance". It is only a doubt, as a "meeting room" is a "conference room"."""
-    missing, extra = unmatched(saved, asked), unmatched(asked, saved)
-    qualified = {term.key for before, term in pairwise(saved) if before in missing and not term.is_light}
-    return any(before in extra and term.key in qualified for before, term in pairwise(asked))
 
 
 def _is_among(term: Term, others: Sequence[Term]) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -10,7 +11,8 @@ from importlib.resources import files
 from rag.text.words import fold, is_stop, stem, word_set
 
 LONGEST_NAME = 4
-_WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+(?:['’][^\W\d_]+)?")
+WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+(?:['’][^\W\d_]+)?")
+_THOUSANDS = re.compile(r"(?<=\d)(?<!40[13])(?<!\.\d)k\b")  # A 401k is no sum.
 _COUNTS = "two three four five six seven eight nine ten eleven twelve"
 _NUMBERS = {word: str(number) for number, word in enumerate(_COUNTS.split(), 2)} | {
     "fifteen": "15",
@@ -64,7 +66,7 @@ def sections(file_name: str) -> dict[str, list[str]]:
 
 
 def terms(text: str) -> list[Term]:
-    words = _WORD.findall(text.replace("fortnight", "2 weeks"))
+    words = WORD.findall(_THOUSANDS.sub("000", text.replace("fortnight", "2 weeks")))
     keys = [_key(word) for word in words]
     has_case = not (text.isupper() or text.istitle())
     found, at = [], 0
@@ -83,6 +85,10 @@ def terms(text: str) -> list[Term]:
     return found
 
 
+def in_usual_words(named: Sequence[Term]) -> str:
+    return " ".join(term.text for term in named)
+
+
 def _key(word: str) -> str:
     if word.lower().startswith("employer"):
         return "employer"  # The stemmer makes one word of it and "employee".
@@ -96,5 +102,5 @@ def _things() -> dict[tuple[str, ...], Thing]:
         for line in lines:
             name, _, others = line.partition(": ")
             for each in filter(None, (name, *others.split(", "))):
-                things[tuple(map(_key, _WORD.findall(each)))] = Thing(name, family)
+                things[tuple(map(_key, WORD.findall(each)))] = Thing(name, family)
     return things

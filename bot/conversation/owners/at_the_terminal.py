@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from bot.conversation.meaning.likeness import Likeness
 from bot.conversation.questions.finding import as_answer
 from bot.conversation.store.verified import VerifiedAnswers
 from rag.answers import Answer
@@ -17,6 +16,5 @@ if TYPE_CHECKING:
 async def owners_answer(services: Services, question: str, view: LibraryView) -> Answer | None:
     saved = [each for each in await VerifiedAnswers(services.database).all() if each.sources <= view.versions.keys()]
     saved = [each for each in saved if each.published or each.visibility == "public"]
-    likeness = Likeness(services.sentence_encoder, services.model)
-    number = await likeness.same_as(question, [each.question for each in saved])
+    number = await services.likeness.same_as(question, [each.question for each in saved])
     return None if number is None else as_answer(saved[number], question)

@@ -21,6 +21,7 @@ from rag.text.phrases import shortened, spelled
 TRIES = 3
 LONGEST_EARLIER = 1500
 LONGEST_REMINDER = 200
+LONGEST_ASIDE = 400
 KEEPS_CHANGING = "The documents keep changing while I answer. Please ask again in a moment."
 
 
@@ -52,14 +53,15 @@ class Finding:
     notes: list[str] = field(default_factory=list)
     """On later versions and overdue reviews. They are not stored, so that removing a version leaves nothing behind."""
     verified: VerifiedAnswer | None = None
+    similar: VerifiedAnswer | None = None
+    """An owner's answer to what may be the same question, which a note shows."""
 
     async def holds(self, desk: Desk, reader: Reader) -> bool:
         """Whether all that it used is still in use, and still for this reader's eyes."""
         used, then = {*self.sources, *self.consulted}, self.view
         current = await desk.access.view(reader, {then.versions[each].document_id for each in used})
-        if self.verified and not (
-            await desk.verified.get(self.verified.id) == self.verified
-            and await visible_answers(desk, reader, [self.verified])
+        if (shown := self.verified or self.similar) and not (
+            await desk.verified.get(shown.id) == shown and await visible_answers(desk, reader, [shown])
         ):
             return False
         return all(each in current.versions and current.coming.get(each) == then.coming.get(each) for each in used)
@@ -115,7 +117,7 @@ async def find_within(desk: Desk, reader: Reader, query: Query) -> Finding:
     for _ in range(TRIES):
         view = await desk.library.view(reader.audience, reader.today)
         try:
-            finding = await _verified(desk, reader, query, view) or await _from_engine(desk, reader, query, view)
+            finding = await _from_owners_or_engine(desk, reader, query, view)
         except KeyError:
             # A document was removed meanwhile. If none was, this is a fault, and must show as one.
             if view.key == (await desk.library.view(reader.audience, reader.today)).key:
@@ -136,6 +138,18 @@ async def visible_answers(desk: Desk, reader: Reader, answers: Sequence[Verified
     in_channels = {each.place for each in answers if each.visibility != "direct" and not each.published}
     readable = await desk.access.readable(reader, in_channels | {reader.place_key})
     return [each for each in answers if is_published(each) or each.place in readable]
+
+
+async def _from_owners_or_engine(desk: Desk, reader: Reader, query: Query, view: LibraryView) -> Finding:
+    saved, is_sure = await _owners_answer(desk, reader, query, view)
+    if saved and is_sure:
+        sources = _with_documents(saved.sources, view)
+        return Finding(reader, query.text, as_answer(saved, query.text), view, sources, verified=saved)
+    finding = await _from_engine(desk, reader, query, view)
+    if saved is None or finding.verified or query.is_confidential:
+        return finding
+    notes = [*finding.notes, _as_similar(saved)]
+    return replace(finding, notes=notes, consulted=finding.consulted | saved.sources, similar=saved)
 
 
 async def _from_engine(desk: Desk, reader: Reader, query: Query, view: LibraryView) -> Finding:
@@ -164,8 +178,10 @@ async def _from_engine(desk: Desk, reader: Reader, query: Query, view: LibraryVi
     if answer.standalone:
         shown |= recalled
         question = question.model_copy(update={"text": answer.standalone, "earlier": []})
-        if verified := await _verified(desk, reader, replace(query, text=answer.standalone), view):
-            return replace(verified, sources=_with_documents({*verified.sources, *recalled}, view))
+        saved, is_sure = await _owners_answer(desk, reader, replace(query, text=answer.standalone), view)
+        if saved and is_sure:
+            sources = _with_documents({*saved.sources, *recalled}, view)
+            return Finding(reader, question.text, as_answer(saved, question.text), view, sources, verified=saved)
     coming = [] if query.is_confidential else await coming_changes(engine, question, view, answer)
     notes = [*coming, *await _overdue(desk, answer, view, reader.today)]
     # Without a model, only a note on a coming version draws on a passage that is not shown.
@@ -199,20 +215,27 @@ async def _overdue(desk: Desk, answer: Answer, view: LibraryView, today: date) -
     ]
 
 
-async def _verified(desk: Desk, reader: Reader, query: Query, view: LibraryView) -> Finding | None:
-    """The platform is asked only about the place of an answer that matches."""
+async def _owners_answer(
+    desk: Desk, reader: Reader, query: Query, view: LibraryView
+) -> tuple[VerifiedAnswer | None, bool]:
+    """With whether it is surely to this question. The platform is asked only about the place of one that matches."""
     saved = [
         each
         for each in ([] if query.documents_only else await desk.verified.all())
         if each.sources <= view.versions.keys()
         and (each.published or each.visibility != "direct" or each.place == reader.place_key)
     ]
-    while (number := await desk.likeness.same_as(query.text, [each.question for each in saved])) is not None:
-        verified = saved.pop(number)
+    while match := await desk.likeness.match(query.text, [each.question for each in saved]):
+        verified = saved.pop(match.number)
         if await visible_answers(desk, reader, [verified]):
-            answer = as_answer(verified, query.text)
-            return Finding(reader, query.text, answer, view, _with_documents(verified.sources, view), verified=verified)
-    return None
+            return verified, match.is_sure
+    return None, False
+
+
+def _as_similar(verified: VerifiedAnswer) -> str:
+    """A long answer is not cut, since its end may hold a condition."""
+    text = verified.text if len(verified.text) <= LONGEST_ASIDE else "Ask it in those words to see the answer."
+    return f"{verified.verifier} answered a similar question, “{verified.question}”: {text}"
 
 
 def as_answer(verified: VerifiedAnswer, question: str) -> Answer:
