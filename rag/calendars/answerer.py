@@ -18,7 +18,7 @@ from rag.tables.terms import read_terms
 from rag.text.phrases import counted
 
 STRENGTH = 0.9
-SHORT_REPLY, MOST_CALENDARS = 500, 8
+MOST_CALENDARS = 8
 Contents = Mapping[str, Content]
 
 
@@ -99,21 +99,10 @@ def _computed(calendar: Calendar, rows: list[Evidence], text: str, working: list
 
 
 def _as_one(ask: Ask, replies: Sequence[tuple[Calendar, Answer]]) -> Answer:
-    """The answer that the calendars agree on; else each one's, if that is short; else a question back."""
+    """The answer that the calendars agree on; or else a question back."""
     answers = [answer for _, answer in replies]
     if all((each.text, each.table) == (answers[0].text, answers[0].table) for each in answers):
         return answers[0]
-    text = "\n".join(f"{calendar.label}: {answer.text}" for calendar, answer in replies)
-    if len(text) > SHORT_REPLY or any(each.table for each in answers):
-        labels = [calendar.label for calendar, _ in replies[:MOST_CALENDARS]]
-        choices = [Choice(label=label, question=f"{label}: {ask.text}", about="office") for label in labels]
-        return Answer(status="clarify", text="The calendars differ. Which is yours?", choices=choices)
-    return Answer(
-        status="answered",
-        text=text,
-        verdict=answers[0].verdict if len({each.verdict for each in answers}) == 1 else "depends",
-        values=[value for each in answers for value in each.values],
-        working=[f"{calendar.label}: {step}" for calendar, answer in replies for step in answer.working],
-        notes=list(dict.fromkeys(note for each in answers for note in each.notes)),
-        citations=[citation for each in answers for citation in each.citations],
-    )
+    labels = [calendar.label for calendar, _ in replies[:MOST_CALENDARS]]
+    choices = [Choice(label=label, question=f"{label}: {ask.text}", about="office") for label in labels]
+    return Answer(status="clarify", text="The calendars differ. Which is yours?", choices=choices)

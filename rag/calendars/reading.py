@@ -23,6 +23,7 @@ _PAYROLL = stem_set("pay payday payroll payment period timesheet deadline due cu
 _EVENTS = _PAYROLL | stem_set("begins starts ends resume exam meeting party effective updated reviewed issued dated")
 _MONTHS = stem_set(" ".join(MONTHS))
 _WEEKEND, _YEARLY = stem_set("weekend saturday sunday"), HOLIDAY | {"calendar"}
+LONGEST_LETTERHEAD = 240
 LONGEST_NAME = 12
 """In words. A longer line is a sentence."""
 _NAME = stem_set("holiday occasion festival name event description observance")
@@ -45,11 +46,8 @@ def read_calendars(content: Content) -> list[Calendar]:
     sites = frozenset[str]().union(*places)
     scope = tuple({text: None for found, above in lists for text in above if found and not own_words(text) & sites})
     # The letterhead says whose it is, too.
-    scope += tuple(
-        each.text
-        for each in content.document.blocks[:SEVERAL]
-        if len(each.text) < 4 * LONGEST_HEADING and not each.table and not own_words(each.text) & sites
-    )
+    first = (each.text for each in content.document.blocks[:SEVERAL] if each.type in ("paragraph", "contact"))
+    scope += tuple(text for text in first if len(text) < LONGEST_LETTERHEAD and not own_words(text) & sites)
     label = name if own_words(name) and not own_words(title) else title or name
     whole = Calendar(label, holidays, scope, tuple(_remarks(content, holidays)))
     common, calendars = tuple(each for each in holidays if not each.place), []
@@ -65,9 +63,7 @@ def read_calendars(content: Content) -> list[Calendar]:
 def _read_block(content: Content, number: int, titles: list[str]) -> tuple[list[Holiday], list[str]]:
     """A table's or a list's holidays, and the headings over them, nearest first."""
     block, before = content.document.blocks[number], content.document.blocks[max(number - 1, 0)].text
-    is_line = (
-        block.type == "paragraph" and not block.text.endswith((".", ":")) and len(block.text) < 2 * LONGEST_HEADING
-    )
+    is_line = block.type == "paragraph" and "\n" not in block.text and not block.text.endswith((".", ":"))
     if not (block.table or is_line or "\n" in block.text) or len(block.text) > LONGEST_LIST:
         return [], []
     header = [" ".join(label) for label in block.table.column_labels()] if block.table else []
@@ -81,11 +77,7 @@ def _read_block(content: Content, number: int, titles: list[str]) -> tuple[list[
     # A handbook's year says when it was written, not which year its list is for.
     found = list(_in_years(found, [each for each in headings if each not in titles or says(each, _YEARLY)]))
     # A line alone must spell its month and have a name: the date of a letter has neither.
-    found = [
-        each
-        for each in found
-        if not is_line or "\n" in block.text or (says(each.written, _MONTHS) and own_words(each.name))
-    ]
+    found = [each for each in found if not is_line or (says(each.written, _MONTHS) and own_words(each.name))]
     dated = sum(bool(each.when and (each.when.first.day or each.when.days(2000))) for each in found)
     if dated * 2 <= len(found) or sum(says(each.name, _EVENTS) for each in found) > (len(found) > 4):
         return [], []
@@ -144,6 +136,9 @@ def _table_holidays(content: Content, number: int, table: Table) -> Iterator[Hol
     if table.header_rows == 1 and any(map(_is_a_day, table.rows[0])):
         table = table.model_copy(update={"header_rows": 0})
     labels, rows = [" ".join(label) for label in table.column_labels()], table.data_rows()
+    if {"month", "date"} <= (named := {label.lower(): n for n, label in enumerate(labels)}).keys():
+        for row in (row for row in rows if not _has_a_day(row.cells[named["date"]])):  # "March" and "14" make one date.
+            row.cells[named["date"]] += f" {row.cells[named['month']]}"
     cells = [[row.cells[n] for row in rows if not _is_blank(row.cells[n])] for n in range(table.width)]
 
     def columns(holds: Callable[[str], bool]) -> list[int]:

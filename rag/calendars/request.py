@@ -106,6 +106,8 @@ def _is_heeded(terms: tuple[Term, ...], place: int, periods: Periods, counts: bo
     if word in ("not", "non", "except", "without", "excluding"):
         left_out = OPTIONAL | (HOLIDAY | {"weekend"} if counts else MANDATORY)
         return any(term.stem in left_out for term in following)
+    if counts and place and terms[place - 1].word == "i":  # What the asker does with the days: "do I burn".
+        return terms[place].stem not in _GAINS
     if word == "paid":
         return any(term.stem in GENERAL for term in following[:1])
     if word == "between":
@@ -139,17 +141,6 @@ def bind(request: Request, calendar: Calendar) -> tuple[int, list[Holiday]] | No
     sites = {n for n in weights if "day" not in (each.word for each in terms[n + 1 : n + 2])}
     named, said = ([], set()) if request.counts_workdays else _named(request, calendar, request.unbound - sites)
     weights = {n: weight for n, weight in weights.items() if n not in said}
-    # The rest of a name that was found ("Acme Logistics"), and what the asker does with the days ("do I burn").
-    said |= {
-        n
-        for n in request.unbound
-        if n - 1 in weights and terms[n].text.istitle() and terms[n].start == terms[n - 1].end + 1
-    }
-    said |= {
-        n
-        for n in request.unbound
-        if request.counts_workdays and terms[n - 1].word == "i" and terms[n].stem not in _GAINS
-    }
     lacks_kind = request.optional and not named and not any(each.optional for each in calendar.holidays)
     return None if lacks_kind or request.unbound - said - weights.keys() else (sum(weights.values()), named)
 

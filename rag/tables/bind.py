@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from rag.tables.match import LIKELY, LOOSE, WITHIN, Wording
 from rag.tables.request import SYNONYMS, Request
-from rag.tables.sheets import LONGEST_LABEL, Axis, Sheet
+from rag.tables.sheets import LONGEST_LABEL, SHORT_AXIS, Axis, Sheet
 from rag.tables.terms import Term, read_terms, years_in
 from rag.text.values import Code, DateSpan, Number
 from rag.text.words import stems
@@ -68,6 +68,8 @@ class Binder:
             return
         for title in (*sheet.titles, *map(sheet.header, sheet.naming)):
             said = fit(title[: 4 * LONGEST_LABEL]).said
+            # The 3 of "step 3" is not that of a title's "3% rise".
+            said = {p: q for p, q in said.items() if p not in self._wording.counters or p - 1 in said}
             _merge(self._titled, ((p, q) for p, q in said.items() if q > LOOSE or p in self._request.dates))
         columns = defaultdict(list)
         for column, levels in enumerate(sheet.headers):
@@ -94,12 +96,10 @@ class Binder:
             return None
         is_name = column is None or column in self._sheet.naming
         whole, coverage = fit.whole, round(fit.coverage, 2)
-        telling = [
-            place for place in said if self._titled.get(place, 0) < said[place] or (heads and said[place] == LIKELY)
-        ]
+        telling = [p for p in said if self._titled.get(p, 0) < said[p] or (heads and said[p] == LIKELY)]
         if heads:
             whole |= all(years_in(term.text) for term in fit.missing)
-        elif is_name and said.keys() <= {*request.dates, *self._for_rows}:
+        elif said.keys() <= {*(request.dates if is_name else ()), *self._for_rows}:
             whole, coverage = True, 1  # Every row of a period is in it, whatever else its name says.
         else:
             # "Cars and vans" is named in full by either.
@@ -136,7 +136,7 @@ class Binder:
         kind = "text" if axis.column is None else self._sheet.kinds[axis.column]
         if kind == "date" and axis.column not in self._dating:
             return ()
-        if axis.is_short or kind == "band" or (kind == "date" and self._request.dates):
+        if len(axis.rows) <= SHORT_AXIS or kind == "band" or (kind == "date" and self._request.dates):
             return axis.rows
         keys = {key for term in self._wording.terms if not term.is_stop for key in (*stems(term.text), term.word)}
         sharing = sorted((axis.index.get(key, []) for key in sorted(keys)), key=len)
@@ -159,11 +159,8 @@ class Binder:
             free = [(p, q) for p, q in mention.said if p not in named or (p in self._request.dates and mention.whole)]
             if free:
                 whole = mention.whole and len(free) == len(mention.said)
-                bonus += (
-                    WHOLE - PART * (mention.coverage < LOOSE)
-                    if whole
-                    else PART * mention.coverage * len(free) / len(mention.said)
-                )
+                share = mention.coverage * len(free) / len(mention.said)
+                bonus += WHOLE - PART * (share < LOOSE) if whole else PART * share
                 named = dict.fromkeys((place for place, _ in free), mention) | named
                 _merge(said, free)
                 if mention.column is not None:

@@ -34,7 +34,6 @@ class Signs(NamedTuple):
     rank: float
     rival: float
     prose: float
-    unnamed: float
 
 
 def strength(signs: Signs) -> float:
@@ -52,20 +51,13 @@ def strays(plan: Plan) -> list[int]:
 def _names_a_class(plan: Plan, place: int) -> bool:
     """Whether a word only says what the rows or the columns are: "the Gold plan", "every plan", "which towns"."""
     request, pick = plan.request, plan.picks[0]
-    before = request.words[place - 1 - (place > 1 and request.words[place - 1] == "the")]
-    after = request.terms[place + 1 : place + 2]
-    if request.terms[place].value or request.terms[place].stem in request.ask.names:
+    term, before = request.terms[place], request.words[place - 1 - (place > 1 and request.words[place - 1] == "the")]
+    if term.value or term.stem in request.ask.names or not all(t.is_stop for t in request.terms[place + 1 : place + 2]):
         return False
     if before in ("every", "each", "all") or (before in ("which", "what") and plan.rows > 1):
-        return bool(pick.keys) and len(plan.cells) > 1 and all(term.is_stop for term in after)
-    is_joined = request.terms[place - 1].end + 1 == request.terms[place].start and all(term.is_stop for term in after)
-    return is_joined and any(
-        place - 1 in each.named
-        and each.named[place - 1].heads
-        and each.named[place - 1].whole
-        and place - 1 not in request.light
-        for each in plan.picks
-    )
+        return bool(pick.keys) and len(plan.cells) > 1
+    named = pick.named.get(place - 1) if request.terms[place - 1].end + 1 == term.start else None
+    return bool(named and named.heads and named.whole and place - 1 not in request.light)
 
 
 def limits(plan: Plan, picks: Sequence[Pick]) -> list[Term]:
@@ -86,14 +78,10 @@ def limits(plan: Plan, picks: Sequence[Pick]) -> list[Term]:
             named = (p for p in (place + 1, place + 2) if p in plan.said and not request.terms[p].value)
             stops = term.stem not in stems and any(named)
         else:
-            stops = request.cues.get(place) in ("difference", "percent", "average") and term.stem not in stems
+            # "The top of band 6" in a difference is a second operation.
+            undone = {"difference", "percent", "average", *(("max", "min") if plan.picks[1:] else ())}
+            stops = (request.cues.get(place) in undone or term.denied) and term.stem not in stems
             stops |= term.word == "plus" and "sum" in plan.cues and plan.operation == "show"
-            stops |= (
-                request.cues.get(place) in ("max", "min")
-                and len(plan.picks) == 2
-                and term.stem not in stems
-                and plan.operation in ("difference", "change")
-            )
         ignored += [term] * (stops and place not in plan.said)
     return list(request.terms) if _asks_for_something_else(plan) or _has_other_dates(plan) else ignored
 
@@ -128,29 +116,27 @@ def _asks_for_something_else(plan: Plan) -> bool:
     if wants in ("amount", "money") and supplies(values, "who"):
         return True
     # A phone column may hold bare extensions, so its header is enough.
-    named = ((request.terms[place], each.heads) for pick in plan.picks for place, each in pick.named.items())
-    is_headed = any(
-        isinstance(t.value, Contact) or (heads and (t.stem in OF_A_CONTACT or wants == "link")) for t, heads in named
-    ) or (bool(plan.picks[0].keys) and any(request.terms[place].stem in OF_A_CONTACT for place in plan.picks[0].said))
-    if not is_headed and (wants == "link" or (request.contact_kinds and wants != "who")):
+    pick = plan.picks[0]
+    bound = (request.terms[place] for place in pick.said if pick.keys or place in pick.named)
+    is_headed = any(isinstance(term.value, Contact) or term.stem in OF_A_CONTACT for term in bound)
+    if (wants == "link" and not pick.columns) or (request.contact_kinds and wants != "who" and not is_headed):
         return not supplies(values, wants if wants in ("link", "email", "phone") else "who")
     # A directory's entry is shown whole, whatever was asked of it.
     is_entry = "contact" in sheet.kinds and plan.rows == 1 and wants not in ("amount", "money", "length", "verdict")
-    if any(pick.columns for pick in plan.picks) or plan.quantities or (is_entry and plan.picks[0].keys):
+    if any(each.columns for each in plan.picks) or plan.quantities or (is_entry and pick.keys):
         return False
     headers = (term for cell in cells for term in read_terms(sheet.header(cell.column)))
     is_measured = any(term.stem in MEASURES and place not in plan.said for place, term in enumerate(request.terms))
-    titled = plan.picks[0].said.keys() - plan.picks[0].named.keys() - request.light
-    in_titles = {place for title in sheet.titles for place in request.wording.fit(title).said} & titled
-    if (
-        is_measured
-        and all(request.terms[place].is_stop or request.terms[place].value for place in in_titles)
-        and wants != "length"
-        and any(not (term.value or term.is_stop or is_light(term)) for term in headers)
-    ):
+    titled = {place for title in sheet.titles for place in request.wording.fit(title).said} - pick.named.keys()
+    is_measured &= wants != "length" and not any(_tells(request.terms[place]) for place in titled)
+    if is_measured and any(map(_tells, headers)):
         return True  # A director's "salary" is not whatever the table has for a director.
     is_unlabelled = len(cells) > plan.rows and not sheet.table.header_rows and (loose or plan.rows > 1)
     return bool(is_unlabelled) or (loose > (len(cells) == plan.rows) and not request.wants)
+
+
+def _tells(term: Term) -> bool:
+    return not (term.value or term.is_stop or is_light(term))
 
 
 def _has_other_dates(plan: Plan) -> bool:
@@ -175,14 +161,10 @@ def read_signs(plan: Plan, passages: Sequence[Passage], rank: int, rival: float)
     request, stray = plan.request, len(strays(plan))
     named = {place: each for pick in plan.picks for place, each in pick.named.items()}
     rows = [each.coverage for each in named.values() if not each.heads]
-    chose = {
-        *named,
-        *(p for p in plan.said if request.terms[p].value or (p in request.cues and plan.operation != "show")),
-    }
+    chose = {*named, *(place for place in plan.said if request.terms[place].value)}
     prose = {each for passage in passages[:3] if passage.chunk.type != "table" for each in subject_stems(passage.text)}
     return Signs(
         prose=float(any(request.terms[place].stem in prose for place in strays(plan))),
-        unnamed=float(not plan.picks[0].columns),
         base=1,
         bound=math.log(0.5 + plan.known + sum(request.weights[place] for place in chose)),
         stray=stray / (stray + sum(request.weights[place] for place in plan.said)),

@@ -11,7 +11,7 @@ from rag.tables.sheets import LONGEST_LABEL, sheet_of
 from rag.text.sentences import sentences
 from rag.text.values import Contact, find_values
 
-LINES_ABOVE, LONGEST_ENTRY, TRUSTED_PASSAGES = 2, 400, 3
+LINES_ABOVE, LONGEST_ENTRY, TRUSTED_PASSAGES, MOST_PASSAGES = 2, 400, 3, 15
 
 
 def find_contact(request: Request, passages: Sequence[Passage], contents: Mapping[str, Content]) -> Answer | None:
@@ -24,13 +24,12 @@ def find_contact(request: Request, passages: Sequence[Passage], contents: Mappin
         return {p for fit in fits if not fit.opposed for p, quality in fit.said.items() if quality >= LIKELY} & subject
 
     found = []
-    for rank, passage in enumerate(passages):
-        for entry, contacts in _entries(contents[passage.version_id], passage):
+    places = dict.fromkeys((passage.version_id, passage.chunk.blocks) for passage in passages[:MOST_PASSAGES])
+    for rank, (version, blocks) in enumerate(places):
+        for entry, contacts in _entries(contents[version], *blocks):
             own, document = said(*entry.text.splitlines()), entry.content.document
-            outer = said(document.title, document.name.replace("_", " "), *entry.block.path)
-            outer |= (
-                said(entry.block.text) if entry.block.type == "paragraph" and "\n" not in entry.block.text else set()
-            )
+            paragraph = entry.block.text * (entry.block.type == "paragraph" and "\n" not in entry.block.text)
+            outer = said(document.title, document.name.replace("_", " "), *entry.block.path, paragraph)
             if own == subject or (rank < TRUSTED_PASSAGES and _suffices(request, own | outer, subject)):
                 wanted = frozenset(key for kind, key in contacts if kind in kinds)
                 found.append(((len(own | outer), len(own)), wanted, entry))
@@ -51,10 +50,10 @@ def _suffices(request: Request, said: set[int], subject: set[int]) -> bool:
     return len(said) >= len(unsaid) and not is_limited
 
 
-def _entries(content: Content, passage: Passage) -> Iterator[tuple[Evidence, list[tuple[str, str]]]]:
+def _entries(content: Content, start: int, end: int) -> Iterator[tuple[Evidence, list[tuple[str, str]]]]:
     """Each sentence with a contact. One that stands alone, as in a directory, takes the short lines above it."""
     above, in_card = list[str](), False
-    for number, text in _lines(content, *passage.chunk.blocks):
+    for number, text in _lines(content, start, end):
         values = find_values(text) if "@" in text or any(map(str.isdigit, text)) else []
         contacts = {
             each.text: ("fax" if "fax" in text[: each.start][-9:].lower() else each.value.kind, each.value.key)
@@ -63,7 +62,7 @@ def _entries(content: Content, passage: Passage) -> Iterator[tuple[Evidence, lis
         }
         is_row = bool(content.document.blocks[number].table)
         is_bare = sum(map(len, contacts)) * 2 > len(text) or (is_row and (bool(contacts) or "N/A" in text))
-        if contacts and number >= passage.chunk.blocks[0] and len(text) <= LONGEST_ENTRY:
+        if contacts and number >= start and len(text) <= LONGEST_ENTRY:
             yield Evidence(content, number, "\n".join([*(above if is_bare else ()), text])), [*contacts.values()]
         if not is_bare:
             is_name = text and not contacts and (is_row or len(text) < LONGEST_LABEL)
@@ -73,12 +72,11 @@ def _entries(content: Content, passage: Passage) -> Iterator[tuple[Evidence, lis
 
 def _lines(content: Content, start: int, end: int) -> Iterator[tuple[int, str]]:
     """The sentences in and around some blocks, each with its block. A directory laid out as a grid gives its rows."""
-    for number, block in list(enumerate(content.document.blocks))[max(start - LINES_ABOVE, 0) : end + LINES_ABOVE]:
+    first = max(start - LINES_ABOVE, 0)
+    for number, block in enumerate(content.document.blocks[first : end + LINES_ABOVE], first):
         if not block.table:
             yield from ((number, text) for text in sentences(block.text))
         elif sheet_of(content, number).is_form:
-            before = content.document.blocks[number - 1].table if number else None
-            is_repeated = bool(before) and before.rows[0] == block.table.rows[0]  # Taken for a header, on each page.
-            yield from ((number, " ".join(filter(None, cells))) for cells in block.table.rows[is_repeated:])
+            yield from ((number, " ".join(filter(None, cells))) for cells in block.table.rows)
         else:
             yield number, ""

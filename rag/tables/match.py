@@ -47,7 +47,8 @@ class Wording:
         self._short_forms = _short_forms(self.terms)
         self._compact = [(n, _compact(t)) for n, t in enumerate(self.terms) if not t.is_stop or t.text.isupper()]
         pairs = enumerate(pairwise(self.terms), 1)
-        self._counters = {place: a.stem for place, (a, b) in pairs if isinstance(b.value, Number) and not a.is_stop}
+        self.counters = {place: a.stem for place, (a, b) in pairs if isinstance(b.value, Number) and not a.is_stop}
+        """The word before each figure, by the figure's place: "step" for the 3 of "step 3"."""
         self._synonyms = synonyms or {}
         self._fits: dict[str, Fit] = {}
         self._likes: dict[tuple[str, str], dict[int, float]] = {}
@@ -117,8 +118,8 @@ class Wording:
         if after == [f"{counter.word}s"] and not said.ordinal:
             return True
         # In "step 4 or 5", both are steps.
-        mine = next((self._counters[each] for each in range(own, -1, -1) if each in self._counters), "")
-        return counter.stem != mine and counter.stem in self._counters.values()
+        mine = next((self.counters[each] for each in range(own, -1, -1) if each in self.counters), "")
+        return counter.stem != mine and counter.stem in self.counters.values()
 
     def _like(self, term: Term) -> dict[int, float]:
         key = term.text, term.stem

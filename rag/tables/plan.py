@@ -1,8 +1,8 @@
 """From the best picks to the cells that are meant and what to do with them."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from datetime import timedelta
 from decimal import Decimal
 from itertools import permutations
 
@@ -10,17 +10,15 @@ from rag.tables.bind import WHOLE, Pick
 from rag.tables.match import LIKELY, LOOSE, Wording, amounts_alike
 from rag.tables.request import Request
 from rag.tables.sheets import LONGEST_LABEL, Cell, dating, in_force, span_of
-from rag.tables.terms import Term, dates_in, read_terms, straddling, undated
+from rag.tables.terms import dates_in, read_terms, straddling, undated
 from rag.text.values import Contact, DateSpan, Interval, Number, unit_named
-from rag.text.words import word_pairs, word_set
+from rag.text.words import word_pairs
 
 TIE = 0.06
 MOST_NARROWED = 600
 MOST_OPERANDS, MOST_PAIRED = 5, 30
 TOTALS = frozenset(("sum", "average", "max", "min"))
-CONTACT_WORDS = {"phone": ("phone", "number", "call"), "email": ("email", "mail")}
-_PER = word_pairs("daily:day, diem:day, ie:day, hotel:night, lodging:night, accommodation:night, mileage:mile")
-_PEOPLE = word_set("name contact person")
+_PER = word_pairs("daily:day, diem:day, ie:day, meals:day, hotel:night, lodging:night, accommodation:night")
 _LINKS = ("and", "or", "vs", "versus", "than", "to", "from", "plus", "of", "compared", "then")
 
 
@@ -85,18 +83,14 @@ def _named_things(request: Request, best: Pick, family: Sequence[Pick]) -> list[
     own = [pick for pick in family if pick.sheet.content is best.sheet.content]
 
     def gain(pick: Pick) -> float:
-        new = {
-            p
-            for p, each in pick.named.items()
-            if (each.coverage >= 0.5 and (each.heads or request.says(*_LINKS))) or (each.heads and request.says("plus"))
-        }
+        least = 0 if request.says("plus") else 0.5
+        new = {p for p, each in pick.named.items() if each.coverage >= least and (each.heads or request.says(*_LINKS))}
         new -= set() if request.says("and", "plus", "than", "percentage of") else request.light
         new |= {p for p in pick.said if request.terms[p].value and p not in pick.named}
         for other in chosen:
             if other.keys and (not pick.keys or set(pick.columns) & set(other.keys)):
                 return 0
             new -= other.named.keys() | {p for p in other.said if not (p in pick.named and pick.named[p].whole)}
-        new -= {place for place, cue in request.cues.items() if cue in ("percent", "difference")}
         return sum(request.weights[place] for place in new if not request.terms[place].is_stop)
 
     chosen = [best]
@@ -106,16 +100,11 @@ def _named_things(request: Request, best: Pick, family: Sequence[Pick]) -> list[
         # Two things are named one after the other, so the words that tell them apart do not cross.
         wanted = {place for pick in chosen for place in _telling(pick, request)}
         likely = [(pick, _telling(pick, request)) for pick in sorted(own, key=lambda pick: -pick.score)[:MOST_PAIRED]]
-        pairs = (
+        pairs = [
             [one, two]
             for (one, a), (two, b) in permutations(likely, 2)
-            if a | b >= wanted
-            and a - b
-            and b - a
-            and max(a - b) < min(b - a)
-            and bool(one.keys) == bool(two.keys)
-            and all(one.named.get(p) == two.named.get(p) for p in a & b if request.terms[p].value)
-        )
+            if a | b >= wanted and max(a - b, default=math.inf) < min(b - a, default=0) and one.keys[:1] == two.keys[:1]
+        ]
         chosen = max(pairs, key=lambda pair: pair[0].score + pair[1].score, default=chosen)
     shared = set.intersection(*(set(pick.named) for pick in chosen))
     return sorted(chosen, key=lambda pick: min(pick.named.keys() - shared or pick.said))
@@ -130,32 +119,22 @@ def _cells(plan: Plan, pick: Pick) -> list[Cell]:
     sheet, request = pick.sheet, plan.request
     first = min(sheet.naming) if sheet.kinds[0] == "number" else 0  # Figures before the names only number the rows.
     others = [column for column in range(first, sheet.table.width) if column not in sheet.naming]
-    words = {column: set(sheet.header(column).lower().split()) for column in others}
-    wanted = [column for column in others if sheet.kinds[column] == request.wants and "fax" not in words[column]]
-    if wanted and request.says("contact", "reach"):
-        wanted = sorted({*wanted, *pick.columns, *(column for column in others if _PEOPLE & words[column])})
-    columns = wanted if wanted and (not pick.columns or request.says("contact", "reach")) else pick.columns
-    if columns and not any(sheet.kinds[column] == "contact" for column in columns):
+    wanted = [c for c in others if sheet.kinds[c] == request.wants and "fax" not in sheet.header(c).lower()]
+    columns = pick.columns or wanted
+    if request.contact_kinds and not any(sheet.kinds[column] == "contact" for column in pick.columns):
         # "Who is the manager, and their phone?" names one column and asks for two.
-        asked = {kind for kind, names in CONTACT_WORDS.items() if request.says(*names)}
-        values = {column: Cell(sheet, pick.places[0], column).value for column in others if "fax" not in words[column]}
-        columns = [*columns, *(c for c, value in values.items() if isinstance(value, Contact) and value.kind in asked)]
+        values = ((c, Cell(sheet, pick.places[0], c).value) for c in others if "fax" not in sheet.header(c).lower())
+        asked = (c for c, value in values if isinstance(value, Contact) and value.kind in request.contact_kinds)
+        columns = [*pick.columns, *asked] or wanted
     if not columns and not set(pick.keys) & set(sheet.naming) and request.says("which", "who", "many", "list"):
         columns = sheet.naming[-1:]
-    if not columns and not request.wants_figure:
-        columns = [
-            c for c in sheet.naming if pick.keys and c not in pick.keys and request.wording.fit(sheet.header(c)).whole
-        ]
-    elif not columns:
+    if not columns and request.wants_figure:
         columns = [column for column in others if column in sheet.figure_columns and column not in pick.keys]
     # Side by side, two lists repeat their headers, and a name has only the cells up to the next name.
     names = [column for column in range(sheet.table.width) if sheet.headers[column] == sheet.headers[0] != []]
     if len(pick.keys) == 1 and pick.keys[0] in names and 1 not in names and len(names) > 1:
         columns = [column for column in columns or others if 0 < column - pick.keys[0] < names[1]]
-    columns = columns or [column for column in others if column not in pick.keys]
-    name = sheet.naming[0]
-    if not columns and sum(row.cells[name] == sheet.rows[pick.places[0]].cells[name] for row in sheet.rows) == 1:
-        columns = others  # "Which train" has a word of the cell that answers it.
+    columns = columns or [column for column in others if column not in pick.keys] or others * (len(pick.places) == 1)
     columns = [c for c in columns if any(sheet.rows[place].cells[c] for place in pick.places)] or columns
     return [Cell(sheet, place, column) for place in pick.places for column in columns]
 
@@ -186,29 +165,21 @@ def _dated(plan: Plan, pick: Pick, cells: list[Cell]) -> list[Cell]:
     """Keeps what is in force today or on the date that is asked about, unless the question looks across dates."""
     request, today = plan.request, plan.request.ask.today
     days = {cell: held.in_year(today.year).first for cell in cells if isinstance(held := cell.value, DateSpan)}
-    if (
-        "next" in plan.cues
-        and len({cell.column for cell in days}) == 1
-        and (ahead := [day for day in days.values() if day >= today])
-    ):
+    ahead = [day for day in days.values() if day >= today]
+    if "next" in plan.cues and ahead and len({cell.column for cell in days}) == 1:
         return [cell for cell in days if days[cell] == min(ahead)]
-    across = request.says("each", "every", "all") and request.says("year", "years") and not request.dates
-    if across or not (datings := [when for cell in cells if (when := dating(cell))]):
+    if not (datings := [when for cell in cells if (when := dating(cell))]):
         return cells
     asked = [p for p in request.dates if p in pick.said] or [p for p in request.dates if p not in plan.said]
     day, is_series = today, all(when.takes_effect for when in datings)
     if len(asked) == 1:
         first, last = span_of(request.terms[asked[0]], today.year)
         day = today if first <= today <= last else last
-        day = today - timedelta(days=365) if request.terms[asked[0]].word == "last year" else day
         if is_series and min(when.first for when in datings) <= day and first.year <= today.year:
             plan.said.setdefault(asked[0], LIKELY)
     kept, coming = in_force(cells, day)
-    if "next" in plan.cues and coming:
-        return coming
-    is_range = any(
-        request.terms[place].until and place in pick.said and not _is_one_year(request.terms[place]) for place in asked
-    )
+    ranges = (request.terms[place] for place in asked if place in pick.said and request.terms[place].until)
+    is_range = any(term != straddling(term, span_of(term, 0)[0].year) for term in ranges)
     if len(plan.picks) == 1 and plan.cues & {*TOTALS, "difference", "more"} and (is_range or len(kept) == 1):
         return cells if is_range or "average" in plan.cues or not is_series else kept
     plan.coming += coming if day == today and is_series else []
@@ -244,8 +215,6 @@ def _choose_operation(plan: Plan) -> None:
     if quantities := _quantities(plan):
         plan.operation, plan.quantities = "times", list(quantities.values()) * (len(cells) // len(quantities))
         plan.said |= dict.fromkeys(quantities, LIKELY)
-    elif request.says("how many", "number of") and _counts_rows(plan):
-        plan.operation, plan.cells = "count", list({(cell.sheet, cell.place): cell for cell in parts}.values())
     elif cues & {"difference", "more", "percent"} and len(cells) > 1:
         starts = {cell: when.first for cell in cells if (when := dating(cell))}
         if by_date := len(set(starts.values())) == len(cells):
@@ -267,13 +236,7 @@ def _choose_operation(plan: Plan) -> None:
         if len(plan.picks) > 1 or len(headers) <= 1 or is_series or is_range:
             plan.operation, plan.cells = asked.pop(), cells if len(plan.picks) > 1 else parts or cells
     if plan.operation != "show":
-        plan.said |= {
-            place: 1 for place, cue in request.cues.items() if cue in (plan.operation, "difference", "percent")
-        }
-
-
-def _is_one_year(term: Term) -> bool:
-    return isinstance(term.value, DateSpan) and term == straddling(term, term.value.year or 0)
+        plan.said |= {p: 1 for p, cue in request.cues.items() if cue in (plan.operation, "difference", "percent")}
 
 
 def _unit(word: str) -> str:
@@ -297,18 +260,3 @@ def _quantities(plan: Plan) -> dict[int, Number]:
             counts[place] = replace(count, unit=count.unit or counts[min(counts)].unit)
     is_shared = len(counts) == 1 and "sum" in plan.cues
     return counts if len(plan.cells) == len(plan.picks) and (is_shared or len(counts) == len(plan.cells)) else {}
-
-
-def _counts_rows(plan: Plan) -> bool:
-    """Whether what is counted is what the rows are, and not a figure in one."""
-    request, pick = plan.request, plan.picks[0]
-    noun = next(place for place, word in enumerate(request.words) if word in ("many", "number")) + 1
-    noun += request.words[noun : noun + 1] == ["of"]
-    if noun >= len(request.terms) or "mark" in pick.sheet.kinds or (noun in pick.named and pick.named[noun].heads):
-        return False
-    sheet, word = pick.sheet, Wording(request.terms[noun].text)
-    if request.terms[noun].stem == "person" and pick.keys and "contact" in sheet.kinds:
-        plan.said[noun] = LIKELY
-        return True
-    is_rows = any(word.fit(sheet.header(column)).said for column in sheet.naming)
-    return is_rows and not unit_named(request.words[noun]) and (plan.rows > 1 or not set(pick.keys) & set(sheet.naming))

@@ -8,7 +8,7 @@ from rag.library.view import Content
 from rag.tables.execute import multiplied
 from rag.tables.request import Request
 from rag.text.sentences import sentences
-from rag.text.values import Interval, Number, find_values, unit_named
+from rag.text.values import Number, find_values, unit_named
 from rag.text.words import stems
 
 TRUSTED_PASSAGES, LONGEST_SENTENCE = 2, 450
@@ -16,37 +16,35 @@ _PER = ("/", " per ", " a ", " an ", " each ", " for each ", " for every ")
 
 
 def apply_rate(request: Request, passages: Sequence[Passage], contents: Mapping[str, Content]) -> Answer | None:
-    """Only where the best passages have one rate in the count's unit, and no bound in that unit beside it."""
-    counts = [term.value for term in request.terms if isinstance(term.value, Number) and term.value.unit]
-    counts += [
-        Number(band.low, band.unit)
-        for term in request.terms
-        if isinstance(band := term.value, Interval) and band.low and band.unit and term.word.startswith("after")
-    ]
-    if len(counts := [each for each in counts if not each.ordinal]) != 1 or not request.says("how", "most", "max"):
+    """Only where the best passages have one rate for the count's unit, and its sentence has nothing that may cap it."""
+    counts = [each for each in _numbers(request.ask.text) if each.unit and not each.ordinal]
+    if len(counts) != 1 or not request.says("how much", "how many", "most", "max"):
         return None
     found = {
-        (rate, text): Evidence(contents[passage.version_id], number, text)
+        rate: Evidence(contents[passage.version_id], number, text)
         for passage in passages[:TRUSTED_PASSAGES]
+        if request.ask.names <= set(stems(f"{passage.document} {passage.chunk.search_text}"))
         for number in range(*passage.chunk.blocks)
-        if not (block := contents[passage.version_id].document.blocks[number]).table
-        for text in sentences(block.text)
+        for text in sentences(contents[passage.version_id].document.blocks[number].text)
+        if not passage.chunk.rows and len(text) <= LONGEST_SENTENCE
         for rate in _rates(text, counts[0].unit)
     }
-    if len({rate for rate, _ in found}) != 1:
+    if len(found) != 1:
         return None
-    (rate, text), sentence = next(iter(found.items()))
-    bands = [each.value for each in find_values(text) if isinstance(each.value, Interval)]
+    [count], [(rate, sentence)] = counts, found.items()
     is_money = rate.currency or rate.unit in ("cent", "pence")
-    is_asked = (is_money and request.ask.wants != "length") or rate.unit in stems(request.ask.text)
-    if not is_asked or len(text) > LONGEST_SENTENCE or any(band.unit == counts[0].unit for band in bands):
+    is_asked = request.ask.wants != "length" if is_money else rate.unit in stems(request.ask.text)
+    alike = [each.total for each in _numbers(sentence.text) if (each.currency, each.unit) == (rate.currency, rate.unit)]
+    is_capped = any(rate.total < each < rate.total * count.total for each in alike)
+    is_capped |= any(each.unit == count.unit and each.total < count.total for each in _numbers(sentence.text))
+    if is_capped or not is_asked or not (result := multiplied(counts, [rate])):
         return None
-    result = multiplied(counts, [rate])
-    assert result
-    text = f"{result.working[0]}, at this rate: {text.lstrip('*-• ')}"
-    return Answer(
-        status="answered", text=text, values=[result.text], working=result.working, citations=[sentence.citation()]
-    )
+    text, citations = f"{result.working[0]}, at this rate: {sentence.text.lstrip('*-• ')}", [sentence.citation()]
+    return Answer(status="answered", text=text, values=[result.text], working=result.working, citations=citations)
+
+
+def _numbers(text: str) -> list[Number]:
+    return [found.value for found in find_values(text, intervals=False) if isinstance(found.value, Number)]
 
 
 def _rates(text: str, unit: str) -> Iterator[Number]:

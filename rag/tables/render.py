@@ -3,13 +3,12 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import islice
 
 from rag.answers import Answer, Citation
-from rag.tables.bind import terms_for
 from rag.tables.execute import Result, aggregate, compare, left_out, multiplied
-from rag.tables.match import Wording
 from rag.tables.plan import Plan
-from rag.tables.sheets import LONGEST_LABEL, Cell, dating, sheet_of
+from rag.tables.sheets import LONGEST_LABEL, Cell, dating
 from rag.tables.terms import SIDES, Term, read_terms
 from rag.text.values import Blank, Code, Number, Unreadable
 
@@ -23,11 +22,6 @@ def render(plan: Plan) -> Answer | None:
     if plan.operation == "show":
         return _shown(plan)
     cells = plan.cells
-    if plan.operation == "count":
-        names = [cell.evidence.row_label or cell.text for cell in cells[:MOST_LINES]]
-        result = Result(f"{len(cells):,}", cells)
-        listed = f": {'; '.join(names)}" if len(cells) <= MOST_LINES else ""
-        return _answer(plan, f"{_joined(_shared(plan, cells))}: the table lists {result.text}{listed}.", result)
     if plan.operation in _NAMES:
         figures = [cell for cell in cells if cell.sheet.kinds[cell.column] in ("number", "date")] or cells
         if not (total := aggregate(plan.operation, figures)):
@@ -44,27 +38,23 @@ def render(plan: Plan) -> Answer | None:
 
 
 def render_missing(plan: Plan, term: Term) -> Answer | None:
-    """Says that a code or a numbered step is not there, if the table has a series of its kind."""
+    """Says that a code or a numbered step is not there, if the table has others of its series."""
     sheet, terms = plan.picks[0].sheet, plan.request.terms
-    labels = [label for axis in sheet.axes if axis.column in sheet.naming and axis.is_short for label in axis.rows]
-
-    titles = (title for number in sorted(sheet.kin) for title in sheet_of(sheet.content, number).titles)
-    labels += dict.fromkeys(each.text for title in titles for each in read_terms(title) if isinstance(each.value, Code))
-
-    def series(before: Term, last: Term) -> str:
-        if isinstance(last.value, Code):
-            return last.value.key.rstrip("0123456789")
-        return before.stem if isinstance(last.value, Number) and before is not last else ""
-
-    wanted = series(terms[max(terms.index(term) - 1, 0)], term)
-    if (meant := terms_for(plan.request, sheet)[terms.index(term)]) != term:
-        wanted = series(read_terms(f"x {sheet.header(sheet.naming[0])}")[-1], meant)
-    ends = {label: read_terms(label)[-2:] for label in (*labels, *map(sheet.header, range(sheet.table.width)))}
-    known = [label for label, end in ends.items() if wanted and end and series(end[0], end[-1]) == wanted]
-    if len(known) < 2 or Wording(term.text).best(known):
+    names = (label for axis in sheet.axes if axis.column in sheet.naming for label in islice(axis.rows, MOST_ROWS))
+    labels = (*names, *map(sheet.header, range(sheet.table.width)), *sheet.titles[-1:])
+    wanted = _series(terms[: terms.index(term) + 1])
+    if not wanted or wanted not in (_series(each[:n]) for each in map(read_terms, labels) for n in (1, 2)):
         return None
-    text = f"The table has no entry for {term.text}. It runs from {known[0]} to {known[-1]}."
+    counter = f"{terms[terms.index(term) - 1].text} " * term.text.isdigit()
+    text = f"The table has no entry for {counter}{term.text}."
     return Answer(status="not_found", text=text, citations=_citations(plan.cells[:1]))
+
+
+def _series(terms: Sequence[Term]) -> str:
+    """What some words end in one of: "AB" for AB-7, and "step" for step 7."""
+    if terms and isinstance(code := terms[-1].value, Code):
+        return code.key.rstrip("0123456789")
+    return terms[-2].stem if terms[1:] and isinstance(terms[-1].value, Number) else ""
 
 
 def _compared(plan: Plan, first: Cell, second: Cell) -> Answer | None:
@@ -98,7 +88,8 @@ def _shown(plan: Plan) -> Answer | None:
         ": ".join(filter(None, (name, "; ".join(_entry(cell, shared) for cell in row))))
         for name, row in zip(names, shown, strict=True)
     ]
-    head, result = _joined(shared), Result("", cells)
+    counts = plan.request.says("how many") and len(rows) > 1 and cells[0].column in cells[0].sheet.naming
+    head, result = _joined([*shared, f"{len(rows)} rows" * (counts and len(rows) <= MOST_LINES)]), Result("", cells)
     text = f"{head}: {lines[0]}" if len(lines) == 1 else "\n".join([f"{head}:", *(f"- {line}" for line in lines)])
     if len(lines) <= MOST_LINES and len(text) <= LONGEST_TEXT:
         text = text.removeprefix(":").strip() + "." * (len(lines) == 1 and text[-1].isalnum() and "/" not in text[-40:])

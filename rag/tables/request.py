@@ -87,7 +87,7 @@ class Request:
     def wants_figure(self) -> bool:
         is_sum = not {"sum", "average", "max", "min", "difference", "percent"}.isdisjoint(self.cues.values())
         is_measure = any(term.stem in MEASURES for term in self.terms)
-        return self.ask.wants in ("money", "amount") or (not self.wants and (is_sum or is_measure))
+        return self.ask.wants in ("money", "amount") or (self.ask.wants in (None, "list") and (is_sum or is_measure))
 
     @cached_property
     def contact_kinds(self) -> frozenset[str]:
@@ -98,15 +98,13 @@ class Request:
         kinds = {"fax": ("fax",), "phone": _PHONES, "email": _EMAILS}
         said = frozenset(kind for kind in kinds if any(term.stem in kinds[kind] for term in terms))
         said = frozenset(["fax"]) if "fax" in said else said
-        if wants in ("who", "email", "phone"):
+        if wants in ("who", "email", "phone") or self.says("and number", "name number"):
             return said or frozenset(["phone", "email"] * (wants == "who"))
         # The thing that is asked for ends the question, or stands before "for".
-        ends = [one for one, two in pairwise((*terms, None)) if not two or two.word in ("for", "to", "pls", "please")]
-        is_asked = self.says("do i contact", "do i reach", "do i call", "what email", "which email", "what number")
-        is_asked |= wants in (None, "verdict") and any(
-            term.stem in OF_A_CONTACT and term.word not in _VERBS for term in ends
-        )
-        return said if is_asked else frozenset()
+        ends = [a for a, b in pairwise((*terms, None)) if not b or b.word in ("for", "of", "to", "pls", "please")]
+        is_asked = wants in (None, "verdict") and any(t.stem in OF_A_CONTACT and t.word not in _VERBS for t in ends)
+        is_asked |= self.says(*(f"do i {verb}" for verb in (*_VERBS, "contact", "email")), "what email", "what number")
+        return said if is_asked and not self.says("number of") else frozenset()
 
 
 def is_light(term: Term) -> bool:

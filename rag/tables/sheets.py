@@ -2,8 +2,8 @@
 
 import re
 import threading
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from cachetools import LRUCache, cached
 
-from rag.documents import ColumnKind, DataRow, Table
+from rag.documents import ColumnKind, Table
 from rag.evidence import Evidence
 from rag.library.view import Content
 from rag.tables.terms import SIDES, Term, dates_in, read_terms, undated, years_in
@@ -44,10 +44,6 @@ class Axis:
     rows: dict[str, list[int]]
     """Each label's places in `Sheet.rows`."""
 
-    @property
-    def is_short(self) -> bool:
-        return len(self.rows) <= SHORT_AXIS
-
     @cached_property
     def index(self) -> dict[str, list[str]]:
         """The labels by each of their stems, and by their initials."""
@@ -67,20 +63,13 @@ class Sheet:
         self.table = table = self.block.table
         self.rows = table.data_rows()
         self.headers = table.column_labels()
-        self.naming = _naming(table)
-        if self.naming != (table.naming_columns or [0]):
-            self.rows = list(_under_parents(self.rows, self.naming[0]))
+        self.naming, self.family = table.naming_columns or [0], _family(table)
         self.kinds: list[ColumnKind] = table.kinds or ["text"] * table.width
         sample = [cell for row in self.rows[:SAMPLED_ROWS] for cell in row.cells if len(cell) < LONGEST_LABEL]
         self.day_first, self.decimal_comma = values.infer_day_first(sample), values.infer_decimal_comma(sample)
 
     def header(self, column: int) -> str:
         return " ".join(self.headers[column])
-
-    @cached_property
-    def family(self) -> tuple[str, ...]:
-        """Equal for the tables of one series: a grade each, a year each, or a page each."""
-        return _family(self.table)
 
     @cached_property
     def kin(self) -> list[int]:
@@ -127,21 +116,16 @@ class Sheet:
 
     @cached_property
     def label_columns(self) -> list[int]:
-        columns = {column for column, kind in enumerate(self.kinds) if kind not in ("number", "mark")}
-        sample = self.rows[:SAMPLED_ROWS]
-        priced = {c for c in columns if sum(not _SIGNS.isdisjoint(row.cells[c]) for row in sample) * 2 > len(sample)}
-        columns -= {column for column in priced if self.kinds[column] == "text"}
-        # In an export, figures that come again and again before its words are ranks, and not amounts.
-        if len(self.rows) > SAMPLED_ROWS:
-            columns |= {c for c in range(max(columns, default=0)) if len({row.cells[c] for row in sample}) < SHORT_AXIS}
+        columns = {column for column, kind in enumerate(self.kinds) if kind != "mark"} - self.figure_columns
         return sorted({*columns, *self.naming} - {c for c in self.bounds[1:] if self.kinds[c] != "date"})
 
     @cached_property
     def figure_columns(self) -> set[int]:
-        places = range(min(len(self.rows), SHORT_AXIS))
-        texts = (Cell(self, place, c) for c, kind in enumerate(self.kinds) if kind == "text" for place in places)
-        priced = {cell.column for cell in texts if (number := cell.number) and (number.currency or number.unit)}
-        return priced | {column for column, kind in enumerate(self.kinds) if kind in ("number", "band")}
+        """Those of numbers, and those of words that mostly hold a price or a percentage."""
+        sample = self.rows[:SAMPLED_ROWS]
+        signs = [sum(not _SIGNS.isdisjoint(row.cells[c]) for row in sample) for c in range(self.table.width)]
+        kinds = enumerate(self.kinds)
+        return {c for c, kind in kinds if kind == "number" or (kind == "text" and signs[c] * 2 > len(sample))}
 
     @cached_property
     def is_form(self) -> bool:
@@ -242,9 +226,8 @@ def _each_code(match: re.Match[str]) -> str:
 
 def _size(sheet: Sheet) -> int:
     """A sheet keeps its whole document alive, so a block of that counts as ten cells."""
-    return min(
-        len(sheet.rows) * sheet.table.width + 10 * len(sheet.content.document.blocks), MOST_CACHED_CELLS * 4 // 5
-    )
+    cells = len(sheet.rows) * sheet.table.width + 10 * len(sheet.content.document.blocks)
+    return min(cells, MOST_CACHED_CELLS * 4 // 5)
 
 
 @cached(LRUCache(MOST_CACHED_CELLS, _size), lambda content, number: (content.version.id, number), threading.Lock())
@@ -252,22 +235,8 @@ def sheet_of(content: Content, number: int) -> Sheet:
     return Sheet(content, number)
 
 
-def _naming(table: Table) -> list[int]:
-    """A column under one header with a column of values holds values too, even if it tells rows apart."""
-    (first, *rest), upper = table.naming_columns or [0], [levels[:-1] for levels in table.column_labels()]
-    over_values = [each for n, each in enumerate(upper) if n not in (first, *rest) and each and each != upper[first]]
-    return [first, *(column for column in rest if upper[column] not in over_values)]
-
-
-def _under_parents(rows: list[DataRow], column: int) -> Iterator[DataRow]:
-    """A name that comes again, such as "Family", belongs to the last name above it that does not."""
-    times, parent = Counter(row.cells[column] for row in rows), ""
-    for row in rows:
-        parent = row.cells[column] if times[row.cells[column]] == 1 else parent
-        yield row if parent in ("", row.cells[column]) else row._replace(sections=[*row.sections, parent])
-
-
 def _family(table: Table) -> tuple[str, ...]:
+    """Equal for the tables of one series: a grade each, a year each, or a page each."""
     return tuple(undated(levels[-1]) if levels else "" for levels in table.column_labels())
 
 

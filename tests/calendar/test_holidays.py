@@ -155,12 +155,9 @@ def test_the_question_then_the_background_then_the_profile_picks_the_calendar():
     assert answer.notes == ["I used “Quarry Works Holidays 2031”, going by your profile."]
 
 
-def test_calendars_that_differ_are_both_shown_or_else_asked_about():
+def test_calendars_that_differ_are_asked_about():
     both = library(harbour_md=HARBOUR, quarry_md=QUARRY)
     assert ask("when is Kite Day?", both).text == "Kite Day (optional): Wednesday 4 June 2031"
-    short = ask("when is Founders' Day?", both)
-    assert [line.split()[0] for line in short.text.splitlines()] == ["Harbour", "Quarry"]
-    assert [citation.document for citation in short.citations] == ["harbour.md", "quarry.md"]
     unclear = ask("list the holidays", both)
     assert (unclear.status, unclear.choices[1].about) == ("clarify", "office")
     assert "9 July" in ask(unclear.choices[1].question, both).text

@@ -30,7 +30,19 @@ def test_two_sites_are_never_mixed(name):
     assert ask("Oslo working days in January", contents).values == ["21 working days"]
     assert ask("working days in January in lima", contents).values == ["22 working days"]
     assert ask("holidays for the Quito office", contents) is None
-    assert [line[:8] for line in ask("working days in January", contents).text.splitlines()] == ["Oslo: 21", "Lima: 22"]
+    assert [choice.label for choice in ask("working days in January", contents).choices] == ["Oslo", "Lima"]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "1 January 2031 – New Year\n\n17 January 2031 – Charter Day\n\n2 June 2031 – Kite Day\n\nDated 6 January 2031",
+        markdown_table("Holiday|Month|Date", "New Year|January|1", "Charter Day|January|17", "Kite Day|June|2"),
+    ],
+)
+def test_holidays_a_paragraph_each_or_with_a_column_for_the_month(body):
+    contents = library(list_md=f"# Holidays 2031\n\nHarbour Works, Pier 4\n\n{body}\n")
+    assert ask("working days in January at Harbour Works", contents).values == ["21 working days"]
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.tables import Shelf, read
+from tests.support.tables import Shelf, markdown, read
 
 DIRECTORY = """# Who is who
 
@@ -36,11 +36,21 @@ Ask the parking desk on 212-555-0180 for a permit. The lost property desk is at 
 
 The warden for the north site is on 212-555-0181. The warden for the south site is on 212-555-0182.
 """
+DEPOTS = "# Depots\n\n" + markdown(
+    [
+        ["Ayr depot", "Lead:", "Al Roy"],
+        ["4 Mill Lane", "Phone:", "212-555-0140"],
+        ["Unit 2", "Fax:", "212-555-0141"],
+        ["Bath depot", "Lead:", "Bo Lin"],
+        ["9 Quay Road", "Phone:", "212-555-0150"],
+        ["Unit 7", "Fax:", "212-555-0151"],
+    ]
+)
 
 
 @pytest.fixture(scope="module")
 def shelf():
-    return Shelf(read("directory.md", DIRECTORY), read("help.md", HELP))
+    return Shelf(read("directory.md", DIRECTORY), read("help.md", HELP), read("depots.md", DEPOTS))
 
 
 @pytest.mark.parametrize(
@@ -51,6 +61,9 @@ def shelf():
         ("whose number is 212-555-0171?", "Tom Reeve", "Una"),
         ("who do I contact for lost property?", "lost@example.org", "0180"),
         ("number for the south warden", "212-555-0182", "0181"),
+        ("dropped a glove, who do I email about lost property?", "lost@example.org", "0180"),
+        ("phone for the Bath depot", "212-555-0150", "0151"),
+        ("fax for Ayr", "212-555-0141", "0140"),
     ],
 )
 def test_a_contact_comes_with_the_words_that_name_it(shelf, question, right, wrong):
