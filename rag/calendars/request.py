@@ -12,7 +12,7 @@ from rag.question.periods import Periods, read_periods
 from rag.tables.match import LIKELY, LOOSE, Wording
 from rag.tables.terms import Term
 from rag.text.values import weekday_named
-from rag.text.words import phrase, searchable, word_set
+from rag.text.words import phrase, word_set
 
 _OWN_WEEK = re.compile(r"\b((?:mon|sun|tue|sat)[a-z]*) ?(?:-|–|to) ?((?:thu|fri|sat|wed)[a-z]*)\b(?!,? \d)", re.I)
 _CLAUSE = re.compile(r"(?:[^.,;:?!=]|[.,](?!\s))+")
@@ -156,7 +156,7 @@ def _named(request: Request, calendar: Calendar, free: set[int]) -> tuple[list[H
     wording, found = request.wording, []
     for holiday in calendar.holidays:
         fit = wording.fit(holiday.name)
-        in_full = " " in holiday.name and f" {phrase(holiday.name)} " in searchable(request.text)
+        in_full = " " in holiday.name and f" {phrase(holiday.name)} " in f" {phrase(request.text)} "
         least = {n: LOOSE if [each.word for each in wording.terms[n + 1 : n + 2]] == ["day"] else LIKELY for n in free}
         said = {
             n for n in free if fit.said.get(n, 0) >= least[n] or (in_full and wording.terms[n].text in holiday.name)

@@ -70,13 +70,13 @@ class Library:
     async def documents(self, audience: Audience, today: date | None = None) -> list[DocumentInfo]:
         """By name. One that is pending or replaced is among them, with no live version."""
         snapshot = await self.catalog.snapshot()
-        found = [_describe(snapshot, lineage, audience, today) for lineage in snapshot.lineages.values()]
+        found = [snapshot.describe(lineage, audience, today or date.today()) for lineage in snapshot.lineages.values()]
         return sorted((each for each in found if each), key=lambda each: (each.name.casefold(), each.place, each.id))
 
     async def document(self, audience: Audience, document_id: str, today: date | None = None) -> DocumentInfo | None:
         snapshot = await self.catalog.snapshot()
         lineage = snapshot.lineages.get(document_id)
-        return _describe(snapshot, lineage, audience, today) if lineage else None
+        return snapshot.describe(lineage, audience, today or date.today()) if lineage else None
 
     async def content(self, audience: Audience, version_id: str) -> Content:
         """Any version in a history that the audience may see, live or not. Raises KeyError for others."""
@@ -255,13 +255,6 @@ async def note_place(
 async def mark_renewed(connection: AsyncConnection, document_id: str) -> None:
     """A document that gets a new live version is in use again, even if another had superseded it."""
     await connection.execute(update(documents).filter_by(id=document_id).values(superseded_by=None, changed_at=now()))
-
-
-def _describe(snapshot: Snapshot, lineage: Lineage, audience: Audience, today: date | None) -> DocumentInfo | None:
-    if not lineage.is_visible(audience):
-        return None
-    document = snapshot.describe(lineage, audience, today or date.today())
-    return document if document.history else None
 
 
 def _lineage(snapshot: Snapshot, document_id: str) -> Lineage:

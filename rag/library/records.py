@@ -92,9 +92,6 @@ class VersionInfo:
     """From 1, in order of upload."""
     status: Status
     uploader: str
-    digest: str
-    """SHA-256 of the file. Unlike the version's id, it stays the same when a newer parser reads the file again."""
-    pages: int | None
     file_ids: tuple[str, ...]
 
 

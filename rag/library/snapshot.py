@@ -27,7 +27,7 @@ class Stored:
     state: State
     uploader: str
     digest: str
-    pages: int | None
+    """SHA-256 of the file. Unlike the version's id, it stays the same when a newer parser reads the file again."""
     chunks: int
     parser: int
     embedded: bool
@@ -142,16 +142,19 @@ class Snapshot:
         is_due = stored.starts > day and self.live(stored.starts).get(document_id) is stored
         return "scheduled" if is_due else "replaced"
 
-    def describe(self, lineage: Lineage, audience: Audience, day: date) -> DocumentInfo:
+    def describe(self, lineage: Lineage, audience: Audience, day: date) -> DocumentInfo | None:
+        """None where the audience may see no version of it."""
+        if not lineage.is_visible(audience):
+            return None
         history = [
-            VersionInfo(
-                each.version, number, self.status(each, day), each.uploader, each.digest, each.pages, each.file_ids
-            )
+            VersionInfo(each.version, number, self.status(each, day), each.uploader, each.file_ids)
             for number, each in enumerate(lineage.versions, 1)
         ]
         if not audience.sees_all(lineage.place, lineage.visibility):
             # Publishing a private file does not publish its drafts.
             history = [entry for entry in history if entry.status in ("live", "scheduled")]
+        if not history:
+            return None
         return DocumentInfo(
             id=lineage.id,
             name=(self.live(day).get(lineage.id) or lineage.versions[-1]).version.name,
@@ -229,7 +232,6 @@ def _stored(rows: Sequence[Row[Any]]) -> Stored:
         state=row.state,
         uploader=row.uploader,
         digest=row.digest,
-        pages=row.pages,
         chunks=row.chunks,
         parser=row.parser,
         embedded=bool(row.embedded),

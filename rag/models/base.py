@@ -88,8 +88,9 @@ class LanguageModel(ABC):
         try:
             return _parse(await self._retrying(prompt, reply_type), reply_type)
         except ModelFailure as failure:
-            MODEL_FAILURES.labels(failure.cause).inc()
-            logger.warning("The model gave no usable reply", extra={"cause": failure.cause, "status": failure.status})
+            label = failure.cause.name.lower()
+            MODEL_FAILURES.labels(label).inc()
+            logger.warning("The model gave no usable reply", extra={"cause": label, "status": failure.status})
             if failure.cause.is_outage:
                 self._pause(failure)
             raise

@@ -3,28 +3,37 @@
 from __future__ import annotations
 
 import ssl
-from enum import StrEnum
+from enum import Enum
 from http import HTTPStatus
 
 from rag.errors import Unavailable
 
 
-class Cause(StrEnum):
-    """Also the label of the failures metric."""
+class Cause(Enum):
+    """What the model did, and the remedy. Its name, in lower case, is the label of the failures metric."""
 
-    TIMEOUT = "timeout"
-    UNREACHABLE = "unreachable"
-    CERTIFICATE = "certificate"
-    SERVER = "server"
-    BUSY = "busy"
-    QUOTA = "quota"
-    KEY = "key"
-    IDENTITY = "identity"
-    NO_MODEL = "no_model"
-    REJECTED = "rejected"
-    BLOCKED = "blocked"
-    CUT_OFF = "cut_off"
-    MALFORMED = "malformed"
+    TIMEOUT = ("took too long", "Raise POLICYBOT_MODEL_TIMEOUT, or choose a faster model.")
+    UNREACHABLE = (
+        "could not be reached",
+        "Check the network, and GOOGLE_GEMINI_BASE_URL or POLICYBOT_MODEL_URL if either is set.",
+    )
+    CERTIFICATE = ("has a certificate that is not trusted", "Set POLICYBOT_CA_FILE to your company's authority.")
+    IDENTITY = (
+        "refused the Google Cloud identity",
+        "Check GOOGLE_APPLICATION_CREDENTIALS, and that the account is a Vertex AI User in GOOGLE_CLOUD_PROJECT.",
+    )
+    SERVER = ("is unavailable", "Try again later.")
+    BUSY = ("is busy", "Try again shortly, or raise the key's rate limit.")
+    QUOTA = ("has used up its quota", "Wait for it to renew, or raise it with the provider.")
+    KEY = ("refused the API key", "Check GOOGLE_API_KEY, or POLICYBOT_MODEL_KEY for your own server.")
+    NO_MODEL = ("was not found", "Check POLICYBOT_MODEL, and that POLICYBOT_MODEL_URL, if set, ends in /v1.")
+    REJECTED = (
+        "rejected the request",
+        "Check that it takes structured output and is offered in your region; else set POLICYBOT_MODEL.",
+    )
+    BLOCKED = ("declined to answer", "Its safety filter stopped the question or the reply.")
+    CUT_OFF = ("ran out of room before it finished", "Choose a model that thinks less with POLICYBOT_MODEL.")
+    MALFORMED = ("gave a reply that could not be read", "Choose a model that takes structured output.")
 
     @property
     def may_pass(self) -> bool:
@@ -37,30 +46,6 @@ class Cause(StrEnum):
         return self not in (Cause.REJECTED, Cause.BLOCKED, Cause.CUT_OFF, Cause.MALFORMED)
 
 
-_WORDING = {
-    Cause.TIMEOUT: ("took too long", "Raise POLICYBOT_MODEL_TIMEOUT, or choose a faster model."),
-    Cause.UNREACHABLE: (
-        "could not be reached",
-        "Check the network, and GOOGLE_GEMINI_BASE_URL or POLICYBOT_MODEL_URL if either is set.",
-    ),
-    Cause.CERTIFICATE: ("has a certificate that is not trusted", "Set POLICYBOT_CA_FILE to your company's authority."),
-    Cause.IDENTITY: (
-        "refused the Google Cloud identity",
-        "Check GOOGLE_APPLICATION_CREDENTIALS, and that the account is a Vertex AI User in GOOGLE_CLOUD_PROJECT.",
-    ),
-    Cause.SERVER: ("is unavailable", "Try again later."),
-    Cause.BUSY: ("is busy", "Try again shortly, or raise the key's rate limit."),
-    Cause.QUOTA: ("has used up its quota", "Wait for it to renew, or raise it with the provider."),
-    Cause.KEY: ("refused the API key", "Check GOOGLE_API_KEY, or POLICYBOT_MODEL_KEY for your own server."),
-    Cause.NO_MODEL: ("was not found", "Check POLICYBOT_MODEL, and that POLICYBOT_MODEL_URL, if set, ends in /v1."),
-    Cause.REJECTED: (
-        "rejected the request",
-        "Check that it takes structured output and is offered in your region; else set POLICYBOT_MODEL.",
-    ),
-    Cause.BLOCKED: ("declined to answer", "Its safety filter stopped the question or the reply."),
-    Cause.CUT_OFF: ("ran out of room before it finished", "Choose a model that thinks less with POLICYBOT_MODEL."),
-    Cause.MALFORMED: ("gave a reply that could not be read", "Choose a model that takes structured output."),
-}
 _BY_STATUS: dict[int, Cause] = {
     HTTPStatus.UNAUTHORIZED: Cause.KEY,
     HTTPStatus.PAYMENT_REQUIRED: Cause.QUOTA,
@@ -78,7 +63,7 @@ class ModelFailure(Unavailable):
         `said` is the server's own error. It can repeat the request, so it is kept out of the message and the logs.
         """
         self.cause, self.status, self.wait, self.said = cause, status, wait, said
-        happened, remedy = _WORDING[cause]
+        happened, remedy = cause.value
         self.summary = f"The language model {happened}"
         super().__init__(f"{self.summary}{f' (HTTP {status})' if status else ''}. {remedy}")
 

@@ -117,11 +117,5 @@ def stems(text: str) -> tuple[str, ...]:
 
 
 def phrase(text: str) -> str:
-    """A word or phrase in the form that is looked for in `searchable` text."""
+    """A word or phrase in the form that is compared."""
     return " ".join(stems(text))
-
-
-@lru_cache(maxsize=4096)
-def searchable(text: str) -> str:
-    """The stems with a space on each side, so that a phrase is found by `f" {phrase} " in searchable(text)`."""
-    return f" {phrase(text)} "

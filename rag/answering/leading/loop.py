@@ -54,13 +54,15 @@ class _Calls:
     """The model, within one question's tokens and time."""
 
     model: LanguageModel
+    librarian: Librarian
+    shown: list[str]
     room: int
     """The characters that may still be sent."""
     deadline: float
     timings: Timings
 
-    async def ask(self, *parts: str) -> Reply:
-        message = "\n\n".join(filter(None, parts))
+    async def ask(self, *after: str) -> Reply:
+        message = "\n\n".join(filter(None, [*self.shown, asking(self.librarian.ask), *after]))
         self.room -= FIXED + len(message)
         if self.room < 0:
             raise _OverBound
@@ -71,40 +73,60 @@ class _Calls:
         except TimeoutError:
             raise ModelFailure(Cause.TIMEOUT) from None
 
+    async def reply(self, most_calls: int) -> Reply:
+        """Adds each round's results to `shown`."""
+        for _ in range(most_calls - 1):
+            size = FIXED + sum(map(len, self.shown)) + len(asking(self.librarian.ask)) + len(LAST_CALL)
+            spare = self.room - 2 * size
+            if spare < RESULTS // 4:
+                break
+            reply = await self.ask()
+            if reply.outcome != "look_up" or reply.look_up is None:
+                return reply
+            with timed("look_up", self.timings):
+                self.shown.append(await self.librarian.fetch(reply.look_up, min(RESULTS, spare // 2)))
+        reply = await self.ask(LAST_CALL)
+        if reply.outcome == "look_up":
+            raise _OverBound
+        return reply
 
+    async def checked(self, reply: Reply) -> Draft:
+        with timed("verify", self.timings):
+            draft = await asyncio.to_thread(checked, reply, self.librarian.ask, self.librarian.dossier)
+        for _, fault in draft.failed:
+            VERIFIER_STOPS.inc()
+            logger.info("The verifier stopped a claim", extra={"reason": fault.kind})
+        return draft
+
+
+@dataclass(frozen=True)
 class Leader:
-    def __init__(
-        self,
-        options: AnswerOptions,
-        model: LanguageModel,
-        finder: Finder,
-        calendars: CalendarAnswerer,
-        compare: Compare,
-    ) -> None:
-        self._options, self._model = options, model
-        self._finder, self._calendars, self._compare = finder, calendars, compare
+    options: AnswerOptions
+    model: LanguageModel
+    finder: Finder
+    calendars: CalendarAnswerer
+    compare: Compare
 
     async def answer(self, ask: Ask, view: LibraryView, timings: Timings) -> Led:
         """No fault of the model's raises: it gives what was verified so far, or no answer and the reason."""
-        await self._model.warm()
-        options, dossier = self._options, Dossier(view)
+        await self.model.warm()
+        options, dossier = self.options, Dossier(view)
         room = int(options.model_tokens * CHARACTERS_A_TOKEN)
-        calls = _Calls(self._model, room, time.monotonic() + options.answer_timeout, timings)
-        librarian = Librarian(self._finder, self._calendars, self._compare, ask, view, dossier)
+        deadline = time.monotonic() + options.answer_timeout
+        librarian = Librarian(self.finder, self.calendars, self.compare, ask, view, dossier)
         found = await self._first_passages(ask, view, timings)
         # Under a low bound on tokens, the first call leaves room for a second.
         share = min(1.0, max(room / 2 - FIXED, 0) / (LIBRARY + PASSAGES))
         shown = [dossier.library(found, int(LIBRARY * share)), dossier.passages(found, int(PASSAGES * share))]
+        calls = _Calls(self.model, librarian, shown, room, deadline, timings)
         answer, trouble = None, UNVERIFIED
         try:
-            draft = await self._checked(await self._reply(calls, shown, librarian), librarian, timings)
+            draft = await calls.checked(await calls.reply(options.model_calls))
             answer = draft.answer(options.help_contact)
             if draft.failed and draft.reply.outcome == "answer":
                 faults = [f"“{text}”: {fault.message}" for text, fault in draft.failed]
                 repair = repairing(draft.reply.model_dump_json(exclude_defaults=True), faults)
-                mended = await self._checked(
-                    await calls.ask(*shown, asking(ask), repair, LAST_CALL), librarian, timings
-                )
+                mended = await calls.checked(await calls.ask(repair, LAST_CALL))
                 if len(mended.reply.claims) < len(draft.reply.claims):
                     mended = replace(mended, is_whole=False)
                 if answer is None or mended.reply.outcome == "answer":
@@ -130,34 +152,5 @@ class Leader:
             asks.append(ask.about(shortened(f"{turn.question} {turn.answer}", LONGEST_EARLIER)))
         rankings = []
         for each in asks:
-            rankings.append(
-                await self._finder.grow(await self._finder.search(each, view, timings), each, view, timings)
-            )
+            rankings.append(await self.finder.grow(await self.finder.search(each, view, timings), each, view, timings))
         return in_turn(rankings)
-
-    async def _reply(self, calls: _Calls, shown: list[str], librarian: Librarian) -> Reply:
-        """Adds each round's results to `shown`."""
-        question = asking(librarian.ask)
-        for _ in range(self._options.model_calls - 1):
-            size = FIXED + sum(map(len, shown)) + len(question) + len(LAST_CALL)
-            spare = calls.room - 2 * size
-            if spare < RESULTS // 4:
-                break
-            reply = await calls.ask(*shown, question)
-            if reply.outcome != "look_up" or reply.look_up is None:
-                return reply
-            with timed("look_up", calls.timings):
-                shown.append(await librarian.fetch(reply.look_up, min(RESULTS, spare // 2)))
-        reply = await calls.ask(*shown, question, LAST_CALL)
-        if reply.outcome == "look_up":
-            raise _OverBound
-        return reply
-
-    @staticmethod
-    async def _checked(reply: Reply, librarian: Librarian, timings: Timings) -> Draft:
-        with timed("verify", timings):
-            draft = await asyncio.to_thread(checked, reply, librarian.ask, librarian.dossier)
-        for _, fault in draft.failed:
-            VERIFIER_STOPS.inc()
-            logger.info("The verifier stopped a claim", extra={"reason": fault.kind})
-        return draft
