@@ -169,7 +169,7 @@ class RedisCache:
         self._clear_owed = False
 
 
-def _end(key: str, entry: tuple[object, float], now: float) -> float:
+def _end(key: str, entry: tuple[Any, float], now: float) -> float:
     return entry[1]
 
 
