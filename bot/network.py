@@ -17,8 +17,8 @@ from urllib.request import getproxies, proxy_bypass
 import certifi
 from pydantic import BaseModel, Field, SecretStr
 
+from bot.data_folder import make_data_folder
 from rag.errors import PolicybotError
-from rag.library.options import make_data_folder
 
 PROXIES = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY")
 NO_PROXY = "NO_PROXY"

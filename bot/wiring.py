@@ -8,10 +8,11 @@ from collections.abc import AsyncIterator
 from contextlib import AsyncExitStack, asynccontextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from sqlalchemy import URL
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy import URL, make_url
+from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from bot.answerers import build_engine, pick_encoders, pick_model, second_of
 from bot.catalog.migrations import migrate
@@ -20,6 +21,7 @@ from bot.conversation.meaning.entailment import Entailment
 from bot.conversation.meaning.likeness import Likeness
 from bot.conversation.meaning.sameness import Sameness
 from bot.conversation.store.purge import purge_versions
+from bot.data_folder import make_data_folder
 from bot.settings import Settings
 from ingestion.jobs import Jobs
 from ingestion.pipeline import Pipeline
@@ -30,10 +32,9 @@ from rag.cache import Cache, MemoryCache, RedisCache
 from rag.encoders.base import CrossEncoder, Embedder
 from rag.errors import PolicybotError, Unavailable
 from rag.library.catalog import Catalog
-from rag.library.database import Database, drivers_words, parse_url, sqlite_url
+from rag.library.database import Database, sqlite_url
 from rag.library.index.base import Index, index_name
 from rag.library.library import Library
-from rag.library.options import make_data_folder
 from rag.library.postgres import UNBOUND, is_unbound
 from rag.library.records import MEMBER
 
@@ -123,6 +124,19 @@ class Services:
         return [*checks, Check("cache", False, "Redis cannot be reached.", "Check that it is running, and REDIS_URL.")]
 
 
+def parse_url(text: str) -> URL:
+    """An ordinary `postgresql://` or `sqlite://` URL, as the async drivers want it."""
+    try:
+        url = make_url(text)
+    except (ArgumentError, ValueError):
+        raise PolicybotError("DATABASE_URL is not a URL. Write it as postgresql://user:password@host/name.") from None
+    if url.get_backend_name() == "sqlite" and url.database:
+        return sqlite_url(Path(url.database))
+    if url.get_backend_name() not in ("postgres", "postgresql"):
+        raise PolicybotError("DATABASE_URL must start with postgresql://, or be unset for SQLite.")
+    return url.set(drivername="postgresql+asyncpg")
+
+
 def catalog_url(settings: Settings) -> URL:
     given = settings.database_url
     return parse_url(given.get_secret_value()) if given else sqlite_url(settings.data_dir / CATALOG_FILE)
@@ -138,11 +152,11 @@ async def open_database(settings: Settings) -> AsyncIterator[Database]:
         try:
             await migrate(database)
         except Unavailable as error:
-            said = "" if database.is_sqlite else f": {drivers_words(error)}"
+            said = "" if database.is_sqlite else f": {_drivers_words(error)}"
             raise Unavailable(f"{error} Check {where}{said}.") from error
         # Such as a parameter that the server does not know, or a table of another program's in the way.
         except (DBAPIError, ValueError) as error:
-            raise PolicybotError(f"The library cannot be opened. Check {where}: {drivers_words(error)}.") from error
+            raise PolicybotError(f"The library cannot be opened. Check {where}: {_drivers_words(error)}.") from error
         yield database
     finally:
         await database.close()
@@ -169,6 +183,13 @@ async def open_services(
         yield Services(
             settings, database, library, pipeline, upkeep, jobs, cache, embedder, sentence_encoder, cross_encoder, model
         )
+
+
+def _drivers_words(error: BaseException) -> str:
+    """The first line of what the driver or server said. It is for the operator, as it names hosts and roles."""
+    while cause := getattr(error, "orig", None) or error.__cause__:
+        error = cause
+    return str(error).partition("\n")[0].rstrip(".") or type(error).__name__
 
 
 def _cache(settings: Settings, stack: AsyncExitStack) -> Cache:

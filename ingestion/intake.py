@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import delete, exists, insert, select, update
+from sqlalchemy import ColumnElement, and_, delete, exists, insert, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from rag.documents import Document
@@ -17,7 +17,7 @@ from rag.library.library import mark_renewed, note_place
 from rag.library.records import Upload, now, platform_of
 from rag.library.removal import document_removal, file_removal, source_removal
 from rag.library.schema import documents, embeddings, failures, files, removals, versions
-from rag.library.snapshot import Lineage, Stored, named
+from rag.library.snapshot import Lineage, Snapshot, Stored
 
 # A source knows nothing of its channel, so whatever chat has said of that stands.
 LONG_AGO = datetime(2000, 1, 1, tzinfo=UTC)
@@ -46,6 +46,15 @@ class Draft:
         }
 
 
+def named(place: str, identity: str) -> ColumnElement[bool]:
+    return and_(documents.c.place == place, documents.c.identity == identity)
+
+
+def having(version: ColumnElement[bool]) -> ColumnElement[bool]:
+    """Picks the documents that have such a version, with all their others."""
+    return documents.c.id.in_(select(versions.c.document_id).where(version).correlate(None))
+
+
 def find_twin(lineage: Lineage | None, upload: Upload, digest: str) -> Stored | None:
     """The version that this upload would only repeat. Raises `Refusal` if its uploader may not replace the document."""
     if lineage is None:
@@ -67,6 +76,14 @@ class Intake:
     def __init__(self, catalog: Catalog, contents: Contents) -> None:
         self._catalog = catalog
         self._contents = contents
+
+    async def about(self, which: ColumnElement[bool]) -> Snapshot:
+        """Enough to tell how some documents stand, without the cost of a whole snapshot after each change."""
+        async with self._catalog.database.read() as connection:
+            some = await self._catalog.within(connection, which)
+            has_heir = any(lineage.superseded_by for lineage in some.lineages.values())
+            is_heir = await connection.scalar(select(exists().where(documents.c.superseded_by.in_(some.lineages))))
+        return await self._catalog.snapshot() if has_heir or is_heir else some
 
     async def is_cancelled(self, upload: Upload) -> bool:
         async with self._catalog.database.read() as connection:

@@ -16,7 +16,7 @@ from ingestion.archives import Member, documents_in
 from ingestion.changes import describe_changes
 from ingestion.chunking import chunk_document
 from ingestion.embedding import embed_chunks
-from ingestion.intake import Draft, Intake, find_twin
+from ingestion.intake import Draft, Intake, find_twin, having, named
 from ingestion.isolation import read_isolated
 from ingestion.options import ReadingOptions
 from ingestion.reading import PARSER_VERSION
@@ -25,10 +25,10 @@ from rag.encoders.base import Embedder
 from rag.errors import Refusal
 from rag.library.catalog import new_id, storable
 from rag.library.contents import Embeddings, Packed
-from rag.library.library import Library
+from rag.library.library import Library, note_place
 from rag.library.records import LOCAL, Status, Upload
 from rag.library.schema import versions
-from rag.library.snapshot import Lineage, Snapshot, Stored, having, named
+from rag.library.snapshot import Lineage, Snapshot, Stored
 from rag.library.view import Version
 from rag.metrics import UPLOADS, timed
 
@@ -135,7 +135,10 @@ class Pipeline:
         UPLOADS.labels("refused").inc()
         # At the command line it is seen at once, and its path is nobody else's business. A source keeps its own.
         if upload.place != LOCAL and not upload.source:
-            await self._library.record_refusal(upload, str(refusal))
+            catalog = self._library.catalog
+            async with catalog.change() as connection:
+                await note_place(catalog, connection, upload.place, upload.visibility, upload.received_at)
+            await self._library.record_failure(upload.place, upload.name, upload.uploader, str(refusal))
 
     def _local_upload(self, path: Path) -> Upload:
         try:
@@ -152,12 +155,12 @@ class Pipeline:
         library = self._library
         digest = await asyncio.to_thread(lambda: sha256(upload.data).hexdigest())
         which = (upload.place, upload.identity)
-        lineage = (await library.catalog.about(named(*which))).find(*which)
+        lineage = (await self.intake.about(named(*which))).find(*which)
         if await self.intake.is_cancelled(upload):
             return Receipt("cancelled")
         if upload.source and lineage and lineage.versions[-1].digest == digest:
             return await self._receipt(lineage.versions[-1].id, is_new=False)
-        holders = await library.catalog.about(having(versions.c.digest == digest))
+        holders = await self.intake.about(having(versions.c.digest == digest))
         copies = [stored for stored in holders.stored.values() if stored.digest == digest]
         if lineage is None and upload.place == LOCAL and not upload.source and (copy := _local_copy(holders, copies)):
             return await self._receipt(copy.id, is_new=False)
@@ -197,7 +200,7 @@ class Pipeline:
         return None
 
     async def _receipt(self, version_id: str | None, *, is_new: bool, document: Document | None = None) -> Receipt:
-        snapshot = await self._library.catalog.about(having(versions.c.id == version_id))
+        snapshot = await self.intake.about(having(versions.c.id == version_id))
         if (stored := snapshot.stored.get(version_id or "")) is None:
             return Receipt("cancelled")
         document = document or await self._document(stored)

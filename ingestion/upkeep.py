@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import asyncio
 import logging
-from collections.abc import Awaitable, Callable
+import time
+from collections.abc import Awaitable, Callable, Collection
 from contextlib import nullcontext
-from datetime import date
+from datetime import date, timedelta
+
+from sqlalchemy import delete
 
 from ingestion.chores import repeat, run_until
+from ingestion.intake import having
 from ingestion.jobs import Job, Jobs
 from ingestion.pipeline import Pipeline, quietly
 from ingestion.reading import PARSER_VERSION
@@ -16,16 +20,20 @@ from ingestion.worker import Worker
 from rag.cache import Cache
 from rag.errors import Refusal
 from rag.library import schema
-from rag.library.indexer import in_use
+from rag.library.indexer import version_of
 from rag.library.library import Library
-from rag.library.records import OPERATOR
-from rag.library.snapshot import Snapshot, Stored, having
+from rag.library.records import OPERATOR, now
+from rag.library.snapshot import Snapshot, Stored
 
 log = logging.getLogger(__name__)
 
 FOLLOW_SECONDS = 2.0
 AUDIT_SECONDS = 60.0
 PRUNE_SECONDS = 3600.0
+KEEP_FAILURES = timedelta(days=30)
+KEEP_REMOVALS = timedelta(days=7)
+# How long vectors that nobody should need are kept, for questions and uploads still under way.
+GRACE = timedelta(minutes=10)
 
 Report = Callable[[str, int, int], None]
 """Told the name of the document at hand, how many are done, and how many there are."""
@@ -39,6 +47,7 @@ class Upkeep:
         self._cache = cache
         self._token = ""
         self._version_ids: set[str] = set()
+        self._strays: dict[str, float] = {}
 
     async def run(self, stop: asyncio.Event) -> None:
         """Every long-running process runs this until `stop` is set."""
@@ -62,7 +71,7 @@ class Upkeep:
             self._library.contents.forget_all_but(snapshot.stored)
         self._version_ids = set(snapshot.stored)
         await indexer.cover(in_use(snapshot, date.today()))
-        await indexer.sweep(entries, snapshot, date.today())
+        await self._sweep(entries, snapshot, date.today())
         self._token = snapshot.token
 
     async def stale(self) -> list[Stored]:
@@ -90,6 +99,20 @@ class Upkeep:
         await indexer.index.compact()
         return len(versions)
 
+    async def _sweep(self, entries: Collection[str], snapshot: Snapshot, today: date) -> None:
+        """Drop those of the entries that are removed, long replaced, or left by an upload that failed."""
+        wanted = {stored.entry for stored in in_use(snapshot, today)}
+        strays = [entry for entry in entries if version_of(entry) not in snapshot.stored]
+        self._strays = {entry: self._strays.get(entry, time.monotonic()) for entry in strays}
+        # On a shared index, a stray may be another process's upload, about to be published.
+        wait = GRACE.total_seconds() if self._library.indexer.index.shared else 0
+        unwanted = [entry for entry in strays if time.monotonic() - self._strays[entry] >= wait]
+        for entry in set(entries) - wanted - set(strays):
+            lineage = snapshot.lineages[snapshot.stored[version_of(entry)].version.document_id]
+            if now() - lineage.changed_at > GRACE:
+                unwanted.append(entry)
+        await self._library.indexer.drop(unwanted)
+
     async def _rebuild(self, stored: Stored, *, reread: bool) -> None:
         library, pipeline = self._library, self._pipeline
         try:
@@ -114,7 +137,7 @@ class Upkeep:
             await pipeline.intake.replace_reading(stored, original, draft)
 
     async def _about(self, version_id: str) -> Snapshot:
-        return await self._library.catalog.about(having(schema.versions.c.id == version_id))
+        return await self._pipeline.intake.about(having(schema.versions.c.id == version_id))
 
     async def _follow(self) -> None:
         if (await self._library.catalog.snapshot()).token != self._token:
@@ -130,7 +153,10 @@ class Upkeep:
 
     async def _prune(self) -> None:
         await self._jobs.prune()
-        await self._library.prune()
+        failures, removals = schema.failures, schema.removals
+        async with self._library.catalog.database.write() as connection:
+            await connection.execute(delete(failures).where(failures.c.failed_at < now() - KEEP_FAILURES))
+            await connection.execute(delete(removals).where(removals.c.removed_at < now() - KEEP_REMOVALS))
 
     async def _rebuild_job(self, job: Job) -> None:
         for stored in _stale_in(await self._about(job.payload["version_id"])):
@@ -141,6 +167,12 @@ class Upkeep:
 
     async def _rebuild_failed(self, job: Job, reason: str) -> None:
         log.error("Version %s could not be rebuilt; run `policybot reindex`. %s", job.payload["version_id"], reason)
+
+
+def in_use(snapshot: Snapshot, today: date) -> list[Stored]:
+    """The versions that are live or soon will be, anywhere in the world."""
+    yesterday = today - timedelta(days=1)
+    return [each for each in snapshot.stored.values() if snapshot.status(each, yesterday) in ("live", "scheduled")]
 
 
 def _stale_in(snapshot: Snapshot) -> list[Stored]:

@@ -33,7 +33,7 @@ async def back_up(source: Database, path: Path) -> int:
             raise PolicybotError(f"{path} already exists. Choose a new name for the backup.")
         async with _opened(scratch) as target:
             await migrate(target)
-            async with source.frozen() as reader, target.write() as writer:
+            async with _frozen(source) as reader, target.write() as writer:
                 count = await _copy(reader, target, writer)
             await target.scrub()
         scratch.chmod(OWNER_ONLY)
@@ -43,7 +43,7 @@ async def back_up(source: Database, path: Path) -> int:
 
 async def restore(path: Path, target: Database, scratch_folder: Path, *, replace: bool) -> int:
     """All or nothing, and says how many documents there now are. The backup itself is not changed."""
-    async with _opened_backup(path, scratch_folder) as source, source.frozen() as reader, target.write() as writer:
+    async with _opened_backup(path, scratch_folder) as source, _frozen(source) as reader, target.write() as writer:
         await writer.execute(update(library).values(token=new_id()))
         if not replace and (held := await _documents(writer)):
             raise PolicybotError(
@@ -155,3 +155,13 @@ async def _opened(path: Path) -> AsyncIterator[Database]:
         yield database
     finally:
         await database.close()
+
+
+@asynccontextmanager
+async def _frozen(database: Database) -> AsyncIterator[AsyncConnection]:
+    """A connection that sees one moment throughout, and holds up no writer."""
+    async with database.read() as connection:
+        await connection.exec_driver_sql(
+            "BEGIN" if database.is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY"
+        )
+        yield connection

@@ -9,11 +9,11 @@ from hashlib import sha256
 from pathlib import Path
 from uuid import uuid4
 
-from sqlalchemy import ColumnElement, exists, select, update
+from sqlalchemy import ColumnElement, select, update
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from rag.library.database import Database, require_space
-from rag.library.schema import documents, library
+from rag.library.schema import library
 from rag.library.snapshot import Snapshot, load_lineages
 
 
@@ -60,14 +60,6 @@ class Catalog:
                     if token != self._snapshot.token:
                         self._snapshot = Snapshot(token, await load_lineages(connection, self.embedder))
             return self._snapshot
-
-    async def about(self, which: ColumnElement[bool]) -> Snapshot:
-        """Enough to tell how some documents stand, without the cost of a whole snapshot after each change."""
-        async with self.database.read() as connection:
-            some = await self.within(connection, which)
-            has_heir = any(lineage.superseded_by for lineage in some.lineages.values())
-            is_heir = await connection.scalar(select(exists().where(documents.c.superseded_by.in_(some.lineages))))
-        return await self.snapshot() if has_heir or is_heir else some
 
     @asynccontextmanager
     async def change(self) -> AsyncIterator[AsyncConnection]:

@@ -11,11 +11,11 @@ from contextlib import AbstractAsyncContextManager, asynccontextmanager, context
 from pathlib import Path
 from typing import Any
 
-from sqlalchemy import URL, Table, event, exc, make_url
+from sqlalchemy import URL, Table, event, exc
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.ext.asyncio import AsyncConnection, AsyncEngine, create_async_engine
 
-from rag.errors import PolicybotError, Unavailable
+from rag.errors import Unavailable
 from rag.library.postgres import postgres_engine
 
 log = logging.getLogger(__name__)
@@ -65,19 +65,6 @@ def sqlite_url(path: Path) -> URL:
     return URL.create("sqlite+aiosqlite", database=str(path))
 
 
-def parse_url(text: str) -> URL:
-    """An ordinary `postgresql://` or `sqlite://` URL, as the async drivers want it."""
-    try:
-        url = make_url(text)
-    except (exc.ArgumentError, ValueError):
-        raise PolicybotError("DATABASE_URL is not a URL. Write it as postgresql://user:password@host/name.") from None
-    if url.get_backend_name() == "sqlite" and url.database:
-        return sqlite_url(Path(url.database))
-    if url.get_backend_name() not in ("postgres", "postgresql"):
-        raise PolicybotError("DATABASE_URL must start with postgresql://, or be unset for SQLite.")
-    return url.set(drivername="postgresql+asyncpg")
-
-
 class Database:
     """Hands out connections, and turns an outage or a full disk into `Unavailable`. It reconnects by itself."""
 
@@ -110,15 +97,6 @@ class Database:
                 self.write_failed = True
                 raise
             self.write_failed = False
-
-    @asynccontextmanager
-    async def frozen(self) -> AsyncIterator[AsyncConnection]:
-        """A connection that sees one moment throughout, and holds up no writer."""
-        async with self.read() as connection:
-            await connection.exec_driver_sql(
-                "BEGIN" if self.is_sqlite else "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY"
-            )
-            yield connection
 
     def insert(self, table: Table) -> sqlite.Insert | postgresql.Insert:
         """An INSERT that has `on_conflict_do_nothing` and `on_conflict_do_update`."""
@@ -165,13 +143,6 @@ async def _use_write_ahead_log(connection: Any) -> None:
             if error.sqlite_errorcode != sqlite3.SQLITE_BUSY or not tries_left:
                 raise
             await asyncio.sleep(WAL_RETRY_SECONDS)
-
-
-def drivers_words(error: BaseException) -> str:
-    """The first line of what the driver or server said. It is for the operator, as it names hosts and roles."""
-    while cause := getattr(error, "orig", None) or error.__cause__:
-        error = cause
-    return str(error).partition("\n")[0].rstrip(".") or type(error).__name__
 
 
 @contextmanager

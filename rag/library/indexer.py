@@ -3,11 +3,9 @@
 from __future__ import annotations
 
 import asyncio
-import time
 from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Collection, Iterable, Sequence
 from contextlib import asynccontextmanager
-from datetime import date, timedelta
 from functools import lru_cache
 from typing import TypeVar
 
@@ -17,8 +15,7 @@ from rag.errors import Unavailable
 from rag.library.contents import Contents, Embeddings, text_digest
 from rag.library.index.base import Index, Match, Point
 from rag.library.index.keywords import passage_keywords, query_keywords
-from rag.library.records import now
-from rag.library.snapshot import KEYWORDS_ONLY, Snapshot, Stored
+from rag.library.snapshot import KEYWORDS_ONLY, Stored
 from rag.library.view import Hit, Hits
 from rag.metrics import timed
 
@@ -27,8 +24,6 @@ Result = TypeVar("Result")
 # Edge holds the GIL while it writes.
 UPSERT_BATCH = 64
 CACHED_QUERIES = 256
-# How long vectors that nobody should need are kept, for questions and uploads still under way.
-GRACE = timedelta(minutes=10)
 
 
 def version_of(entry: str) -> str:
@@ -45,7 +40,6 @@ class Indexer:
         self._counts: dict[str, int] | None = None
         self._filling: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
         self._unpublished: set[str] = set()
-        self._strays: dict[str, float] = {}
 
     async def search(self, versions: Collection[Stored], query: str, limit: int) -> Hits:
         await self.cover(versions)
@@ -99,22 +93,8 @@ class Indexer:
         return self._counts
 
     async def published_entries(self) -> set[str]:
-        """Take these before the snapshot that `sweep` is given, or a version published in between would be dropped."""
+        """Take these before the snapshot to sweep by, or a version published in between would be dropped."""
         return set(await self.recount()) - self._unpublished
-
-    async def sweep(self, entries: Collection[str], snapshot: Snapshot, today: date) -> None:
-        """Drop those of the entries that are removed, long replaced, or left by an upload that failed."""
-        wanted = {stored.entry for stored in in_use(snapshot, today)}
-        strays = [entry for entry in entries if version_of(entry) not in snapshot.stored]
-        self._strays = {entry: self._strays.get(entry, time.monotonic()) for entry in strays}
-        # On a shared index, a stray may be another process's upload, about to be published.
-        wait = GRACE.total_seconds() if self.index.shared else 0
-        unwanted = [entry for entry in strays if time.monotonic() - self._strays[entry] >= wait]
-        for entry in set(entries) - wanted - set(strays):
-            lineage = snapshot.lineages[snapshot.stored[version_of(entry)].version.document_id]
-            if now() - lineage.changed_at > GRACE:
-                unwanted.append(entry)
-        await self.drop(unwanted)
 
     async def drop(self, entries: Collection[str]) -> None:
         if entries:
@@ -138,12 +118,6 @@ class Indexer:
         except Unavailable:
             self._counts = None
             raise
-
-
-def in_use(snapshot: Snapshot, today: date) -> list[Stored]:
-    """The versions that are live or soon will be, anywhere in the world."""
-    yesterday = today - timedelta(days=1)
-    return [each for each in snapshot.stored.values() if snapshot.status(each, yesterday) in ("live", "scheduled")]
 
 
 def _point(entry: str, chunk: Chunk, vectors: Embeddings) -> Point:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Collection, Sequence
-from datetime import date, datetime, timedelta
+from datetime import date, datetime
 from itertools import takewhile
 
 from sqlalchemy import delete, select, update
@@ -23,7 +23,6 @@ from rag.library.records import (
     Audience,
     DocumentInfo,
     Failure,
-    Upload,
     Visibility,
     Withdrawal,
     now,
@@ -31,7 +30,7 @@ from rag.library.records import (
     platform_of,
 )
 from rag.library.removal import PurgeHook, delete_versions, document_removal, file_removal, note_removal
-from rag.library.schema import documents, failures, files, places, removals, versions
+from rag.library.schema import documents, failures, files, places, versions
 from rag.library.snapshot import KEYWORDS_ONLY, Lineage, Snapshot, Stored
 from rag.library.view import Content, LibraryView, Version
 
@@ -40,8 +39,6 @@ log = logging.getLogger(__name__)
 CACHED_VIEWS = 64
 # In one transaction, for which every other writer to SQLite waits.
 REMOVED_AT_ONCE = 50
-KEEP_FAILURES = timedelta(days=30)
-KEEP_REMOVALS = timedelta(days=7)
 GONE = "That document is no longer in the library."
 
 
@@ -184,17 +181,12 @@ class Library:
         return withdrawals
 
     async def record_failure(self, place: str, name: str, uploader: str, reason: str) -> None:
-        """Kept for `KEEP_FAILURES`, or until a file of that name is taken there."""
+        """Kept for a month, or until a file of that name is taken there."""
         key = {"place": place, "name": storable(name)}
         values = {"uploader": uploader, "reason": storable(reason), "failed_at": now()}
         statement = self._database.insert(failures).values(key | values)
         async with self._database.write() as connection:
             await connection.execute(statement.on_conflict_do_update(index_elements=list(key), set_=values))
-
-    async def record_refusal(self, upload: Upload, reason: str) -> None:
-        async with self.catalog.change() as connection:
-            await note_place(self.catalog, connection, upload.place, upload.visibility, upload.received_at)
-        await self.record_failure(upload.place, upload.name, upload.uploader, reason)
 
     async def failures(self, audience: Audience) -> list[Failure]:
         """Newest first. A place whose visibility is unknown counts as private."""
@@ -211,11 +203,6 @@ class Library:
         """Raises `Unavailable` if the catalog or the index cannot be used. Its cost does not grow with them."""
         await self.catalog.check()
         await self.indexer.index.check()
-
-    async def prune(self) -> None:
-        async with self._database.write() as connection:
-            await connection.execute(delete(failures).where(failures.c.failed_at < now() - KEEP_FAILURES))
-            await connection.execute(delete(removals).where(removals.c.removed_at < now() - KEEP_REMOVALS))
 
     async def _withdraw_copy(self, connection: AsyncConnection, version_id: str, file_id: str) -> list[Withdrawal]:
         snapshot = await self.catalog.within(connection)

@@ -5,11 +5,6 @@ from pathlib import Path
 from platformdirs import user_data_path
 from pydantic import BaseModel, Field, SecretStr, field_validator
 
-from rag.errors import PolicybotError
-
-# The catalog holds private channels' documents.
-OWNER_ONLY = 0o700
-
 
 class LibraryOptions(BaseModel):
     data_dir: Path = Field(
@@ -49,12 +44,3 @@ class LibraryOptions(BaseModel):
             return folder.expanduser()
         except RuntimeError:
             raise ValueError("there is no such user's home folder") from None
-
-
-def make_data_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(OWNER_ONLY, parents=True, exist_ok=True)
-    except OSError as error:
-        raise PolicybotError(
-            f"The data folder {folder} cannot be made: {error.strerror}. Check POLICYBOT_DATA_DIR."
-        ) from error

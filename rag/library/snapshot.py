@@ -9,7 +9,7 @@ from functools import cached_property
 from itertools import groupby
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, and_, exists, func, select, true
+from sqlalchemy import ColumnElement, Row, exists, func, select, true
 from sqlalchemy.ext.asyncio import AsyncConnection
 
 from rag.library.records import LOCAL, Audience, DocumentInfo, State, Status, VersionInfo, Visibility
@@ -178,15 +178,6 @@ class Snapshot:
 
     def _is_superseded(self, lineage: Lineage, day: date) -> bool:
         return any(heir.in_effect(day) for heir in self.successors(lineage))
-
-
-def named(place: str, identity: str) -> ColumnElement[bool]:
-    return and_(documents.c.place == place, documents.c.identity == identity)
-
-
-def having(version: ColumnElement[bool]) -> ColumnElement[bool]:
-    """Picks the documents that have such a version, with all their others."""
-    return documents.c.id.in_(select(versions.c.document_id).where(version).correlate(None))
 
 
 async def load_lineages(

@@ -25,7 +25,8 @@ from tests.support.uploads import CountingEmbedder, found, upload
 
 OPEN_ON_CUE = """
 import asyncio, sys, alembic.command
-from rag.library.database import Database, parse_url
+from rag.library.database import Database
+from bot.wiring import parse_url
 from bot.catalog.migrations import migrate
 
 async def main():

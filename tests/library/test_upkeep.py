@@ -12,7 +12,7 @@ from bot.wiring import open_services
 from ingestion import pipeline, upkeep
 from ingestion.embedding import EMBEDDED_ROW_GROUPS
 from rag.errors import Unavailable
-from rag.library import database, indexer
+from rag.library import database
 from rag.library.index import base, server
 from rag.library.records import MEMBER
 from tests.support.uploads import CountingEmbedder, found, leave_policy, upload
@@ -46,7 +46,7 @@ async def test_replaced_vectors_go_later_and_return_with_a_roll_back(start, monk
     await services.upkeep.catch_up()
     assert await entries(services) == {old.id, new.id}
 
-    monkeypatch.setattr(indexer, "GRACE", timedelta(0))
+    monkeypatch.setattr("ingestion.upkeep.GRACE", timedelta(0))
     await services.upkeep.catch_up()
     assert await entries(services) == {new.id}
     await services.library.roll_back(old.document_id, old.id)
