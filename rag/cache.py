@@ -47,7 +47,7 @@ class MemoryCache:
     def __init__(self, max_characters: int = MAX_CHARACTERS) -> None:
         # Each entry is a value or total, and the moment at which it ends.
         self._values = TLRUCache[str, tuple[str, float]](max_characters, _end, getsizeof=lambda entry: len(entry[0]))
-        self._counts = TLRUCache[str, tuple[int, float]](MAX_COUNTERS, _end)
+        self._counts: TLRUCache[str, tuple[int, float]] = TLRUCache(MAX_COUNTERS, _end)
 
     async def get(self, key: str) -> str | None:
         return entry[0] if (entry := self._values.get(key)) else None

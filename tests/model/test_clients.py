@@ -99,7 +99,7 @@ async def test_a_gemini_outage_is_named_and_pauses_calls(server, gemini, counted
     assert (await failure_of(gemini)).cause is cause
     assert (await failure_of(gemini)).cause is cause
     assert len(server.requests) == calls
-    assert (counted("model_failures", cause), counted("model_failures", "paused")) == (1, 1)
+    assert (counted("model_failures", cause.name.lower()), counted("model_failures", "paused")) == (1, 1)
 
 
 @pytest.mark.parametrize(
