@@ -7,10 +7,11 @@ import logging
 import re
 import time
 from abc import ABC, abstractmethod
+from contextlib import AsyncExitStack
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel, SecretStr, ValidationError
 
 from rag.errors import Unavailable
 from rag.metrics import MODEL_FAILURES, MODEL_TOKENS
@@ -47,11 +48,12 @@ class _Ready(BaseModel):
 class LanguageModel(ABC):
     """The only layer that retries. After an outage it fails at once for a while, so that answers stay quick."""
 
-    def __init__(self, name: str, timeout: float, key: str) -> None:
+    def __init__(self, name: str, timeout: float, key: SecretStr | None) -> None:
         self.name = name
-        self._key = key
+        self._key = key.get_secret_value() if key else ""
         self._timeout = timeout
         self._llm: LLM | None = None
+        self._clients = AsyncExitStack()
         self._loading = asyncio.Lock()
         self._outage: ModelFailure | None = None
         self._paused_until = 0.0
@@ -71,8 +73,8 @@ class LanguageModel(ABC):
     def _text(self, response: ChatResponse) -> str:
         return response.message.content or ""
 
-    @abstractmethod
-    async def close(self) -> None: ...
+    async def close(self) -> None:
+        await self._clients.aclose()
 
     async def warm(self) -> LLM:
         async with self._loading:

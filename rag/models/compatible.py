@@ -12,7 +12,6 @@ from rag.models.options import ModelOptions
 
 if TYPE_CHECKING:
     from llama_index.core.llms import LLM, ChatResponse
-    from openai import AsyncOpenAI
 
 MAX_OUTPUT_TOKENS = 2048
 MAX_REASONING_TOKENS = 8192
@@ -25,26 +24,25 @@ _STOPS = {"length": Cause.CUT_OFF, "content_filter": Cause.BLOCKED}
 
 class CompatibleModel(LanguageModel):
     def __init__(self, options: ModelOptions) -> None:
-        key = options.model_key.get_secret_value() if options.model_key else ""
-        super().__init__(options.model or "", options.model_timeout, key)
+        super().__init__(options.model or "", options.model_timeout, options.model_key)
         self._url = options.model_url
         self._reasons = False
-        self._client: AsyncOpenAI | None = None
 
     def _load(self) -> LLM:
         from llama_index.llms.openai_like import OpenAILike
         from openai import AsyncOpenAI
 
-        self._client = AsyncOpenAI(base_url=self._url, api_key=self._key or NO_KEY, max_retries=0, timeout=None)
+        client = AsyncOpenAI(base_url=self._url, api_key=self._key or NO_KEY, max_retries=0, timeout=None)
+        self._clients.push_async_callback(client.close)
         # The SDK imports this lazily, which would stall the event loop in the first call.
-        _ = self._client.chat.completions
+        _ = client.chat.completions
         return OpenAILike(
             model=self.name,
             api_base=self._url,
             api_key=self._key or NO_KEY,
             is_chat_model=True,
             max_retries=0,
-            async_openai_client=self._client,
+            async_openai_client=client,
         )
 
     def _structured(self, reply_type: type[BaseModel]) -> dict[str, Any]:
@@ -86,7 +84,3 @@ class CompatibleModel(LanguageModel):
             wait = seconds_in(error.response.headers.get("retry-after"))
             return ModelFailure(cause, error.status_code, wait, str(said or error.body or ""))
         return unreachable(error) if isinstance(error, openai.APIConnectionError) else ModelFailure(Cause.MALFORMED)
-
-    async def close(self) -> None:
-        if self._client:
-            await self._client.close()

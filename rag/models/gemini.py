@@ -15,7 +15,6 @@ from rag.models.options import DEFAULT_GEMINI_MODEL, ModelOptions
 
 if TYPE_CHECKING:
     from google.genai.errors import APIError
-    from httpx import AsyncClient
     from llama_index.core.llms import LLM
 
 MAX_OUTPUT_TOKENS = 8192
@@ -26,11 +25,9 @@ CLOUD_SCOPE = "https://www.googleapis.com/auth/cloud-platform"
 
 class GeminiModel(LanguageModel):
     def __init__(self, options: ModelOptions) -> None:
-        key = options.google_api_key.get_secret_value() if options.google_api_key else ""
-        super().__init__(options.model or DEFAULT_GEMINI_MODEL, options.model_timeout, key)
+        super().__init__(options.model or DEFAULT_GEMINI_MODEL, options.model_timeout, options.google_api_key)
         self._options = options
         self._project = options.vertex_project if options.use_vertex else None
-        self._http: AsyncClient | None = None
 
     def _load(self) -> LLM:
         import httpx
@@ -42,8 +39,9 @@ class GeminiModel(LanguageModel):
             access = {"project": self._project, "location": self._options.vertex_location}
             access["credentials"] = _service_account(self._options.vertex_credentials)
         # Left to itself the SDK uses aiohttp, and sleeps up to ten seconds before retrying a failed connection.
-        self._http = httpx.AsyncClient(timeout=None)
-        http_options: Any = {"base_url": self._options.gemini_base_url, "httpx_async_client": self._http}
+        client = httpx.AsyncClient(timeout=None)
+        self._clients.push_async_callback(client.aclose)
+        http_options: Any = {"base_url": self._options.gemini_base_url, "httpx_async_client": client}
         # Without both sizes, the constructor asks the server for them.
         llm = GoogleGenAI(
             model=self.name,
@@ -84,10 +82,6 @@ class GeminiModel(LanguageModel):
         if "terminated early" in str(error) or "no candidates" in str(error):
             return ModelFailure(Cause.BLOCKED)
         return ModelFailure(Cause.MALFORMED)
-
-    async def close(self) -> None:
-        if self._http:
-            await self._http.aclose()
 
 
 def _thinking(model: str) -> dict[str, str] | None:
