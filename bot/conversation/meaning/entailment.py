@@ -6,12 +6,14 @@ each int8 weight from its file at the moment of use. Only the tokeniser stays in
 
 from __future__ import annotations
 
+import ctypes
 import json
 import logging
 import shutil
-import threading
+import sys
 import time
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -27,6 +29,7 @@ from rag.errors import Unavailable
 SETTING = "POLICYBOT_ENTAILMENT_MODEL"
 WEIGHTS_FILE = "int8.safetensors"
 MOST_TOKENS = 160
+WEIGHTS_AT_ONCE = 600_000
 RETRY_SECONDS = 600
 
 log = logging.getLogger(__name__)
@@ -52,7 +55,8 @@ class Entailment:
     def __init__(self, options: EncoderOptions) -> None:
         self.name = options.entailment_model
         self._model_dir = options.model_dir
-        self._lock = threading.RLock()
+        # One thread, since each thread that runs it keeps a heap of its own.
+        self._thread = ThreadPoolExecutor(1)
         self._loaded: _Loaded | None = None
         self._failure: tuple[float, str] | None = None
 
@@ -69,14 +73,23 @@ class Entailment:
 
     def judge(self, pairs: Sequence[tuple[str, str]]) -> list[Verdict]:
         """For each premise and hypothesis. Callers take turns, so that a burst needs no more memory than one."""
-        with self._lock:
-            loaded = self._loaded = self._loaded or _load(self.fetch())
-            logits = _forward(loaded, [loaded.tokenizer.encode(pair).ids for pair in pairs])
+        return self._thread.submit(self._judge, pairs).result()
+
+    def _judge(self, pairs: Sequence[tuple[str, str]]) -> list[Verdict]:
+        loaded = self._loaded = self._loaded or _load(self.fetch())
+        logits = _forward(loaded, [loaded.tokenizer.encode(pair).ids for pair in pairs])
+        _give_memory_back()
         odds = np.exp(logits.astype(np.float64))
         log_odds = np.log(odds / (odds.sum(axis=1, keepdims=True) - odds))
         return [
             Verdict(*(float(row[loaded.config["label2id"][label]]) for label in Verdict._fields)) for row in log_odds
         ]
+
+
+def _give_memory_back() -> None:
+    """glibc keeps what was freed, which here is more than what is held."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def _load(folder: Path) -> _Loaded:
@@ -129,7 +142,10 @@ def _forward(loaded: _Loaded, texts: Sequence[Sequence[int]]) -> Vectors:
         return np.concatenate([table[each : each + 1] for each in ids]) * read(f"{name}.scale")[list(ids), None]
 
     def linear(name: str, states: Any) -> Any:
-        return states @ read(f"{name}.weight").astype(np.float32).T * read(f"{name}.scale") + read(f"{name}.bias")
+        weight = read(f"{name}.weight")
+        blocks = np.array_split(weight, -(-weight.size // WEIGHTS_AT_ONCE))
+        product = np.hstack([states @ block.astype(np.float32).T for block in blocks])
+        return product * read(f"{name}.scale") + read(f"{name}.bias")
 
     def norm(name: str, states: Any) -> Any:
         spread = np.sqrt(states.var(axis=1, keepdims=True) + config["layer_norm_eps"])
