@@ -61,6 +61,10 @@ def difference(stated: Figure, text: str, source: Source) -> Fault | None:
     return None
 
 
+def is_figure_of(stated: Figure, source: Source) -> bool:
+    return same_value(stated, source) and not difference(stated, "", source)
+
+
 def _same_contact(contact: Contact, text: str, source: Figure) -> bool:
     key = source.value.key if isinstance(source.value, Contact) else ""
     if contact.kind == "phone":

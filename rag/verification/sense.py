@@ -61,7 +61,11 @@ def reversed_denial(text: str, cited: Sequence[Evidence]) -> Fault | None:
                 # A denial earlier in the sentence, or above the item, may reach over this clause.
                 earlier = " ".join([*lead_in(unit), *unit.block.path[-1:], unit.text[:first]])
                 unsure = denies(earlier) or _TURNS.intersection(words(f"{earlier} {unit.text}"))
-                ways = {denies(text[start:end]), denies(text[:end].removeprefix("No,"))}
+                ways = {
+                    denies(text[start : None if text.startswith("(", end) else end]),
+                    denies(text[start:end]),
+                    denies(text[:end].removeprefix("No,")),
+                }
                 verdicts[bool(unsure) or denies(unit.text[first:last]) in ways] = unit.text
         if False in verdicts and True not in verdicts:
             return Fault(Kind.DENIAL, f"The source says the opposite: “{verdicts[False]}”")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from enum import Enum, auto
 from threading import Lock
@@ -47,6 +47,14 @@ class Source:
     @property
     def in_cell(self) -> bool:
         return bool(self.origin is Origin.CITED and self.unit and self.unit.row)
+
+    @property
+    def is_label(self) -> bool:
+        return bool(self.unit and names_its_row(self.unit))
+
+
+def names_its_row(cell: Evidence) -> bool:
+    return bool(cell.block.table and cell.column in (cell.block.table.naming_columns or [0]))
 
 
 def column_labels(unit: Evidence) -> list[str]:
@@ -116,7 +124,7 @@ def askers_sources(text: str, today: date, cited: Sequence[Evidence]) -> Iterato
     figures = dict.fromkeys((*read_figures(text), *read_figures(text, True), *implied_figures(text)))
     yield from (Source(figure, Origin.ASKER, text, labels=(text, signs)) for figure in figures)
     years = f"{written(today)}, {today.year - 1}, {today.year + 1}"
-    yield from (Source(figure, Origin.ASKER) for figure in read_figures(years))
+    yield from (Source(replace(figure, start=0, end=0), Origin.ASKER) for figure in read_figures(years))
 
 
 def neighbours(cited: Sequence[Evidence], seen: Sequence[Evidence]) -> list[Evidence]:

@@ -10,12 +10,21 @@ from rag.evidence import Evidence
 from rag.question.ask import Ask
 from rag.text.values import Code, Contact, DateSpan, Number
 from rag.text.words import subject_stems
-from rag.verification import rivals, sense
-from rag.verification.agreement import difference, same_value
+from rag.verification import placing, rivals, sense
+from rag.verification.agreement import difference, is_figure_of, same_value
 from rag.verification.arithmetic import compute, follows_rule, wrong_direction
 from rag.verification.claims import Claim, Fault, Kind, Support
 from rag.verification.figures import Figure, read_figures
-from rag.verification.sources import Origin, Source, askers_sources, context_sources, neighbours, own_sources, text_of
+from rag.verification.sources import (
+    Origin,
+    Source,
+    askers_sources,
+    context_sources,
+    names_its_row,
+    neighbours,
+    own_sources,
+    text_of,
+)
 from rag.verification.wording import is_foreign
 
 __all__ = ["Claim", "Fault", "Kind", "Support", "verify", "verify_remark"]
@@ -74,8 +83,11 @@ class _Check:
         self.figures = read_figures(claim.text, answer.foreign)
         self.cited = [source for unit in self.units for source in answer.own(unit)]
         self.context = [source for unit in self.units for source in answer.context(unit)]
-        self.left_out = [each for each in self.cited if each.figure.end and not any(_is(x, each) for x in self.figures)]
+        self.left_out = [
+            each for each in self.cited if each.figure.end and not any(is_figure_of(x, each) for x in self.figures)
+        ]
         self.results: list[Source] = []
+        self.finals: list[Source] = []
         self.bound: dict[Figure, Source] = {}
 
     def outcome(self) -> Support | Fault:
@@ -88,6 +100,7 @@ class _Check:
                 miscalculated = miscalculated or results
             else:
                 self.results[:0] = self.answer.results[:0] = results
+                self.finals += [x for x in results[:1] if x.working]
         for figure in self.figures:
             if fault := self._bind(figure):
                 return miscalculated or fault if fault.kind in (Kind.FIGURE, Kind.ARITHMETIC) else fault
@@ -113,47 +126,71 @@ class _Check:
 
     def _operand(self, figure: Figure) -> Source | None:
         known = (*self.cited, *self.answer.askers, *self.context, *self.answer.results, *self.nearby)
-        found = [each for each in known if _is(figure, each)]
+        found = [each for each in known if is_figure_of(figure, each)]
         return min(found, key=lambda each: not each.figure.end and not each.working, default=None)
 
     def _bind(self, figure: Figure) -> Fault | None:
         """Finds where a figure came from, or says what is wrong with the likeliest place."""
-        faults: list[Fault] = []
+        faults, refuted = list[Fault](), False
         for source in self._places(figure):
-            if faults and source.origin is not Origin.COMPUTED and source not in self.cited and not source.figure.unit:
+            if refuted and not (source.working or (source.figure.end and (source.figure.unit or source in self.cited))):
                 continue  # A bare number elsewhere cannot outweigh a cited one.
-            if not (fault := difference(figure, self.text, source) or self._misused(figure, source)):
+            fault = difference(figure, self.text, source)
+            if not figure.is_loose:
+                refuted |= bool(fault := fault or self._misused(figure, source))
+                fault = fault or self._displaced(figure, source)
+            if not fault:
                 self.bound[figure] = source
                 return None
             faults.append(fault)
-        if figure.is_loose or (not faults and follows_rule(figure, text_of(self.units), self.answer.ask.today)):
-            return rivals.displaced(figure, self.text, None, self.left_out) if figure.is_loose else None
+        if figure.is_loose and not (
+            figure.unit and any(x.figure.unit and same_value(figure, x) for x in self.left_out)
+        ):
+            return None
+        if not faults and follows_rule(figure, text_of(self.units), self.answer.ask.today):
+            return self._unknown_year(figure)
         if self.results and not faults and isinstance(figure.value, Number | DateSpan):
             working = "; ".join(dict.fromkeys(line for each in reversed(self.results) for line in each.working))
             return Fault(Kind.ARITHMETIC, f"“{figure.text}” is neither cited nor a result of yours: {working}.")
         return faults[0] if faults else _absent(figure, "the cited units")
 
+    def _unknown_year(self, figure: Figure) -> Fault | None:
+        number = figure.value.year if isinstance(figure.value, DateSpan) else None
+        year = Figure(DateSpan(number), str(number))
+        return _absent(year, "the cited units") if number and not any(self._places(year)) else None
+
     def _misused(self, figure: Figure, source: Source) -> Fault | None:
-        answer, said, found = self.answer, figure.value, source.figure.value
-        if isinstance(said, DateSpan) and isinstance(found, DateSpan) and said.year and not found.year:
-            year = Figure(DateSpan(said.year), str(said.year))
-            if not any(self._places(year)):
-                return _absent(year, "the cited units")
-        if source.origin is Origin.ASKER and figure.family:
-            used = figure.is_loose or not source.text or any(same_value(each, source) for each in answer.operands)
-            return None if used else rivals.echoed(figure, self.text, self.cited, answer.text, answer.foreign)
+        answer, found = self.answer, source.figure.value
+        if isinstance(found, DateSpan) and not found.year and (fault := self._unknown_year(figure)):
+            return fault
+        if source.origin is Origin.ASKER and source.text and not any(same_value(x, source) for x in answer.operands):
+            return placing.echoed(figure, self.text, self.cited, answer.text, answer.foreign)
+        is_its_year = figure.family == "year's number" and source.figure.family == "date"
+        return None if is_its_year else self._misplaced(figure, source)
+
+    def _displaced(self, figure: Figure, source: Source) -> Fault | None:
+        answer = self.answer
+        if isinstance(figure.value, Contact):
+            near = [*self.cited, *(each for each in self.nearby if not each.in_cell)]
+            unused = [x for x in near if x.figure.text not in answer.text]
+            return placing.anothers_contact(figure, self.text, answer.asked, source, unused)
+        stated = (*read_figures(answer.text, answer.foreign), *answer.operands)
+        unsaid = [each for each in self.finals if not any(same_value(x, each) for x in stated)]
+        return placing.displaced(figure, self.text, source, [*self.cited, *answer.askers, *self.context, *unsaid])
+
+    def _misplaced(self, figure: Figure, source: Source) -> Fault | None:
+        answer = self.answer
         cells = {each.unit: each.figure for each in source.operands or [source] if each.unit and each.in_cell}
+        stated = [x for x in self.cited if x.figure.end and x not in self.left_out and not same_value(figure, x)]
         for cell, own in cells.items():
-            # A figure that only says which row is meant is checked through the row's value.
-            others = [each for each in answer.own(cell) if each.unit != cell and each not in self.left_out]
-            if not (figure.is_loose or (_is_label(cell) and any(each.figure.end for each in others))):
-                stated = [replace(own, start=figure.start, end=figure.end), *cells.values()]
-                if fault := rivals.misplaced_cell(stated, cell, self.text, answer.ask, answer.text, answer.seen):
-                    return fault
-        if figure.is_loose or source.working or (source.unit and source.unit.basis):
-            return None
-        contacts = [each for each in self.nearby if isinstance(said, Contact) and each.figure.text not in answer.text]
-        return rivals.displaced(figure, self.text, source, [*self.left_out, *contacts])
+            # An operand that is stated is checked there, and a figure that says which row is meant, through its value.
+            beside = [x for x in stated if x.unit and x.unit.key[:3] == cell.key[:3]]
+            if any((x.unit == cell and source.working) or (names_its_row(cell) and not x.is_label) for x in beside):
+                continue
+            figures = [replace(own, start=figure.start, end=figure.end), *cells.values()]
+            if fault := rivals.misplaced_cell(figures, cell, self.text, answer.ask, answer.text, answer.seen):
+                return fault
+        return None
 
     def _sources(self) -> list[Source]:
         """Those of the claim's figures, with a result's operands in its place."""
@@ -176,7 +213,7 @@ class _Check:
 
     def _support(self) -> Support:
         read = [each.unit for each in self._sources() if each.unit and each.origin is Origin.CITED]
-        cells = [unit for unit in read if unit.row and not _is_label(unit)] or [unit for unit in read if unit.row]
+        cells = [unit for unit in read if unit.row and not names_its_row(unit)] or [unit for unit in read if unit.row]
         rows = {unit.key[:3] for unit in cells}
         evidence = dict.fromkeys([*cells, *(x for x in (*self.units, *read) if not (x.row and x.key[:3] in rows))])
         working = [line for unit in evidence for line in unit.working]
@@ -186,14 +223,6 @@ class _Check:
         ]
         values = [x.text for x in figures if not (x.is_loose or x.family == "link" or isinstance(x.value, Code))]
         return Support(tuple(evidence), list(dict.fromkeys(working)), list(dict.fromkeys(values)))
-
-
-def _is(figure: Figure, source: Source) -> bool:
-    return same_value(figure, source) and not difference(figure, "", source)
-
-
-def _is_label(cell: Evidence) -> bool:
-    return bool(cell.block.table and cell.column in (cell.block.table.naming_columns or [0]))
 
 
 def _absent(figure: Figure, where: str) -> Fault:

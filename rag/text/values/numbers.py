@@ -67,7 +67,7 @@ _NUMBER = re.compile(
     rf"""(?P<minus>(?<![\w)%.])(?<![\d%]\ )[-−])?
     (?:(?P<before>{_SYMBOL})\s?(?P<inner>[-−])?|(?<![\w.]))
     (?:(?P<digits>{_DIGITS})(?:\s?(?P<fraction>[½¼¾])|\ (?P<over>[13]/[24])\b)?(?P<nth>(?:st|nd|rd|th)\b)?
-      |(?P<part>[½¼¾]|\bhalf(?=\ an?\ |[ -]day)(?:\ an?\b)?|\bone[ -]half\b)
+      |(?P<part>[½¼¾]|\bhalf(?=\ an?\ |[ -](?:hour|day|week|month|year)s?\b)(?:\ an?\b)?|\bone[ -]half\b)
       |\b(?P<words>{_WORDS})\b
       |\b(?P<ordinal>{_either(ORDINAL_WORDS)})\b)
     (?P<half>\ and\ (?:a|one)[ -]half\b)?

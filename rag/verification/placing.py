@@ -1,0 +1,141 @@
+"""Whether a figure stands among another's words. Small numbers coincide, so being in a source is not enough."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import pairwise
+
+from rag.text.values import Contact
+from rag.text.words import stems, subject_stems, tokenize, word_set
+from rag.verification.agreement import is_figure_of, same_value
+from rag.verification.claims import Fault, Kind
+from rag.verification.figures import Figure, read_figures
+from rag.verification.sources import Origin, Source, lead_in
+from rag.verification.wording import REACH, clause_around, clauses, denies, words
+
+MOST_RIVALS = 60
+CLEAR_LEAD, FADE = 2, 0.8
+"""How many more of a claim's words another figure must have around it, and how they count for less further off."""
+_ASSERTS = word_set("yes is are be get gets receive receives pays paid entitled allows allowed gives covers set capped")
+_BETWEEN = word_set("a an the up to on at indeed exactly about full")
+_SUPPOSES = word_set("if since as because with given when once for at after from on by in your assuming whether")
+
+
+def displaced(stated: Figure, text: str, source: Source, others: Sequence[Source]) -> Fault | None:
+    """The more that `source` looks like a coincidence, the less of a lead one of `others` needs over it."""
+    said, figures, found = _setting(stated, text), read_figures(text, stated.foreign), source.figure
+    twice = sum(_digits(each) == _digits(stated) and same_value(each, source) for each in figures) > 1
+    if source.working and not twice:
+        return None
+    bare_cell = source.in_cell and not found.family and (stated.family != "money" or not source.is_label)
+    unlike = found.family not in (stated.family, "date") and not bare_cell
+    vague = not found.end or (found.is_loose and not found.unit)
+    uncited = (
+        source.origin is Origin.CONTEXT or source not in others or (source.origin is Origin.ASKER and not stated.unit)
+    )
+    doubts = 1 if source.working else min(CLEAR_LEAD, 2 * twice + unlike + vague + uncited)
+    enough = _likeness(said, source) + CLEAR_LEAD - doubts
+    alike = [x for x in others if x.figure.end and x.figure.family in (stated.family, stated.family or found.family)]
+    for other in [*alike[:MOST_RIVALS], *(x for x in others if x.figure.unit and same_value(stated, x))]:
+        beside = other.in_cell and source.in_cell and other.unit != source.unit  # Their labels decide that.
+        if not is_figure_of(stated, other) and (
+            doubts or (other.origin in (Origin.CITED, source.origin) and not beside)
+        ):
+            fit = _likeness(said, other)
+            takers = (_setting(each, text) for each in figures if each != stated and same_value(each, other))
+            if fit and fit >= enough and all(fit >= _likeness(each, other) + CLEAR_LEAD for each in takers):
+                return _instead(stated, other)
+    for result in (each for each in others if each.working and doubts == CLEAR_LEAD):
+        return Fault(Kind.ARITHMETIC, f"You wrote “{stated.text}”, and left out your result: {result.working[-1]}.")
+    return None
+
+
+def anothers_contact(stated: Figure, text: str, asked: str, source: Source, unused: Sequence[Source]) -> Fault | None:
+    """The claim's words fit the owner of an `unused` contact better, or else tie, and the question's do."""
+    said = subject_stems(text.replace(stated.text, " ")), subject_stems(asked)
+    is_channel = stated.text[0] in "#@"
+    alike = [x for x in unused if x.figure.family == stated.family and (x.figure.text[0] in "#@") == is_channel]
+    own, *fits = ([sum(x in known for x in _owner(each)) for known in said] for each in (source, *alike[:MOST_RIVALS]))
+    return next((_instead(stated, x) for x, fit in zip(alike, fits, strict=False) if fit > [own[0], own[1] + 1]), None)
+
+
+def echoed(stated: Figure, text: str, cited: Sequence[Source], answer: str, foreign: bool) -> Fault | None:
+    """A figure that only the asker gave may describe their case, but may not pass for the policy's."""
+    before, after = clause_around(text, stated.start, stated.end)
+    if denies(before + after) or stated.family in ("", "code", "year's number"):
+        return None
+    alike = [each for each in cited if each.figure.family == stated.family and each.figure.end]
+    hidden = bool(alike) and not any(same_value(x, each) for x in read_figures(answer, foreign) for each in alike)
+    opening, alone = words(before), len(read_figures(text, foreign)) == 1
+    verb = [word for word in opening if word not in _BETWEEN][-1:] or (["yes"] if not words(after) else [])
+    if stated.number and any(x.figure.band and x.figure.band.contains(stated.number.total) for x in alike):
+        wrong = hidden and bool(stated.bound)
+    elif _ASSERTS.intersection(verb):
+        wrong = (hidden or alone) and not _SUPPOSES.intersection(opening[:1]) - {"your"}
+    else:
+        wrong = hidden and (alone if foreign else bool(verb) and not _SUPPOSES.intersection(opening))
+    if not (wrong or isinstance(stated.value, Contact)):
+        return None
+    instead = f" They give “{alike[0].figure.text}”." if alike else ""
+    return Fault(Kind.ECHO, f"“{stated.text}” is the asker's figure, and is not in the cited units.{instead}")
+
+
+def words_about(figure: Figure, text: str) -> str:
+    """The words that are about one figure: up to the last break before each of the figures beside it."""
+    cuts = _cuts(text)
+    place = bisect_right(cuts, figure.start)
+    start, end = max(cuts[place - 1], figure.start - REACH), min(cuts[place], figure.end + REACH)
+    return f"{text[start : figure.start]} {text[figure.end : end]}"
+
+
+@lru_cache(maxsize=1024)
+def _cuts(text: str) -> list[int]:
+    starts, figures = [0, *(start for start, _ in clauses(text))], read_figures(text) * ("respectively" not in text)
+    breaks = [(one.end, starts[bisect_right(starts, two.start) - 1]) for one, two in pairwise(figures)]
+    return [0, *(cut for end, cut in breaks if cut >= end), len(text) + 1]
+
+
+@lru_cache(maxsize=8192)
+def _setting(figure: Figure, text: str) -> dict[str, float]:
+    """What stands around a figure, with weights: its subject, the words that touch it (< and >), and what it is (=)."""
+    before = tokenize(text[max(0, figure.start - REACH) : figure.start])[::-1]
+    setting, subject = dict[str, float](), subject_stems(words_about(figure, text))
+    for side, tokens in (("<", before), (">", tokenize(text[figure.end : figure.end + REACH]))):
+        for distance, word in enumerate(each.stem for each in tokens if each.stem in subject):
+            setting[word] = max(FADE**distance, setting.get(word, 0))
+        for count, token in enumerate(tokens[:2], 1):
+            setting[side + " ".join(each.stem for each in tokens[:count])] = 0.5 if token.is_stop else 1
+    askers = "you" * any(each.stem in ("you", "your") for each in before[:3])
+    marks = (figure.family, figure.period and f"per {figure.period}", figure.noun, figure.bound, askers)
+    return setting | {f"={mark}": 1 for mark in marks if mark}
+
+
+def _likeness(said: dict[str, float], source: Source) -> float:
+    """A cell's column may be named on either side of it. A result, or the asker's figure, may be put in any terms."""
+    found = _setting(source.figure, source.text) if source.figure.end else {f"={source.figure.family}": 1}
+    free = {x for x in said if x[0] == "=" and (source.working or (source.origin is Origin.ASKER and source.text))}
+    if source.in_cell and (cell := source.unit) and cell.row:
+        free |= {side + word for word in stems(cell.column_label or "") for side in ("", "<", ">", "=")}
+        free |= subject_stems(" ".join(each for each in cell.row.cells if each != cell.text))
+    return sum(weight if x in free else min(weight, found.get(x, 0)) * (x != "=you") for x, weight in said.items())
+
+
+def _owner(source: Source) -> list[str]:
+    """The words that may say whose a contact is. Those in its own part of the sentence count twice."""
+    unit = source.unit
+    above = [*lead_in(unit), *unit.block.path[-1:], unit.row_label or "", unit.column_label or ""] if unit else []
+    whole = " ".join(unit.row.cells) if unit and unit.row else source.text
+    return [
+        x for text in (words_about(source.figure, source.text), whole, " ".join(above)) for x in subject_stems(text)
+    ]
+
+
+def _digits(figure: Figure) -> str:
+    return "".join(filter(str.isdigit, figure.text)) or figure.text
+
+
+def _instead(stated: Figure, other: Source) -> Fault:
+    message = f"Where you wrote “{stated.text}”, the source has “{other.figure.text}”: “{other.text}”"
+    return Fault(Kind.NEIGHBOUR, message)
