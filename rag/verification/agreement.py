@@ -82,7 +82,7 @@ def _same_time(one: Figure, two: Figure) -> bool:
         return False
     first, second = (n.amount * (1 if n.unit else 60) for n in (one.number, two.number))
     either = any(each.text[-1].isdigit() and each.text[0] != "0" for each in (one, two))
-    return first == second or (either and abs(first - second) == 12 * 60)
+    return first == second or (either and abs(first - second) == 12 * 60 > min(first, second))
 
 
 def _rounds_to(exact: Decimal, said: Number) -> bool:

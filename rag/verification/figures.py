@@ -121,7 +121,7 @@ def periods_in(text: str) -> list[str]:
         if word in wording.PERIODS and "semi" not in before:
             periods.append(wording.PERIODS[word])
         elif unit and before and (before[-1] in _PER or (before[0] in _PER and not word.endswith("s"))):
-            periods.append(unit.split(" ")[-1])
+            periods.append("day" if unit == "night" else unit.split(" ")[-1])
     return periods
 
 
@@ -141,12 +141,14 @@ def _described(figure: Figure, text: str, bands: list[Found]) -> Figure:
         band = Interval(high=number.total) if near & _CEILINGS else Interval(number.total) if near & _FLOORS else None
     # The unit of "thirty (30) days" stands outside the bracket, and that of "7 paid days" a word further on.
     after = clause_around(text, figure.start, figure.end + 1)[1] if text.startswith(")", figure.end) else after
-    following = list(takewhile(lambda word: not (is_stop(word) or word[0].isdigit()), words(after)[:3]))
+    following = list(
+        takewhile(lambda word: not (is_stop(word) or word[0].isdigit()), words(after)[: 1 if number.ordinal else 3])
+    )
     named = [unit_named(" ".join(following[n : n + 2])) or unit_named(word) for n, word in enumerate(following)]
     named += [wording.FOREIGN_UNITS.get(word, "") for word in words(after)[:1] if figure.foreign]
     unit = number.unit or (band and band.unit) or next(filter(None, named), "")
     period = next(iter(periods_in(" ".join(_DIGITS.split(after, 1)[0].split(" ")[:6]))), "")
-    currency = number.currency or (band.currency if band else "")
+    currency = number.currency or (band.currency if band and not number.unit else "")
     number = replace(number, unit="" if currency else unit, currency=currency)
     return replace(figure, value=number, period=period, band=band, noun=stem(following[0]) if following else "")
 

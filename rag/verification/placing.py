@@ -9,15 +9,16 @@ from itertools import pairwise
 
 from rag.text.values import Contact
 from rag.text.words import stems, subject_stems, tokenize, word_set
-from rag.verification.agreement import is_figure_of, same_value
+from rag.verification.agreement import same_value
 from rag.verification.claims import Fault, Kind
 from rag.verification.figures import Figure, read_figures
 from rag.verification.sources import Origin, Source, lead_in
 from rag.verification.wording import REACH, clause_around, clauses, denies, words
 
 MOST_RIVALS = 60
-CLEAR_LEAD, FADE = 2, 0.8
-"""How many more of a claim's words another figure must have around it, and how they count for less further off."""
+LEADS = (1.5, 1, 0)
+"""How many more of a claim's words another figure must have around it, by the number of doubts about the source."""
+NEAR_WORDS = 4
 _ASSERTS = word_set("yes is are be get gets receive receives pays paid entitled allows allowed gives covers set capped")
 _BETWEEN = word_set("a an the up to on at indeed exactly about full")
 _SUPPOSES = word_set("if since as because with given when once for at after from on by in your assuming whether")
@@ -32,22 +33,27 @@ def displaced(stated: Figure, text: str, source: Source, others: Sequence[Source
     bare_cell = source.in_cell and not found.family and (stated.family != "money" or not source.is_label)
     unlike = found.family not in (stated.family, "date") and not bare_cell
     vague = not found.end or (found.is_loose and not found.unit)
-    uncited = (
-        source.origin is Origin.CONTEXT or source not in others or (source.origin is Origin.ASKER and not stated.unit)
+    above, forgotten = source.origin is Origin.CONTEXT, source.origin is Origin.CITED and source not in others
+    uncited = above or (source.origin is Origin.ASKER and stated.family == "year's number")
+    doubts = (
+        1 if source.working else min(2, 2 * (twice or forgotten) + unlike + vague + uncited) * (not stated.is_loose)
     )
-    doubts = 1 if source.working else min(CLEAR_LEAD, 2 * twice + unlike + vague + uncited)
-    enough = _likeness(said, source) + CLEAR_LEAD - doubts
+    enough = max(1, _likeness(said, source) + LEADS[doubts])
     alike = [x for x in others if x.figure.end and x.figure.family in (stated.family, stated.family or found.family)]
-    for other in [*alike[:MOST_RIVALS], *(x for x in others if x.figure.unit and same_value(stated, x))]:
-        beside = other.in_cell and source.in_cell and other.unit != source.unit  # Their labels decide that.
-        if not is_figure_of(stated, other) and (
-            doubts or (other.origin in (Origin.CITED, source.origin) and not beside)
-        ):
-            fit = _likeness(said, other)
-            takers = (_setting(each, text) for each in figures if each != stated and same_value(each, other))
-            if fit and fit >= enough and all(fit >= _likeness(each, other) + CLEAR_LEAD for each in takers):
+    for other in (each for each in alike[:MOST_RIVALS] if not same_value(stated, each)):
+        if other.origin is Origin.CITED:  # A cell is told from other cells by its labels.
+            counts = bool(doubts) or not source.in_cell or other.unit == source.unit
+        else:
+            counts = (
+                vague
+                or other.origin is source.origin
+                or (twice or forgotten if other.origin is Origin.ASKER else uncited)
+            )
+        if counts and (fit := _likeness(said, other, labelled=not above)) >= enough:
+            takers = (_setting(each, text) for each in figures if same_value(each, other))
+            if all(fit >= _likeness(each, other) + 2 for each in takers):
                 return _instead(stated, other)
-    for result in (each for each in others if each.working and doubts == CLEAR_LEAD):
+    for result in (each for each in others if each.working and not LEADS[doubts]):
         return Fault(Kind.ARITHMETIC, f"You wrote “{stated.text}”, and left out your result: {result.working[-1]}.")
     return None
 
@@ -100,11 +106,14 @@ def _cuts(text: str) -> list[int]:
 @lru_cache(maxsize=8192)
 def _setting(figure: Figure, text: str) -> dict[str, float]:
     """What stands around a figure, with weights: its subject, the words that touch it (< and >), and what it is (=)."""
-    before = tokenize(text[max(0, figure.start - REACH) : figure.start])[::-1]
-    setting, subject = dict[str, float](), subject_stems(words_about(figure, text))
+    # In "a cap of $5 for tea and $8 for lunch", the words before the first figure are the second's too.
+    alike = [each for each in read_figures(text) if each.end < figure.start and each.family == figure.family]
+    first = alike[-1] if alike and text.endswith((" and ", " or "), 0, figure.start) else figure
+    before = tokenize(text[max(0, first.start - REACH) : first.start])[::-1]
+    setting, subject = dict[str, float](), subject_stems(f"{words_about(figure, text)} {words_about(first, text)}")
     for side, tokens in (("<", before), (">", tokenize(text[figure.end : figure.end + REACH]))):
         for distance, word in enumerate(each.stem for each in tokens if each.stem in subject):
-            setting[word] = max(FADE**distance, setting.get(word, 0))
+            setting[word] = max(0.5 ** max(0, distance - NEAR_WORDS), setting.get(word, 0))
         for count, token in enumerate(tokens[:2], 1):
             setting[side + " ".join(each.stem for each in tokens[:count])] = 0.5 if token.is_stop else 1
     askers = "you" * any(each.stem in ("you", "your") for each in before[:3])
@@ -112,13 +121,17 @@ def _setting(figure: Figure, text: str) -> dict[str, float]:
     return setting | {f"={mark}": 1 for mark in marks if mark}
 
 
-def _likeness(said: dict[str, float], source: Source) -> float:
+def _likeness(said: dict[str, float], source: Source, *, labelled: bool = True) -> float:
     """A cell's column may be named on either side of it. A result, or the asker's figure, may be put in any terms."""
     found = _setting(source.figure, source.text) if source.figure.end else {f"={source.figure.family}": 1}
-    free = {x for x in said if x[0] == "=" and (source.working or (source.origin is Origin.ASKER and source.text))}
-    if source.in_cell and (cell := source.unit) and cell.row:
-        free |= {side + word for word in stems(cell.column_label or "") for side in ("", "<", ">", "=")}
-        free |= subject_stems(" ".join(each for each in cell.row.cells if each != cell.text))
+    unit, free = source.unit, set[str]()
+    if source.working or (source.origin is Origin.ASKER and source.text):
+        free = {mark for mark in said if mark[0] == "=" or f"={mark.lstrip('>')}" in said}
+    elif unit and unit.row and source.in_cell and labelled:
+        free = {side + word for word in stems(unit.column_label or "") for side in ("", "<", ">", "=")}
+        free |= subject_stems(" ".join(each for each in unit.row.cells if each != unit.text))
+    elif unit and source.origin is Origin.CITED and not unit.row:
+        free = {*subject_stems(" ".join(lead_in(unit)))}
     return sum(weight if x in free else min(weight, found.get(x, 0)) * (x != "=you") for x, weight in said.items())
 
 
@@ -138,4 +151,4 @@ def _digits(figure: Figure) -> str:
 
 def _instead(stated: Figure, other: Source) -> Fault:
     message = f"Where you wrote “{stated.text}”, the source has “{other.figure.text}”: “{other.text}”"
-    return Fault(Kind.NEIGHBOUR, message)
+    return Fault(Kind.FIGURE if stated.is_loose else Kind.NEIGHBOUR, message)

@@ -50,14 +50,20 @@ def misplaced_cell(
     undated = not dated and "effective" in words(" ".join(column_labels(cell)))
     for rival in (each for each in _rivals(cell, seen) if _could_be(each.value, stated, cell.text)):
         # A claim or an answer that gives both cells is bound to have the words for both.
-        both = bool(rival.value) and rival.value in answer
-        tries = [whole, asked] if not both else [around if rival.value in text else whole]
+        here, both = (_states(each, rival.value) for each in (text, answer))
+        tries = [around] if here else [whole] if both else [whole, asked]
+        if both and rival.value in rival.labels:
+            continue
         lead = next(filter(None, (_lead(wording, rival, shared) for wording in tries)), 0)
         if lead > 0 or (undated and not (lead or both) and _is_in_force(rival, ask.today)):
             own, other = (", ".join(filter(None, labels)) for labels in (rival.own, rival.labels))
             message = f"That is the cell for “{own}”, but the words fit “{other}”, which has “{rival.value}”."
             return Fault(Kind.NEIGHBOUR, f"{message} Use the right cell, and name it as the table does.")
     return None
+
+
+def _states(text: str, cell: str) -> bool:
+    return any(same_value(x, Source(y, Origin.CITED)) for y in read_figures(cell)[:1] for x in read_figures(text))
 
 
 def _could_be(rival: str, stated: Sequence[Figure], cell: str) -> bool:
@@ -78,7 +84,7 @@ def _rivals(cell: Evidence, seen: Sequence[Evidence]) -> Iterator[Rival]:
     for other, text in enumerate(row.cells):
         if other != column and kinds[other] == kinds[column] and (other in naming) == (column in naming):
             yield Rival(text, (headers[column],), (headers[other],))
-    telling = [c for c, kind in enumerate(kinds) if c != column and (c in naming or kind == "text")]
+    telling = [c for c, kind in enumerate(kinds) if c in naming or (kind == "text" and c != column)]
     for each in table.data_rows():
         if 0 < abs(each.number - row.number) <= NEAR_ROWS:
             pairs = [(" ".join(row.sections), " ".join(each.sections))]
@@ -109,8 +115,8 @@ def _lead(wording: Wording, rival: Rival, shared: Sequence[str]) -> int:
     for_other = {x for x in theirs.keys() - explained if theirs[x] > mine.get(x, 0) and theirs[x] >= LIKELY}
     if for_own:
         exact = sum(theirs[place] == EXACT for place in for_other)
-        return 1 if their_share == 1 and exact > len(for_own) * (1 if my_share < 1 else 3) else -1
-    if for_other or not mine or mine != theirs:
+        return 1 if their_share == 1 > my_share and exact > len(for_own) else -1
+    if for_other or not (mine and theirs):
         return int(bool(for_other) and their_share >= 0.5)
     own, other = (parse_value(labels[-1]) for labels in (rival.own, rival.labels))
     if isinstance(own, Interval) and isinstance(other, Interval):  # "Over 2" and "Over 5" both hold 7.

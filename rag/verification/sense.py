@@ -57,7 +57,7 @@ def reversed_denial(text: str, cited: Sequence[Evidence]) -> Fault | None:
         claimed, verdicts = subject_stems(text[start:end]), dict[bool, str]()
         for unit, (first, last) in [(each, span) for each in cited for span in clauses(each.text)]:
             theirs = subject_stems(unit.text[first:last])
-            if claimed <= theirs and len(claimed) >= max(2, 0.6 * len(theirs)):
+            if claimed <= theirs and len(claimed) >= max(2, 2 / 3 * len(theirs)):
                 # A denial earlier in the sentence, or above the item, may reach over this clause.
                 earlier = " ".join([*lead_in(unit), *unit.block.path[-1:], unit.text[:first]])
                 unsure = denies(earlier) or _TURNS.intersection(words(f"{earlier} {unit.text}"))

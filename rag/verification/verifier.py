@@ -84,7 +84,10 @@ class _Check:
         self.cited = [source for unit in self.units for source in answer.own(unit)]
         self.context = [source for unit in self.units for source in answer.context(unit)]
         self.left_out = [
-            each for each in self.cited if each.figure.end and not any(is_figure_of(x, each) for x in self.figures)
+            each
+            for each in self.cited
+            if each.figure.end
+            and not any(each.figure.family in (x.family, "") and is_figure_of(x, each) for x in self.figures)
         ]
         self.results: list[Source] = []
         self.finals: list[Source] = []
@@ -120,7 +123,7 @@ class _Check:
         # What the claim does not cite cannot stand in for a cited figure that it leaves out.
         taken = any(each.figure.family == figure.family or same_value(figure, each) for each in self.left_out)
         yield from (each for each in known if same_value(figure, each) and (each.text or each.working or not taken))
-        if not (figure.is_loose or taken):
+        if not (figure.is_loose or taken or any(same_value(figure, each) for each in self.results)):
             near = (each for each in self.nearby if each.in_cell or each.figure.family == figure.family)
             yield from (each for each in near if each.figure.end and same_value(figure, each))
 
@@ -132,8 +135,14 @@ class _Check:
     def _bind(self, figure: Figure) -> Fault | None:
         """Finds where a figure came from, or says what is wrong with the likeliest place."""
         faults, refuted = list[Fault](), False
+        # The same number in another unit is a contradiction, unless a source has this unit too.
+        clash = figure.unit and any(each.figure.unit and same_value(figure, each) for each in self.left_out)
         for source in self._places(figure):
-            if refuted and not (source.working or (source.figure.end and (source.figure.unit or source in self.cited))):
+            cited, found = source in self.cited, source.figure
+            explicit = found.end and (
+                (cited and (source.in_cell or not clash)) or (found.unit and (cited or source.origin is Origin.ASKER))
+            )
+            if (refuted or clash) and not (source.working or explicit):
                 continue  # A bare number elsewhere cannot outweigh a cited one.
             fault = difference(figure, self.text, source)
             if not figure.is_loose:
@@ -143,10 +152,9 @@ class _Check:
                 self.bound[figure] = source
                 return None
             faults.append(fault)
-        if figure.is_loose and not (
-            figure.unit and any(x.figure.unit and same_value(figure, x) for x in self.left_out)
-        ):
-            return None
+        if figure.is_loose and not clash:
+            unsourced = Source(replace(figure, end=0), Origin.CITED)
+            return placing.displaced(figure, self.text, unsourced, self.left_out)
         if not faults and follows_rule(figure, text_of(self.units), self.answer.ask.today):
             return self._unknown_year(figure)
         if self.results and not faults and isinstance(figure.value, Number | DateSpan):

@@ -73,7 +73,7 @@ FOREIGN_MONTHS = _table(
     12: diciembre dezembro decembre dicembre dezember december"""
 )
 PERIODS = word_pairs(
-    """hourly:hour, daily:day, diem:day, nightly:night, weekly:week, fortnightly:fortnight, biweekly:fortnight,
+    """hourly:hour, daily:day, diem:day, nightly:day, weekly:week, fortnightly:fortnight, biweekly:fortnight,
     monthly:month, quarterly:quarter, yearly:year, annual:year, annually:year, annum:year"""
 )
 IMPLIED = word_pairs("full:100%, fully:100%, double:2, twice:2, both:2, once:1, fortnight:2 weeks, noon:12:00")
