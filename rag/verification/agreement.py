@@ -119,7 +119,7 @@ def _same_unit(stated: Figure, source: Source) -> bool:
     if source.origin is Origin.ASKER and stated.family != "money":
         return True
     # A bare number takes the unit of the nearest label that has one, or its document's currency.
-    for label in (*source.labels, currency_signs([source.unit] if source.unit else [])):
+    for label in (*source.labels, currency_signs([x.unit for x in source.operands or [source] if x.unit])):
         units = _units_in(label, money=stated.family == "money")
         if units := units if computed else units - {*periods_in(label)} or units:
             return any(_alike(unit, each) for each in units)

@@ -29,7 +29,6 @@ _DIGITS = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 _COMMA_DECIMAL = re.compile(r"(?<![\d.,])(?:[1-9]\d{0,2}(?:[. ]\d{3}){1,4}(?:,\d+)?|\d+,\d\d?|0,\d+)(?![.,]?\d)")
 _SWAP = str.maketrans(". ,", ",,.")
 _PER = word_set("per a an each every")
-_CEILINGS, _FLOORS = word_set("maximum max within capped"), word_set("minimum")
 
 
 @dataclass(frozen=True)
@@ -89,7 +88,7 @@ def read_figures(text: str, foreign: bool = False, day_first: bool | None = None
     contacts = [found for found in find_values(text, intervals=False) if isinstance(found.value, Contact)]
     addresses = (Found(Contact("link", each[0].lower()), *each.span(), "") for each in _ADDRESS.finditer(text))
     strays = (Found(Number(Decimal(x[0].replace(",", ""))), *x.span(), "") for x in _DIGITS.finditer(plain))
-    bands = [found for found in find_values(plain) if isinstance(found.value, Interval)] if values else []
+    bands = find_values(plain) if values else []
     figures = []
     for found in chain(contacts, addresses, _times(text), values, strays):
         if isinstance(found.value, Number | DateSpan | Code | Contact) and not any(taken[found.start : found.end]):
@@ -134,13 +133,9 @@ def _times(text: str) -> Iterator[Found]:
 def _described(figure: Figure, text: str, bands: list[Found]) -> Figure:
     number = figure.value
     assert isinstance(number, Number)
-    before, after = clause_around(text, figure.start, figure.end)
-    band = next((found.value for found in bands if found.start <= figure.start < found.end), None)
-    if not isinstance(band, Interval):
-        near = set(words(before)[-2:])
-        band = Interval(high=number.total) if near & _CEILINGS else Interval(number.total) if near & _FLOORS else None
+    band = next((x.value for x in bands if isinstance(x.value, Interval) and x.start <= figure.start < x.end), None)
     # The unit of "thirty (30) days" stands outside the bracket, and that of "7 paid days" a word further on.
-    after = clause_around(text, figure.start, figure.end + 1)[1] if text.startswith(")", figure.end) else after
+    after = clause_around(text, figure.start, figure.end + text.startswith(")", figure.end))[1]
     following = list(
         takewhile(lambda word: not (is_stop(word) or word[0].isdigit()), words(after)[: 1 if number.ordinal else 3])
     )

@@ -18,7 +18,7 @@ from rag.verification.wording import REACH, clause_around, clauses, denies, word
 MOST_RIVALS = 60
 LEADS = (1.5, 1, 0)
 """How many more of a claim's words another figure must have around it, by the number of doubts about the source."""
-NEAR_WORDS = 4
+SWAP_LEAD, NEAR_WORDS = 2, 4
 _ASSERTS = word_set("yes is are be get gets receive receives pays paid entitled allows allowed gives covers set capped")
 _BETWEEN = word_set("a an the up to on at indeed exactly about full")
 _SUPPOSES = word_set("if since as because with given when once for at after from on by in your assuming whether")
@@ -26,33 +26,31 @@ _SUPPOSES = word_set("if since as because with given when once for at after from
 
 def displaced(stated: Figure, text: str, source: Source, others: Sequence[Source]) -> Fault | None:
     """The more that `source` looks like a coincidence, the less of a lead one of `others` needs over it."""
-    said, figures, found = _setting(stated, text), read_figures(text, stated.foreign), source.figure
+    figures, found, origin = read_figures(text, stated.foreign), source.figure, source.origin
     twice = sum(_digits(each) == _digits(stated) and same_value(each, source) for each in figures) > 1
-    if source.working and not twice:
-        return None
+    suspect = twice or (origin is Origin.CITED and source not in others)
     bare_cell = source.in_cell and not found.family and (stated.family != "money" or not source.is_label)
     unlike = found.family not in (stated.family, "date") and not bare_cell
     vague = not found.end or (found.is_loose and not found.unit)
-    above, forgotten = source.origin is Origin.CONTEXT, source.origin is Origin.CITED and source not in others
-    uncited = above or (source.origin is Origin.ASKER and stated.family == "year's number")
-    doubts = (
-        1 if source.working else min(2, 2 * (twice or forgotten) + unlike + vague + uncited) * (not stated.is_loose)
-    )
+    uncited = origin is Origin.CONTEXT or (origin is Origin.ASKER and stated.family == "year's number")
+    doubts = 1 if source.working else 0 if stated.is_loose else min(2, 2 * suspect + unlike + vague + uncited)
+    heard = {origin, Origin.CITED, *[Origin.ASKER] * (vague or suspect), *[Origin.CONTEXT] * (vague or uncited)}
+    said = _setting(stated, text)
     enough = max(1, _likeness(said, source) + LEADS[doubts])
+    one_cell_twice = (
+        twice and not source.is_label and {x.unit for x in others if same_value(stated, x)} == {source.unit}
+    )
     alike = [x for x in others if x.figure.end and x.figure.family in (stated.family, stated.family or found.family)]
-    for other in (each for each in alike[:MOST_RIVALS] if not same_value(stated, each)):
-        if other.origin is Origin.CITED:  # A cell is told from other cells by its labels.
-            counts = bool(doubts) or not source.in_cell or other.unit == source.unit
-        else:
-            counts = (
-                vague
-                or other.origin is source.origin
-                or (twice or forgotten if other.origin is Origin.ASKER else uncited)
-            )
-        if counts and (fit := _likeness(said, other, labelled=not above)) >= enough:
-            takers = (_setting(each, text) for each in figures if same_value(each, other))
-            if all(fit >= _likeness(each, other) + 2 for each in takers):
-                return _instead(stated, other)
+    for other in [x for x in alike if x.origin in heard and (twice or not source.working)][:MOST_RIVALS]:
+        band = None if other.figure.bound or origin is not Origin.ASKER else other.figure.band
+        in_band = band and stated.number and band.contains(stated.number.total)
+        if same_value(stated, other) or in_band or (source.in_cell and other.unit != source.unit and not doubts):
+            continue  # A cell is told from others by its labels.
+        fit = _likeness(said, other, labelled=origin in (Origin.CITED, Origin.COMPUTED))
+        taken = [_likeness(_setting(each, text), other) for each in figures if same_value(each, other)]
+        swapped = other.origin is Origin.CITED and all(fit >= each + SWAP_LEAD for each in taken)
+        if (fit >= enough or (one_cell_twice and other.in_cell)) and (swapped or not taken):
+            return _instead(stated, other)
     for result in (each for each in others if each.working and not LEADS[doubts]):
         return Fault(Kind.ARITHMETIC, f"You wrote “{stated.text}”, and left out your result: {result.working[-1]}.")
     return None
@@ -130,8 +128,6 @@ def _likeness(said: dict[str, float], source: Source, *, labelled: bool = True) 
     elif unit and unit.row and source.in_cell and labelled:
         free = {side + word for word in stems(unit.column_label or "") for side in ("", "<", ">", "=")}
         free |= subject_stems(" ".join(each for each in unit.row.cells if each != unit.text))
-    elif unit and source.origin is Origin.CITED and not unit.row:
-        free = {*subject_stems(" ".join(lead_in(unit)))}
     return sum(weight if x in free else min(weight, found.get(x, 0)) * (x != "=you") for x, weight in said.items())
 
 
@@ -140,9 +136,8 @@ def _owner(source: Source) -> list[str]:
     unit = source.unit
     above = [*lead_in(unit), *unit.block.path[-1:], unit.row_label or "", unit.column_label or ""] if unit else []
     whole = " ".join(unit.row.cells) if unit and unit.row else source.text
-    return [
-        x for text in (words_about(source.figure, source.text), whole, " ".join(above)) for x in subject_stems(text)
-    ]
+    texts = (words_about(source.figure, source.text), whole, " ".join(above))
+    return [word for text in texts for word in subject_stems(text)]
 
 
 def _digits(figure: Figure) -> str:

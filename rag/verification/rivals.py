@@ -46,14 +46,12 @@ def misplaced_cell(
     around, whole, asked = map(Wording, texts)
     worded = [each for each in cell.row.cells if any(map(str.isalpha, each))]
     shared = [cell.text, column_labels(cell)[cell.column], *cell.row.sections, *worded]
-    dated = any(isinstance(term.value, DateSpan) for term in (*whole.terms, *asked.terms))
+    dated = any(isinstance(each.value, DateSpan) for each in read_figures(f"{text} \n{ask.query}"))
     undated = not dated and "effective" in words(" ".join(column_labels(cell)))
     for rival in (each for each in _rivals(cell, seen) if _could_be(each.value, stated, cell.text)):
         # A claim or an answer that gives both cells is bound to have the words for both.
         here, both = (_states(each, rival.value) for each in (text, answer))
-        tries = [around] if here else [whole] if both else [whole, asked]
-        if both and rival.value in rival.labels:
-            continue
+        tries = [] if both and rival.value in rival.labels else [around] if here else [whole, asked][: 2 - both]
         lead = next(filter(None, (_lead(wording, rival, shared) for wording in tries)), 0)
         if lead > 0 or (undated and not (lead or both) and _is_in_force(rival, ask.today)):
             own, other = (", ".join(filter(None, labels)) for labels in (rival.own, rival.labels))
@@ -123,10 +121,9 @@ def _lead(wording: Wording, rival: Rival, shared: Sequence[str]) -> int:
         return 1 if (other.low or 0) > (own.low or 0) else -1
     # "Clerk" is not "Senior Clerk", nor is "Easter Day" the "Day after Easter".
     said = searchable(" ".join(term.text for term in wording.terms))
-    ranks = [
-        (wording.fit(x).coverage == 1, len(x) * (searchable(x) in said)) for x in (rival.own[-1], rival.labels[-1])
-    ]
-    return int(ranks[1] > ranks[0] and searchable(rival.own[-1]) != searchable(rival.labels[-1]))
+    pair = rival.own[-1], rival.labels[-1]
+    own_rank, rank = ((wording.fit(x).coverage == 1, len(searchable(x)) * (searchable(x) in said)) for x in pair)
+    return int(rank > own_rank)
 
 
 def _said(wording: Wording, labels: Sequence[str], others: Sequence[str]) -> tuple[dict[int, float], float]:

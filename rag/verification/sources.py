@@ -21,6 +21,7 @@ from rag.verification.wording import is_foreign, words
 MOST_BASIS = 60
 """Of a look-up's rows, how many are read for figures that its result does not repeat."""
 NEAR_BLOCKS = 2
+CURRENCIES = (*"$€£₹", "dollars", "usd", "euros", "eur", "gbp", "rupees", "inr")
 
 
 class Origin(Enum):
@@ -50,11 +51,8 @@ class Source:
 
     @property
     def is_label(self) -> bool:
-        return bool(self.unit and names_its_row(self.unit))
-
-
-def names_its_row(cell: Evidence) -> bool:
-    return bool(cell.block.table and cell.column in (cell.block.table.naming_columns or [0]))
+        table = self.unit.block.table if self.unit else None
+        return bool(self.unit and table and self.unit.column in (table.naming_columns or [0]))
 
 
 def column_labels(unit: Evidence) -> list[str]:
@@ -138,7 +136,7 @@ def neighbours(cited: Sequence[Evidence], seen: Sequence[Evidence]) -> list[Evid
 
 
 def currency_signs(units: Sequence[Evidence]) -> str:
-    return " ".join(sign for sign in "$€£₹" if any(sign in vocabulary(unit.content) for unit in units))
+    return " ".join(sign for sign in CURRENCIES if any(sign in vocabulary(unit.content) for unit in units))
 
 
 @cached(LRUCache(64), key=lambda content: (content.version.id, id(content.document)), lock=Lock())

@@ -15,16 +15,7 @@ from rag.verification.agreement import difference, is_figure_of, same_value
 from rag.verification.arithmetic import compute, follows_rule, wrong_direction
 from rag.verification.claims import Claim, Fault, Kind, Support
 from rag.verification.figures import Figure, read_figures
-from rag.verification.sources import (
-    Origin,
-    Source,
-    askers_sources,
-    context_sources,
-    names_its_row,
-    neighbours,
-    own_sources,
-    text_of,
-)
+from rag.verification.sources import Origin, Source, askers_sources, context_sources, neighbours, own_sources, text_of
 from rag.verification.wording import is_foreign
 
 __all__ = ["Claim", "Fault", "Kind", "Support", "verify", "verify_remark"]
@@ -83,14 +74,8 @@ class _Check:
         self.figures = read_figures(claim.text, answer.foreign)
         self.cited = [source for unit in self.units for source in answer.own(unit)]
         self.context = [source for unit in self.units for source in answer.context(unit)]
-        self.left_out = [
-            each
-            for each in self.cited
-            if each.figure.end
-            and not any(each.figure.family in (x.family, "") and is_figure_of(x, each) for x in self.figures)
-        ]
-        self.results: list[Source] = []
-        self.finals: list[Source] = []
+        self.left_out = [each for each in self.cited if each.figure.end and not self._states(each)]
+        self.results, self.totals = list[Source](), list[Source]()
         self.bound: dict[Figure, Source] = {}
 
     def outcome(self) -> Support | Fault:
@@ -103,7 +88,7 @@ class _Check:
                 miscalculated = miscalculated or results
             else:
                 self.results[:0] = self.answer.results[:0] = results
-                self.finals += [x for x in results[:1] if x.working]
+                self.totals += [each for each in results[:1] if each.working]
         for figure in self.figures:
             if fault := self._bind(figure):
                 return miscalculated or fault if fault.kind in (Kind.FIGURE, Kind.ARITHMETIC) else fault
@@ -116,6 +101,9 @@ class _Check:
         near = [unit for unit in neighbours(self.units, answer.seen) if said & subject_stems(unit.text)]
         ranked = sorted(dict.fromkeys([*answer.cited, *near]), key=lambda unit: -len(said & subject_stems(unit.text)))
         return [source for unit in ranked if unit not in self.units for source in answer.own(unit)]
+
+    def _states(self, source: Source) -> bool:
+        return any(source.figure.family in (each.family, "") and is_figure_of(each, source) for each in self.figures)
 
     def _places(self, figure: Figure) -> Iterator[Source]:
         """Where a figure may have come from, the likeliest first."""
@@ -139,11 +127,13 @@ class _Check:
         clash = figure.unit and any(each.figure.unit and same_value(figure, each) for each in self.left_out)
         for source in self._places(figure):
             cited, found = source in self.cited, source.figure
-            explicit = found.end and (
-                (cited and (source.in_cell or not clash)) or (found.unit and (cited or source.origin is Origin.ASKER))
+            firm = (
+                (cited or clash or source.origin is Origin.ASKER)
+                if found.unit
+                else cited and (source.in_cell or not clash)
             )
-            if (refuted or clash) and not (source.working or explicit):
-                continue  # A bare number elsewhere cannot outweigh a cited one.
+            if (refuted or clash) and not (source.working or (firm and found.end)):
+                continue  # A coincidence elsewhere cannot outweigh what is cited.
             fault = difference(figure, self.text, source)
             if not figure.is_loose:
                 refuted |= bool(fault := fault or self._misused(figure, source))
@@ -153,8 +143,7 @@ class _Check:
                 return None
             faults.append(fault)
         if figure.is_loose and not clash:
-            unsourced = Source(replace(figure, end=0), Origin.CITED)
-            return placing.displaced(figure, self.text, unsourced, self.left_out)
+            return placing.displaced(figure, self.text, Source(replace(figure, end=0), Origin.CITED), self.left_out)
         if not faults and follows_rule(figure, text_of(self.units), self.answer.ask.today):
             return self._unknown_year(figure)
         if self.results and not faults and isinstance(figure.value, Number | DateSpan):
@@ -183,19 +172,19 @@ class _Check:
             unused = [x for x in near if x.figure.text not in answer.text]
             return placing.anothers_contact(figure, self.text, answer.asked, source, unused)
         stated = (*read_figures(answer.text, answer.foreign), *answer.operands)
-        unsaid = [each for each in self.finals if not any(same_value(x, each) for x in stated)]
+        unsaid = [each for each in self.totals if not any(same_value(x, each) for x in stated)]
         return placing.displaced(figure, self.text, source, [*self.cited, *answer.askers, *self.context, *unsaid])
 
     def _misplaced(self, figure: Figure, source: Source) -> Fault | None:
         answer = self.answer
-        cells = {each.unit: each.figure for each in source.operands or [source] if each.unit and each.in_cell}
+        cells = {each.unit: each for each in source.operands or [source] if each.unit and each.in_cell}
         stated = [x for x in self.cited if x.figure.end and x not in self.left_out and not same_value(figure, x)]
         for cell, own in cells.items():
             # An operand that is stated is checked there, and a figure that says which row is meant, through its value.
             beside = [x for x in stated if x.unit and x.unit.key[:3] == cell.key[:3]]
-            if any((x.unit == cell and source.working) or (names_its_row(cell) and not x.is_label) for x in beside):
+            if any((x.unit == cell and source.working) or (own.is_label and not x.is_label) for x in beside):
                 continue
-            figures = [replace(own, start=figure.start, end=figure.end), *cells.values()]
+            figures = [replace(own.figure, start=figure.start, end=figure.end), *(x.figure for x in cells.values())]
             if fault := rivals.misplaced_cell(figures, cell, self.text, answer.ask, answer.text, answer.seen):
                 return fault
         return None
@@ -220,8 +209,8 @@ class _Check:
         )
 
     def _support(self) -> Support:
-        read = [each.unit for each in self._sources() if each.unit and each.origin is Origin.CITED]
-        cells = [unit for unit in read if unit.row and not names_its_row(unit)] or [unit for unit in read if unit.row]
+        read = {each.unit: each.is_label for each in self._sources() if each.unit and each.origin is Origin.CITED}
+        cells = [unit for unit in read if unit.row and not read[unit]] or [unit for unit in read if unit.row]
         rows = {unit.key[:3] for unit in cells}
         evidence = dict.fromkeys([*cells, *(x for x in (*self.units, *read) if not (x.row and x.key[:3] in rows))])
         working = [line for unit in evidence for line in unit.working]

@@ -159,6 +159,32 @@ def test_the_askers_figure_does_not_pass_for_the_policys(question, cites, text):
     assert kind(question, cites, text) is Kind.ECHO
 
 
+@pytest.mark.parametrize(
+    ("question", "cites", "text", "right", "wrong"),
+    [
+        ("Referral?", "two payments", "You get $60 after {} months.", "4", "2"),
+        ("Referral?", "two payments", "You get {} after 4 months and $70 after 9 months.", "$60", "$70"),
+        ("Loan for a van?", "$800", "A loan is limited to {} for a van.", "$800", "$300"),
+        ("Missed the loan claim?", "wait 1", "You must wait 1 {}.", "year", "month"),
+        ("Can I bank 4 hours?", "bank up to", "You may bank up to 9 hours, so your {} hours are fine.", "4", "9"),
+        ("Wassail?", "8 January", "The {}-2027 closures include Wassail Day.", "2026", "2025"),
+        ("Autumn press run?", "Autumn", "The Autumn run is from {} to 20 November.", "1 September", "20 November"),
+        ("Closures?", "8 January & 9 January", "Wassail Day is {} January 2027.", "8", "9"),
+        ("Blossom Day?", "Blossom", "Blossom Day is on 11 May {}.", "2026", "2037"),
+        ("Hotel in Appleby?", "$140", "The limit for Appleby in summer is {}.", "$140", "$170"),
+    ],
+)
+def test_a_figure_that_only_coincides_with_another_is_stopped(question, cites, text, right, wrong):
+    assert kind(question, cites, text.format(right)) is None
+    assert kind(question, cites, text.format(wrong)) is not None
+
+
+def test_an_operand_does_not_pass_for_the_result():
+    question, text = "I spent $30 on boots. What is left?", "You have {} left of the $85, after the $30."
+    assert kind(question, "boot", text.format("$55"), "85 - 30") is None
+    assert kind(question, "boot", text.format("$30"), "85 - 30") is Kind.ARITHMETIC
+
+
 def test_code_does_the_sum_and_gives_the_right_result():
     question = "What is the boot allowance over 3 years?"
     support = outcome(question, "boot", "At $85 a year, 3 years come to $255.", "$85 * 3")

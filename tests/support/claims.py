@@ -50,6 +50,11 @@ For a broken ladder, call Wim Tasker on 020 7946 0011. For a wasp sting, call th
 
 Lockers are cleaned by the night crew. Buy two padlocks.
 
+## Referrals
+
+A referral earns two payments: $60 after 4 months, and $70 after 9 months.
+A loan is limited to $300 for a bicycle and $800 for a van. Claim in the first fortnight, or wait 1 year.
+
 ## Kit
 
 The mill does not pay for:
@@ -80,6 +85,17 @@ The mill does not pay for:
 | Over 2 | $110 |
 | Over 5 | $220 |
 | Over 10 | $330 |
+""",
+    "closures.md": """# Closures 2026-2027
+
+| Closure | Date |
+|---|---|
+| Wassail Day | 8 January 2027 |
+| Day after Wassail | 9 January 2027 |
+
+| Press run | Opens | Closes |
+|---|---|---|
+| Autumn | 1 September 2026 | 20 November 2026 |
 """,
     "trips.html": """<h1>Trip limits</h1><table>
 <tr><th rowspan="2">Town</th><th colspan="2">Hotel</th><th colspan="2">Meals</th></tr>
