@@ -28,27 +28,34 @@ def displaced(stated: Figure, text: str, source: Source, others: Sequence[Source
     """The more that `source` looks like a coincidence, the less of a lead one of `others` needs over it."""
     figures, found, origin = read_figures(text, stated.foreign), source.figure, source.origin
     twice = sum(_digits(each) == _digits(stated) and same_value(each, source) for each in figures) > 1
-    suspect = twice or (origin is Origin.CITED and source not in others)
+    known = origin is not Origin.CITED or source in others
+    suspect = twice or not known
     bare_cell = source.in_cell and not found.family and (stated.family != "money" or not source.is_label)
     unlike = found.family not in (stated.family, "date") and not bare_cell
     vague = not found.end or (found.is_loose and not found.unit)
     uncited = origin is Origin.CONTEXT or (origin is Origin.ASKER and stated.family == "year's number")
     doubts = 1 if source.working else 0 if stated.is_loose else min(2, 2 * suspect + unlike + vague + uncited)
-    heard = {origin, Origin.CITED, *[Origin.ASKER] * (vague or suspect), *[Origin.CONTEXT] * (vague or uncited)}
+    heard = {
+        origin,
+        Origin.CITED,
+        *[Origin.ASKER] * (vague or suspect),
+        *[Origin.CONTEXT] * (vague or uncited or not known),
+    }
     said = _setting(stated, text)
-    enough = max(1, _likeness(said, source) + LEADS[doubts])
+    own = _likeness(said, source)
     one_cell_twice = (
         twice and not source.is_label and {x.unit for x in others if same_value(stated, x)} == {source.unit}
     )
     alike = [x for x in others if x.figure.end and x.figure.family in (stated.family, stated.family or found.family)]
     for other in [x for x in alike if x.origin in heard and (twice or not source.working)][:MOST_RIVALS]:
-        band = None if other.figure.bound or origin is not Origin.ASKER else other.figure.band
+        band = None if stated.band or other.figure.bound or origin is not Origin.ASKER else other.figure.band
         in_band = band and stated.number and band.contains(stated.number.total)
         if same_value(stated, other) or in_band or (source.in_cell and other.unit != source.unit and not doubts):
             continue  # A cell is told from others by its labels.
         fit = _likeness(said, other, labelled=origin in (Origin.CITED, Origin.COMPUTED))
         taken = [_likeness(_setting(each, text), other) for each in figures if same_value(each, other)]
-        swapped = other.origin is Origin.CITED and all(fit >= each + SWAP_LEAD for each in taken)
+        swapped = other.origin is not Origin.ASKER and all(fit >= each + SWAP_LEAD for each in taken)
+        enough = max(1, own + LEADS[doubts or other.text == source.text])  # One sentence's figures share most words.
         if (fit >= enough or (one_cell_twice and other.in_cell)) and (swapped or not taken):
             return _instead(stated, other)
     for result in (each for each in others if each.working and not LEADS[doubts]):
