@@ -35,17 +35,10 @@ def displaced(stated: Figure, text: str, source: Source, others: Sequence[Source
     vague = not found.end or (found.is_loose and not found.unit)
     uncited = origin is Origin.CONTEXT or (origin is Origin.ASKER and stated.family == "year's number")
     doubts = 1 if source.working else 0 if stated.is_loose else min(2, 2 * suspect + unlike + vague + uncited)
-    heard = {
-        origin,
-        Origin.CITED,
-        *[Origin.ASKER] * (vague or suspect),
-        *[Origin.CONTEXT] * (vague or uncited or not known),
-    }
-    said = _setting(stated, text)
-    own = _likeness(said, source)
-    one_cell_twice = (
-        twice and not source.is_label and {x.unit for x in others if same_value(stated, x)} == {source.unit}
-    )
+    heard = {origin, Origin.CITED, *[Origin.ASKER] * (vague or suspect)}
+    heard |= {Origin.CONTEXT} if vague or uncited or not known else set()
+    own = _likeness(said := _setting(stated, text), source)
+    one_cell = not source.is_label and {each.unit for each in others if same_value(stated, each)} == {source.unit}
     alike = [x for x in others if x.figure.end and x.figure.family in (stated.family, stated.family or found.family)]
     for other in [x for x in alike if x.origin in heard and (twice or not source.working)][:MOST_RIVALS]:
         band = None if stated.band or other.figure.bound or origin is not Origin.ASKER else other.figure.band
@@ -56,7 +49,7 @@ def displaced(stated: Figure, text: str, source: Source, others: Sequence[Source
         taken = [_likeness(_setting(each, text), other) for each in figures if same_value(each, other)]
         swapped = other.origin is not Origin.ASKER and all(fit >= each + SWAP_LEAD for each in taken)
         enough = max(1, own + LEADS[doubts or other.text == source.text])  # One sentence's figures share most words.
-        if (fit >= enough or (one_cell_twice and other.in_cell)) and (swapped or not taken):
+        if (fit >= enough or (twice and one_cell and other.in_cell)) and (swapped or not taken):
             return _instead(stated, other)
     for result in (each for each in others if each.working and not LEADS[doubts]):
         return Fault(Kind.ARITHMETIC, f"You wrote “{stated.text}”, and left out your result: {result.working[-1]}.")
@@ -120,7 +113,7 @@ def _setting(figure: Figure, text: str) -> dict[str, float]:
         for distance, word in enumerate(each.stem for each in tokens if each.stem in subject):
             setting[word] = max(0.5 ** max(0, distance - NEAR_WORDS), setting.get(word, 0))
         for count, token in enumerate(tokens[:2], 1):
-            setting[side + " ".join(each.stem for each in tokens[:count])] = 0.5 if token.is_stop else 1
+            setting[side + " ".join(each.stem for each in tokens[:count])] = 0.5 if token.is_stop or count > 1 else 1
     askers = "you" * any(each.stem in ("you", "your") for each in before[:3])
     marks = (figure.family, figure.period and f"per {figure.period}", figure.noun, figure.bound, askers)
     return setting | {f"={mark}": 1 for mark in marks if mark}

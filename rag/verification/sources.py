@@ -82,7 +82,7 @@ def context_of(unit: Evidence) -> list[str]:
         lines += [basis.text, *context_of(basis)]
     days = (document.effective, document.updated, version.effective)
     lines += [document.title, version.name, version.name.replace("_", " ").replace(".", " "), document.status]
-    lines += [*(written(day) for day in days if day), f"page {block.page}" if block.page else ""]
+    lines += [written(day) for day in days if day]
     return list(dict.fromkeys(filter(None, lines)))
 
 

@@ -73,8 +73,7 @@ class _Check:
         self.units = list(dict.fromkeys(claim.evidence))
         self.figures = read_figures(claim.text, answer.foreign)
         self.cited = [source for unit in self.units for source in answer.own(unit)]
-        context = (source for unit in self.units for source in answer.context(unit))
-        self.context = [each for each in context if "page" in self.text.lower() or not each.text.startswith("page ")]
+        self.context = [source for unit in self.units for source in answer.context(unit)]
         self.left_out = [each for each in self.cited if each.figure.end and not self._states(each)]
         self.results, self.totals = list[Source](), list[Source]()
         self.bound: dict[Figure, Source] = {}
