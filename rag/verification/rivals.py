@@ -12,7 +12,7 @@ from rag.question.ask import Ask
 from rag.tables.match import EXACT, LIKELY, WITHIN, Wording
 from rag.tables.terms import read_terms
 from rag.text.values import DateSpan, Interval, parse_value
-from rag.text.words import searchable, subject_stems
+from rag.text.words import stems, subject_stems
 from rag.verification.agreement import same_value
 from rag.verification.claims import Fault, Kind
 from rag.verification.figures import Figure, read_figures
@@ -120,9 +120,11 @@ def _lead(wording: Wording, rival: Rival, shared: Sequence[str]) -> int:
     if isinstance(own, Interval) and isinstance(other, Interval):  # "Over 2" and "Over 5" both hold 7.
         return 1 if (other.low or 0) > (own.low or 0) else -1
     # "Clerk" is not "Senior Clerk", nor is "Easter Day" the "Day after Easter".
-    said = searchable(" ".join(term.text for term in wording.terms))
-    pair = rival.own[-1], rival.labels[-1]
-    own_rank, rank = ((wording.fit(x).coverage == 1, len(searchable(x)) * (searchable(x) in said)) for x in pair)
+    texts = (" ".join(term.text for term in wording.terms), rival.own[-1], rival.labels[-1])
+    said, *names = (f" {' '.join(stems(text))} " for text in texts)
+    own_rank, rank = (
+        (wording.fit(x).coverage == 1, len(y) * (y in said)) for x, y in zip(texts[1:], names, strict=True)
+    )
     return int(rank > own_rank)
 
 
