@@ -135,7 +135,8 @@ def _remarks(content: Content, holidays: tuple[Holiday, ...]) -> Iterator[Eviden
 def _table_holidays(content: Content, number: int, table: Table) -> Iterator[Holiday]:
     if table.header_rows == 1 and any(map(_is_a_day, table.rows[0])):
         table = table.model_copy(update={"header_rows": 0})
-    labels, rows = [" ".join(label) for label in table.column_labels()], table.data_rows()
+    headers, rows = table.column_labels(), table.data_rows()
+    labels = [" ".join(levels) for levels in headers]
     if {"month", "date"} <= (named := {label.lower(): n for n, label in enumerate(labels)}).keys():
         for row in (row for row in rows if not _has_a_day(row.cells[named["date"]])):  # "March" and "14" make one date.
             row.cells[named["date"]] += f" {row.cells[named['month']]}"
@@ -146,6 +147,9 @@ def _table_holidays(content: Content, number: int, table: Table) -> Iterator[Hol
 
     dates, weekdays = columns(_is_a_day), columns(lambda cell: weekday_named(cell) is not None)
     ticked = columns(lambda cell: cell.lower() in (*_TICKS, *_CROSSES, "x", "optional"))
+    # Under one header that says "Location", any mark will do.
+    placed = [n for n, levels in enumerate(headers) if levels[1:] and says(levels[0], PLACES)]
+    ticked += [n for n in placed if placed[1:] and n not in (*dates, *ticked)]
     sites = [n for n in ticked if own_words(labels[n])] if ticked[1:] else []
     texts = [n for n in columns(lambda cell: any(map(str.isalpha, cell))) if n not in (*dates, *weekdays, *ticked)]
     where = [n for n in texts if says(labels[n], PLACES) and not says(labels[n], HOLIDAY)]
@@ -185,7 +189,9 @@ def _table_holidays(content: Content, number: int, table: Table) -> Iterator[Hol
                 condition="; ".join(text for text in said if says(text, CONDITION)),
                 place=labels[column] if starts[1:] and own_words(labels[column]) else "",
             )
-            marks = {labels[n]: row.cells[n].lower() for n in sites} or _places([row.cells[n] for n in where])
+            marks = {headers[n][-1]: row.cells[n].lower() for n in sites if row.cells[n]} or _places(
+                [row.cells[n] for n in where]
+            )
             for place, mark in marks.items():
                 if not (_is_blank(mark) or mark in crosses):
                     yield replace(
@@ -223,7 +229,7 @@ def _is_optional(label: str) -> bool:
     words = WORD.findall(label)
     place = next((n for n, word in enumerate(words) if says(word, OPTIONAL)), None)
     is_added = says(" ".join(words[:place]), HOLIDAY) and says(label, stem_set("and plus addition also"))
-    return place is not None and not says(label, MANDATORY) and not is_added
+    return place is not None and not says(label, MANDATORY | {"region"}) and not is_added
 
 
 def _has_a_day(text: str) -> bool:

@@ -19,7 +19,9 @@ _CLAUSE = re.compile(r"(?:[^.,;:?!=]|[.,](?!\s))+")
 _ASKS = re.compile(r"^\W*(?:and |so )?(?:is|are|do|does|did|can|will|any|list|show)\b|\b(?:what|which|when|how)")
 _WORKDAYS = re.compile(r"\b(?:work(?:ing)?|business)[ -]?days\b")
 _OWN_DAYS = re.compile(r"\b(?:how many|how much|number of) (?!calendar )(?:\w+ ){0,2}?(?:days|leaves?|pto|vacation)\b")
-_RULE = re.compile(r"\b(?:who|why|where|pay|must|how(?! many| much| long is)|(?:which|what) (?:state|office|site)s?)\b")
+_RULE = re.compile(
+    r"\b(?:who|why|where|pay|must|how(?! many| much| long is)|(?:which|what) (?:\w+ )?(?:state|office|site)s?)\b"
+)
 _PERMISSION = re.compile(r"\b(?:can(?! (?:yo)?u\b)|may i|allowed|should|if|unless|much)\b")
 _ALLOWANCE = re.compile(r"\bhow m\w+ (?:\w+ ){0,6}(?:can|may i|allowed|(?:have|got) left|do i get)\b")
 _ABOUT = stem_set("when whens date day workday open work leave pto vacation off") | HOLIDAY | OPTIONAL

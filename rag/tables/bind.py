@@ -66,8 +66,11 @@ class Binder:
         sheet, fit = self._sheet, self._wording.fit
         if any(fit(title).opposed and fit(title).coverage >= 0.5 for title in sheet.titles):
             return
+        nearest = next(filter(years_in, reversed([*sheet.titles, *map(sheet.header, range(sheet.table.width))])), "")
         for title in (*sheet.titles, *map(sheet.header, sheet.naming)):
             said = fit(title[: 4 * LONGEST_LABEL]).said
+            if title != nearest and any(term.until for term in years_in(title)):
+                said = {p: q for p, q in said.items() if p not in self._request.dates}  # The whole agreement's years.
             # The 3 of "step 3" is not that of a title's "3% rise".
             said = {p: q for p, q in said.items() if p not in self._wording.counters or p - 1 in said}
             _merge(self._titled, ((p, q) for p, q in said.items() if q > LOOSE or p in self._request.dates))

@@ -220,6 +220,9 @@ def _values_alike(own: Term, other: Term) -> float:
     if isinstance(said, DateSpan) and isinstance(label, DateSpan):
         if (said, own.until) == (label, other.until):
             return EXACT
+        for one, two in ((own, other), (other, own)):
+            if one.word.startswith("fy") and not one.until and two.until and two.until.month == 6 and not two.until.day:
+                return WITHIN * (one.value == DateSpan(two.until.year))  # FY31 is 2030-31, and not 2031-32.
         comparable = (said.year and label.year) or all(each.month or each.quarter for each in (said, label))
         is_coarser = (said.month or said.quarter) and not (own.until or other.until or label.month or label.quarter)
         return (LOOSE if is_coarser else WITHIN) if comparable and dates_meet(own, other) else 0

@@ -7,7 +7,7 @@ from decimal import Decimal
 from itertools import permutations
 
 from rag.tables.bind import WHOLE, Pick
-from rag.tables.match import LIKELY, LOOSE, Wording, amounts_alike
+from rag.tables.match import LIKELY, LOOSE, WITHIN, Wording, amounts_alike
 from rag.tables.request import Request
 from rag.tables.sheets import LONGEST_LABEL, Cell, dating, in_force, span_of
 from rag.tables.terms import dates_in, read_terms, straddling, undated
@@ -50,7 +50,7 @@ def make_plan(request: Request, best: Pick, family: Sequence[Pick]) -> Plan | No
     """`family` holds the picks of the best one's table, and of the tables in a series with it."""
     chosen = _named_things(request, best, family)
     said = {place: max(pick.said.get(place, 0) for pick in chosen) for pick in chosen for place in pick.said}
-    named = (pair for pick in chosen for each in pick.named.values() for pair in each.said)
+    named = (pair for pick in chosen for each in pick.named.values() if each.coverage >= 0.5 for pair in each.said)
     exact = {place for place, quality in named if quality > LIKELY or request.cues.get(place) == "difference"}
     plan = Plan(request, chosen, said, {cue for place, cue in request.cues.items() if place not in exact})
     plan.cues |= {"sum"} if chosen[1:] and "plus" in plan.cues else set()
@@ -111,7 +111,10 @@ def _named_things(request: Request, best: Pick, family: Sequence[Pick]) -> list[
 
 
 def _telling(pick: Pick, request: Request) -> set[int]:
-    return {*pick.named, *(place for place in pick.said if request.terms[place].value)}
+    return {
+        *pick.named,
+        *(place for place, quality in pick.said.items() if request.terms[place].value and quality > WITHIN),
+    }
 
 
 def _cells(plan: Plan, pick: Pick) -> list[Cell]:
@@ -168,7 +171,8 @@ def _dated(plan: Plan, pick: Pick, cells: list[Cell]) -> list[Cell]:
     ahead = [day for day in days.values() if day >= today]
     if "next" in plan.cues and ahead and len({cell.column for cell in days}) == 1:
         return [cell for cell in days if days[cell] == min(ahead)]
-    if not (datings := [when for cell in cells if (when := dating(cell))]):
+    is_across = request.says("each", "every", "all") and request.says("years") and not request.dates
+    if is_across or not (datings := [when for cell in cells if (when := dating(cell))]):
         return cells
     asked = [p for p in request.dates if p in pick.said] or [p for p in request.dates if p not in plan.said]
     day, is_series = today, all(when.takes_effect for when in datings)

@@ -9,7 +9,7 @@ from rag.tables.execute import multiplied
 from rag.tables.request import Request
 from rag.text.sentences import sentences
 from rag.text.values import Number, find_values, unit_named
-from rag.text.words import stems
+from rag.text.words import WORD, stems, subject_stems
 
 TRUSTED_PASSAGES, LONGEST_SENTENCE = 2, 450
 _PER = ("/", " per ", " a ", " an ", " each ", " for each ", " for every ")
@@ -29,9 +29,11 @@ def apply_rate(request: Request, passages: Sequence[Passage], contents: Mapping[
         if not passage.chunk.rows and len(text) <= LONGEST_SENTENCE
         for rate in _rates(text, counts[0].unit)
     }
-    if len(found) != 1:
+    # Of a rate for cars and one for bikes, the question may name one.
+    shared = {rate: len(subject_stems(request.ask.text) & subject_stems(each.text)) for rate, each in found.items()}
+    if len(best := [rate for rate in found if shared[rate] == max(shared.values())]) != 1:
         return None
-    [count], [(rate, sentence)] = counts, found.items()
+    count, rate, sentence = counts[0], best[0], found[best[0]]
     is_money = rate.currency or rate.unit in ("cent", "pence")
     is_asked = request.ask.wants != "length" if is_money else rate.unit in stems(request.ask.text)
     alike = [each.total for each in _numbers(sentence.text) if (each.currency, each.unit) == (rate.currency, rate.unit)]
@@ -49,7 +51,7 @@ def _numbers(text: str) -> list[Number]:
 
 def _rates(text: str, unit: str) -> Iterator[Number]:
     for found in find_values(text, intervals=False):
-        after = text[found.end :].lstrip(")")
-        units = {unit_named(word) for per in _PER if after.startswith(per) for word in stems(after[len(per) :])[:1]}
+        after = text[found.end :].lower().removeprefix(")").removeprefix(" /-").removeprefix(" / -")
+        units = {unit_named(w) for per in _PER if after.startswith(per) for w in WORD.findall(after[len(per) :])[:1]}
         if isinstance(found.value, Number) and unit in units and (found.value.currency or found.value.unit):
             yield found.value

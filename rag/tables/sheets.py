@@ -265,7 +265,7 @@ def dating(cell: Cell) -> Dating | None:
     labels = [(label, sheet.header(column)) for column, label in cell.labels if column != cell.column]
     outer = [*sheet.rows[cell.place].sections, *sheet.headers[cell.column]]
     for label, header in (*labels, *((each, None) for each in (*reversed(outer), *reversed(sheet.titles)))):
-        for term in years_in(label):
+        for term in sorted(years_in(label), key=lambda term: term.text.upper().startswith("FY")):
             assert isinstance(term.value, DateSpan)
             starts = not _STARTS.isdisjoint(each.word for each in read_terms(f"{header} {label}"))
             is_period, (first, last) = term.until or not term.value.month, span_of(term, 0)
@@ -286,7 +286,9 @@ def in_force(cells: Sequence[Cell], day: date) -> tuple[list[Cell], list[Cell]]:
         # The titles of a series differ in their figures and remarks, and those of two grades in their codes.
         codes = (term.word for term in read_terms(cell.sheet.titles[-1]) if isinstance(term.value, Code))
         heading = (term.stem for text in cell.sheet.block.path[-1:] for term in read_terms(text) if not term.value)
-        rest = (*names, undated(cell.sheet.header(cell.column)), *codes, *heading)
+        levels = [level for level in cell.sheet.headers[cell.column][:-1] if not years_in(level)]
+        levels += cell.sheet.headers[cell.column][-1:]
+        rest = (*names, *map(undated, levels), *codes, *heading)
         series[rest if when else (cell,)].append((when.first if when else date.min, cell))
     kept, coming = [], []
     for dated in series.values():

@@ -8,6 +8,9 @@ from tests.calendar.asking import HARBOUR, ask, library
 from tests.support.reading import markdown_table
 
 SITES = {
+    "codes_html": "<table><tr><th rowspan=2>Holiday<th rowspan=2>Date<th colspan=2>Location<tr><th>Oslo<th>Lima"
+    "<tr><td>New Year<td>1 Jan 2031<td>NH<td>NH<tr><td>Charter Day<td>17 Jan 2031<td>LH<td>"
+    "<tr><td>Lantern Day<td>14 Mar 2031<td><td>LH<tr><td>Winter Day<td>25 Dec 2031<td>NH<td>NH</table>",
     "marks_csv": "Holiday,Date,Oslo,Lima\nNew Year's Day,01/01/2031,Yes,Yes\nCharter Day,17/01/2031,Yes,No\n"
     "Lantern Day,14/03/2031,No,Yes\nFounders' Day,02/06/2031,Yes,Optional\nWinter Day,25/12/2031,Yes,Yes\n",
     "locations_csv": "Holiday,Date,Location\nNew Year's Day,2031-01-01,All\nCharter Day,2031-01-17,Oslo\n"

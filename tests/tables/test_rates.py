@@ -14,6 +14,7 @@ def ask(rule, question):
     [
         ("Meals are repaid up to $30/day.", "how much for meals on a 4 day trip?", "4 days × $30 = $120"),
         ("Driving is paid at 45p per mile.", "I drove 30 miles, how much do I get?", "30 miles × 45 pence = £13.50"),
+        ("Cars get Rs. 6 /- Per km.", "how much for 10 km by car?", "10 km × ₹6 = ₹60"),
         ("Leave builds up at 1.5 days a month.", "how many days after 6 months?", "6 months × 1.5 days = 9 days"),
     ],
 )
