@@ -101,7 +101,7 @@ class Request:
         if wants in ("who", "email", "phone") or self.says("and number", "name number"):
             return said or frozenset(["phone", "email"] * (wants == "who"))
         # The thing that is asked for ends the question, or stands before "for".
-        ends = [a for a, b in pairwise((*terms, None)) if not b or b.word in ("for", "of", "to", "pls", "please")]
+        ends = [*terms[-1:], *(a for a, b in pairwise(terms) if b.word in ("for", "of", "to", "pls", "please"))]
         is_asked = wants in (None, "verdict") and any(t.stem in OF_A_CONTACT and t.word not in _VERBS for t in ends)
         is_asked |= self.says(*(f"do i {verb}" for verb in (*_VERBS, "contact", "email")), "what email", "what number")
         return said if is_asked and not self.says("number of") else frozenset()
