@@ -1,10 +1,11 @@
 """Write docs/settings.md and docs/commands.md from the code. A test checks that they are current."""
 
 from collections.abc import Iterator
+from inspect import get_annotations
 from pathlib import Path
 from typing import Any
 
-from pydantic import AliasChoices
+from pydantic import AliasChoices, BaseModel
 from pydantic.fields import FieldInfo
 from typer.main import get_command
 
@@ -26,6 +27,10 @@ def default(field: FieldInfo) -> str:
     return f"`{str(field.default).lower() if isinstance(field.default, bool) else field.default}`"
 
 
+def own_fields(part: type[BaseModel]) -> dict[str, FieldInfo]:
+    return {name: field for name, field in part.model_fields.items() if name in get_annotations(part)}
+
+
 def settings_page() -> str:
     lines = [
         "# Settings",
@@ -34,11 +39,11 @@ def settings_page() -> str:
         "",
         "Settings come from the environment, or from a `.env` file in the working directory. All are optional.",
     ]
-    for part in (*Settings.__bases__[1:], Settings):
+    parts = [part for part in Settings.__mro__[1:] if issubclass(part, BaseModel)]
+    for part in filter(own_fields, (*parts, Settings)):
         title = "Logs" if part is Settings else part.__name__.removesuffix("Options")
         lines += ["", f"## {title}", "", "| Variable | Default | Meaning |", "|---|---|---|"]
-        own = [name for name in part.model_fields if name in part.__annotations__]
-        fields = [(name, part.model_fields[name]) for name in own]
+        fields = own_fields(part).items()
         lines += [f"| {variables(name, field)} | {default(field)} | {field.description} |" for name, field in fields]
     return "\n".join(lines) + "\n"
 

@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 from bot.cli.main import main
-from scripts.write_reference import pages
+from bot.settings import Settings
+from scripts.write_reference import pages, variables
 
 ROOT = Path(__file__).parents[2]
 LEAVE = "# Leave\n\n## Bereavement leave\n\nEmployees receive {} days of paid bereavement leave.\n"
@@ -189,3 +190,9 @@ def test_help_imports_nothing_slow():
 
 def test_the_reference_pages_are_current():
     assert [path.name for path, text in pages().items() if path.read_text(encoding="utf-8") != text] == []
+
+
+def test_every_setting_is_listed_once():
+    page = (ROOT / "docs" / "settings.md").read_text(encoding="utf-8")
+    fields = Settings.model_fields.items()
+    assert [name for name, field in fields if page.count(f"\n| {variables(name, field)} |") != 1] == []
