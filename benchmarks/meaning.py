@@ -13,7 +13,7 @@ from bot.conversation.meaning.entailment import Entailment
 from bot.conversation.meaning.likeness import Likeness, Match
 from bot.conversation.meaning.sameness import Sameness
 from bot.conversation.meaning.troubles import KINDS, Troubles
-from rag.encoders.bert import BertCrossEncoder, BertEmbedder
+from rag.encoders.bert import BertEmbedder
 from rag.encoders.options import EncoderOptions
 
 
@@ -69,7 +69,7 @@ async def _report(arguments: argparse.Namespace) -> None:
     entailment = Entailment(options)
     if arguments.pairs:
         entailment.fetch()  # Or its absence would pass for a bad score.
-    sameness = Sameness(encoder, second, BertCrossEncoder(options), entailment)
+    sameness = Sameness(encoder, second, entailment)
     await _answers(Likeness(encoder, sameness), arguments.pairs)
 
 

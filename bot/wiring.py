@@ -72,7 +72,7 @@ class Services:
 
     @cached_property
     def likeness(self) -> Likeness:
-        sameness = Sameness(self.sentence_encoder, self.second_embedder, self.cross_encoder, self.entailment)
+        sameness = Sameness(self.sentence_encoder, self.second_embedder, self.entailment)
         return Likeness(self.sentence_encoder, sameness, self.model)
 
     @cached_property

@@ -17,7 +17,7 @@ import numpy as np
 from bot.conversation.meaning.entailment import Entailment
 from bot.conversation.meaning.likeness import Likeness
 from bot.conversation.meaning.sameness import FILE, Fit, Fits, Sameness
-from rag.encoders.bert import BertCrossEncoder, BertEmbedder
+from rag.encoders.bert import BertEmbedder
 from rag.encoders.options import EncoderOptions
 from rag.weights import Signals, weigh
 
@@ -83,11 +83,11 @@ def fitted(files):
 async def main(paths):
     options = EncoderOptions()
     encoder, second = BertEmbedder(options, "sentence_encoder"), BertEmbedder(options, "second_embedder")
-    judges = BertCrossEncoder(options), Entailment(options)
+    entailment = Entailment(options)
     fits = {}
     for name, embedder in (("with_second_embedder", second), ("without", None)):
         print(name)
-        likeness = Likeness(encoder, Sameness(encoder, embedder, *judges))
+        likeness = Likeness(encoder, Sameness(encoder, embedder, entailment))
         fits[name] = fitted([await cases_of(likeness, path) for path in paths])
     FILE.write_text(Fits(**fits).model_dump_json(indent=2) + "\n", "utf-8")
 

@@ -28,8 +28,8 @@ SAVED = [
 
 @pytest.fixture(scope="module")
 def encoders():
-    embedder, encoder, cross_encoder = pick_encoders(Settings(_env_file=None))
-    return encoder, second_of(embedder), cross_encoder
+    embedder, encoder, _ = pick_encoders(Settings(_env_file=None))
+    return encoder, second_of(embedder)
 
 
 @pytest.fixture(scope="module")
@@ -39,8 +39,8 @@ def entailment():
 
 @pytest.fixture(params=["both", "one"])
 def likeness(request, encoders, entailment):
-    encoder, second, cross_encoder = encoders
-    return Likeness(encoder, Sameness(encoder, second if request.param == "both" else None, cross_encoder, entailment))
+    encoder, second = encoders
+    return Likeness(encoder, Sameness(encoder, second if request.param == "both" else None, entailment))
 
 
 @pytest.mark.parametrize(
@@ -65,10 +65,8 @@ async def test_other_words_are_served_and_other_questions_are_not(likeness, ques
 
 
 def test_only_the_embedder_that_they_were_fitted_for_gets_its_weights(encoders, embedder, entailment):
-    encoder, second, cross_encoder = encoders
-    fitted, another, none = (
-        Sameness(encoder, each, cross_encoder, entailment).fit for each in (second, embedder, None)
-    )
+    encoder, second = encoders
+    fitted, another, none = (Sameness(encoder, each, entailment).fit for each in (second, embedder, None))
     assert another == none != fitted
 
 

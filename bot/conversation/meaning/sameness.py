@@ -17,7 +17,7 @@ from bot.conversation.meaning.entailment import Entailment
 from bot.conversation.meaning.initials import spelt_out
 from bot.conversation.meaning.vocabulary import Term, in_usual_words, terms
 from rag.documents import Record
-from rag.encoders.base import CrossEncoder, Embedder, Vectors
+from rag.encoders.base import Embedder, Vectors
 from rag.encoders.options import DEFAULT_SECOND
 from rag.weights import Signals
 
@@ -43,15 +43,13 @@ class Fits(Record):
 class Sameness:
     """It blocks, so call it off the event loop."""
 
-    def __init__(
-        self, encoder: Embedder, second: Embedder | None, cross_encoder: CrossEncoder, entailment: Entailment
-    ) -> None:
+    def __init__(self, encoder: Embedder, second: Embedder | None, entailment: Entailment) -> None:
         """A second embedder other than the default has no weights, and is not used."""
         fits = Fits.model_validate_json(FILE.read_bytes())
         self._encoder, self.fit = encoder, fits.without
         if second and second.name == DEFAULT_SECOND:
             self._encoder, self.fit = second, fits.with_second_embedder
-        self._cross_encoder, self._entailment = cross_encoder, entailment
+        self._entailment = entailment
         # Both caches go by hash, since a question may be a personal report, whose text is not kept.
         self._known: LRUCache[int, Vectors] = LRUCache(500)
         self._lock = threading.Lock()
@@ -76,8 +74,6 @@ class Sameness:
             **self._by_entailment(saved, asked, one, other),
             **self._by_lone_words(one, other),
             "cosine": cosine,
-            "asked_answers_saved": self._cross_encoder.score(saved, [asked])[0],
-            "saved_answers_asked": self._cross_encoder.score(asked, [saved])[0],
             "wording_kept": contrast.kept(one, other),
             "limit_added": contrast.add_a_limit(one, other),
         }
