@@ -20,6 +20,8 @@ from pathlib import Path
 from statistics import median
 from unittest.mock import patch
 
+from rich.console import Console
+
 from benchmarks.mutations import CELLS, CONTACTS, DIGITS, OTHERS_CONTACT, UNITS, mutations
 from benchmarks.replay import Replay, replaying
 from bot.cli.asking import Asked, answer, get_ready, numbered_lines
@@ -89,7 +91,8 @@ async def run_cases(options: argparse.Namespace) -> tuple[list[Run], Replay]:
             model = {"model_url": replay.url, "model": options.model, "model_key": None, "redis_url": None}
             waits = {"model_timeout": PATIENCE, "answer_timeout": PATIENCE}
             async with open_services(load_settings().model_copy(update=apart | model | waits)) as services:
-                await ingest_paths(services, [options.docs or options.folder / "docs"], err)
+                receipts = err if options.verbose else Console(quiet=True)
+                await ingest_paths(services, [options.docs or options.folder / "docs"], receipts)
                 await get_ready(services)
                 for case in cases:
                     asked = Asked(question=case.question, today=case.today, earlier=case.earlier)
