@@ -85,7 +85,7 @@ def _recorded(services: Services) -> Iterator[list[Callable[[], object]]]:
         return method(*arguments)
 
     methods = [(services.embedder, "embed_queries"), (services.cross_encoder, "score")]
-    methods += [(services.sentence_encoder, name) for name in ("embed_queries", "embed_passages")]
+    methods += [(services.sentence_encoder, name) for name in ("embed_queries", "embed_passages", "embed_words")]
     with ExitStack() as stack:
         for encoder, name in methods:
             stack.enter_context(patch.object(encoder, name, partial(record, getattr(encoder, name))))

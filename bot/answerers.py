@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from bot.settings import Settings
 from rag.cache import Cache
-from rag.encoders.base import CrossEncoder, Embedder
+from rag.encoders.base import CrossEncoder, Embedder, SentenceEncoder
 from rag.encoders.bert import BertCrossEncoder, BertEmbedder
 from rag.encoders.blend import Blend
 
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 def pick_encoders(
     settings: Settings, embedder: Embedder | None = None, cross_encoder: CrossEncoder | None = None
-) -> tuple[Embedder, Embedder, CrossEncoder]:
+) -> tuple[Embedder, SentenceEncoder, CrossEncoder]:
     """The embedder of the index, the sentence encoder and the cross-encoder. None loads before its first use."""
     if embedder is None:
         embedder = BertEmbedder(settings)
@@ -33,7 +33,7 @@ def second_of(embedder: Embedder) -> Embedder | None:
 
 def build_engine(
     settings: Settings,
-    sentence_encoder: Embedder,
+    sentence_encoder: SentenceEncoder,
     cross_encoder: CrossEncoder,
     cache: Cache,
     model: LanguageModel | None,

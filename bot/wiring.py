@@ -29,7 +29,7 @@ from ingestion.sources.schedule import Syncer
 from ingestion.sources.store import Sources
 from ingestion.upkeep import Upkeep
 from rag.cache import Cache, MemoryCache, RedisCache
-from rag.encoders.base import CrossEncoder, Embedder
+from rag.encoders.base import CrossEncoder, Embedder, SentenceEncoder
 from rag.errors import PolicybotError, Unavailable
 from rag.library.catalog import Catalog
 from rag.library.database import Database, sqlite_url
@@ -57,7 +57,7 @@ class Services:
     jobs: Jobs
     cache: Cache
     embedder: Embedder
-    sentence_encoder: Embedder
+    sentence_encoder: SentenceEncoder
     """Tells how alike two short texts are in meaning."""
     cross_encoder: CrossEncoder
     model: LanguageModel | None

@@ -15,7 +15,7 @@ from pydantic import ValidationError
 from rag.answering.leading.prompts import INSTRUCTIONS
 from rag.answering.options import AnswerOptions
 from rag.answers import Answer, Question
-from rag.encoders.base import CrossEncoder, Embedder
+from rag.encoders.base import CrossEncoder, SentenceEncoder
 from rag.library.view import LibraryView
 from rag.metrics import ANSWERS, CACHE_LOOKUPS
 from rag.question.ask import Ask
@@ -46,7 +46,7 @@ class Engine:
     def __init__(
         self,
         options: AnswerOptions,
-        sentence_encoder: Embedder,
+        sentence_encoder: SentenceEncoder,
         cross_encoder: CrossEncoder,
         cache: Cache,
         compare: Compare,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
+from statistics import fmean
 
 from rag.answering.excerpts import Excerpt
 from rag.question.ask import Ask
@@ -14,7 +15,7 @@ from rag.text.values import DateSpan, Number, find_values
 from rag.text.words import stems, subject_stems
 from rag.weights import Signals
 
-USUAL_LIKENESS = 3.0
+USUAL_LIKENESS, USUAL_MISS = 3.0, 2.0
 
 
 def signals_of(ask: Ask, excerpts: Sequence[Excerpt], judged: Mapping[Unit, Judged], small: float) -> Signals:
@@ -23,7 +24,7 @@ def signals_of(ask: Ask, excerpts: Sequence[Excerpt], judged: Mapping[Unit, Judg
     top = max(mark.score for mark in judged.values())
     odds = {unit: math.exp(mark.score - top) for unit, mark in judged.items()}
     share = sum(odds.get(unit, 0.0) for unit in quoted) / sum(odds.values())
-    best = judged[max(quoted, key=lambda unit: odds.get(unit, 0.0))].signals
+    best = judged[max(quoted, key=lambda unit: odds.get(unit, 0.0))]
     evidence = excerpts[0].units[0].evidence
     text = " ".join(excerpt.text for excerpt in excerpts)
     said = set(
@@ -32,21 +33,22 @@ def signals_of(ask: Ask, excerpts: Sequence[Excerpt], judged: Mapping[Unit, Judg
     asked = subject_stems(ask.text)
     supplied = supplies([found.value for found in find_values(text)], ask.wants)
     years = {str(found.value.year) for found in ask.values if isinstance(found.value, DateSpan) and found.value.year}
+    misses = [min(word) for word in zip(*(judged[unit].misses for unit in quoted if unit in judged), strict=True)]
     fit = {
         "bias": 1.0,
         "share": math.log((share + 0.02) / (1.02 - share)),
-        "likeness": best.get("likeness", USUAL_LIKENESS) - USUAL_LIKENESS,
+        "likeness": best.signals.get("likeness", USUAL_LIKENESS) - USUAL_LIKENESS,
+        "worst_miss": max(best.misses, default=2 * USUAL_MISS) / 2 - USUAL_MISS,
+        "mean_miss": fmean(misses or [USUAL_MISS]) - USUAL_MISS,
         "unsaid": 3 * len(asked - said) / max(len(asked), 1),
     }
     return {
         **fit,
         **{f"small_{name}": small * value for name, value in fit.items()},
-        "value": best.get("value", 0.0),
         "lacks_name": float(not ask.names <= said),
         "lacks_year": float(not years <= said),
         "lacks_value": float(ask.wants in VALUES and not supplied),
-        "value_elsewhere": float(ask.wants in VALUES and supplied and not best.get("wanted")),
-        "verdict": float(ask.wants == "verdict"),
+        "value_elsewhere": float(ask.wants in VALUES and supplied and not best.signals.get("wanted")),
         "list": float(ask.wants in ("list", "steps")),
         "own_figure": float(any(isinstance(found.value, Number) for found in ask.values)),
         "asked": math.log(len(asked) + 1),

@@ -53,7 +53,9 @@ class Excerpt:
             else:
                 leaves_list = before is not None and before.block.type != "paragraph" and before.block is not unit.block
                 pieces.append(("\n" if leaves_list else " ") + f"{GAP} " * skips + text)
-        return "".join(pieces).lstrip(" ")
+        last = self.units[-1]
+        goes_on = last.block.type == "list" and not last.block.text.rstrip().endswith(last.text)
+        return "".join(pieces).lstrip(" ") + f" {GAP}" * goes_on
 
     def _rows_left_out(self, row: Unit) -> str:
         """Said after the last row that is quoted from a table, unless all are."""

@@ -11,7 +11,7 @@ from statistics import harmonic_mean
 from llama_index.core.schema import NodeWithScore
 
 from rag.answering.options import AnswerOptions
-from rag.encoders.base import CrossEncoder, Embedder
+from rag.encoders.base import CrossEncoder, SentenceEncoder
 from rag.library.view import LibraryView
 from rag.metrics import timed
 from rag.postprocessors.base import Stage
@@ -34,7 +34,7 @@ Timings = dict[str, float]
 
 class Finder:
     def __init__(
-        self, options: AnswerOptions, weights: Weights, sentence_encoder: Embedder, cross_encoder: CrossEncoder
+        self, options: AnswerOptions, weights: Weights, sentence_encoder: SentenceEncoder, cross_encoder: CrossEncoder
     ) -> None:
         self._options = options
         self._follows, self._cosine_step = weights.follows, harmonic_mean(options.spreads)

@@ -16,7 +16,7 @@ from rag.answering.options import AnswerOptions
 from rag.answers import Answer
 from rag.calendars.answerer import CalendarAnswerer
 from rag.documents import Record
-from rag.encoders.base import CrossEncoder, Embedder
+from rag.encoders.base import CrossEncoder, SentenceEncoder
 from rag.library.view import LibraryView
 from rag.models.base import LanguageModel
 from rag.question.ask import Ask
@@ -39,7 +39,7 @@ class PolicyQueryEngine(BaseQueryEngine):
         self,
         options: AnswerOptions,
         weights: Weights,
-        sentence_encoder: Embedder,
+        sentence_encoder: SentenceEncoder,
         cross_encoder: CrossEncoder,
         compare: Compare,
         model: LanguageModel | None,

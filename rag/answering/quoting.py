@@ -21,7 +21,7 @@ from rag.weights import Signals, Weights, weigh
 SHORT, LONG, LONGEST = 600, 1450, 2200
 """Characters for an answer, for a list or procedure, and for numbered steps that would otherwise be cut."""
 SECTIONS = 2
-REACH, OTHER_SECTION = 3.5, 1.5
+REACH, OTHER_SECTION = 4.5, 2.0
 """How far a unit may trail the best and still be quoted; and still open a second excerpt."""
 CUT = "It goes on in the document."
 
@@ -76,6 +76,11 @@ def quote(ask: Ask, candidates: Sequence[Candidate]) -> Quotation | None:
     chosen: dict[Section, list[Unit]] = {}
     is_cut = False
     linked = None if ask.wants in ("link", "steps", "who") else pool.ranked[:1]
+
+    def with_room(key: Section, more: Sequence[Unit]) -> bool:
+        tried = chosen | {key: in_order([*chosen.get(key, ()), *more])}
+        return len(labelled([Excerpt(units, linked) for units in tried.values()])) <= (LONG if wants_list else SHORT)
+
     for unit in pool.ranked:
         key, behind = pool.section_of[unit], pool.behind(unit)
         if chosen and (behind > REACH or (key not in chosen and (behind > OTHER_SECTION or len(chosen) == SECTIONS))):
@@ -86,18 +91,17 @@ def quote(ask: Ask, candidates: Sequence[Candidate]) -> Quotation | None:
             continue
         if unit.leads and not wants_list and size(needed) > SHORT and any(each in pool.judged for each in needed[1:]):
             continue  # Its items will speak for themselves, each with this lead-in.
-        if wants_list and _fits(whole := whole_list(unit, pool.sections[key]), ask):
+        whole = whole_list(unit, pool.sections[key])
+        # One band or item of several, unasked, would pass for the rule.
+        is_stray_row = unit.evidence.row and chosen and not _is_picked(unit, pool)
+        is_short = whole and not any(_is_picked(each, pool) for each in whole) and with_room(key, whole)
+        if is_stray_row or is_short or (wants_list and _fits(whole, ask)):
             needed = whole
-        elif unit.evidence.row and chosen and not _is_picked(unit, pool):
-            # One band of several, unasked, would pass for the rule.
-            needed = whole_list(unit, pool.sections[key])
         if not chosen:
             chosen[key] = within(in_order(needed), LONGEST)
             is_cut = len(chosen[key]) < len(set(needed))
-            continue
-        tried = chosen | {key: in_order([*chosen.get(key, ()), *needed])}
-        if len(labelled([Excerpt(units, linked) for units in tried.values()])) <= (LONG if wants_list else SHORT):
-            chosen = tried
+        elif needed and with_room(key, needed):
+            chosen[key] = in_order([*chosen.get(key, ()), *needed])
     if not chosen:
         return None
     excerpts = [Excerpt(units, linked) for units in chosen.values()]

@@ -1,14 +1,22 @@
-"""What the rest of the code asks of the two encoders. Both block, so call them off the event loop."""
+"""What the rest of the code asks of the encoders. All block, so call them off the event loop."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
 
 Vectors = NDArray[np.float32]
+
+
+class Words(NamedTuple):
+    """A text's own unit vector, and one for each word as it is meant there. A word that says more has a longer one."""
+
+    whole: Vectors
+    words: list[str]
+    vectors: NDArray[np.float16]
 
 
 class Embedder(Protocol):
@@ -23,6 +31,10 @@ class Embedder(Protocol):
         """One unit vector a text."""
 
     def embed_queries(self, texts: Sequence[str]) -> Vectors: ...
+
+
+class SentenceEncoder(Embedder, Protocol):
+    def embed_words(self, texts: Sequence[str]) -> list[Words]: ...
 
 
 class CrossEncoder(Protocol):

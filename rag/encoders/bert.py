@@ -8,12 +8,13 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 
-from rag.encoders.base import Vectors
+from rag.encoders.base import Vectors, Words
 from rag.encoders.checkpoint import prepare
 from rag.encoders.conversion import CLASSIFIER_FILE, POSITIONS_FILE
 from rag.encoders.options import EncoderOptions, is_e5
@@ -59,16 +60,16 @@ class _Bert:
                 self._loaded = _Loaded(folder, tokenizer.compile(), encoder, (folder / POSITIONS_FILE).exists())
             return self._loaded
 
-    def _forward(self, inputs: Sequence[str | tuple[str, str]]) -> Iterator[tuple[list[int], list[int], Any]]:
-        """For each batch: its positions in `inputs`, their lengths in tokens, and the encoder's output."""
+    def _forward(self, inputs: Sequence[str | tuple[str, str]]) -> Iterator[tuple[list[int], list[list[int]], Any]]:
+        """For each batch: its positions in `inputs`, their tokens, and the encoder's output."""
         loaded = self.load()
         encodings = [loaded.tokenizer.encode(item) for item in inputs]
         ids = [encoding.ids for encoding in encodings]
 
-        def run(batch: list[int]) -> tuple[list[int], list[int], Any]:
+        def run(batch: list[int]) -> tuple[list[int], list[list[int]], Any]:
             types = [list(range(len(ids[n]))) if loaded.takes_positions else encodings[n].type_ids for n in batch]
             output = loaded.encoder.forward_batch([ids[n] for n in batch], token_type_ids=types)
-            return batch, [len(ids[n]) for n in batch], output
+            return batch, [ids[n] for n in batch], output
 
         batches = _batches([len(tokens) for tokens in ids])
         if len(batches) <= 1:
@@ -115,12 +116,29 @@ class BertEmbedder(_Bert):
     def _embed(self, texts: Sequence[str]) -> Vectors:
         if not texts:
             return np.empty((0, self.dimensions), dtype=np.float32)
-        vectors: dict[int, Vectors] = {}
-        for positions, lengths, output in self._forward(texts):
-            for position, length, states in zip(positions, lengths, np.asarray(output.last_hidden_state), strict=True):
-                mean = states[:length].mean(axis=0)
-                vectors[position] = mean / np.linalg.norm(mean)
+        vectors = {position: _mean(states) for position, _, states in self._states(texts)}
         return np.stack([vectors[position] for position in range(len(texts))])
+
+    def embed_words(self, texts: Sequence[str]) -> list[Words]:
+        found, tokenizer = {}, self.load().tokenizer
+        for position, ids, states in self._states([self._passage_prefix + text for text in texts]):
+            pieces = [tokenizer.id_to_token(each) for each in ids]
+            starts = [place for place, piece in enumerate(pieces) if not piece.startswith("##")]
+            spans = [slice(*span) for span in pairwise(starts) if pieces[span[0]].isalnum()] or [slice(None)]
+            words = ["".join(pieces[span]).replace("##", "") for span in spans]
+            vectors = np.array([states[span].mean(axis=0) for span in spans], dtype=np.float16)
+            found[position] = Words(_mean(states), words, vectors)
+        return [found[position] for position in range(len(texts))]
+
+    def _states(self, texts: Sequence[str]) -> Iterator[tuple[int, list[int], Vectors]]:
+        for positions, ids, output in self._forward(texts):
+            for position, own, states in zip(positions, ids, np.asarray(output.last_hidden_state), strict=True):
+                yield position, own, states[: len(own)]
+
+
+def _mean(states: Vectors) -> Vectors:
+    mean: Vectors = states.mean(axis=0)
+    return mean / np.linalg.norm(mean)
 
 
 class BertCrossEncoder(_Bert):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, ClassVar
 
@@ -13,14 +13,14 @@ from cachetools import LRUCache
 from pydantic import PrivateAttr
 
 from rag.documents import unlinked
-from rag.encoders.base import Vectors
+from rag.encoders.base import Vectors, Words
 from rag.postprocessors.base import Stage
 from rag.question.ask import Ask
 from rag.question.wants import supplies
 from rag.retrieval.candidates import Candidate, Judged, best_first
 from rag.retrieval.units import Unit
 from rag.text.values import Contact, find_values
-from rag.text.words import subject_stems
+from rag.text.words import is_stop, subject_stems
 from rag.weights import weigh
 
 PASSAGES = 8
@@ -29,7 +29,7 @@ REACH = 3.5
 UNITS_A_PASSAGE = 10
 CHARACTERS = 320
 COSINE = 6
-CACHED_VECTORS = 10_000
+CACHED_WORDS = 25_000
 
 
 class EvidenceScorer(Stage):
@@ -38,7 +38,7 @@ class EvidenceScorer(Stage):
     weights: dict[str, float]
     picker: Callable[[Ask], Callable[[str], bool]]
     """Gives the test of whether a text has the question's own name or figure, or a band that holds it."""
-    _vectors: LRUCache[int, Vectors] = PrivateAttr(default_factory=lambda: LRUCache(CACHED_VECTORS))
+    _vectors: LRUCache[int, Words] = PrivateAttr(default_factory=lambda: LRUCache(CACHED_WORDS, lambda x: len(x.words)))
     _lock: threading.Lock = PrivateAttr(default_factory=threading.Lock)
 
     def process(self, candidates: list[Candidate], ask: Ask) -> list[Candidate]:
@@ -51,32 +51,50 @@ class EvidenceScorer(Stage):
             f"{(each.chunk.path or [each.chunk.title])[-1]}: {unlinked(unit.reading)}"[:CHARACTERS]
             for each, unit in likely
         ]
-        alone, in_context, *vectors = self._embedded([ask.query, ask.in_context, *texts])
-        question = (alone + in_context) / np.linalg.norm(alone + in_context)
-        likeness = {unit: float(vector @ question) for (_, unit), vector in zip(likely, vectors, strict=True)}
-        judged = [self._judged(each, ask, likeness, candidates[0].score) for each in read]
+        alone, in_context, *encoded = self._embedded([ask.query, ask.in_context, *texts])
+        meanings = dict(zip((unit for _, unit in likely), _meanings(alone, in_context, encoded), strict=True))
+        judged = [self._judged(each, ask, meanings, candidates[0].score) for each in read]
         return [*best_first(judged), *candidates[len(read) :]]
 
-    def _judged(self, candidate: Candidate, ask: Ask, likeness: dict[Unit, float], top: float) -> Candidate:
-        least = min((likeness[unit] for unit in candidate.units if unit in likeness), default=0.0)
+    def _judged(self, candidate: Candidate, ask: Ask, meanings: dict[Unit, Judged], top: float) -> Candidate:
+        encoded = [meanings[unit] for unit in candidate.units if unit in meanings]
         shared = {"search": candidate.score - top, "rerank": candidate.signals.get("rerank", 0.0)}
         judged, picks = {}, self.picker(ask)
         for place, unit in enumerate(candidate.units):
-            signals = {**shared, "likeness": likeness.get(unit, least) * COSINE, "first": float(not place)}
+            meaning = meanings.get(unit) or min(encoded, key=lambda each: each.score)
+            signals = {**shared, **meaning.signals, "first": float(not place)}
             signals |= {"picked": float(picks(unit.text[:CHARACTERS])), **_form(unit, ask)}
-            judged[unit] = Judged(weigh(signals, self.weights), signals)
+            judged[unit] = Judged(weigh(signals, self.weights), signals, meaning.misses)
         score = float(np.logaddexp.reduce([each.score for each in judged.values()])) if judged else 0.0
         return replace(candidate, score=score, judged=judged, signals={**candidate.signals, self.name: score})
 
-    def _embedded(self, texts: Sequence[str]) -> list[Vectors]:
+    def _embedded(self, texts: Sequence[str]) -> list[Words]:
         """People ask about the same few passages, so their vectors are kept."""
         with self._lock:
             known = {text: self._vectors[hash(text)] for text in texts if hash(text) in self._vectors}
         if fresh := list(dict.fromkeys(text for text in texts if text not in known)):
-            known.update(zip(fresh, self.encoder.embed_passages(fresh), strict=True))
+            known.update(zip(fresh, self.encoder.embed_words(fresh), strict=True))
             with self._lock:
                 self._vectors.update({hash(text): known[text] for text in fresh})
         return [known[text] for text in texts]
+
+
+def _meanings(alone: Words, in_context: Words, units: Sequence[Words]) -> Iterator[Judged]:
+    """Each unit against the whole question, and against each word of it. A word that all units have tells nothing."""
+    question = (alone.whole + in_context.whole) / np.linalg.norm(alone.whole + in_context.whole)
+    subject = [place for place, word in enumerate(alone.words) if word.isalpha() and not is_stop(word)] or [0]
+    asked = alone.vectors[subject].astype(np.float32)
+    lengths = np.linalg.norm(asked, axis=1)
+    matches = np.array([(_unit(asked) @ _unit(each.vectors.astype(np.float32)).T).max(axis=1) for each in units])
+    for unit, match in zip(units, matches, strict=True):
+        likeness = float(unit.whole @ question)
+        stands_out = np.average(np.maximum(match - matches.mean(axis=0), 0), weights=lengths)
+        signals = {"likeness": COSINE * likeness, "stands_out": 2 * COSINE * float(stands_out)}
+        yield Judged(likeness, signals, ((1 - match) * lengths).tolist())
+
+
+def _unit(vectors: Vectors) -> Vectors:
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
 def _likeliest(units: Sequence[Unit], asked: frozenset[str]) -> list[Unit]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -17,6 +17,8 @@ from rag.weights import Signals
 class Judged:
     score: float
     signals: Signals
+    misses: Sequence[float] = ()
+    """For each word of the question, how much of its meaning the unit lacks."""
 
 
 @dataclass(frozen=True)
