@@ -1,6 +1,7 @@
 """Whole keyless answers: beside the encoder calls in them, from the cache, and in a growing library.
 
-Run on its own, it measures this checkout beside another, such as a release. Use an idle machine:
+Run on its own, it measures this checkout beside another, such as a release. Install the dependencies of both, and
+use an idle machine:
 
     python -m benchmarks.answering FOLDER --beside ../policybot-0.1.0
 """
@@ -31,6 +32,7 @@ from tests.support.slack_workspace import LoopbackSlack
 
 HERE = Path(__file__).resolve().parents[1]
 MEGABYTE, MOST_MEGABYTES = 2**20, 800
+INHERITED = ("PATH", "HOME", "XDG_CACHE_HOME", "HF_", "SSL_CERT_")
 SAMPLE_SECONDS, PATIENCE_SECONDS = 0.02, 600
 
 
@@ -98,8 +100,10 @@ class Checkout:
     def __init__(self, code: Path, work: Path) -> None:
         work.mkdir(parents=True, exist_ok=True)
         # None of the developer's own settings, which could name a real workspace, store or model.
-        inherited = {name: os.environ[name] for name in ("PATH", "HOME", "XDG_CACHE_HOME") if name in os.environ}
-        self._environment = inherited | {"PYTHONPATH": str(code), "POLICYBOT_DATA_DIR": str(work / "data")}
+        inherited = {name: value for name, value in os.environ.items() if name.startswith(INHERITED)}
+        # Versions keep different files beside a converted model.
+        folders = {"PYTHONPATH": code, "POLICYBOT_DATA_DIR": work / "data", "POLICYBOT_MODEL_DIR": work / "models"}
+        self._environment = inherited | {name: str(folder) for name, folder in folders.items()}
         self._work = work
 
     async def ingest(self, docs: Path) -> None:
