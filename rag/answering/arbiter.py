@@ -28,6 +28,8 @@ logger = logging.getLogger(__name__)
 CONTEXT = 6
 EXACT = 0.5
 """The least strength at which a table's or calendar's proposal is the answer."""
+DOUBTFUL = 0.55, 0.87
+"""Outside these chances the cross-encoder, which takes longer than all the rest, seldom changes the outcome."""
 CLAUSE_CONFIDENCE = 0.95
 NOT_SURE = "I am not sure; these come closest."
 NOTHING_NEAR = "I found nothing on this in the documents."
@@ -78,6 +80,9 @@ class Arbiter:
         with timed("quote", timings):
             if clause := await asyncio.to_thread(numbered_clause, ask, candidates):
                 return Outcome(ask, candidates, clause.answer(ask, CLAUSE_CONFIDENCE))
+            quotation = await asyncio.to_thread(quote, ask, candidates)
+        if quotation and DOUBTFUL[0] <= quotation.chance(self._weights) <= DOUBTFUL[1]:
+            candidates = await self._finder.rerank(candidates, ask, view, timings)
             quotation = await asyncio.to_thread(quote, ask, candidates)
         if (
             quotation is None

@@ -11,7 +11,7 @@ from rag.question.ask import Ask
 from rag.question.wants import VALUES, supplies
 from rag.retrieval.candidates import Judged
 from rag.retrieval.units import Unit
-from rag.text.values import DateSpan, Number, find_values
+from rag.text.values import Number, find_values
 from rag.text.words import stems, subject_stems
 from rag.weights import Signals
 
@@ -32,13 +32,13 @@ def signals_of(ask: Ask, excerpts: Sequence[Excerpt], judged: Mapping[Unit, Judg
     )
     asked = subject_stems(ask.text)
     supplied = supplies([found.value for found in find_values(text)], ask.wants)
-    years = {str(found.value.year) for found in ask.values if isinstance(found.value, DateSpan) and found.value.year}
-    misses = [min(word) for word in zip(*(judged[unit].misses for unit in quoted if unit in judged), strict=True)]
+    marks = [judged[unit] for unit in quoted if unit in judged]
+    read = [mark.signals["rerank"] for mark in marks if "rerank" in mark.signals]
+    misses = [min(word) for word in zip(*(mark.misses for mark in marks), strict=True)]
     fit = {
         "bias": 1.0,
         "share": math.log((share + 0.02) / (1.02 - share)),
         "likeness": best.signals.get("likeness", USUAL_LIKENESS) - USUAL_LIKENESS,
-        "worst_miss": max(best.misses, default=2 * USUAL_MISS) / 2 - USUAL_MISS,
         "mean_miss": fmean(misses or [USUAL_MISS]) - USUAL_MISS,
         "unsaid": 3 * len(asked - said) / max(len(asked), 1),
     }
@@ -46,7 +46,8 @@ def signals_of(ask: Ask, excerpts: Sequence[Excerpt], judged: Mapping[Unit, Judg
         **fit,
         **{f"small_{name}": small * value for name, value in fit.items()},
         "lacks_name": float(not ask.names <= said),
-        "lacks_year": float(not years <= said),
+        "rerank": fmean(read) if read else 0.0,
+        "read": float(bool(read)),
         "lacks_value": float(ask.wants in VALUES and not supplied),
         "value_elsewhere": float(ask.wants in VALUES and supplied and not best.signals.get("wanted")),
         "list": float(ask.wants in ("list", "steps")),

@@ -39,10 +39,8 @@ class Finder:
         self._options = options
         self._follows, self._cosine_step = weights.follows, harmonic_mean(options.spreads)
         self._retriever = ViewRetriever(weights.search, self._cosine_step)
-        self._judging = (
-            Reranker(cross_encoder=cross_encoder),
-            EvidenceScorer(encoder=sentence_encoder, weights=weights.sentence, picker=_picker),
-        )
+        self._evidence = EvidenceScorer(encoder=sentence_encoder, weights=weights.sentence, picker=_picker)
+        self._reranker = Reranker(cross_encoder=cross_encoder, weights=weights.sentence)
         self._growing = CompletenessScorer(passages=PASSAGES), Expander()
 
     async def placed(self, ask: Ask, view: LibraryView) -> Ask:
@@ -63,8 +61,12 @@ class Finder:
         return await self._through([DiversitySelector()], to_candidates(nodes), ask, view, timings)
 
     async def judge(self, found: list[Candidate], ask: Ask, view: LibraryView, timings: Timings) -> list[Candidate]:
-        """For quoting: reordered by the encoders, then grown."""
-        return await self._through([*self._judging, *self._growing], found, ask, view, timings)
+        """For quoting: reordered by their sentences, then grown."""
+        return await self._through([self._evidence, *self._growing], found, ask, view, timings)
+
+    async def rerank(self, judged: list[Candidate], ask: Ask, view: LibraryView, timings: Timings) -> list[Candidate]:
+        """A second, slower look at the best sentences."""
+        return await self._through([self._reranker], judged, ask, view, timings)
 
     async def grow(self, found: list[Candidate], ask: Ask, view: LibraryView, timings: Timings) -> list[Candidate]:
         """For a reader that judges for itself."""

@@ -1,4 +1,4 @@
-"""From a BERT or MPNet checkpoint to an int8 CTranslate2 model."""
+"""From a BERT, ELECTRA or MPNet checkpoint to an int8 CTranslate2 model."""
 
 from __future__ import annotations
 
@@ -13,12 +13,14 @@ from rag.errors import Unavailable
 
 CLASSIFIER_FILE, POSITIONS_FILE = "classifier.npz", "positions.txt"
 MPNET_FIRST_POSITION, MPNET_REACH = 2, 128
-_MPNET_NAMES = {
+_BERT_NAMES = {
     ".attn.q.": ".self.query.",
     ".attn.k.": ".self.key.",
     ".attn.v.": ".self.value.",
     ".attn.o.": ".output.dense.",
     ".attention.LayerNorm.": ".attention.output.LayerNorm.",
+    "classifier.dense.": "pooler.dense.",
+    "classifier.out_proj.": "classifier.",
 }
 
 
@@ -26,8 +28,9 @@ def convert(source: Path, target: Path, model: str) -> None:
     from tokenizers import Tokenizer
 
     config = json.loads((source / "config.json").read_text(encoding="utf-8"))
-    if config.get("model_type") not in ("bert", "mpnet"):
-        raise Unavailable(f"The model {model} is of type {config.get('model_type')}; only BERT and MPNet can be used.")
+    kind, width = config.get("model_type"), config.get("hidden_size")
+    if kind not in ("bert", "electra", "mpnet") or config.get("embedding_size", width) != width:
+        raise Unavailable(f"The model {model} is of type {kind}; only BERT, MPNet and a base ELECTRA can be used.")
     weights = _weights(source / "model.safetensors")
     classifies = "classifier.weight" in weights
     if classifies:
@@ -58,9 +61,9 @@ def _weights(path: Path) -> dict[str, Any]:
 
 
 def _bert_name(name: str) -> str:
-    for mpnet, bert in _MPNET_NAMES.items():
-        name = name.replace(mpnet, bert)
-    return name.removeprefix("bert.")
+    for other, bert in _BERT_NAMES.items():
+        name = name.replace(other, bert)
+    return name.removeprefix("bert.").removeprefix("electra.")
 
 
 def _bert_spec(config: dict[str, Any], weights: dict[str, Any], *, pooled: bool) -> Any:
@@ -106,9 +109,8 @@ def _bert_spec(config: dict[str, Any], weights: dict[str, Any], *, pooled: bool)
         linear(layer.ffn.linear_1, f"{name}.output.dense")
         norm(layer.ffn.layer_norm, f"{name}.output")
 
-    spec = transformer_spec.TransformerEncoderModelSpec(
-        encoder, pooling_layer=pooled, pooling_activation=common_spec.Activation.Tanh
-    )
+    activation = common_spec.Activation.GELU if config["model_type"] == "electra" else common_spec.Activation.Tanh
+    spec = transformer_spec.TransformerEncoderModelSpec(encoder, pooling_layer=pooled, pooling_activation=activation)
     if pooled:
         linear(spec.pooler_dense, "pooler.dense")
     return spec

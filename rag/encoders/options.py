@@ -27,7 +27,8 @@ class EncoderOptions(BaseModel):
         description="A BERT model that tells how alike two sentences are: a Hugging Face name or a folder.",
     )
     cross_encoder: str = Field(
-        "cross-encoder/ms-marco-MiniLM-L6-v2", description="A BERT reranking model: a Hugging Face name or a folder."
+        "cross-encoder/qnli-electra-base",
+        description="A BERT or ELECTRA model that tells if a sentence answers a question: a name or a folder.",
     )
     entailment_model: str = Field(
         "cross-encoder/nli-MiniLM2-L6-H768", description="A RoBERTa model that matches owners' answers, or its folder."

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -42,31 +41,29 @@ class EvidenceScorer(Stage):
     _lock: threading.Lock = PrivateAttr(default_factory=threading.Lock)
 
     def process(self, candidates: list[Candidate], ask: Ask) -> list[Candidate]:
-        """A passage's score becomes that of its units taken together. Those that were not read stay behind."""
+        """Passages that were not read stay behind."""
         count = sum(each.score >= candidates[0].score - REACH for each in candidates[:PASSAGES])
         read = candidates[: max(count, 3)]
         asked = subject_stems(ask.query)
         likely = [(each, unit) for each in read for unit in _likeliest(each.units, asked)]
-        texts = [
-            f"{(each.chunk.path or [each.chunk.title])[-1]}: {unlinked(unit.reading)}"[:CHARACTERS]
-            for each, unit in likely
-        ]
+        texts = [under_its_heading(each, unit) for each, unit in likely]
         alone, in_context, *encoded = self._embedded([ask.query, ask.in_context, *texts])
         meanings = dict(zip((unit for _, unit in likely), _meanings(alone, in_context, encoded), strict=True))
-        judged = [self._judged(each, ask, meanings, candidates[0].score) for each in read]
+        picks = self.picker(ask)
+        judged = [self._judged(each, ask, meanings, picks, candidates[0].score) for each in read]
         return [*best_first(judged), *candidates[len(read) :]]
 
-    def _judged(self, candidate: Candidate, ask: Ask, meanings: dict[Unit, Judged], top: float) -> Candidate:
+    def _judged(
+        self, candidate: Candidate, ask: Ask, meanings: dict[Unit, Judged], picks: Callable[[str], bool], top: float
+    ) -> Candidate:
         encoded = [meanings[unit] for unit in candidate.units if unit in meanings]
-        shared = {"search": candidate.score - top, "rerank": candidate.signals.get("rerank", 0.0)}
-        judged, picks = {}, self.picker(ask)
+        judged = {}
         for place, unit in enumerate(candidate.units):
             meaning = meanings.get(unit) or min(encoded, key=lambda each: each.score)
-            signals = {**shared, **meaning.signals, "first": float(not place)}
+            signals = {"search": candidate.score - top, **meaning.signals, "first": float(not place)}
             signals |= {"picked": float(picks(unit.text[:CHARACTERS])), **_form(unit, ask)}
             judged[unit] = Judged(weigh(signals, self.weights), signals, meaning.misses)
-        score = float(np.logaddexp.reduce([each.score for each in judged.values()])) if judged else 0.0
-        return replace(candidate, score=score, judged=judged, signals={**candidate.signals, self.name: score})
+        return candidate.with_judged(judged, self.name)
 
     def _embedded(self, texts: Sequence[str]) -> list[Words]:
         """People ask about the same few passages, so their vectors are kept."""
@@ -77,6 +74,10 @@ class EvidenceScorer(Stage):
             with self._lock:
                 self._vectors.update({hash(text): known[text] for text in fresh})
         return [known[text] for text in texts]
+
+
+def under_its_heading(candidate: Candidate, unit: Unit) -> str:
+    return f"{(candidate.chunk.path or [candidate.chunk.title])[-1]}: {unlinked(unit.reading)}"[:CHARACTERS]
 
 
 def _meanings(alone: Words, in_context: Words, units: Sequence[Words]) -> Iterator[Judged]:

@@ -1,4 +1,4 @@
-"""Lets the cross-encoder choose among the passages that search could not tell apart."""
+"""Asks the cross-encoder whether each of the best few sentences answers the question."""
 
 from __future__ import annotations
 
@@ -6,28 +6,33 @@ from dataclasses import replace
 from typing import Any, ClassVar
 
 from rag.postprocessors.base import Stage
+from rag.postprocessors.evidence import under_its_heading
 from rag.question.ask import Ask
-from rag.retrieval.candidates import Candidate
+from rag.retrieval.candidates import Candidate, best_first
+from rag.weights import weigh
 
-MOST_RIVALS = 5
-REACH = 2.0
-"""A passage that trails the first by more than this is all but never lifted over it."""
-CHARACTERS = 800
-LOGIT = 3.0
+UNITS = 4
+LOGIT, FURTHEST = 3.0, 2.0
+"""The bound keeps a model with a wider scale from outvoting every other signal."""
 
 
 class Reranker(Stage):
     name: ClassVar[str] = "rerank"
     cross_encoder: Any
+    weights: dict[str, float]
 
     def process(self, candidates: list[Candidate], ask: Ask) -> list[Candidate]:
-        """Leaves each passage's distance behind the cross-encoder's favourite. One that it did not read comes last."""
-        rivals = [each for each in candidates[:MOST_RIVALS] if each.score >= candidates[0].score - REACH]
-        logits = [0.0]
-        if len(rivals) > 1:
-            logits = self.cross_encoder.score(ask.in_context, [each.chunk.search_text[:CHARACTERS] for each in rivals])
-        logits += [min(logits)] * (len(candidates) - len(logits))
-        return [
-            replace(each, signals={**each.signals, self.name: (logit - max(logits)) / LOGIT})
-            for each, logit in zip(candidates, logits, strict=True)
+        weighed = [(each, unit) for each in candidates for unit in each.judged]
+        best = sorted(weighed, key=lambda pair: -pair[0].judged[pair[1]].score)[:UNITS]
+        logits = self.cross_encoder.score(ask.in_context.rstrip("?") + "?", [under_its_heading(*pair) for pair in best])
+        marks = {}
+        for (each, unit), logit in zip(best, logits, strict=True):
+            more = {self.name: min(max(logit / LOGIT, -FURTHEST), FURTHEST), "read": 1.0}
+            signals = {**each.judged[unit].signals, **more}
+            marks[unit] = replace(each.judged[unit], score=weigh(signals, self.weights), signals=signals)
+        read = [
+            each.with_judged({unit: marks.get(unit, mark) for unit, mark in each.judged.items()}, self.name)
+            for each in candidates
+            if each.judged
         ]
+        return [*best_first(read), *(each for each in candidates if not each.judged)]

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
+import numpy as np
+
 from rag.answers import Passage
 from rag.documents import Chunk
 from rag.library.view import Content
@@ -45,6 +47,11 @@ class Candidate:
         """Leaves how many of them were new as the stage's signal."""
         new = set(units) - set(self.units)
         return replace(self, added=(*self.added, *new), signals={**self.signals, stage: len(new)})
+
+    def with_judged(self, judged: Mapping[Unit, Judged], stage: str) -> Candidate:
+        """Its score becomes that of its units taken together."""
+        score = float(np.logaddexp.reduce([each.score for each in judged.values()])) if judged else 0.0
+        return replace(self, score=score, judged=judged, signals={**self.signals, stage: score})
 
     def passage(self, *, whole: bool = True) -> Passage:
         """With `whole` off, the chunk alone."""
