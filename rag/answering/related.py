@@ -8,6 +8,7 @@ from itertools import chain, zip_longest
 from rag.answering.excerpts import GAP, Excerpt, needed_with, whole_list
 from rag.answering.pool import Pool, Section
 from rag.answers import Citation
+from rag.documents import unlinked
 from rag.retrieval.candidates import Candidate
 from rag.retrieval.units import Unit, in_order
 from rag.weights import Weights
@@ -31,13 +32,14 @@ def closest(parts: Sequence[Sequence[Candidate]], weights: Weights) -> list[Cita
     linked = [unit for pool in pools for unit in pool.ranked[:LINKED]]
     sizes = dict.fromkeys(chosen, 0)
     for key, unit in _best_first(pools, {key: sections[key] for key in chosen}):
-        if unit in chosen[key]:
+        room = min(LONGEST, CHARACTERS - sum(sizes.values()) + sizes[key])
+        if unit in chosen[key] or sizes[key] + len(unlinked(unit.text)) > room:
             continue
         needed = needed_with(unit, sections[key])
         whole = whole_list(unit, sections[key]) if unit.block.type == "list" else []
         for more in filter(None, ([*needed, *whole], needed) if needed else ()):
             size = len(Excerpt(tried := in_order([*chosen[key], *more]), linked).text)
-            if size <= min(LONGEST, CHARACTERS - sum(sizes.values()) + sizes[key]):
+            if size <= room:
                 chosen[key], sizes[key] = tried, size
                 break
     passages = [Excerpt(units, linked).as_passage() for units in chosen.values() if units]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 from cachetools import LRUCache, cached
 
@@ -45,7 +46,7 @@ class Unit:
         before = self.block.text[self.block.text.rfind("\n", 0, self.offset) + 1 : self.offset]
         return None if before.strip() else len(before)
 
-    @property
+    @cached_property
     def leads(self) -> bool:
         """Whether it only announces what follows, as a heading, a lead-in or a question does."""
         if table := self.block.table:
@@ -56,7 +57,7 @@ class Unit:
         is_last = self.block.type == "paragraph" and self.block.text.endswith(self.text)
         return is_last and [each.type for each in after] == ["list"] and bool(_FORWARD.intersection(stems(self.text)))
 
-    @property
+    @cached_property
     def reading(self) -> str:
         """Its text, with a row's cells each under its column's label."""
         row, table = self.evidence.row, self.block.table

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import snowballstemmer
 
+CACHED_WORDS = 50_000
 WORD = re.compile(r"\d+(?:[.,]\d+)+|[^\W\d_]+(?:['’][^\W\d_]+)?|\d+")
 
 
@@ -65,6 +66,7 @@ _UNSTEMMED = word_set(
 )
 
 
+@lru_cache(maxsize=CACHED_WORDS)
 def fold(word: str) -> str:
     """Lower case, without accents or a possessive ending."""
     word = word.casefold()
@@ -73,7 +75,7 @@ def fold(word: str) -> str:
     return word if word == "let's" else word.removesuffix("'s")
 
 
-@lru_cache(maxsize=100_000)
+@lru_cache(maxsize=CACHED_WORDS)
 def stem(word: str) -> str:
     if word == "IT":  # The department, not the pronoun.
         return word

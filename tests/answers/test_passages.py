@@ -139,17 +139,10 @@ def test_a_passage_grows_within_its_section_only():
     assert "Keys hang" in text and "Dinner" not in text
 
 
-@pytest.mark.parametrize(("gap", "calls"), [(0.5, 1), (9, 0)])
-def test_the_cross_encoder_reads_only_close_rivals(gap, calls):
-    class Counting:
-        read = []
-
-        def score(self, question, passages):
-            self.read.append(passages)
-            return [0.0, 3.0]
-
-    first, second = candidates("# Rules\n\n## Vans\n\nVans cost $5.\n\n## Meals\n\nDinner is $42.")
-    encoder = Counting()
-    ranked = Reranker(cross_encoder=encoder).process([first, replace(second, score=-gap)], asked("dinner"))
-    assert len(encoder.read) == calls
-    assert [each.signals["rerank"] for each in ranked] == [-calls, 0]
+def test_the_cross_encoder_lifts_the_sentence_that_answers(cross_encoder):
+    found = candidates("# Rules\n\n## Dinners\n\nDinner is a pleasant meal.\n\n## Meals\n\nDinner is paid up to $42.")
+    tied = [each.with_judged({unit: Judged(0.0, {}) for unit in each.units}, "evidence") for each in found]
+    reranker = Reranker(cross_encoder=cross_encoder, weights={"rerank": 1.0})
+    ranked = reranker.process(tied, asked("how much is paid for dinner"))
+    assert ["$42" in each.chunk.text for each in ranked] == [True, False]
+    assert ranked[0].score > 0 > ranked[1].score
