@@ -25,7 +25,7 @@ class Weights(Record):
     sure: float
     """The chance from which a quotation is given as the answer."""
     surest: float
-    """The most confidence that a quotation is shown with: the share that helped, of those with the best chances."""
+    """The most confidence that a quotation is shown with: how often the likeliest helped, in a poor library."""
     near: float
     """The likeness to the question under which a passage is not worth showing."""
 

@@ -198,10 +198,10 @@ async def fitted(libraries, wrong, first):
     for name, own in scored.items():
         given = [good for chance, good in own if chance >= sure]
         print(f"{name}, left out: {len(outcomes[name])} questions, {len(given)} quoted, {given.count(False)} wrongly")
-    ranked = sorted((each for own in scored.values() for each in own), reverse=True)
-    best = [good for _, good in ranked[: int(len(ranked) * SUREST) + 1]]
-    # Less two standard errors, so that a lucky sample does not promise too much.
-    surest = np.mean(best) - 2 * np.std(best) / np.sqrt(len(best))
+    best = [[good for _, good in sorted(own, reverse=True)[: int(len(own) * SUREST) + 1]] for own in scored.values()]
+    helped = [np.mean(own) for own in best]
+    # Libraries differ much, and the promise is made to one of them, not to their mean.
+    surest = np.mean(helped) - np.std(helped)
     answerable = [outcome for case, outcome in everything if case.kind != UNANSWERABLE and outcome.quotation]
     near = np.quantile([Pool(each.candidates).likeness for each in answerable], NEAR_MISSED)
     return weights[None].model_copy(

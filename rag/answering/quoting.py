@@ -89,8 +89,6 @@ def quote(ask: Ask, candidates: Sequence[Candidate]) -> Quotation | None:
             continue
         if not (needed := needed_with(unit, pool.sections[key])):
             continue
-        if unit.leads and not wants_list and size(needed) > SHORT and any(each in pool.judged for each in needed[1:]):
-            continue  # Its items will speak for themselves, each with this lead-in.
         whole = whole_list(unit, pool.sections[key])
         # One band or item of several, unasked, would pass for the rule.
         is_stray_row = unit.evidence.row and chosen and not _is_picked(unit, pool)
