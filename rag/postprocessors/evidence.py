@@ -95,7 +95,8 @@ def _meanings(alone: Words, in_context: Words, units: Sequence[Words]) -> Iterat
 
 
 def _unit(vectors: Vectors) -> Vectors:
-    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
+    lengths: Vectors = np.linalg.norm(vectors, axis=1, keepdims=True)
+    return vectors / lengths
 
 
 def _likeliest(units: Sequence[Unit], asked: frozenset[str]) -> list[Unit]:

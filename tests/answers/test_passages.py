@@ -80,6 +80,21 @@ def test_the_item_that_the_question_picks_comes_without_its_neighbours():
     assert "The match is:" in text and "7%" in text and "4%" not in text
 
 
+def test_a_short_list_comes_whole_though_none_was_asked_for():
+    (found,) = candidates("# Rules\n\nSick pay is:\n\n- full at first\n- half after that\n- nil in the end\n")
+    marks = {unit: Judged(0 if "nil" in unit.text else -9, {}) for unit in found.units}
+    assert "half after that" in quoted("sick pay", [replace(found, judged=marks)])
+
+
+def test_a_long_list_comes_whole_with_the_lead_in_that_answers():
+    assert quoted("first week", [favouring(candidates(steps(12))[0], "Do these")]).count("Hand in") == 12
+
+
+def test_a_list_that_is_left_before_its_end_says_so():
+    (found,) = candidates("# Rules\n\nThe match is:\n\n- Grades 1 to 3: 4%\n- Grades 4 to 6: 7%\n")
+    assert quoted("match for grade 2", [favouring(found, "4%", picked=1.0)]).endswith("4% …")
+
+
 def test_an_exception_stays_with_its_rule_and_a_gap_is_marked():
     filler = "The yard is swept by whoever is on the rota for that week, before the gates open. " * 7
     (found,) = candidates(f"# Rules\n\nVans cost $5. However, interns pay nothing. {filler}")

@@ -18,6 +18,13 @@ def test_the_cross_encoder_gives_the_scores_that_transformers_gives(cross_encode
     assert cross_encoder.score("How many people live in Berlin?", passages) == pytest.approx([6.229, -7.731], abs=0.3)
 
 
+def test_a_word_in_several_pieces_has_one_vector():
+    encoder, text = BertEmbedder(EncoderOptions(), "sentence_encoder"), "Reimbursable taxis, please."
+    (found,) = encoder.embed_words([text])
+    assert found.words == ["reimbursable", "taxis", "please"] and found.vectors.shape == (3, encoder.dimensions)
+    assert found.whole == pytest.approx(encoder.embed_passages([text])[0])
+
+
 def test_mpnet_gives_the_likenesses_that_sentence_transformers_documents():
     texts = ["The weather is lovely today.", "It's so sunny outside!", "He drove to the stadium."]
     vectors = BertEmbedder(EncoderOptions(), "second_embedder").embed_passages(texts)
