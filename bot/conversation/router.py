@@ -126,7 +126,8 @@ async def _obey(exchange: Exchange, message: Message) -> bool:
 
 async def _answer(exchange: Exchange, message: Message) -> None:
     desk, text = exchange.desk, message.text[: exchange.desk.settings.max_question_length]
-    trouble, kind = await desk.troubles.judge(text), await desk.small_talk.kind_of(text)
+    kind = await desk.small_talk.kind_of(text)
+    trouble = await desk.troubles.judge(text, use_model=kind is None)
     if trouble and (trouble.is_sure or kind is None):
         await troubles.console(exchange, text, trouble)
     elif kind in SMALL_TALK:

@@ -112,13 +112,13 @@ async def test_a_stage_leaves_its_time_unless_it_is_off(desk, skipped, monkeypat
     monkeypatch.setattr("rag.answering.arbiter.DOUBTFUL", (0, 1))
     answer = await desk.ask("how long is probation?", desk.engine(skip_stages=skipped))
     assert answer.timings.keys() & set(STAGES) == set(STAGES) - {skipped}
+    assert "four months" in " ".join([answer.text, *(each.quote for each in answer.related)])
 
 
 @pytest.mark.parametrize("question", ["how long is probation?", "who won the football last night?"])
 async def test_the_cross_encoder_is_spared_where_there_is_no_doubt(desk, question):
     timings = (await desk.ask(question, desk.engine())).timings
     assert "evidence" in timings and "rerank" not in timings
-    assert "four months" in " ".join([answer.text, *(each.quote for each in answer.related)])
 
 
 async def test_a_weight_setting_scales_its_signals(desk):
