@@ -21,7 +21,8 @@ from rag.encoders.bert import BertEmbedder
 from rag.encoders.options import EncoderOptions
 from rag.weights import Signals, weigh
 
-NEAR_MISSES_SERVED, NEAR_MISSES_SHOWN = 0.03, 0.12
+# These near misses were written to be hard. Of ordinary ones, about a third as many pass.
+NEAR_MISSES_SERVED, NEAR_MISSES_SHOWN = 0.065, 0.12
 PULL_TO_ZERO, STEPS = 2, 15
 # What is saved, and what is asked. Many near misses copy the saved wording, so the last trial has ones that do not.
 TRIALS = {
