@@ -52,6 +52,9 @@ async def test_an_owner_writes_edits_and_withdraws_an_answer_that_serves_paraphr
 
 
 async def test_in_doubt_an_owners_answer_is_only_a_note_and_keeps_its_audience(office):
+    # The band of doubt is narrow, and an encoder's last digits differ between processors.
+    sameness = office.conversation.desk.likeness._sameness
+    sameness.fit = sameness.fit.model_copy(update={"sure": 99.0})
     saved = for_everyone("1", "Are dogs allowed in the office?", "Only guide dogs.", "Olive")
     await office.conversation.desk.verified.put(saved)
     reply = await office.ask(office.bob, office.general, DOUBTFUL)
