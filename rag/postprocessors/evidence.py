@@ -47,7 +47,7 @@ class EvidenceScorer(Stage):
         asked = subject_stems(ask.query)
         likely = [(each, unit) for each in read for unit in _likeliest(each.units, asked)]
         texts = [under_its_heading(each, unit) for each, unit in likely]
-        alone, in_context, *encoded = self._embedded([ask.query, ask.in_context, *texts])
+        alone, in_context, *encoded = self._embedded([ask.query, ask.in_context], texts)
         meanings = dict(zip((unit for _, unit in likely), _meanings(alone, in_context, encoded), strict=True))
         picks = self.picker(ask)
         judged = [self._judged(each, ask, meanings, picks, candidates[0].score) for each in read]
@@ -65,15 +65,15 @@ class EvidenceScorer(Stage):
             judged[unit] = Judged(weigh(signals, self.weights), signals, meaning.misses)
         return candidate.with_judged(judged, self.name)
 
-    def _embedded(self, texts: Sequence[str]) -> list[Words]:
-        """People ask about the same few passages, so their vectors are kept."""
+    def _embedded(self, questions: Sequence[str], texts: Sequence[str]) -> list[Words]:
+        """People ask about the same few passages, so their vectors are kept. A question's words are not."""
         with self._lock:
             known = {text: self._vectors[hash(text)] for text in texts if hash(text) in self._vectors}
-        if fresh := list(dict.fromkeys(text for text in texts if text not in known)):
+        if fresh := list(dict.fromkeys(text for text in (*questions, *texts) if text not in known)):
             known.update(zip(fresh, self.encoder.embed_words(fresh), strict=True))
             with self._lock:
-                self._vectors.update({hash(text): known[text] for text in fresh})
-        return [known[text] for text in texts]
+                self._vectors.update({hash(text): known[text] for text in texts})
+        return [known[text] for text in (*questions, *texts)]
 
 
 def under_its_heading(candidate: Candidate, unit: Unit) -> str:
