@@ -49,15 +49,16 @@ def convert(source: Path, target: Path, model: str) -> None:
         (target / POSITIONS_FILE).write_text("The second input is each token's position.\n", encoding="utf-8")
 
 
-def _weights(path: Path) -> dict[str, Any]:
-    """The file is opened anew for each, or all of it would stay mapped beside its copy and double the memory."""
+def opened(path: Path) -> Any:
+    """Open the file anew for each weight, or all that was read of it stays mapped and doubles the memory."""
     from safetensors import safe_open
 
-    def opened() -> Any:
-        return safe_open(path, "np")
+    return safe_open(path, "np")
 
-    names = opened().keys()
-    return {_bert_name(name): opened().get_tensor(name) for name in names}
+
+def _weights(path: Path) -> dict[str, Any]:
+    names = opened(path).keys()
+    return {_bert_name(name): opened(path).get_tensor(name) for name in names}
 
 
 def _bert_name(name: str) -> str:

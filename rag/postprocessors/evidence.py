@@ -86,10 +86,12 @@ def _meanings(alone: Words, in_context: Words, units: Sequence[Words]) -> Iterat
     subject = [place for place, word in enumerate(alone.words) if word.isalpha() and not is_stop(word)] or [0]
     asked = alone.vectors[subject].astype(np.float32)
     lengths = np.linalg.norm(asked, axis=1)
-    matches = np.array([(_unit(asked) @ _unit(each.vectors.astype(np.float32)).T).max(axis=1) for each in units])
+    directions = _unit(asked)
+    matches = [(directions @ _unit(each.vectors.astype(np.float32)).T).max(axis=1) for each in units]
+    usual = np.mean(matches, axis=0) if matches else 0.0
     for unit, match in zip(units, matches, strict=True):
         likeness = float(unit.whole @ question)
-        stands_out = np.average(np.maximum(match - matches.mean(axis=0), 0), weights=lengths)
+        stands_out = np.average(np.maximum(match - usual, 0), weights=lengths)
         signals = {"likeness": COSINE * likeness, "stands_out": 2 * COSINE * float(stands_out)}
         yield Judged(likeness, signals, ((1 - match) * lengths).tolist())
 

@@ -158,16 +158,16 @@ def is_exact(plan: Plan, ignored: Sequence[Term]) -> bool:
 
 
 def read_signs(plan: Plan, passages: Sequence[Passage], rank: int, rival: float) -> Signs:
-    request, stray = plan.request, len(strays(plan))
+    request, loose = plan.request, strays(plan)
     named = {place: each for pick in plan.picks for place, each in pick.named.items()}
     rows = [each.coverage for each in named.values() if not each.heads]
     chose = {*named, *(place for place in plan.said if request.terms[place].value)}
     prose = {each for passage in passages[:3] if passage.chunk.type != "table" for each in subject_stems(passage.text)}
     return Signs(
-        prose=float(any(request.terms[place].stem in prose for place in strays(plan))),
+        prose=float(any(request.terms[place].stem in prose for place in loose)),
         base=1,
         bound=math.log(0.5 + plan.known + sum(request.weights[place] for place in chose)),
-        stray=stray / (stray + sum(request.weights[place] for place in plan.said)),
+        stray=len(loose) / (len(loose) + sum(request.weights[place] for place in plan.said)),
         unsaid=1 - max(rows, default=1),
         rank=math.log(1 + rank),
         rival=rival,

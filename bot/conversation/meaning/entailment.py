@@ -22,6 +22,7 @@ import numpy as np
 
 from rag.encoders.base import Vectors
 from rag.encoders.checkpoint import prepare
+from rag.encoders.conversion import opened
 from rag.encoders.options import EncoderOptions
 from rag.encoders.soundness import record_checksums
 from rag.errors import Unavailable
@@ -100,22 +101,15 @@ def _load(folder: Path) -> _Loaded:
     return _Loaded(folder / WEIGHTS_FILE, json.loads((folder / "config.json").read_bytes()), tokenizer.compile())
 
 
-def _opened(path: Path) -> Any:
-    """A file is opened anew for each weight, or all that was read of it would stay mapped."""
-    from safetensors import safe_open
-
-    return safe_open(path, "np")
-
-
 def _convert(source: Path, target: Path, model: str) -> None:
     from safetensors.numpy import save_file
 
     config = json.loads((source / "config.json").read_bytes())
     if config.get("model_type") != "roberta" or not set(Verdict._fields) <= set(config.get("label2id", ())):
         raise Unavailable(f"The model {model} is no RoBERTa model of entailment. Check {SETTING}.")
-    weights, names = {}, _opened(source / "model.safetensors").keys()
+    weights, names = {}, opened(source / "model.safetensors").keys()
     for name in names:
-        weight = _opened(source / "model.safetensors").get_tensor(name).astype(np.float32, copy=False)
+        weight = opened(source / "model.safetensors").get_tensor(name).astype(np.float32, copy=False)
         if weight.ndim == 2:
             scale = np.maximum(weight.max(axis=1), -weight.min(axis=1)).clip(min=1e-9) / 127
             weight /= scale[:, None]
@@ -134,11 +128,11 @@ def _forward(loaded: _Loaded, texts: Sequence[Sequence[int]]) -> Vectors:
     config, heads = loaded.config, loaded.config["num_attention_heads"]
 
     def read(name: str) -> Any:
-        return _opened(loaded.weights).get_tensor(name)
+        return opened(loaded.weights).get_tensor(name)
 
     def embedded(kind: str, ids: Sequence[int]) -> Any:
         name = f"roberta.embeddings.{kind}_embeddings"
-        table = _opened(loaded.weights).get_slice(f"{name}.weight")
+        table = opened(loaded.weights).get_slice(f"{name}.weight")
         return np.concatenate([table[each : each + 1] for each in ids]) * read(f"{name}.scale")[list(ids), None]
 
     def linear(name: str, states: Any) -> Any:

@@ -143,8 +143,7 @@ async def visible_answers(desk: Desk, reader: Reader, answers: Sequence[Verified
 async def _from_owners_or_engine(desk: Desk, reader: Reader, query: Query, view: LibraryView) -> Finding:
     saved, is_sure = await _owners_answer(desk, reader, query, view)
     if saved and is_sure:
-        sources = _with_documents(saved.sources, view)
-        return Finding(reader, query.text, as_answer(saved, query.text), view, sources, verified=saved)
+        return _as_finding(saved, reader, query.text, view)
     finding = await _from_engine(desk, reader, query, view)
     if saved is None or finding.verified or query.is_confidential:
         return finding
@@ -180,8 +179,7 @@ async def _from_engine(desk: Desk, reader: Reader, query: Query, view: LibraryVi
         question = question.model_copy(update={"text": answer.standalone, "earlier": []})
         saved, is_sure = await _owners_answer(desk, reader, replace(query, text=answer.standalone), view)
         if saved and is_sure:
-            sources = _with_documents({*saved.sources, *recalled}, view)
-            return Finding(reader, question.text, as_answer(saved, question.text), view, sources, verified=saved)
+            return _as_finding(saved, reader, question.text, view, *recalled)
     coming = [] if query.is_confidential else await coming_changes(engine, question, view, answer)
     notes = [*coming, *await _overdue(desk, answer, view, reader.today)]
     # Without a model, only a note on a coming version draws on a passage that is not shown.
@@ -230,6 +228,11 @@ async def _owners_answer(
         if await visible_answers(desk, reader, [verified]):
             return verified, match.is_sure
     return None, False
+
+
+def _as_finding(saved: VerifiedAnswer, reader: Reader, text: str, view: LibraryView, *recalled: str) -> Finding:
+    sources = _with_documents({*saved.sources, *recalled}, view)
+    return Finding(reader, text, as_answer(saved, text), view, sources, verified=saved)
 
 
 def _as_similar(verified: VerifiedAnswer) -> str:
