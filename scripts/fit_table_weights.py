@@ -45,7 +45,7 @@ async def choices(folder, kept):
             contents = {each.content.version.id: each.content for each in candidates}
             if not ask.parts and (considered := TableAnswerer().consider(ask, passages, contents)):
                 good = helps(case, considered[0])
-                found.append([(considered[1]._asdict(), good), ({}, not good)])
+                found.append([(considered[1], good), ({}, not good)])
     return found
 
 

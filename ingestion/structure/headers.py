@@ -29,6 +29,7 @@ PERIOD = re.compile(
     r"ended|ending|\bfiscal\b|\bas (?:of|at)\b|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*\.? \d",
     re.IGNORECASE,
 )
+LENGTHS = frozenset({"years", "yrs", "months", "weeks", "days", "hours"})
 NOTHING_IN_WORDS = frozenset({"none", "nil", "free", "no charge", "not covered"})
 """What stands in a column of figures where there is nothing to pay or to get."""
 
@@ -41,7 +42,17 @@ def with_header(table: Table) -> Table:
     table = table.model_copy(update={"header_rows": count})
     for index in range(count if count > 1 else 0):
         table = _with_label_spans(table, index)
-    return table
+    return _with_corner_over_columns(table) if count == 1 else table
+
+
+def _with_corner_over_columns(table: Table) -> Table:
+    """In "Levels | 1 | 2 | 3" the plural names the columns, where "Level" would name the rows."""
+    corner, *labels = table.rows[0]
+    is_plural = corner.isalpha() and corner.lower().endswith("s") and not corner.lower().endswith(("ss", "us"))
+    if not is_plural or corner.lower() in LENGTHS or not _numbers_the_columns([corner, *labels[:MIN_NUMBERED_COLUMNS]]):
+        return table
+    header = ["", *(f"{corner[:-1]} {label}" if label[:1].isdigit() else label for label in labels)]
+    return table.model_copy(update={"rows": [header, *table.rows[1:]]})
 
 
 def column_kinds(rows: Sequence[Row]) -> list[Kind]:

@@ -15,6 +15,7 @@ from rag.text.values import Code, Interval, parse_value, weekday_named
 SAMPLED_CELLS = 120
 MAX_NAMING_COLUMNS = 4
 MAX_NAME_CHARS = 120
+MIN_SPINE_ROWS = 6
 MARKS = frozenset({*"✓✔☑☒☐✗✘×xyn•●", "yes", "no", "true", "false", NOT_TICKED})
 SERIAL = re.compile(r"(?:s[lri]?\.? ?)?no\.?|s/?n|s[lr]\.?|#|serial(?: \w+\.?)?|item|", re.IGNORECASE)
 MONEY = re.compile(r"[$£€₹] ?[\d,. ]+|[\d,]+\.\d\d")
@@ -109,6 +110,10 @@ def _in_naming_order(rows: Sequence[DataRow], kinds: Sequence[ColumnKind], label
     is_page = PAGE.match(labels[0]) and kinds[0] == "number" and len(kinds) > 2
     if is_serial or is_page or (kinds[0] == "mark" and not all(map(str.isalpha, cells))) or not cells:
         return columns[1:]
+    if kinds[0] == "number" and not all(map(RANK.fullmatch, cells)):
+        # A pay spine may stand in the middle, with costs to either side.
+        spines = [it for it in columns[1:-1] if _is_spine([row.cells[it] for row in rows[:SAMPLED_CELLS]])]
+        columns = [*spines[:1], *(it for it in columns if it not in spines[:1])]
     if kinds[0] == "number" and "text" in kinds and kinds.count("number") > 1 and all(map(MONEY.fullmatch, cells)):
         return sorted(columns, key=lambda column: (kinds[column] != "text", kinds[column] != "date"))
     return columns
@@ -117,6 +122,12 @@ def _in_naming_order(rows: Sequence[DataRow], kinds: Sequence[ColumnKind], label
 def _counts_up(cells: Sequence[str]) -> bool:
     numbers = [int(digits) for cell in cells if (digits := cell.strip(".()")).isdecimal() and len(digits) < 10]
     return 2 * sum(two == one + 1 for one, two in pairwise(numbers)) >= len(cells) - 1
+
+
+def _is_spine(cells: Sequence[str]) -> bool:
+    ranks = [cell.rstrip("* ") for cell in cells]
+    is_long = len(ranks) >= MIN_SPINE_ROWS and all(map(RANK.fullmatch, filter(None, ranks)))
+    return is_long and (_counts_up(ranks) or _counts_up(ranks[::-1]))
 
 
 def _are_bounds(low: int, high: int, kinds: Sequence[ColumnKind], labels: Sequence[str]) -> bool:

@@ -53,8 +53,22 @@ def shape_tables(blocks: Sequence[Block]) -> list[Block]:
 
 
 def _finished(block: Block, table: Table) -> Block:
-    table = with_roles(with_sections(with_group_spans(table)))
+    table = with_roles(with_sections(with_group_spans(_unfolded(table))))
     return block.model_copy(update={"table": table, "text": "\n".join(map(row_text, table.rows))})
+
+
+def _unfolded(table: Table) -> Table:
+    """A long list that is printed in halves, side by side under the same headers, as one list."""
+    header, *rows = table.rows
+    size = header.index(header[0], 1) if header[0] and header[0] in header[1:] else 0
+    if size < 2 or table.header_rows != 1 or table.spans or header != header[:size] * (table.width // size):
+        return table
+    pages = zip(rows, table.row_pages[1:] or repeat(0), strict=False)
+    parts = [(start, row[start : start + size], page) for row, page in pages for start in range(0, table.width, size)]
+    parts = sorted((part for part in parts if any(part[1])), key=lambda part: (part[2], part[0]))
+    row_pages = [table.row_pages[0], *(page for _, _, page in parts)] if table.row_pages else []
+    update = {"rows": [header[:size], *(row for _, row, _ in parts)], "row_pages": row_pages, "column_pages": []}
+    return table.model_copy(update=update)
 
 
 def _parts(block: Block, table: Table) -> Iterator[Block]:

@@ -48,6 +48,8 @@ class Calendar:
     """The titles, headings and captions that say whose it is."""
     remarks: tuple[Evidence, ...]
     """Sentences beside it that close further days, or move a holiday off a weekend."""
+    names: frozenset[str]
+    """The stems of the names in its document's prose, but for those of other sites."""
 
     @cached_property
     def reach(self) -> tuple[date, date] | None:
@@ -99,7 +101,7 @@ def line(dated: Dated) -> str:
     """The name, and the date as the document spells it, with what that leaves unsaid."""
     (holiday, days), text, value = dated, dated.holiday.written, parse_value(dated.holiday.written)
     if days[1:]:
-        text += f" ({counted(len(days), 'day')}{'' if str(days[0].year) in text else f', {days[0].year}'})"
+        text += f" ({counted(len(days), 'day')}, {days[0].year})"
     elif days and isinstance(value, DateSpan) and any(map(str.isalpha, text)):
         text = f"{days[0]:%A} " * (value.weekday is None) + text + f" {days[0].year}" * (not value.year)
     elif days:

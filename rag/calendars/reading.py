@@ -14,8 +14,9 @@ from rag.calendars.words import CONDITION, HOLIDAY, MANDATORY, OPTIONAL, PLACES,
 from rag.documents import Table
 from rag.evidence import Evidence
 from rag.library.view import Content
+from rag.tables.terms import span_of, years_in
 from rag.text.sentences import sentences
-from rag.text.values import MONTHS, Blank, DateSpan, find_values, infer_day_first, parse_value, weekday_named
+from rag.text.values import MONTHS, Blank, DateSpan, infer_day_first, parse_value, weekday_named
 from rag.text.words import WORD, phrase, word_set
 
 SEVERAL, LONGEST_HEADING, LONGEST_LIST, CACHED_VERSIONS = 3, 60, 100_000, 256
@@ -23,7 +24,6 @@ _PAYROLL = stem_set("pay payday payroll payment period timesheet deadline due cu
 _EVENTS = _PAYROLL | stem_set("begins starts ends resume exam meeting party effective updated reviewed issued dated")
 _MONTHS = stem_set(" ".join(MONTHS))
 _WEEKEND, _YEARLY = stem_set("weekend saturday sunday"), HOLIDAY | {"calendar"}
-LONGEST_LETTERHEAD = 240
 LONGEST_NAME = 12
 """In words. A longer line is a sentence."""
 _NAME = stem_set("holiday occasion festival name event description observance")
@@ -45,11 +45,10 @@ def read_calendars(content: Content) -> list[Calendar]:
     places = places if len(places) > 1 else {}
     sites = frozenset[str]().union(*places)
     scope = tuple({text: None for found, above in lists for text in above if found and not own_words(text) & sites})
-    # The letterhead says whose it is, too.
-    first = (each.text for each in content.document.blocks[:SEVERAL] if each.type in ("paragraph", "contact"))
-    scope += tuple(text for text in first if len(text) < LONGEST_LETTERHEAD and not own_words(text) & sites)
+    words = {word for block in content.document.blocks if not block.table for word in WORD.findall(block.text)}
+    names = stem_set(" ".join(word for word in words if word.lower() not in words)) - sites
     label = name if own_words(name) and not own_words(title) else title or name
-    whole = Calendar(label, holidays, scope, tuple(_remarks(content, holidays)))
+    whole = Calendar(label, holidays, scope, tuple(_remarks(content, holidays)), names)
     common, calendars = tuple(each for each in holidays if not each.place), []
     for key in filter(None, places):
         own = tuple(each for each in holidays if own_words(each.place) == key)
@@ -116,8 +115,7 @@ def _in_years(holidays: list[Holiday], headings: list[str]) -> Iterator[Holiday]
 
 def _years(text: str) -> list[int]:
     """The years that a heading names: two for "2030-31"."""
-    found = [(each.value.year, each.text) for each in find_values(text) if isinstance(each.value, DateSpan)]
-    return [year + n for year, written in found if year for n in (0, 1) if not n or written[-2:] == str(year + 1)[2:]]
+    return [year for term in years_in(text) for year in dict.fromkeys(day.year for day in span_of(term, 0))]
 
 
 def _remarks(content: Content, holidays: tuple[Holiday, ...]) -> Iterator[Evidence]:
@@ -160,14 +158,14 @@ def _table_holidays(content: Content, number: int, table: Table) -> Iterator[Hol
     starts = [n for n in dates if n not in (*moved, *ends)]
     # Several columns of dates must be years or sites. Two lists side by side are not read.
     told_apart = {(*own_words(labels[n]), *_years(labels[n])) for n in starts} - {()}
-    if not texts or (starts[1:] and len(told_apart) < len(starts)):
+    if starts[1:] and len(told_apart) < len(starts):
         return
     day_first = infer_day_first(cell for n in dates for cell in cells[n])
     crosses = _CROSSES | {"x"} if any(cell.lower() in _TICKS for n in sites for cell in cells[n]) else _CROSSES
     for column in starts:
         earlier: dict[str, When] = {}
         for row in rows:
-            name = row.cells[texts[0]].strip(_EDGES)
+            name = "".join(row.cells[n] for n in texts[:1]).strip(_EDGES)
             written = next((row.cells[n] for n in moved if _is_a_day(row.cells[n])), row.cells[column])
             written = " to ".join(dict.fromkeys([written, *filter(_is_a_day, (row.cells[n] for n in ends))])).strip("*")
             if name.lower().startswith("total") or (_is_blank(written) and (starts[1:] or not name)):

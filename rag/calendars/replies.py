@@ -65,12 +65,9 @@ def _answered(text: str, calendar: Calendar, basis: list[Evidence], yes: bool | 
 
 
 def _told(text: str, request: Request, calendar: Calendar, found: list[Dated], **rest: Any) -> Answer:
-    """An answer that names holidays, with what the document says of those that fall on a weekend."""
-    on_weekend = any(len(days) == 1 and days[0].weekday() in request.weekend for _, days in found)
-    working = quoted(each for each in calendar.remarks[:1] if on_weekend and says(each.text, stem_set("fall")))
     if request.has("till until") and found[0].days and found[0].days[0] >= request.today:
         text += f", {counted((found[0].days[0] - request.today).days, 'day')} from today"
-    return _answered(text, calendar, [each.holiday.evidence for each in found], working=working, **rest)
+    return _answered(text, calendar, [each.holiday.evidence for each in found], **rest)
 
 
 def _missing(calendar: Calendar, first: date, last: date) -> Answer | None:
@@ -85,9 +82,8 @@ def _placed(request: Request, calendar: Calendar, stretch: Stretch) -> tuple[dat
     closed = replace(stretch, first=first, last=DateSpan(first.year).last if stretch.last == date.max else stretch.last)
     tried = [closed.moved(years) for years in ([0] if stretch.year_stated else [0, request.today.year - first.year, 1])]
     best = next((each for each in tried if calendar.covers(each.first, each.last)), closed)
-    if best.holds(request.today) and request.has("left remaining upcoming coming next far"):
-        return (best.first, request.today) if request.has("far") else (request.today, best.last)
-    return best.first, best.last
+    is_ahead = best.first <= request.today <= best.last and request.has("left remaining upcoming coming next")
+    return request.today if is_ahead else best.first, best.last
 
 
 def _this_year(request: Request, calendar: Calendar) -> tuple[tuple[date, date], list[str]]:

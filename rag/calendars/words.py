@@ -18,7 +18,7 @@ OPTIONAL = stem_set("optional restricted floating floater flexible flexi discret
 MANDATORY = stem_set("mandatory fixed compulsory gazetted")
 KINDS = stem_set("public bank stat statutory national federal legal regional")
 PLACES = stem_set("office location site campus branch region state province country city")
-CONDITION = stem_set("only except excluding not half noon pm afternoon early")
+CONDITION = stem_set("only except excluding not half noon pm afternoon dismissal")
 _USUAL = stem_set("day date year list calendar schedule observed official designated company staff employee")
 GENERAL = HOLIDAY | OPTIONAL | MANDATORY | KINDS | PLACES | _USUAL
 """These tell no calendar or holiday from another."""

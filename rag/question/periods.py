@@ -25,7 +25,7 @@ _RELATIVE = re.compile(
 )
 _HALF = re.compile(r"\b(?:(first|1st|second|2nd|last)[ -]half(?: of)?(?: the year)?|H([12]))\b", re.IGNORECASE)
 _A_LENGTH = re.compile(r"(?<!days )(?<!day )(?<!hours )(?<!times )(?<!ce )\ba(?= (?:week|month)\b)", re.IGNORECASE)
-_ON_DAYS = re.compile(rf"\b(?:{_DAYS}|weekend|weekday)s?\b", re.IGNORECASE)
+_ON_DAYS = re.compile(rf"\b(?P<also>incl\w* (?:\w+ ){{1,3}})?\b({_DAYS}|sat|sun|weekend|weekday)s?\b", re.IGNORECASE)
 _CLAUSE_END = re.compile(r"[;?!]|[,.:]\s|\b(?:and|then|plus|followed by)\b", re.IGNORECASE)
 _PURPOSE = re.compile(
     r"\b(?:(?:(?:annual|sick|casual|earned|unpaid|parental|[mp]aternity|study) )?leave|vacation|pto|time off"
@@ -33,7 +33,7 @@ _PURPOSE = re.compile(
     re.IGNORECASE,
 )
 THROUGH = ("-", "–", "—", "to", "through", "thru", "till", "til", "until")
-_STEPS = {"yesterday": -1, "last": -1, "past": -1, "tomorrow": 1, "next": 1, "coming": 1}
+_STEPS = {"yesterday": -1, "last": -1, "tomorrow": 1, "next": 1, "coming": 1}
 
 
 @dataclass(frozen=True)
@@ -47,9 +47,6 @@ class Stretch:
     year_stated: bool = True
     purpose: str = ""
     """What the asker will do in it, in their words: "leave", "work from home"."""
-
-    def holds(self, day: date) -> bool:
-        return self.first <= day <= self.last
 
     def moved(self, years: int) -> Stretch:
         first, last = (
@@ -88,7 +85,7 @@ def read_periods(text: str, today: date) -> Periods:
     stretches = [_purposed(text, stretch) for stretch in stretches]
     periods = Periods(tuple(stretches), spans=(*spans, *(stretch.span for stretch in stretches)))
     limits = [match for match in _ON_DAYS.finditer(text) if not periods.used(match.start())]
-    names = {match[0].lower().removesuffix("s") for match in limits}
+    names = {match[2].lower() for match in limits if not match["also"]}
     return Periods(
         periods.stretches,
         frozenset(day for day in map(weekday_named, names) if day is not None),
@@ -154,17 +151,17 @@ def _ranges(text: str, dates: Sequence[Stretch]) -> list[Stretch]:
     joined: list[Stretch] = []
     for each in dates:
         link = text[joined[-1].span[1] : each.span[0]].lower().strip().removesuffix(" the") if joined else ""
-        if link in THROUGH or (link == "and" and _word_before(text, joined[-1].span[0])[0] == "between"):
+        opening, at = _word_before(text, joined[-1].span[0]) if joined else ("", 0)
+        if link in THROUGH or (link, opening) == ("and", "between"):
             start = joined.pop()
             over_new_year = start.first.month > each.last.month
-            if not each.year_stated:
+            if over_new_year and str(each.last.year) in text[slice(*each.span)] and start.first > each.last:
+                start = start.moved(-1)
+            elif not each.year_stated or start.first > each.last:
                 each = each.moved(start.first.year + over_new_year - each.last.year)
-            elif over_new_year and start.first > each.last:
-                dates_start = str(start.first.year) in text[slice(*start.span)]
-                start, each = (start, each.moved(1)) if dates_start else (start.moved(-1), each)
             if start.first > each.last:
                 continue
-            each = replace(start, last=each.last, span=(start.span[0], each.span[1]))
+            each = replace(start, last=each.last, span=(at if link == "and" else start.span[0], each.span[1]))
         joined.append(each)
     return joined
 
@@ -172,30 +169,23 @@ def _ranges(text: str, dates: Sequence[Stretch]) -> list[Stretch]:
 def _with_lengths(
     text: str, dates: list[Stretch], values: Sequence[Found], today: date, spans: list[tuple[int, int]]
 ) -> list[Stretch]:
-    """Places "two weeks from A", "then one of leave" and "the next 30 days"; adds to `spans` the words that it uses."""
+    """Places "two weeks from A" and "then one of leave"; adds to `spans` the words that it uses."""
     placed: list[Stretch] = []
     unit = ""
     for found in values:
         if not isinstance(number := found.value, Number) or number.ordinal or number.amount % 1:
             continue
-        word, at = _word_before(text, found.start)
         follows = bool(placed) and any(link in text[placed[-1].span[1] : found.start] for link in ("then", "followed"))
         unit = number.unit or (unit if follows else "")
-        if unit not in ("day", "week", "month") or not 0 < number.amount <= LONGEST_LENGTH:
+        # "Five days off" may be five of the calendar's or five of work.
+        if unit not in ("week", "month") or not 0 < number.amount <= LONGEST_LENGTH:
             continue
         count, span = int(number.amount), (found.start, found.end)
-        length = (
-            relativedelta(months=count) if unit == "month" else relativedelta(days=count * (7 if unit == "week" else 1))
-        )
+        length = relativedelta(months=count) if unit == "month" else relativedelta(weeks=count)
         start, end = _clause(text, found.start)
         starts = [each for each in dates if each.first == each.last or text[each.span[0] :][:9].lower() == "next week"]
         near = [each for each in starts if start <= each.span[0] < end] or ([] if follows else starts)
-        if step := _STEPS.get(word):
-            first, last = (today, today + length) if step > 0 else (today - length, today)
-            placed.append(Stretch(first, last, (at, found.end), by_day=True))
-        elif unit == "day":
-            continue  # "Five days off" may be five of the calendar's or five of work.
-        elif len(near) == 1 and _word_before(text, near[0].span[0])[0] not in ("before", "after", "until", "ending"):
+        if len(near) == 1 and _word_before(text, near[0].span[0])[0] not in ("before", "after", "until", "ending"):
             dates.remove(near[0])
             spans.append(near[0].span)
             placed.append(replace(near[0], last=near[0].first + length - DAY, span=span))

@@ -25,11 +25,11 @@ LEAST_STRENGTH, PROSE_STRENGTH = 0.6, 0.75
 class TableAnswerer:
     def propose(self, ask: Ask, passages: Sequence[Passage], contents: Mapping[str, Content]) -> Proposal | None:
         """`passages` are the search's candidates, best first, and `contents` their versions, by id."""
+        if len(ask.tokens) > MOST_TERMS:
+            return None
         found = self.consider(ask, passages, contents)
         if found and (chance := strength(found[1])) >= LEAST_STRENGTH:
             return Proposal(answer=found[0], strength=chance)
-        if len(ask.tokens) > MOST_TERMS:
-            return None
         request = Request(ask)
         answer = find_contact(request, passages, contents) or apply_rate(request, passages, contents)
         return Proposal(answer=answer, strength=PROSE_STRENGTH) if answer else None
@@ -39,8 +39,6 @@ class TableAnswerer:
     ) -> tuple[Answer, Signs] | None:
         """The best answer that ignores no limit, however unlikely."""
         request, ranks = Request(ask), self._tables(passages, contents)
-        if not ranks or len(request.terms) > MOST_TERMS:
-            return None
         picks = [pick for sheet in ranks for pick in Binder(request, sheet).picks() if pick.said]
         if not (plans := _plans(request, picks, ranks)):
             return None
@@ -78,11 +76,7 @@ class TableAnswerer:
 
 
 def _says_as_much(plan: Plan, other: Plan) -> bool:
-    return all(
-        plan.said.get(place, 0) >= other.said[place]
-        for place in other.said
-        if place not in plan.request.light or (place in other.picks[0].named and place not in plan.request.cues)
-    )
+    return all(plan.said.get(place, 0) >= other.said[place] for place in other.said.keys() - plan.request.light)
 
 
 def _plans(request: Request, picks: Sequence[Pick], ranks: Mapping[Sheet, int]) -> list[tuple[float, Plan]]:
@@ -96,6 +90,4 @@ def _plans(request: Request, picks: Sequence[Pick], ranks: Mapping[Sheet, int]) 
         if plan := make_plan(request, best, [pick for pick in picks if pick.sheet.family == family]):
             more = sum(request.weights[place] for place in plan.said.keys() - best.said.keys())
             plans.append((merit + more, plan))
-        elif not plans:
-            break  # The table that is meant has no such row, and a lesser one must not answer in its place.
     return sorted(plans, key=lambda pair: -pair[0])

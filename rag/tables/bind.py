@@ -11,8 +11,8 @@ from typing import NamedTuple
 from rag.tables.match import LIKELY, LOOSE, WITHIN, Wording
 from rag.tables.request import SYNONYMS, Request
 from rag.tables.sheets import LONGEST_LABEL, SHORT_AXIS, Axis, Sheet
-from rag.tables.terms import Term, read_terms, years_in
-from rag.text.values import Code, DateSpan, Number
+from rag.tables.terms import Term, years_in
+from rag.text.values import Code, Number
 from rag.text.words import stems
 
 _ALTERNATIVES = re.compile(" and | or | & |/|; ")
@@ -57,29 +57,23 @@ class Pick:
 class Binder:
     def __init__(self, request: Request, sheet: Sheet) -> None:
         self._request, self._sheet = request, sheet
-        terms = terms_for(request, sheet)
+        terms = _with_row_numbers(request.terms, sheet)
         self._wording = request.wording if terms == request.terms else Wording(terms, SYNONYMS)
-        self._for_rows = [place for place, term in enumerate(terms) if term != request.terms[place]]
+
         self._titled: dict[int, float] = {}
 
     def picks(self) -> Iterator[Pick]:
         sheet, fit = self._sheet, self._wording.fit
-        if any(fit(title).opposed and fit(title).coverage >= 0.5 for title in sheet.titles):
-            return
-        nearest = next(filter(years_in, reversed([*sheet.titles, *map(sheet.header, range(sheet.table.width))])), "")
         for title in (*sheet.titles, *map(sheet.header, sheet.naming)):
             said = fit(title[: 4 * LONGEST_LABEL]).said
-            if title != nearest and any(term.until for term in years_in(title)):
-                said = {p: q for p, q in said.items() if p not in self._request.dates}  # The whole agreement's years.
             # The 3 of "step 3" is not that of a title's "3% rise".
             said = {p: q for p, q in said.items() if p not in self._wording.counters or p - 1 in said}
-            _merge(self._titled, ((p, q) for p, q in said.items() if q > LOOSE or p in self._request.dates))
+            _merge(self._titled, ((p, q) for p, q in said.items() if q > LOOSE or len(self._request.words[p]) > 2))
         columns = defaultdict(list)
         for column, levels in enumerate(sheet.headers):
             # Under "30 June" and "2030", the upper header does not answer for 30 June 2029.
             years = [level for level in levels if years_in(level)]
             barred = [p for p in self._request.dates if years and not any(p in fit(level).said for level in years)]
-            barred += self._for_rows
             mentions = tuple(each for level in levels if (each := self._mention(level, column, True, barred)))
             if mentions and column not in sheet.naming and not any(each.opposed for each in mentions):
                 columns[tuple(each._replace(column=None) for each in mentions)].append(column)
@@ -95,14 +89,14 @@ class Binder:
     def _mention(self, label: str, column: int | None, heads: bool, barred: Collection[int]) -> Mention | None:
         request, fit = self._request, self._wording.fit(label[: 4 * LONGEST_LABEL])
         said = {p: q for p, q in fit.said.items() if q >= min(WITHIN, self._titled.get(p, 0)) and p not in barred}
-        if not said or (heads and not fit.said.keys().isdisjoint(barred)):
+        if not said:
             return None
         is_name = column is None or column in self._sheet.naming
         whole, coverage = fit.whole, round(fit.coverage, 2)
-        telling = [p for p in said if self._titled.get(p, 0) < said[p] or (heads and said[p] == LIKELY)]
+        telling = [p for p in said if self._titled.get(p, 0) < said[p]]
         if heads:
             whole |= all(years_in(term.text) for term in fit.missing)
-        elif said.keys() <= {*(request.dates if is_name else ()), *self._for_rows}:
+        elif is_name and all(p in request.dates or isinstance(request.terms[p].value, Code) for p in said):
             whole, coverage = True, 1  # Every row of a period is in it, whatever else its name says.
         else:
             # "Cars and vans" is named in full by either.
@@ -172,6 +166,8 @@ class Binder:
                     # "Kent county" is the Kent in the column of counties, and not the town.
                     is_headed = whole and not mention.heads and free[-1][0] + 1 in header
                     bonus += WHOLE + 2 * PART if is_headed else PART * (mention.column in self._sheet.naming)
+        # "Level 10" is one name, and not the row 10 of every level.
+        bonus -= sum(p in named and named.get(p - 1, named[p]) != named[p] for p in self._wording.counters)
         score = bonus + sum(self._request.weights[place] * quality for place, quality in said.items())
         return Pick(self._sheet, places, columns, said, named, score)
 
@@ -181,15 +177,11 @@ def _merge(said: dict[int, float], more: Iterable[tuple[int, float]]) -> None:
         said[place] = max(said.get(place, 0), quality)
 
 
-def terms_for(request: Request, sheet: Sheet) -> tuple[Term, ...]:
-    """Under the title "AB pay scale", the code AB-7 is the row numbered 7. Among periods, "this" is today."""
-    words = {term.word.upper() for title in sheet.titles for term in read_terms(title)}
-    terms = list(request.terms)
-    for place, term in enumerate(terms):
-        if term.word in ("current", "this") and any(sheet.kinds[column] == "date" for column in sheet.bounds):
-            terms[place] = replace(term, value=DateSpan.of(request.ask.today), is_stop=False)
-        elif isinstance(term.value, Code) and sheet.kinds[sheet.naming[0]] == "number":
-            series = term.value.key.rstrip("0123456789")
-            if series in words and series != term.value.key:
-                terms[place] = replace(term, value=Number(Decimal(term.value.key.removeprefix(series))))
-    return tuple(terms)
+def _with_row_numbers(terms: tuple[Term, ...], sheet: Sheet) -> tuple[Term, ...]:
+    """Under the title "AB pay scale", the code AB-7 is the row numbered 7."""
+    words = stems(" ".join(sheet.titles)) if sheet.kinds[sheet.naming[0]] == "number" else ()
+    parts = [stems(term.text) if isinstance(term.value, Code) else () for term in terms]
+    return tuple(
+        replace(term, value=Number(Decimal(own[1]))) if len(own) == 2 and own[0] in words else term
+        for term, own in zip(terms, parts, strict=True)
+    )

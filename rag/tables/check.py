@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from rag.answers import Passage
 from rag.question.wants import supplies
@@ -10,8 +9,7 @@ from rag.tables.bind import Pick
 from rag.tables.match import dates_meet
 from rag.tables.plan import Plan
 from rag.tables.request import MEASURES, OF_A_CONTACT, PER_PERIOD, is_light
-from rag.tables.sheets import span_of
-from rag.tables.terms import Term, read_terms, years_in
+from rag.tables.terms import Term, read_terms, span_of, years_in
 from rag.text.values import Contact
 from rag.text.words import subject_stems, word_set
 from rag.weights import Weights, weigh
@@ -24,20 +22,12 @@ _INTRODUCES = word_set("for in on at as during with which what many who is am i'
 _SIDES = word_set("above below outside before after")
 
 
-class Signs(NamedTuple):
-    """What speaks for and against a plan that ignores no limit. docs/tables.md explains each."""
-
-    base: float
-    bound: float
-    stray: float
-    unsaid: float
-    rank: float
-    rival: float
-    prose: float
+Signs = dict[str, float]
+"""What speaks for and against a plan that ignores no limit. docs/tables.md explains each."""
 
 
 def strength(signs: Signs) -> float:
-    return min(1 / (1 + math.exp(-weigh(signs._asdict(), _WEIGHTS))), MOST_STRENGTH)
+    return min(1 / (1 + math.exp(-weigh(signs, _WEIGHTS))), MOST_STRENGTH)
 
 
 def strays(plan: Plan) -> list[int]:
@@ -70,7 +60,9 @@ def limits(plan: Plan, picks: Sequence[Pick]) -> list[Term]:
     for place, term in enumerate(request.terms):
         if place in loose:
             stops = bool(term.value and term.word != "one") or term.denied or request.ask.periods.used(term.start)
-            stops |= place in elsewhere or _qualifies(plan, place)
+            stops |= (
+                bool(stems & PER_PERIOD) if term.stem == "annual" else place in elsewhere or _qualifies(plan, place)
+            )
             stops |= term.stem in PER_PERIOD and bool(stems & PER_PERIOD)
         elif place in request.dates:
             stops = sheet.is_dated or span_of(term, request.ask.today.year)[0] > request.ask.today
@@ -163,12 +155,12 @@ def read_signs(plan: Plan, passages: Sequence[Passage], rank: int, rival: float)
     rows = [each.coverage for each in named.values() if not each.heads]
     chose = {*named, *(place for place in plan.said if request.terms[place].value)}
     prose = {each for passage in passages[:3] if passage.chunk.type != "table" for each in subject_stems(passage.text)}
-    return Signs(
-        prose=float(any(request.terms[place].stem in prose for place in loose)),
-        base=1,
-        bound=math.log(0.5 + plan.known + sum(request.weights[place] for place in chose)),
-        stray=len(loose) / (len(loose) + sum(request.weights[place] for place in plan.said)),
-        unsaid=1 - max(rows, default=1),
-        rank=math.log(1 + rank),
-        rival=rival,
-    )
+    return {
+        "base": 1,
+        "bound": math.log(0.5 + plan.known + sum(request.weights[place] for place in chose)),
+        "stray": len(loose) / (len(loose) + sum(request.weights[place] for place in plan.said)),
+        "unsaid": 1 - max(rows, default=1),
+        "rank": math.log(1 + rank),
+        "rival": rival,
+        "prose": any(request.terms[place].stem in prose for place in loose),
+    }

@@ -6,7 +6,7 @@ from decimal import Decimal
 from functools import lru_cache
 from itertools import pairwise
 
-from rag.tables.terms import OPPOSITES, Term, read_terms
+from rag.tables.terms import OPPOSITES, Term, read_terms, span_of
 from rag.text.values import Code, DateSpan, Interval, Number, as_number, unit_named
 
 EXACT, WITHIN, LIKELY, LOOSE = 1.0, 0.9, 0.8, 0.6
@@ -105,18 +105,13 @@ class Wording:
                 yield from ((own, place, quality) for place in run if place in wanted)
 
     def _counts_other(self, own: int, terms: Sequence[Term], place: int) -> bool:
-        """Whether a figure here is not the 3 of the label "Step 3": as in "grade 3 step 5", "3 nights" or "3 steps"."""
+        """Whether a figure here is not the 3 of the label "Step 3": as in "grade 3 step 5" or "3 nights"."""
         said, rank = self.terms[own].value, terms[place].value
-        after = [term.word for term in self.terms[own + 1 : own + 2] if not term.is_stop]
-        if isinstance(said, Number) and isinstance(rank, Interval) and not (said.unit or said.currency):
-            return bool(rank.unit or rank.currency) and any(word.endswith("s") for word in after)  # "2 kids"
         if not (place and isinstance(said, Number) and isinstance(rank, Number)) or rank.unit or rank.currency:
             return False
         if said.unit or said.currency:
             return not any(unit_named(term.text) == said.unit != "" for term in terms)
         counter = terms[place - 1]
-        if after == [f"{counter.word}s"] and not said.ordinal:
-            return True
         # In "step 4 or 5", both are steps.
         mine = next((self.counters[each] for each in range(own, -1, -1) if each in self.counters), "")
         return counter.stem != mine and counter.stem in self.counters.values()
@@ -136,7 +131,7 @@ class Wording:
         if own.stem.removesuffix("i") == other.stem.removesuffix("i") != "" or one == two:  # "expire", "expiry"
             return EXACT
         if other.stem in self._synonyms.get(own.stem, ()):
-            return LIKELY
+            return EXACT if one.startswith(two) or two.startswith(one) else LIKELY
         if one[:1] != two[:1] or own.is_stop:
             return 0
         if _is_typo(one, two):
@@ -168,7 +163,7 @@ def _short_forms(terms: Sequence[Term]) -> _Forms:
     for start, first in enumerate(terms):
         if first.is_stop or first.value:
             continue
-        every = main = first.word[0]
+        every = main = first.word if first.text.isupper() else first.word[0]
         for end, term in enumerate(terms[start + 1 : start + LONGEST_INITIALS], start + 2):
             run = range(start, end)
             if len(run) == 2:
@@ -204,7 +199,7 @@ def _abbreviates(short: Term, word: str) -> bool:
     letters = short.word if len(short.word) <= 2 else short.word.removesuffix("s")
     if not 2 <= len(letters) <= min(5, len(word) - 2):
         return False
-    if word.startswith(letters) and (len(letters) > 2 or (letters != short.word and word.endswith("s"))):
+    if word.startswith(letters) and len(letters) > 2:
         return len(word) - len(letters) > 2
     rest = iter(word)
     in_capitals = short.text.isupper() and len(letters) == 2
@@ -220,9 +215,6 @@ def _values_alike(own: Term, other: Term) -> float:
     if isinstance(said, DateSpan) and isinstance(label, DateSpan):
         if (said, own.until) == (label, other.until):
             return EXACT
-        for one, two in ((own, other), (other, own)):
-            if one.word.startswith("fy") and not one.until and two.until and two.until.month == 6 and not two.until.day:
-                return WITHIN * (one.value == DateSpan(two.until.year))  # FY31 is 2030-31, and not 2031-32.
         comparable = (said.year and label.year) or all(each.month or each.quarter for each in (said, label))
         is_coarser = (said.month or said.quarter) and not (own.until or other.until or label.month or label.quarter)
         return (LOOSE if is_coarser else WITHIN) if comparable and dates_meet(own, other) else 0
@@ -257,14 +249,7 @@ def amounts_alike(said: Number | Interval, label: Number | Interval) -> float:
 
 def dates_meet(one: Term, two: Term) -> bool:
     """Whether two dates or ranges of dates share a day. One with no year is taken in every year."""
-    years = [each.year for term in (one, two) for each in (term.value, term.until) if isinstance(each, DateSpan)]
-    year = next(filter(None, years), 2000)
-    spans = []
-    for term in (one, two):
-        assert isinstance(term.value, DateSpan)
-        start, end = term.value, term.until or term.value
-        wraps = (end.months[-1], end.day or 31) < (start.months[0], start.day or 1)
-        known = start.year or (end.year and end.year - wraps)
-        starts = [known] if known else [year - 1, year, year + 1]
-        spans.append([(start.in_year(each).first, end.in_year(each + wraps).last) for each in starts])
-    return any(a <= d and c <= b for a, b in spans[0] for c, d in spans[1])
+    year = max(span_of(term, 1900)[0].year for term in (one, two))
+    pairs = ((span_of(one, year + a), span_of(two, year + b)) for a in (0, -1) for b in (0, -1))
+    # Two years that start in different months are the same one only if they share a good part of it.
+    return any((min(b, d) - max(a, c)).days >= 120 * (min(b - a, d - c).days > 360) for (a, b), (c, d) in pairs)

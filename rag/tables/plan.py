@@ -1,25 +1,27 @@
 """From the best picks to the cells that are meant and what to do with them."""
 
-import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from itertools import permutations
+from itertools import pairwise, starmap
 
 from rag.tables.bind import WHOLE, Pick
-from rag.tables.match import LIKELY, LOOSE, WITHIN, Wording, amounts_alike
-from rag.tables.request import Request
-from rag.tables.sheets import LONGEST_LABEL, Cell, dating, in_force, span_of
-from rag.tables.terms import dates_in, read_terms, straddling, undated
+from rag.tables.execute import aggregate
+from rag.tables.match import LIKELY, LOOSE, Wording, amounts_alike
+from rag.tables.request import CONTACT_KINDS, Request
+from rag.tables.sheets import LONGEST_LABEL, Cell, dating, in_force
+from rag.tables.terms import dates_in, read_terms, span_of, undated
 from rag.text.values import Contact, DateSpan, Interval, Number, unit_named
-from rag.text.words import word_pairs
+from rag.text.words import stems, word_pairs
 
 TIE = 0.06
 MOST_NARROWED = 600
-MOST_OPERANDS, MOST_PAIRED = 5, 30
+MOST_OPERANDS = 5
+FIRM = 0.3
+"""The share of a label that must be said to name a second thing."""
 TOTALS = frozenset(("sum", "average", "max", "min"))
 _PER = word_pairs("daily:day, diem:day, ie:day, meals:day, hotel:night, lodging:night, accommodation:night")
-_LINKS = ("and", "or", "vs", "versus", "than", "to", "from", "plus", "of", "compared", "then")
+_LINKS = ("and", "or", "vs", "versus", "than", "to", "from", "plus", "minus", "then", "over")
 
 
 @dataclass(eq=False)
@@ -48,13 +50,12 @@ class Plan:
 
 def make_plan(request: Request, best: Pick, family: Sequence[Pick]) -> Plan | None:
     """`family` holds the picks of the best one's table, and of the tables in a series with it."""
-    chosen = _named_things(request, best, family)
+    things = _named_things(request, best, family)
+    chosen = [pick for pick, _ in things]
     said = {place: max(pick.said.get(place, 0) for pick in chosen) for pick in chosen for place in pick.said}
-    named = (pair for pick in chosen for each in pick.named.values() if each.coverage >= 0.5 for pair in each.said)
-    exact = {place for place, quality in named if quality > LIKELY or request.cues.get(place) == "difference"}
-    plan = Plan(request, chosen, said, {cue for place, cue in request.cues.items() if place not in exact})
-    plan.cues |= {"sum"} if chosen[1:] and "plus" in plan.cues else set()
-    for pick in chosen:
+    cues = {place: cue for place, cue in request.cues.items() if not any(_has_cue(request, it, place) for it in chosen)}
+    plan = Plan(request, chosen, said, set(cues.values()))
+    for pick, stretch in things:
         # A header that is said in full and still leaves several columns has not ruled out those that say more.
         ties = (
             each
@@ -64,7 +65,12 @@ def make_plan(request: Request, best: Pick, family: Sequence[Pick]) -> Plan | No
         )
         cells = [cell for each in ties if each.named.keys() == pick.named.keys() for cell in _cells(plan, each)]
         cells = list(dict.fromkeys(cells))
-        plan.cells += _dated(plan, pick, _narrowed(plan, pick, cells)) if 0 < len(cells) <= MOST_NARROWED else cells
+        cells = _dated(plan, pick, _narrowed(plan, pick, cells)) if 0 < len(cells) <= MOST_NARROWED else cells
+        # In "the top of band 6 and the bottom of band 7", each thing is one end of its figures.
+        ends = [place for place in cues if cues[place] in ("max", "min")] if things[1:] else []
+        for place in ([place for place in ends if place in stretch] or ends)[:1] if cells[1:] else ():
+            cells, said[place] = list(end.cells[:1]) if (end := aggregate(cues[place], cells)) else cells, 1
+        plan.cells += cells
     plan.cells = list(dict.fromkeys(plan.cells))
     if plan.cells:
         _filter(plan)
@@ -78,43 +84,49 @@ def make_plan(request: Request, best: Pick, family: Sequence[Pick]) -> Plan | No
     return plan if plan.cells else None
 
 
-def _named_things(request: Request, best: Pick, family: Sequence[Pick]) -> list[Pick]:
-    """The best pick, and others for the labels that it leaves over: "Leeds and York", "step 4 than step 3"."""
-    own = [pick for pick in family if pick.sheet.content is best.sheet.content]
-
-    def gain(pick: Pick) -> float:
-        least = 0 if request.says("plus") else 0.5
-        new = {p for p, each in pick.named.items() if each.coverage >= least and (each.heads or request.says(*_LINKS))}
-        new -= set() if request.says("and", "plus", "than", "percentage of") else request.light
-        new |= {p for p in pick.said if request.terms[p].value and p not in pick.named}
-        for other in chosen:
-            if other.keys and (not pick.keys or set(pick.columns) & set(other.keys)):
-                return 0
-            new -= other.named.keys() | {p for p in other.said if not (p in pick.named and pick.named[p].whole)}
-        return sum(request.weights[place] for place in new if not request.terms[place].is_stop)
-
-    chosen = [best]
-    while len(chosen) < MOST_OPERANDS and (others := [pick for pick in own if pick.named and gain(pick)]):
-        chosen.append(max(others, key=lambda pick: pick.score + gain(pick) / 2))
-    if chosen[1:]:
-        # Two things are named one after the other, so the words that tell them apart do not cross.
-        wanted = {place for pick in chosen for place in _telling(pick, request)}
-        likely = [(pick, _telling(pick, request)) for pick in sorted(own, key=lambda pick: -pick.score)[:MOST_PAIRED]]
-        pairs = [
-            [one, two]
-            for (one, a), (two, b) in permutations(likely, 2)
-            if a | b >= wanted and max(a - b, default=math.inf) < min(b - a, default=0) and one.keys[:1] == two.keys[:1]
-        ]
-        chosen = max(pairs, key=lambda pair: pair[0].score + pair[1].score, default=chosen)
-    shared = set.intersection(*(set(pick.named) for pick in chosen))
-    return sorted(chosen, key=lambda pick: min(pick.named.keys() - shared or pick.said))
+def _has_cue(request: Request, pick: Pick, place: int) -> bool:
+    """Whether a word such as "maximum" names a label, and so calls for no operation."""
+    if not (mention := pick.named.get(place)):
+        return False
+    if mention.heads and request.cues[place] in ("max", "min") and not request.says("which", "who"):
+        return True
+    return mention.coverage >= 0.5 and (dict(mention.said)[place] > LIKELY or request.cues[place] == "difference")
 
 
-def _telling(pick: Pick, request: Request) -> set[int]:
-    return {
-        *pick.named,
-        *(place for place, quality in pick.said.items() if request.terms[place].value and quality > WITHIN),
-    }
+def _named_things(request: Request, best: Pick, family: Sequence[Pick]) -> list[tuple[Pick, range]]:
+    """A pick for each stretch of the question that names something else: "Leeds and York", "step 4 than step 3"."""
+    terms, cell = request.terms, Cell(best.sheet, best.places[0], (best.columns or [0])[0])
+    labels, links = " ".join(cell.all_labels).lower(), _LINKS + ("of", "in") * ("percent" in request.cues.values())
+    cuts = [
+        place
+        for place, (a, b) in enumerate(pairwise(terms), 1)
+        if (a.word in links and f"{a.word} {b.word}" not in labels and not (a.word == "plus" and a.is_stop))
+        or request.ask.text[a.end : b.start].strip(" )") in (",", ".", "?", ":", ";")
+    ]
+
+    picks = [pick for pick in family if pick.sheet.content is best.sheet.content and (pick.keys or not best.keys)]
+    chosen = [
+        (max(picks, key=lambda pick: (*_merit(request, pick, stretch), pick.score)), stretch)
+        for stretch in starmap(range, pairwise([0, *cuts, len(terms)]))
+    ]
+
+    def outdoes(pick: Pick, stretch: range) -> list[bool]:
+        own, rivals = _merit(request, pick, stretch), [other for other, at in chosen if at != stretch]
+        return [own[0] >= (its := _merit(request, other, stretch))[0] and own[1:] > its[1:] for other in rivals]
+
+    # A stretch that another's pick serves as well is only context.
+    for thing in sorted(chosen, key=lambda thing: (sum(outdoes(*thing)), thing[0].score)):
+        chosen = chosen if all(outdoes(*thing)) else [each for each in chosen if each is not thing]
+    return chosen[:MOST_OPERANDS] if chosen[1:] else [(best, range(len(terms)))]
+
+
+def _merit(request: Request, pick: Pick, stretch: range) -> tuple[float, float, int]:
+    """How much of a stretch it accounts for, how much of that firmly, and how few of its labels' words lie outside."""
+    terms, said = request.terms, {p: request.weights[p] * pick.said[p] for p in stretch if p in pick.said}
+    named = {p: pick.named[p] for p in said if p in pick.named and pick.named[p].coverage >= FIRM}
+    outside = {terms[p].stem for each in named.values() for p, _ in each.said} - {terms[p].stem for p in stretch}
+    firmly = sum(weight for p, weight in said.items() if p in named or terms[p].value)
+    return round(sum(said.values()), 1), round(firmly, 1), -len(outside)
 
 
 def _cells(plan: Plan, pick: Pick) -> list[Cell]:
@@ -122,24 +134,23 @@ def _cells(plan: Plan, pick: Pick) -> list[Cell]:
     sheet, request = pick.sheet, plan.request
     first = min(sheet.naming) if sheet.kinds[0] == "number" else 0  # Figures before the names only number the rows.
     others = [column for column in range(first, sheet.table.width) if column not in sheet.naming]
-    wanted = [c for c in others if sheet.kinds[c] == request.wants and "fax" not in sheet.header(c).lower()]
-    columns = pick.columns or wanted
-    if request.contact_kinds and not any(sheet.kinds[column] == "contact" for column in pick.columns):
-        # "Who is the manager, and their phone?" names one column and asks for two.
-        values = ((c, Cell(sheet, pick.places[0], c).value) for c in others if "fax" not in sheet.header(c).lower())
-        asked = (c for c, value in values if isinstance(value, Contact) and value.kind in request.contact_kinds)
-        columns = [*pick.columns, *asked] or wanted
+    # "Who is the manager, and their phone?" names one column and asks for two.
+    asked = [c for c in others if _contact_kind(Cell(sheet, pick.places[0], c)) in request.contact_kinds]
+    columns = sorted({*pick.columns, *asked}) or [c for c in others if sheet.kinds[c] == request.wants]
     if not columns and not set(pick.keys) & set(sheet.naming) and request.says("which", "who", "many", "list"):
         columns = sheet.naming[-1:]
     if not columns and request.wants_figure:
         columns = [column for column in others if column in sheet.figure_columns and column not in pick.keys]
-    # Side by side, two lists repeat their headers, and a name has only the cells up to the next name.
-    names = [column for column in range(sheet.table.width) if sheet.headers[column] == sheet.headers[0] != []]
-    if len(pick.keys) == 1 and pick.keys[0] in names and 1 not in names and len(names) > 1:
-        columns = [column for column in columns or others if 0 < column - pick.keys[0] < names[1]]
     columns = columns or [column for column in others if column not in pick.keys] or others * (len(pick.places) == 1)
     columns = [c for c in columns if any(sheet.rows[place].cells[c] for place in pick.places)] or columns
     return [Cell(sheet, place, column) for place in pick.places for column in columns]
+
+
+def _contact_kind(cell: Cell) -> str:
+    """A column of phones may hold bare extensions, so its header decides."""
+    header = set(stems(cell.sheet.header(cell.column)))
+    kinds = (kind for kind, words in CONTACT_KINDS.items() if header.intersection(words[:4]))
+    return next(kinds, cell.value.kind if isinstance(cell.value, Contact) else "")
 
 
 def _narrowed(plan: Plan, pick: Pick, cells: list[Cell]) -> list[Cell]:
@@ -171,6 +182,8 @@ def _dated(plan: Plan, pick: Pick, cells: list[Cell]) -> list[Cell]:
     ahead = [day for day in days.values() if day >= today]
     if "next" in plan.cues and ahead and len({cell.column for cell in days}) == 1:
         return [cell for cell in days if days[cell] == min(ahead)]
+    if request.says("this", "current") and pick.sheet.bounds and not pick.keys:
+        return [cell for cell in cells if (when := dating(cell)) and when.first <= today <= when.last]
     is_across = request.says("each", "every", "all") and request.says("years") and not request.dates
     if is_across or not (datings := [when for cell in cells if (when := dating(cell))]):
         return cells
@@ -182,10 +195,10 @@ def _dated(plan: Plan, pick: Pick, cells: list[Cell]) -> list[Cell]:
         if is_series and min(when.first for when in datings) <= day and first.year <= today.year:
             plan.said.setdefault(asked[0], LIKELY)
     kept, coming = in_force(cells, day)
-    ranges = (request.terms[place] for place in asked if place in pick.said and request.terms[place].until)
-    is_range = any(term != straddling(term, span_of(term, 0)[0].year) for term in ranges)
-    if len(plan.picks) == 1 and plan.cues & {*TOTALS, "difference", "more"} and (is_range or len(kept) == 1):
-        return cells if is_range or "average" in plan.cues or not is_series else kept
+    spans = (span_of(request.terms[place], today.year) for place in asked if place in pick.said)
+    is_over_time = any((last - first).days > 366 for first, last in spans) or not (kept[1:] or asked or is_series)
+    if len(plan.picks) == 1 and plan.cues & {*TOTALS, "difference", "more"} and is_over_time:
+        return cells
     plan.coming += coming if day == today and is_series else []
     return kept
 
@@ -193,16 +206,15 @@ def _dated(plan: Plan, pick: Pick, cells: list[Cell]) -> list[Cell]:
 def _filter(plan: Plan) -> None:
     """Applies a bound such as "more than 3" to the one column of figures."""
     request, pick = plan.request, plan.picks[0]
-    figures = {cell.column for cell in plan.cells if cell.sheet.kinds[cell.column] == "number"}
-    for place, term in enumerate(request.terms):
-        if not isinstance(wanted := term.value, Interval | Number) or place in plan.said or term.denied:
-            continue
-        if len(figures) == 1 and plan.rows > 1 and (isinstance(wanted, Interval) or request.says("which", "who")):
-            tested = [cell for cell in plan.cells if cell.column in figures and cell.place not in cell.sheet.totals]
-            passed = {(c.sheet, c.place) for c in tested if (number := c.number) and amounts_alike(wanted, number)}
-            plan.unused += [cell for cell in tested if not cell.number]
-            plan.cells = [cell for cell in plan.cells if (cell.sheet, cell.place) in passed]
-            plan.said[place] = LIKELY
+    figures = [column for column in pick.sheet.figure_columns if column not in pick.sheet.naming]
+    figures = [column for column in figures if request.wording.fit(pick.sheet.header(column)).said] or figures
+    for place, term in enumerate(request.terms if len(figures) == 1 and plan.rows > 1 else ()):
+        is_bound = isinstance(term.value, Interval) or request.says("which", "who")
+        if isinstance(term.value, Interval | Number) and is_bound and place not in plan.said and not term.denied:
+            tested = {cell: replace(cell, column=figures[0]) for cell in plan.cells}
+            plan.unused += dict.fromkeys(each for each in tested.values() if not each.number)
+            plan.cells = [cell for cell, it in tested.items() if it.number and amounts_alike(term.value, it.number)]
+            plan.said |= {place: LIKELY, **request.wording.fit(pick.sheet.header(figures[0])).said}
     for column in pick.keys:
         if pick.sheet.kinds[column] == "date" and (plan.rows > 1 or "list" in plan.cues):
             cells = (Cell(pick.sheet, place, column) for place in range(len(pick.sheet.rows)))
@@ -212,8 +224,9 @@ def _filter(plan: Plan) -> None:
 def _choose_operation(plan: Plan) -> None:
     request, cues, pick, cells = plan.request, plan.cues, plan.picks[0], plan.cells
     parts = [cell for cell in cells if cell.place not in cell.sheet.totals]
-    spans = (request.terms[place] for place in pick.said if len(plan.picks) == 1)
-    is_range = any(t.until or (isinstance(t.value, Interval) and t.value.low and t.value.high) for t in spans)
+    is_range = len(plan.picks) == 1 and any(
+        t.until or isinstance(t.value, Interval) for t in map(request.terms.__getitem__, pick.said)
+    )
     if len({cell.sheet.content.version.id for cell in cells}) > 1 and not cues & {"difference", "more"}:
         return  # Two documents' rows do not add up.
     if quantities := _quantities(plan):
@@ -221,7 +234,7 @@ def _choose_operation(plan: Plan) -> None:
         plan.said |= dict.fromkeys(quantities, LIKELY)
     elif cues & {"difference", "more", "percent"} and len(cells) > 1:
         starts = {cell: when.first for cell in cells if (when := dating(cell))}
-        if by_date := len(set(starts.values())) == len(cells):
+        if len(set(starts.values())) == len(cells):
             cells.sort(key=starts.__getitem__)
         elif request.says("than"):
             cells.reverse()
@@ -230,14 +243,14 @@ def _choose_operation(plan: Plan) -> None:
         if takes_ends and 1 in (plan.rows, len({cell.column for cell in cells})):
             cells[:] = [cell for cell in cells if cell.number]
             del cells[1:-1]
-        if len(cells) == 2 and (len(plan.picks) == 2 or takes_ends or (is_comparison and by_date)):
+        if len(cells) == 2 and (len(plan.picks) == 2 or takes_ends):
             plan.operation = "difference" if "percent" not in cues else "change" if is_comparison else "share"
     elif len(cells) > 1 and len(asked := cues & TOTALS) == 1:
         # Columns that merely tie, such as "single" and "family", are alternatives: they do not add up.
         columns = {(cell.sheet, cell.column) for cell in cells}
         headers = {undated(sheet.header(column)) for sheet, column in columns if sheet.kinds[column] == "number"}
         is_series = "sum" not in asked and plan.rows == 1 and not request.says("starting")
-        if len(plan.picks) > 1 or len(headers) <= 1 or is_series or is_range:
+        if len(plan.picks) > 1 or len(headers) <= 1 or is_series:
             plan.operation, plan.cells = asked.pop(), cells if len(plan.picks) > 1 else parts or cells
     if plan.operation != "show":
         plan.said |= {p: 1 for p, cue in request.cues.items() if cue in (plan.operation, "difference", "percent")}

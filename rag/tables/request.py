@@ -13,13 +13,12 @@ from rag.text.values import Contact, DateSpan, Interval, Number
 from rag.text.words import stem, stems, word_set
 
 CUES = {
-    "sum": "total sum altogether combined",
+    "sum": "total sum altogether combined plus together added",
     "average": "average mean avg midpoint",
     "max": "highest most largest biggest greatest longest top max maximum peak",
     "min": "lowest least smallest cheapest shortest fewest bottom min minimum starting",
-    "difference": "difference gap change increase decrease rise grow grew",
-    "more": "more less higher lower raise up down save",
-    "plus": "plus",
+    "difference": "difference gap change increase decrease rise grow grew minus jump bump",
+    "more": "more less higher lower raise up down save cheaper",
     "percent": "% percent percentage proportion",
     "list": "list all every each per which",
     "now": "current currently now today latest",
@@ -40,13 +39,17 @@ SYNONYMS |= dict.fromkeys(("i", "my", "me"), frozenset(stems("employee ee")))  #
 SYNONYMS |= dict.fromkeys(stems("pay payday paycheck"), SYNONYMS["pay"] | set(stems("payday paycheck check")))
 MEASURES = frozenset(map(stem, word_set("rate cost price pay salary earn make limit cap allowance claim spend")))
 _FILLERS = "amount value figure number date name table year day across find respective regular standard individual"
-_FILLERS += " scale range chart whole full money dollar pound euro rupee million"
+_FILLERS += " scale range chart whole full basic gross actual money dollar pound euro rupee million"
 LIGHT = MEASURES | frozenset(map(stem, _FILLERS.split()))
 """Words that a question about almost any table may have, and that limit nothing when no label has them."""
 PER_PERIOD = frozenset(map(stem, word_set("annual yearly monthly weekly biweekly fortnightly daily hourly")))
-_PHONES = stems("phone telephone call ring helpline hotline line number extension contact reach")
-_EMAILS = stems("email mail contact reach")
-OF_A_CONTACT = frozenset((*_PHONES, *_EMAILS, *stems("fax address id details name")))
+CONTACT_KINDS = {
+    "fax": stems("fax"),
+    "email": stems("email mail"),
+    "phone": stems("phone telephone ext extension call ring helpline hotline line number"),
+}
+_ANY_CONTACT = stems("contact reach")
+OF_A_CONTACT = frozenset(stems("address id details name")).union(_ANY_CONTACT, *CONTACT_KINDS.values())
 _VERBS = word_set("call ring reach")
 VALUE_WEIGHT, LIGHT_WEIGHT = 1.5, 0.5
 NEAR_YEARS = 5
@@ -59,7 +62,7 @@ class Request:
         self.wording = Wording(terms, SYNONYMS)
         self.words = [term.word for term in terms]
         self.cues = {place: cue for place, term in enumerate(terms) if (cue := _CUE_OF.get(term.stem))}
-        if self.says("much more", "much less", "much higher", "much lower"):
+        if self.says("much more", "much less", "much higher", "much lower", "much extra"):
             self.cues = {place: "difference" if cue == "more" else cue for place, cue in self.cues.items()}
         self.light = {place for place, term in enumerate(terms) if is_light(term)}
         self.light |= {place for place, word in enumerate(self.words[:-1], 1) if word == "how"}
@@ -79,9 +82,9 @@ class Request:
     @cached_property
     def wants(self) -> ColumnKind | None:
         """The kind of column that would answer, where the question's form tells."""
-        if "contact" in self.cues.values() or self.ask.wants in ("link", "email", "phone"):
+        if "contact" in self.cues.values() or self.ask.wants == "link":
             return "contact"
-        return "date" if self.ask.wants == "time" or self.says("payday") else None
+        return "date" if self.ask.wants == "time" else None
 
     @cached_property
     def wants_figure(self) -> bool:
@@ -93,17 +96,17 @@ class Request:
     def contact_kinds(self) -> frozenset[str]:
         """The kinds that are asked for. None is in "the email policy" or "may I call in sick?"."""
         terms, wants = self.terms, self.ask.wants
-        if given := frozenset(term.value.kind for term in terms if isinstance(term.value, Contact)):
-            return given if self.says("whose", "who") else frozenset()
-        kinds = {"fax": ("fax",), "phone": _PHONES, "email": _EMAILS}
-        said = frozenset(kind for kind in kinds if any(term.stem in kinds[kind] for term in terms))
-        said = frozenset(["fax"]) if "fax" in said else said
-        if wants in ("who", "email", "phone") or self.says("and number", "name number"):
-            return said or frozenset(["phone", "email"] * (wants == "who"))
+        said = frozenset(kind for kind, words in CONTACT_KINDS.items() if any(term.stem in words for term in terms))
+        said = frozenset(["fax"]) if "fax" in said else said or frozenset(["phone", "email"])
+        if any(isinstance(term.value, Contact) for term in terms):
+            return said if self.says("whose", "who", "which") else frozenset()
         # The thing that is asked for ends the question, or stands before "for".
         ends = [*terms[-1:], *(a for a, b in pairwise(terms) if b.word in ("for", "of", "to", "pls", "please"))]
-        is_asked = wants in (None, "verdict") and any(t.stem in OF_A_CONTACT and t.word not in _VERBS for t in ends)
+        is_asked = wants in (None, "verdict", "steps") and any(
+            t.stem in OF_A_CONTACT and t.word not in _VERBS for t in ends
+        )
         is_asked |= self.says(*(f"do i {verb}" for verb in (*_VERBS, "contact", "email")), "what email", "what number")
+        is_asked |= wants in ("who", "email", "phone")
         return said if is_asked and not self.says("number of") else frozenset()
 
 
@@ -118,8 +121,8 @@ def _terms_of(ask: Ask) -> tuple[Term, ...]:
         value, before = term.value, [each.word for each in terms[max(place - 3, 0) : place]]
         if isinstance(value, Number) and (before[-1:] == ["all"] or before == ["each", "of", "the"]):
             terms[place] = replace(term, value=None, is_stop=True)  # "All 8 steps" does not mean step 8.
-        elif term.word == "first day":
-            terms[place] = replace(term, value=None, stem="first")
+        elif term.word == "plus" and any(each.text.isdigit() for each in terms[place + 1 : place + 2]):
+            terms[place] = replace(term, stem="", is_stop=True)  # "Masters plus 15" is one name.
         elif isinstance(value, Interval) and value.low and term.text == f"{value.low}-{value.low + 1}":
             is_year = abs(value.low - ask.today.year % 100) <= NEAR_YEARS
             terms[place] = straddling(term, 2000 + int(value.low)) if is_year else term
@@ -132,7 +135,7 @@ def _terms_of(ask: Ask) -> tuple[Term, ...]:
         inside = [term for term in terms if start <= term.start < end]
         others = [term.word for term in inside if not term.value]
         # "After the May 2030 rise" names an event, and "between 2029 and 2030" two things to compare.
-        if others in ([], ["today"], ["after", "the"]) or (others == ["and"] and compares) or not inside:
+        if others in ([], ["today"], ["after", "the"]) or (others == ["between", "and"] and compares) or not inside:
             continue
         first, last = DateSpan.of(stretch.first), DateSpan.of(stretch.last)
         text = ask.text[start:end]

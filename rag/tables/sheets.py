@@ -16,7 +16,7 @@ from cachetools import LRUCache, cached
 from rag.documents import ColumnKind, Table
 from rag.evidence import Evidence
 from rag.library.view import Content
-from rag.tables.terms import SIDES, Term, dates_in, read_terms, undated, years_in
+from rag.tables.terms import SIDES, dates_in, read_terms, span_of, undated, years_in
 from rag.text import values
 from rag.text.values import Code, Contact, DateSpan, Number, Value, as_number, find_values, parse_value, unit_named
 from rag.text.words import stems, word_set
@@ -250,13 +250,6 @@ class Dating(NamedTuple):
     """The row's cell, the header or the title that has the date."""
     takes_effect: bool
     """Whether it holds until a later one replaces it."""
-
-
-def span_of(term: Term, year: int) -> tuple[date, date]:
-    """`year` stands in where neither end has one."""
-    assert isinstance(term.value, DateSpan)
-    end = (term.until or term.value).in_year(term.value.year or year)
-    return term.value.in_year(end.last.year).first, end.last
 
 
 def dating(cell: Cell) -> Dating | None:

@@ -1,6 +1,7 @@
 """A label, a question or a claim as the words and values that can be matched."""
 
 from dataclasses import dataclass, replace
+from datetime import date
 from decimal import Decimal
 from functools import lru_cache
 
@@ -66,6 +67,15 @@ def dates_in(text: str) -> list[Term]:
 def years_in(text: str) -> list[Term]:
     """The dates that have a year."""
     return [term for term in dates_in(text) if isinstance(end := term.until or term.value, DateSpan) and end.year]
+
+
+def span_of(term: Term, year: int) -> tuple[date, date]:
+    """`year` stands in where neither end has one. A season may run over the new year."""
+    assert isinstance(term.value, DateSpan)
+    start, end = term.value, term.until or term.value
+    wraps = (end.months[-1], end.day or 31) < (start.months[0], start.day or 1)
+    year = start.year or (end.year - wraps if end.year else year)
+    return start.in_year(year).first, end.in_year(year + wraps).last
 
 
 def straddling(term: Term, year: int) -> Term:

@@ -70,7 +70,7 @@ def test_a_cell_is_read_as_one_value(cell, value):
         ("anything in may?", [DateSpan(month=5)]),
         ("step 4 Dec 2031", [Number(D(4)), DateSpan(2031, 12)]),
         ("$2000 in 2000", [Number(D(2000), currency="$"), DateSpan(2000)]),
-        ("seven decimal five (7.5) hours", [Number(D("7.5"), "hour")]),
+        ("seven and a half (7.5) hours", [Number(D("7.5"), "hour")]),
         ("one and a half days", [Number(D("1.5"), "day")]),
         ("my 8th year", [Number(D(8), "year", ordinal=True)]),
         ("from 2030-2031", [DateSpan(2030), DateSpan(2031)]),

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import date
 
-from rag.text.values.numbers import ORDINAL_WORDS
 from rag.text.values.types import LEAP_YEAR, DateSpan, Found
 
 MONTHS = (
@@ -22,7 +21,7 @@ _NTH = r"(?: ?(?:st|nd|rd|th))?"
 _NOT_A_QUANTITY = r"(?![\w%]|[.,:]\d| (?:days?|weeks?|months?|years?|hours?|hrs?)\b)"
 _FULL_YEAR = r"(?:19|20)\d\d"
 _YEAR = rf"(?:\.?,?\s*(?:of )?(?P<year>{_FULL_YEAR})(?!\d)|(?:-| ?['’])(?P<short>\d\d)(?![\d-]))"
-_QUARTERS = "first|second|third|fourth|1st|2nd|3rd|4th|(?:last|final)(?= quarter of)"
+_QUARTERS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "1st": 1, "2nd": 2, "3rd": 3, "4th": 4}
 _LINK = r"\s?(?:[-–—&]|to|and|through|thru|till|until)\s?"
 _DAY, _OTHER_DAY = rf"(?P<day>[0-3]?\d){_NTH}", rf"(?P<other>[0-3]?\d){_NTH}"
 _NOT_A_RANK = r"(?<![a-z]-)(?<!step )(?<!level )(?<!grade )(?<!band )(?<!tier )(?<!over )"
@@ -38,8 +37,7 @@ _FORMS = [
         rf"\b{_MONTH}\.?\s?(?:the )?{_DAY}(?:(?=,{_FULL_YEAR})|{_NOT_A_QUANTITY})"
         rf"(?:(?P<link>{_LINK}){_OTHER_DAY}{_NOT_A_QUANTITY}(?!\s?{_MONTH_NAME}))?{_YEAR}?",
         rf"\b{_MONTH}(?:[-/](?={_FULL_YEAR}))?{_YEAR}",
-        rf"\b(?:Q(?P<quarter>[1-4])|(?P<nth>{_QUARTERS})[ -]quarter)\b"
-        rf"(?:(?: (?:of |in )?(?:FY ?|fiscal )?)?{_YEAR})?",
+        rf"\b(?:Q(?P<quarter>[1-4])|(?P<nth>{'|'.join(_QUARTERS)})[ -]quarter)\b(?:(?: (?:of|in|FY))?{_YEAR})?",
         rf"\b{_MONTH}",
         rf"(?:\bFY ?|{_START})(?P<year>{_FULL_YEAR})[/–-](?P<next>\d\d)(?![\w/%-])",
         rf"\b(?:FY|CY)\s?['’]?(?:(?P<year>{_FULL_YEAR})|(?P<short>\d\d))\b",
@@ -93,9 +91,7 @@ def _dates(text: str, match: re.Match[str]) -> Iterator[Found]:
     if parts.get("next") and year and int(parts["next"]) != (year + 1) % 100:
         return
     month = int(name) if name.isdigit() else [m[:3] for m in MONTHS].index(name[:3].title()) + 1 if name else None
-    quarter = int(parts["quarter"]) if parts.get("quarter") else None
-    if nth := parts.get("nth"):
-        quarter = int(nth[0]) if nth[0].isdigit() else ORDINAL_WORDS.get(nth.lower(), 4)
+    quarter = _QUARTERS.get((parts.get("nth") or "").lower()) or int(parts.get("quarter") or 0) or None
     if parts.get("other"):
         first, second = sorted(("day", "other"), key=match.start)
         if int(parts[first]) < int(parts[second]):

@@ -51,10 +51,7 @@ def _either(words: Sequence[str] | dict[str, int] | dict[str, str]) -> str:
 
 
 _WORD = rf"(?:{_either(NUMBER_WORDS)})"
-_WORDS = (
-    rf"{_WORD}(?:(?:[ -]|(?<=hundred)\ and\ |(?<=thousand)\ and\ )(?:{_WORD}|hundred|thousand)\b)*"
-    rf"(?:\ (?:point|decimal)(?:[ -]{_WORD}\b)+)?"
-)
+_WORDS = rf"{_WORD}(?:(?:[ -]|(?<=hundred)\ and\ |(?<=thousand)\ and\ )(?:{_WORD}|hundred|thousand)\b)*"
 _DIGITS = (
     r"\d{1,3}(?:,\d{2,3})*,\d{3}(?!\d)(?:\.\d+)?"  # 1,234,567.8 and 12,34,567
     r"|[1-9]\d{0,2}(?:\.\d{3})+,\d+|[1-9]\d{0,2}(?:\.\d{3}){2,}(?!\d)"  # 1.234,5 and 1.234.567
@@ -71,7 +68,7 @@ _NUMBER = re.compile(
       |\b(?P<words>{_WORDS})\b
       |\b(?P<ordinal>{_either(ORDINAL_WORDS)})\b)
     (?P<half>\ and\ (?:a|one)[ -]half\b)?
-    (?:\s\((?:\d[\d,.]*|[½¼¾]|(?:\d\ )?\d/\d)\)(?(words)|(?(part)|(?!))))?
+    (?:\s\((?:(?P<again>\d{1, 3}\.\d{1, 3})|\d[\d,.]*|[½¼¾]|(?:\d\ )?\d/\d)\)(?(words)|(?(part)|(?!))))?
     (?:\s?(?P<scale>thousand|lakh|lac|million|crore|billion|bn|mn|cr)s?\b|(?P<short>k|m(?(before)|(?!)))\b)?
     (?:\s?(?P<after>[€£₹](?!\s?\d)|(?:(?-i:{_ISO})|dollars?|bucks|euros?|pounds|rupees?)\b(?!\ ?\d))|/-)?
     (?:[\s-]?(?P<unit>[%¢]|(?:{_either([unit for unit in UNITS if len(unit) > 1])})s?\b|(?<=\d)p\b))?""",
@@ -110,15 +107,15 @@ def find_numbers(text: str) -> Iterator[Found]:
 
 
 def _number(match: re.Match[str]) -> Number:
-    if match["digits"]:
-        amount = _decimal(match["digits"]) + _FRACTIONS.get(match["fraction"], 0)
+    if digits := match["digits"] or match["again"]:
+        amount = _decimal(digits) + _FRACTIONS.get(match["fraction"], 0)
         if match["over"]:
             amount += Decimal(match["over"][0]) / Decimal(match["over"][2])
     elif match["part"]:
         amount = _FRACTIONS.get(match["part"], _FRACTIONS["½"])
     else:
         amount = Decimal(ORDINAL_WORDS[match["ordinal"].lower()] if match["ordinal"] else _in_words(match["words"]))
-    if match["half"]:
+    if match["half"] and not match["again"]:
         amount += _FRACTIONS["½"]
     currency = (match["before"] or match["after"] or "").rstrip(".")
     name = currency.lower()
@@ -138,20 +135,16 @@ def _decimal(digits: str) -> Decimal:
     return Decimal(digits.replace(",", ""))
 
 
-def _in_words(words: str) -> Decimal:
-    whole, *decimals = re.split("point|decimal", words.lower())
-    if decimals:
-        digits = re.sub(r"ty[ -](?=[a-z])", "ty+", decimals[0]).split()
-        return Decimal(f"{_in_words(whole)}.{''.join(str(_in_words(digit)) for digit in digits)}")
+def _in_words(words: str) -> int:
     total = group = 0
-    for word in re.findall(r"[a-z]+", whole):
+    for word in re.findall(r"[a-z]+", words.lower()):
         if word == "thousand":
             total, group = total + group * 1000, 0
         elif word == "hundred":
             group *= 100
         else:
             group += NUMBER_WORDS.get(word, 0)
-    return Decimal(total + group)
+    return total + group
 
 
 def join_intervals(text: str, values: Sequence[Found]) -> list[Found]:
