@@ -22,6 +22,7 @@ TERMINAL_COLOUR = r"\x1b\[[0-9;]*m"
 ODD = re.compile(f"{TERMINAL_COLOUR}|[{INVISIBLE}{''.join(REPLACEMENTS)}]")
 _AT = r" ?(?:[\[({] ?at ?[\])}]|@) ?"
 _DOT = r"(?: ?[\[({] ?dot ?[\])}] ?|\.)"
+SPLIT_AMOUNT = re.compile(r"[$£€]?\d[\d,]*\.\d \d")
 DISGUISE = re.compile(r"[\[({] ?(?:at|dot) ?[\])}]", re.IGNORECASE)
 DISGUISED_ADDRESS = re.compile(rf"\b[\w+-]{{1,64}}(?:{_DOT}[\w+-]+){{0,5}}{_AT}[\w-]+(?:{_DOT}[\w-]+)+", re.IGNORECASE)
 
@@ -37,7 +38,7 @@ def clean_blocks(blocks: Iterable[Block]) -> Iterator[Block]:
     """Blocks with clean text. Those that are left with no letter or digit are dropped."""
     for block in blocks:
         if block.table:
-            rows = list(map(_clean_row, block.table.rows))
+            rows = [_with_whole_amounts(_clean_row(row)) for row in block.table.rows]
             yield block.model_copy(update={"table": block.table.model_copy(update={"rows": rows})})
         elif any(map(str.isalnum, text := _clean_text(block))):
             yield block.model_copy(update={"text": text})
@@ -48,6 +49,14 @@ def _clean_row(row: list[str]) -> list[str]:
     joined = "|".join(row)
     is_trim = not ("| " in joined or " |" in joined)
     return row if is_trim and clean_line(joined) == joined else list(map(clean_line, row))
+
+
+def _with_whole_amounts(row: list[str]) -> list[str]:
+    """Among amounts with two decimals, "1,236.7 5" is one whose last digit was set apart."""
+    if not any(cell[-2:-1] == " " and SPLIT_AMOUNT.fullmatch(cell) for cell in row):
+        return row
+    has_cents = any(cell[-3:-2] == "." and cell[-2:].isdecimal() for cell in row)
+    return [cell.replace(" ", "") if has_cents and SPLIT_AMOUNT.fullmatch(cell) else cell for cell in row]
 
 
 def _visible(text: str) -> str:

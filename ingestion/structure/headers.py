@@ -29,6 +29,7 @@ PERIOD = re.compile(
     r"ended|ending|\bfiscal\b|\bas (?:of|at)\b|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*\.? \d",
     re.IGNORECASE,
 )
+HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=\w)_(?=\w)")
 LENGTHS = frozenset({"years", "yrs", "months", "weeks", "days", "hours"})
 NOTHING_IN_WORDS = frozenset({"none", "nil", "free", "no charge", "not covered"})
 """What stands in a column of figures where there is nothing to pay or to get."""
@@ -42,7 +43,15 @@ def with_header(table: Table) -> Table:
     table = table.model_copy(update={"header_rows": count})
     for index in range(count if count > 1 else 0):
         table = _with_label_spans(table, index)
-    return _with_corner_over_columns(table) if count == 1 else table
+    return _with_corner_over_columns(_with_spaced_labels(table)) if count == 1 else table
+
+
+def _with_spaced_labels(table: Table) -> Table:
+    """An export's "OfficePhone" or "office_phone" is two words. One such label alone may be a brand."""
+    header, *rows = table.rows
+    spaced = [label if " " in label else HUMP.sub(" ", label.rpartition("__")[2] or label) for label in header]
+    changes = sum(one != two for one, two in zip(header, spaced, strict=True))
+    return table.model_copy(update={"rows": [spaced, *rows]}) if changes > 1 else table
 
 
 def _with_corner_over_columns(table: Table) -> Table:

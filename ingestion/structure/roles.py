@@ -16,12 +16,19 @@ SAMPLED_CELLS = 120
 MAX_NAMING_COLUMNS = 4
 MAX_NAME_CHARS = 120
 MIN_SPINE_ROWS = 6
+WIDE = 6
+SAMPLED_KEYS = 5
 MARKS = frozenset({*"✓✔☑☒☐✗✘×xyn•●", "yes", "no", "true", "false", NOT_TICKED})
 SERIAL = re.compile(r"(?:s[lri]?\.? ?)?no\.?|s/?n|s[lr]\.?|#|serial(?: \w+\.?)?|item|", re.IGNORECASE)
 MONEY = re.compile(r"[$£€₹] ?[\d,. ]+|[\d,]+\.\d\d")
 FROM = re.compile(r"\b(?:from|min(?:imum)?|begin|start|lower|at least|over)\b", re.IGNORECASE)
 TO = re.compile(r"\b(?:to|max(?:imum)?|end|upper|until|through|not over|less than)\b", re.IGNORECASE)
 REMARKS = re.compile(r"\b(?:notes?|remarks?|comments?)\b", re.IGNORECASE)
+KEY = re.compile(r"(?=.*\d)[A-Z\d-]{12,}|[a-f\d-]{32,}")
+"""A database's key, by which nobody knows a row."""
+NAME = re.compile(r"(?<!first.)(?<!last.)\bname\b", re.IGNORECASE)
+KEEPS_BOOKS = re.compile(r"\b(?:id|version(?: number)?|clauses?)$", re.IGNORECASE)
+"""The header of figures that measure nothing."""
 PAGE = re.compile(r"pages?\b", re.IGNORECASE)
 RANK = re.compile(r"\d{1,3}[A-Za-z]?|\d{1,2}\.[05]")
 
@@ -31,6 +38,10 @@ def with_roles(table: Table) -> Table:
     sample = [row.cells for row in rows[:: len(rows) // SAMPLED_CELLS + 1]]
     kinds = [_column_kind([cells[column] for cells in sample]) for column in range(table.width)]
     labels = [" ".join(each) for each in table.column_labels()]
+    kinds = [
+        "code" if KEEPS_BOOKS.search(label) and kind == "number" else kind
+        for kind, label in zip(kinds, labels, strict=True)
+    ]
     return table.model_copy(update={"kinds": kinds, "naming_columns": _naming_columns(rows, kinds, labels)})
 
 
@@ -89,8 +100,12 @@ def _naming_columns(rows: Sequence[DataRow], kinds: Sequence[ColumnKind], labels
                 break
             chosen.append(column)
             names = longer
-    if all(kinds[column] in ("number", "date", "code") for column in chosen):
-        chosen += [it for it in others if kinds[it] == "text" and _has_names(rows, it, labels[it])][:1]
+    keys = [column for column in chosen if all(KEY.fullmatch(row.cells[column]) for row in rows[:SAMPLED_KEYS])]
+    if all(kinds[column] in ("number", "date", "code") or column in keys for column in chosen):
+        worded = [it for it in others if kinds[it] == "text" and it not in keys and _has_names(rows, it, labels[it])]
+        if worded:
+            best = max(worded, key=lambda it: NAME.search(labels[it]) is not None)
+            chosen = [*(column for column in chosen if column not in keys), best]
     return sorted(chosen)
 
 
@@ -110,7 +125,10 @@ def _in_naming_order(rows: Sequence[DataRow], kinds: Sequence[ColumnKind], label
     is_page = PAGE.match(labels[0]) and kinds[0] == "number" and len(kinds) > 2
     if is_serial or is_page or (kinds[0] == "mark" and not all(map(str.isalpha, cells))) or not cells:
         return columns[1:]
-    if kinds[0] == "number" and not all(map(RANK.fullmatch, cells)):
+    if len(rows) >= MIN_SPINE_ROWS and len(kinds) > WIDE and len(set(cells)) == 1 and kinds[0] == "number":
+        # An export starts with its own bookkeeping.
+        return sorted(columns[1:], key=lambda it: kinds[it] != "text" or kind_of(rows[0].cells[it]) in ABSENT)
+    if kinds[0] in ("number", "code") and cells[0][0].isdigit() and not all(map(RANK.fullmatch, cells)):
         # A pay spine may stand in the middle, with costs to either side.
         spines = [it for it in columns[1:-1] if _is_spine([row.cells[it] for row in rows[:SAMPLED_CELLS]])]
         columns = [*spines[:1], *(it for it in columns if it not in spines[:1])]

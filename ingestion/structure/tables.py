@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise, repeat
 
 from ingestion.structure.cards import cards_in
+from ingestion.structure.folded import unfolded
 from ingestion.structure.grid import (
     PERIODS,
     TOTAL,
@@ -39,6 +40,7 @@ MAX_LISTED_CHARS = 60
 MIN_NOTE_CHARS = 60
 MIN_CORNER_NOTE_CHARS = 160
 MAX_BLOCKS_AFTER_HEADER = 2
+PACKED_DATE = re.compile(r"((?:19|20)\d\d)(0[1-9]|1[0-2])([0-3]\d)")
 NOTE = re.compile(r"(?:notes?|source|legend|key|n\.?b\.?)\s*\d*\s*[:.–-]|[*†‡#]+\s*\w|\(\w\)\s|\[\w\]\s", re.IGNORECASE)
 
 
@@ -53,22 +55,19 @@ def shape_tables(blocks: Sequence[Block]) -> list[Block]:
 
 
 def _finished(block: Block, table: Table) -> Block:
-    table = with_roles(with_sections(with_group_spans(_unfolded(table))))
+    table = with_roles(with_sections(with_group_spans(unfolded(_with_plain_dates(table)))))
     return block.model_copy(update={"table": table, "text": "\n".join(map(row_text, table.rows))})
 
 
-def _unfolded(table: Table) -> Table:
-    """A long list that is printed in halves, side by side under the same headers, as one list."""
+def _with_plain_dates(table: Table) -> Table:
+    """Under a header that says "date", 20310126 is one."""
     header, *rows = table.rows
-    size = header.index(header[0], 1) if header[0] and header[0] in header[1:] else 0
-    if size < 2 or table.header_rows != 1 or table.spans or header != header[:size] * (table.width // size):
+    dated = [column for column, label in enumerate(header) if "date" in label.lower()]
+    packed = {it for it in dated if all(PACKED_DATE.fullmatch(row[it]) for row in rows if row[it])}
+    if not packed:
         return table
-    pages = zip(rows, table.row_pages[1:] or repeat(0), strict=False)
-    parts = [(start, row[start : start + size], page) for row, page in pages for start in range(0, table.width, size)]
-    parts = sorted((part for part in parts if any(part[1])), key=lambda part: (part[2], part[0]))
-    row_pages = [table.row_pages[0], *(page for _, _, page in parts)] if table.row_pages else []
-    update = {"rows": [header[:size], *(row for _, row, _ in parts)], "row_pages": row_pages, "column_pages": []}
-    return table.model_copy(update=update)
+    rows = [[PACKED_DATE.sub(r"\1-\2-\3", cell) if n in packed else cell for n, cell in enumerate(row)] for row in rows]
+    return table.model_copy(update={"rows": [header, *rows]})
 
 
 def _parts(block: Block, table: Table) -> Iterator[Block]:

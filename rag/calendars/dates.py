@@ -15,7 +15,8 @@ from rag.text.words import subject_stems
 LONGEST_CLOSURE = 100
 _ORDINALS = {"first": 0, "1st": 0, "second": 1, "2nd": 1, "third": 2, "3rd": 2, "fourth": 3, "4th": 3, "last": -1}
 _WEEKDAY = "|".join(WEEKDAYS)
-_NTH = re.compile(rf"\b({'|'.join(_ORDINALS)}) ({_WEEKDAY}) (?:in|of) ({'|'.join(MONTHS)})\b", re.IGNORECASE)
+_NEXT = r"(?P<also>,? (?:and|&) (?:the )?(?:following (?:Fri)?day|(?:Fri)?day (?:after|following)))?"
+_NTH = re.compile(rf"\b({'|'.join(_ORDINALS)}) ({_WEEKDAY}) (?:in|of) ({'|'.join(MONTHS)})\b{_NEXT}", re.IGNORECASE)
 _BESIDE = re.compile(rf"\b({_WEEKDAY}|day) (on or )?(before|preceding|after|following) (?:the )?", re.IGNORECASE)
 
 
@@ -49,12 +50,13 @@ def read_when(text: str, day_first: bool | None = None, earlier: Mapping[str, Wh
         return when if is_listed or not bare else replace(when, days=lambda year: [])
     if beside and (anchor := _anchor(text[beside[0].end() :], earlier or {})):
         return _beside(beside[0], anchor)
-    if (nth := _NTH.search(text)) and not beside:
+    if (nth := _NTH.search(text)) and (not beside or nth["also"]):
         place, weekday, month = _ORDINALS[nth[1].lower()], weekday_named(nth[2]), MONTHS.index(nth[3].title()) + 1
 
         def days(year: int) -> list[date]:
             whole = DateSpan(year, month)
-            return [[day for day in days_from(whole.first, whole.last) if day.weekday() == weekday][place]]
+            first = [day for day in days_from(whole.first, whole.last) if day.weekday() == weekday][place]
+            return [first, first + DAY] if nth["also"] else [first]
 
         return When(days, nth.span(), DateSpan(month=month))
     return When(lambda year: [], (named[0][0].start, named[0][0].end), named[0][1]) if len(named) == 1 else None

@@ -125,8 +125,8 @@ def _remarks(content: Content, holidays: tuple[Holiday, ...]) -> Iterator[Eviden
         near = any(block.path == content.document.blocks[n].path for n in lists) or says(" ".join(block.path), HOLIDAY)
         if near and number not in lists and block.type != "heading":
             for text in sentences(block.text):
-                is_dated = _has_a_day(text)
-                if (is_dated or says(text, _WEEKEND)) if says(text, HOLIDAY) else is_dated and block.table:
+                is_a_move = "fall" in text and says(text, _WEEKEND)
+                if is_a_move or (_has_a_day(text) and (block.table or says(text, HOLIDAY))):
                     yield Evidence(content, number, text)
 
 
@@ -144,6 +144,7 @@ def _table_holidays(content: Content, number: int, table: Table) -> Iterator[Hol
         return [n for n, column in enumerate(cells) if sum(map(holds, column)) * 2 > len(column)]
 
     dates, weekdays = columns(_is_a_day), columns(lambda cell: weekday_named(cell) is not None)
+    dates = [n for n in dates if not (dates[1:] and stem_set(labels[n]) & _NAME and n == 0)]
     ticked = columns(lambda cell: cell.lower() in (*_TICKS, *_CROSSES, "x", "optional"))
     # Under one header that says "Location", any mark will do.
     placed = [n for n, levels in enumerate(headers) if levels[1:] and says(levels[0], PLACES)]
@@ -202,7 +203,7 @@ def _places(cells: list[str]) -> dict[str, str]:
     if not cells or _is_blank(cells[0]) or says(cells[0], CONDITION | stem_set("all national nationwide global")):
         return {"": "yes"}
     names = cells[0].translate(str.maketrans("&/;", ",,,")).replace(" and ", ",").split(",")
-    return {name.strip(): "yes" for name in names if name.strip()}
+    return {name if name[3:] else name.upper(): "yes" for name in map(str.strip, names) if name}
 
 
 def _line_holidays(content: Content, number: int) -> list[Holiday]:
@@ -216,9 +217,11 @@ def _line_holidays(content: Content, number: int) -> list[Holiday]:
         end += text[end : end + 1] == ")" and "(" in text[start:end]
         rest = (text[:start] + "|" + text[end:]).replace("(|)", "|").split("|")
         name = " ".join(part.strip(_EDGES).removesuffix(" on") for part in rest if weekday_named(part) is None).strip()
-        if not 0 < len(WORD.findall(name)) <= LONGEST_NAME:
+        if len(WORD.findall(name)) > LONGEST_NAME:
             name, when, end = text.strip(_EDGES), None, 0
-        holidays.append(Holiday(name, text[start:end], when, Evidence(content, number, line), _is_optional(name)))
+        holidays.append(
+            Holiday(name or "Holiday", text[start:end], when, Evidence(content, number, line), _is_optional(name))
+        )
     return holidays
 
 

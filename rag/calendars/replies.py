@@ -9,7 +9,6 @@ from typing import Any
 from rag.answers import Answer
 from rag.calendars.calendar import Calendar, Dated, Holiday, left_out, line, long_date, period, quoted, uncovered
 from rag.calendars.request import Request
-from rag.calendars.words import KINDS, says, stem_set
 from rag.calendars.workdays import count_workdays
 from rag.evidence import Evidence
 from rag.question.periods import DAY, Stretch
@@ -29,9 +28,7 @@ def reply(request: Request, calendar: Calendar, named: list[Holiday]) -> Answer 
         return None
     if named:
         return _dates_of(request, replace(calendar, holidays=tuple(named)), calendar, ranges)
-    kinds = KINDS & stem_set(request.text)
     wanted = [each for each in calendar.holidays if request.optional in (None, each.optional)]
-    wanted = [each for each in wanted if says(each.kind, kinds)] or wanted
     if request.counts_workdays:
         return _workdays(request, calendar, ranges)
     if len(ranges) == 1 and ranges[0][0] == ranges[0][1]:

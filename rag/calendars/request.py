@@ -21,7 +21,7 @@ _WORKDAYS = re.compile(r"\b(?:work(?:ing)?|business)[ -]?days\b")
 _OWN_DAYS = re.compile(
     r"(?:how many|how much|number of) (?:\w+ ){0,2}?(?:days|leave|pto|vacation)|days of (?:leave|pto)"
 )
-_IDIOMS = re.compile(r"\b(?:paid (?=(?:\w+ )?holiday)|most (?=recent)|(?:each|per) (?=year))", re.IGNORECASE)
+_IDIOMS = re.compile(r"\b(?:paid (?=(?:\w+ )?holiday)|most (?=recent)|(?:each|per) (?=year)|5.day week)", re.IGNORECASE)
 _RULE = re.compile(
     r"\b(?:who|why|where|pay|must|how(?! many| much| long is)|(?:which|what) (?:\w+ )?(?:state|office|site)s?)\b"
 )
@@ -138,8 +138,8 @@ def bind(request: Request, calendar: Calendar) -> tuple[int, list[Holiday]] | No
 
 def _naming(wording: Wording, calendar: Calendar, places: Collection[int]) -> dict[int, int]:
     """The words that say whose calendar it is. Its own name weighs twice as much as a heading over it."""
-    labels = *((1, text) for text in calendar.scope), (2, calendar.label)
-    said = [(n, weight) for weight, text in labels for n, fit in wording.fit(text).said.items() if fit >= LIKELY]
+    labels = *((1, text, LIKELY) for text in calendar.scope), (2, calendar.label, LIKELY if calendar.label[4:] else 0)
+    said = [(n, weight) for weight, text, least in labels for n, fit in wording.fit(text).said.items() if fit >= least]
     return {n: weight for n, weight in said if n in places and not wording.terms[n].denied}
 
 

@@ -3,7 +3,7 @@
 from datetime import date
 from typing import NamedTuple
 
-from rag.calendars.calendar import Calendar, Dated, long_date, names
+from rag.calendars.calendar import Calendar, Dated, long_date, names, quoted
 from rag.calendars.dates import days_from
 from rag.calendars.words import CONDITION, says, stem_set
 from rag.evidence import Evidence
@@ -11,7 +11,7 @@ from rag.question.periods import DAY
 from rag.text.phrases import counted
 from rag.text.values import WEEKDAYS
 
-_LATER = stem_set("monday following next preceding")
+_LATER, _SATURDAY = stem_set("monday following next"), stem_set("saturday weekend")
 
 
 class Count(NamedTuple):
@@ -27,7 +27,12 @@ def count_workdays(calendar: Calendar, first: date, last: date, weekend: frozens
     days = days_from(first, last)
     workdays = {day for day in days if day.weekday() not in weekend}
     near = [each for each in calendar.between(first - 4 * DAY, last + 2 * DAY) if each.days]
-    closed = [each for each in near if not each.holiday.optional]
+    rules = [each for each in calendar.remarks if "fall" in each.text and not says(each.text, frozenset(["not"]))]
+    rule = " ".join(each.text for each in rules)
+    steps = {5: -1 if "Friday" in rule else 2 * says(rule, _LATER) * says(rule, _SATURDAY), 6: int(says(rule, _LATER))}
+    lost = [each for each in near if not (each.holiday.optional or each.days[1:]) and each.days[0].weekday() in weekend]
+    moved = [Dated(each, [day + steps.get(day.weekday(), 0) * DAY]) for each, [day] in lost]
+    closed = [each for each in near if not each.holiday.optional and each not in lost] + moved
     off = [Dated(each, inside) for each, on in closed if (inside := sorted(workdays.intersection(on)))]
     left = workdays.difference(*(each.days for each in off))
     taken = f"{counted(len(days) - len(workdays), 'weekend day')} − {counted(len(workdays - left), 'holiday')}"
@@ -37,10 +42,10 @@ def count_workdays(calendar: Calendar, first: date, last: date, weekend: frozens
         working.append(f"Optional, so counted as working days: {names(optional)}.")
     doubts = [each.evidence for each, _ in off if says(f"{each.name} {each.written} {each.condition}", CONDITION)]
     doubts += [each.evidence for each, named in calendar.remarked(first, last) if left.intersection(named)]
-    # Rules that move a holiday off a weekend are too various to apply, so one that may matter is a doubt.
-    if lost := [each for each in closed if not each.days[1:] and each.days[0].weekday() in weekend]:
-        working.append(f"On a weekend, and not moved: {names(lost)}.")
-        doubts += [each for each in calendar.remarks if says(each.text, _LATER) and says(each.text, stem_set("fall"))]
+    if lost:
+        working += [f"On a weekend: {names(lost)}.", *quoted(rules)]
+    # Where a holiday is moved onto another, the document seldom says which gives way.
+    doubts += rules * (bool(lost) and sum(len(each.days) for each in off) > len(workdays - left))
     text = f"{counted(len(left), 'working day')} from {long_date(first)} to {long_date(last)}, both included."
     text += f" Holidays not counted: {names(off)}." if off else ""
     basis = [each.holiday.evidence for each in off]

@@ -96,13 +96,14 @@ class Binder:
         telling = [p for p in said if self._titled.get(p, 0) < said[p]]
         if heads:
             whole |= all(years_in(term.text) for term in fit.missing)
-        elif is_name and all(p in request.dates or isinstance(request.terms[p].value, Code) for p in said):
+        elif is_name and all(p in request.dates or request.terms[p] != self._wording.terms[p] for p in said):
             whole, coverage = True, 1  # Every row of a period is in it, whatever else its name says.
         else:
             # "Cars and vans" is named in full by either.
             whole |= any(self._wording.fit(each).whole for each in _ALTERNATIVES.split(label[:LONGEST_LABEL]))
             whole &= is_name or not said.keys() <= request.light
             telling = [place for place in telling if place not in request.light and said[place] >= LIKELY]
+            telling = [place for place in telling if is_name or coverage > 0.2 or not request.terms[place].value]
         if not (whole or telling):
             return None
         most = 1 if len(label) <= LONGEST_LABEL and (heads or is_name or whole) else LOOSE + coverage / 2

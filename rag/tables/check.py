@@ -4,13 +4,11 @@ import math
 from collections.abc import Sequence
 
 from rag.answers import Passage
-from rag.question.wants import supplies
 from rag.tables.bind import Pick
 from rag.tables.match import dates_meet
 from rag.tables.plan import Plan
-from rag.tables.request import MEASURES, OF_A_CONTACT, PER_PERIOD, is_light
+from rag.tables.request import MEASURES, PER_PERIOD, is_light
 from rag.tables.terms import Term, read_terms, span_of, years_in
-from rag.text.values import Contact
 from rag.text.words import subject_stems, word_set
 from rag.weights import Weights, weigh
 
@@ -83,7 +81,7 @@ def _qualifies(plan: Plan, place: int) -> bool:
     request, term = plan.request, plan.request.terms[place]
     if term.stem in request.ask.names:
         blocks = plan.picks[0].sheet.content.document.blocks
-        return not any(term.text in block.text for block in blocks if not block.table)
+        return not any(term.word in block.text.lower() for block in blocks if not block.table)
     before = [word for word in request.words[max(place - 2, 0) : place] if word not in ("a", "an", "the", "my")]
     if before and before[-1] in _INTRODUCES:
         return before[-1] != "who" or "contact" not in plan.picks[0].sheet.kinds
@@ -96,26 +94,18 @@ def _qualifies(plan: Plan, place: int) -> bool:
 
 
 def _asks_for_something_else(plan: Plan) -> bool:
-    request, sheet, cells = plan.request, plan.picks[0].sheet, plan.cells[:CHECKED_CELLS]
+    request, pick, sheet, cells = plan.request, plan.picks[0], plan.picks[0].sheet, plan.cells[:CHECKED_CELLS]
     wants, loose = request.ask.wants, sum(not request.terms[place].value for place in strays(plan))
-    # Days up to a date, or between two, are for a calendar to count.
-    counts_days = wants == "length" and (request.says("till", "until") or any(term.until for term in request.terms))
+    kinds, is_for_prose = {cell.contact for cell in cells} - {""}, wants == "steps" and not request.wants
+    # Days up to a date are for a calendar to count.
+    if request.says("why") or (is_for_prose and not request.says("steps")) or request.says("days until", "days till"):
+        return True
     # Where no row or no column is named, a stray word may be the one that the table lacks.
-    is_for_prose = request.says("why") or (wants == "steps" and not (request.wants or request.says("steps")))
-    if is_for_prose or counts_days or (loose and plan.rows > 1 and not any(pick.keys for pick in plan.picks)):
+    if (loose and plan.rows > 1 and not pick.keys) or (kinds and wants in ("amount", "money")):
         return True
-    values = [term.value for cell in cells for term in read_terms(cell.text) if term.value]
-    if wants in ("amount", "money") and supplies(values, "who"):
-        return True
-    # A phone column may hold bare extensions, so its header is enough.
-    pick = plan.picks[0]
-    bound = (request.terms[place] for place in pick.said if pick.keys or place in pick.named)
-    is_headed = any(isinstance(term.value, Contact) or term.stem in OF_A_CONTACT for term in bound)
-    if (wants == "link" and not pick.columns) or (request.contact_kinds and wants != "who" and not is_headed):
-        return not supplies(values, wants if wants in ("link", "email", "phone") else "who")
-    # A directory's entry is shown whole, whatever was asked of it.
-    is_entry = "contact" in sheet.kinds and plan.rows == 1 and wants not in ("amount", "money", "length", "verdict")
-    if any(each.columns for each in plan.picks) or plan.quantities or (is_entry and pick.keys):
+    if (request.contact_kinds and wants != "who") or (wants == "link" and not pick.columns):
+        return kinds.isdisjoint(request.contact_kinds or ["link"]) or (plan.rows > 1 and not pick.keys)
+    if any(each.columns for each in plan.picks) or plan.quantities or (kinds and plan.rows == 1):
         return False
     headers = (term for cell in cells for term in read_terms(sheet.header(cell.column)))
     is_measured = any(term.stem in MEASURES and place not in plan.said for place, term in enumerate(request.terms))
@@ -151,15 +141,12 @@ def is_exact(plan: Plan, ignored: Sequence[Term]) -> bool:
 
 def read_signs(plan: Plan, passages: Sequence[Passage], rank: int, rival: float) -> Signs:
     request, loose = plan.request, strays(plan)
-    named = {place: each for pick in plan.picks for place, each in pick.named.items()}
-    rows = [each.coverage for each in named.values() if not each.heads]
-    chose = {*named, *(place for place in plan.said if request.terms[place].value)}
+    chose = {p for p in plan.said if request.terms[p].value or any(p in pick.named for pick in plan.picks)}
     prose = {each for passage in passages[:3] if passage.chunk.type != "table" for each in subject_stems(passage.text)}
     return {
         "base": 1,
         "bound": math.log(0.5 + plan.known + sum(request.weights[place] for place in chose)),
         "stray": len(loose) / (len(loose) + sum(request.weights[place] for place in plan.said)),
-        "unsaid": 1 - max(rows, default=1),
         "rank": math.log(1 + rank),
         "rival": rival,
         "prose": any(request.terms[place].stem in prose for place in loose),

@@ -3,16 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from itertools import pairwise, starmap
+from itertools import chain, pairwise, starmap
 
 from rag.tables.bind import WHOLE, Pick
 from rag.tables.execute import aggregate
 from rag.tables.match import LIKELY, LOOSE, Wording, amounts_alike
-from rag.tables.request import CONTACT_KINDS, Request
+from rag.tables.request import Request
 from rag.tables.sheets import LONGEST_LABEL, Cell, dating, in_force
 from rag.tables.terms import dates_in, read_terms, span_of, undated
-from rag.text.values import Contact, DateSpan, Interval, Number, unit_named
-from rag.text.words import stems, word_pairs
+from rag.text.values import DateSpan, Interval, Number, unit_named
+from rag.text.words import word_pairs
 
 TIE = 0.06
 MOST_NARROWED = 600
@@ -55,16 +55,20 @@ def make_plan(request: Request, best: Pick, family: Sequence[Pick]) -> Plan | No
     said = {place: max(pick.said.get(place, 0) for pick in chosen) for pick in chosen for place in pick.said}
     cues = {place: cue for place, cue in request.cues.items() if not any(_has_cue(request, it, place) for it in chosen)}
     plan = Plan(request, chosen, said, set(cues.values()))
+    is_list = request.says("who are", "which", "list") and not plan.cues & TOTALS
     for pick, stretch in things:
         # A header that is said in full and still leaves several columns has not ruled out those that say more.
+        # Nor has a row's name, in a list: the senators are the "Senator" and the "Senator the Hon".
         ties = (
             each
             for each in family
-            if abs(each.score - pick.score) < (WHOLE if pick.columns[1:] and each.places is pick.places else TIE)
-            and each.said.keys() == pick.said.keys()
+            if (each.said.keys(), each.named.keys()) == (pick.said.keys(), pick.named.keys())
+            and abs(each.score - pick.score) < (WHOLE if _is_open(each, pick, is_list) else TIE)
         )
-        cells = [cell for each in ties if each.named.keys() == pick.named.keys() for cell in _cells(plan, each)]
+        cells = [cell for each in ties for cell in _cells(plan, each)]
         cells = list(dict.fromkeys(cells))
+        figures = [cell for cell in cells if cell.column in cell.sheet.figure_columns]
+        cells = figures if figures and request.wants_figure else cells
         cells = _dated(plan, pick, _narrowed(plan, pick, cells)) if 0 < len(cells) <= MOST_NARROWED else cells
         # In "the top of band 6 and the bottom of band 7", each thing is one end of its figures.
         ends = [place for place in cues if cues[place] in ("max", "min")] if things[1:] else []
@@ -82,6 +86,10 @@ def make_plan(request: Request, best: Pick, family: Sequence[Pick]) -> Plan | No
     per = _units(plan.cells[0]) if plan.cells else ()
     plan.said = {place: LIKELY for place, word in enumerate(request.words) if _unit(word) in per} | plan.said
     return plan if plan.cells else None
+
+
+def _is_open(one: Pick, other: Pick, is_list: bool) -> bool:
+    return bool(other.columns[1:]) if one.places is other.places else is_list and one.said == other.said
 
 
 def _has_cue(request: Request, pick: Pick, place: int) -> bool:
@@ -135,22 +143,16 @@ def _cells(plan: Plan, pick: Pick) -> list[Cell]:
     first = min(sheet.naming) if sheet.kinds[0] == "number" else 0  # Figures before the names only number the rows.
     others = [column for column in range(first, sheet.table.width) if column not in sheet.naming]
     # "Who is the manager, and their phone?" names one column and asks for two.
-    asked = [c for c in others if _contact_kind(Cell(sheet, pick.places[0], c)) in request.contact_kinds]
+    named = {Cell(sheet, pick.places[0], column).contact for column in pick.columns}
+    asked = [c for c in others if Cell(sheet, pick.places[0], c).contact in request.contact_kinds - named]
     columns = sorted({*pick.columns, *asked}) or [c for c in others if sheet.kinds[c] == request.wants]
-    if not columns and not set(pick.keys) & set(sheet.naming) and request.says("which", "who", "many", "list"):
-        columns = sheet.naming[-1:]
+    if not columns and request.wants_names and (pick.places[1:] or not set(pick.keys) & set(sheet.naming)):
+        columns = [column for column in sheet.naming if column not in pick.keys][-1:]
     if not columns and request.wants_figure:
         columns = [column for column in others if column in sheet.figure_columns and column not in pick.keys]
     columns = columns or [column for column in others if column not in pick.keys] or others * (len(pick.places) == 1)
     columns = [c for c in columns if any(sheet.rows[place].cells[c] for place in pick.places)] or columns
     return [Cell(sheet, place, column) for place in pick.places for column in columns]
-
-
-def _contact_kind(cell: Cell) -> str:
-    """A column of phones may hold bare extensions, so its header decides."""
-    header = set(stems(cell.sheet.header(cell.column)))
-    kinds = (kind for kind, words in CONTACT_KINDS.items() if header.intersection(words[:4]))
-    return next(kinds, cell.value.kind if isinstance(cell.value, Contact) else "")
 
 
 def _narrowed(plan: Plan, pick: Pick, cells: list[Cell]) -> list[Cell]:
@@ -182,7 +184,7 @@ def _dated(plan: Plan, pick: Pick, cells: list[Cell]) -> list[Cell]:
     ahead = [day for day in days.values() if day >= today]
     if "next" in plan.cues and ahead and len({cell.column for cell in days}) == 1:
         return [cell for cell in days if days[cell] == min(ahead)]
-    if request.says("this", "current") and pick.sheet.bounds and not pick.keys:
+    if request.says("this", "current", "now") and pick.sheet.bounds and not pick.keys:
         return [cell for cell in cells if (when := dating(cell)) and when.first <= today <= when.last]
     is_across = request.says("each", "every", "all") and request.says("years") and not request.dates
     if is_across or not (datings := [when for cell in cells if (when := dating(cell))]):
@@ -249,7 +251,11 @@ def _choose_operation(plan: Plan) -> None:
         # Columns that merely tie, such as "single" and "family", are alternatives: they do not add up.
         columns = {(cell.sheet, cell.column) for cell in cells}
         headers = {undated(sheet.header(column)) for sheet, column in columns if sheet.kinds[column] == "number"}
-        is_series = "sum" not in asked and plan.rows == 1 and not request.says("starting")
+        is_series = (
+            "sum" not in asked
+            and (plan.rows == 1 or not (pick.columns or "min" in asked))
+            and not request.says("starting")
+        )
         if len(plan.picks) > 1 or len(headers) <= 1 or is_series:
             plan.operation, plan.cells = asked.pop(), cells if len(plan.picks) > 1 else parts or cells
     if plan.operation != "show":
@@ -262,8 +268,11 @@ def _unit(word: str) -> str:
 
 def _units(cell: Cell) -> set[str]:
     """What a cell may be a rate for."""
-    labels = (*cell.all_labels, *cell.sheet.titles[-1:], cell.text[:LONGEST_LABEL])
-    return {_unit(term.word) for label in labels for term in read_terms(label)} - {"", "year", "%"}
+    own = (*cell.all_labels, *cell.sheet.titles[-1:], cell.text[:LONGEST_LABEL])
+    units = (
+        {_unit(term.word) for term in read_terms(" ".join(each))} - {""} for each in (own, chain(*cell.sheet.headers))
+    )
+    return next(filter(None, units), set()) - {"year", "%"}
 
 
 def _quantities(plan: Plan) -> dict[int, Number]:
@@ -272,8 +281,11 @@ def _quantities(plan: Plan) -> dict[int, Number]:
     per = {unit for cell in plan.cells[:MOST_OPERANDS] for unit in _units(cell)}
     for place, term in enumerate(plan.request.terms):
         count = Number(Decimal(12), "month") if term.word in ("annual", "yearly", "year") else term.value
-        is_count = isinstance(count, Number) and not (count.ordinal or count.currency or place in plan.said)
-        if is_count and isinstance(count, Number) and (count.unit in per or (counts and not count.unit)):
-            counts[place] = replace(count, unit=count.unit or counts[min(counts)].unit)
+        if not isinstance(count, Number) or count.ordinal or place in plan.said:
+            continue
+        # "0.6 FTE" is a share of the cell, and a cell of 30% is a share of the asker's sum.
+        is_share = all("%" in cell.text for cell in plan.cells) if count.currency else 0 < count.total < 1
+        if is_share or (not count.currency and (count.unit in per or (counts and not count.unit))):
+            counts[place] = replace(count, unit=count.unit or "".join(each.unit for each in counts.values()))
     is_shared = len(counts) == 1 and "sum" in plan.cues
     return counts if len(plan.cells) == len(plan.picks) and (is_shared or len(counts) == len(plan.cells)) else {}

@@ -38,8 +38,8 @@ SYNONYMS = {word: frozenset(group) for group in map(stems, _SAME.split(",")) for
 SYNONYMS |= dict.fromkeys(("i", "my", "me"), frozenset(stems("employee ee")))  # As against the employer's share.
 SYNONYMS |= dict.fromkeys(stems("pay payday paycheck"), SYNONYMS["pay"] | set(stems("payday paycheck check")))
 MEASURES = frozenset(map(stem, word_set("rate cost price pay salary earn make limit cap allowance claim spend")))
-_FILLERS = "amount value figure number date name table year day across find respective regular standard individual"
-_FILLERS += " scale range chart whole full basic gross actual money dollar pound euro rupee million"
+_FILLERS = """amount value figure number date name table year day across find regular standard individual scale range
+    chart grid whole full basic gross actual staff employee people premium kind type money dollar pound euro rupee million"""
 LIGHT = MEASURES | frozenset(map(stem, _FILLERS.split()))
 """Words that a question about almost any table may have, and that limit nothing when no label has them."""
 PER_PERIOD = frozenset(map(stem, word_set("annual yearly monthly weekly biweekly fortnightly daily hourly")))
@@ -50,6 +50,7 @@ CONTACT_KINDS = {
 }
 _ANY_CONTACT = stems("contact reach")
 OF_A_CONTACT = frozenset(stems("address id details name")).union(_ANY_CONTACT, *CONTACT_KINDS.values())
+_HOW_MUCH = {("much", word) for word in ("more", "less", "higher", "lower", "extra", "cheaper")}
 _VERBS = word_set("call ring reach")
 VALUE_WEIGHT, LIGHT_WEIGHT = 1.5, 0.5
 NEAR_YEARS = 5
@@ -62,10 +63,10 @@ class Request:
         self.wording = Wording(terms, SYNONYMS)
         self.words = [term.word for term in terms]
         self.cues = {place: cue for place, term in enumerate(terms) if (cue := _CUE_OF.get(term.stem))}
-        if self.says("much more", "much less", "much higher", "much lower", "much extra"):
-            self.cues = {place: "difference" if cue == "more" else cue for place, cue in self.cues.items()}
+        self.cues |= {p: "difference" for p, pair in enumerate(pairwise(self.words), 1) if pair in _HOW_MUCH}
         self.light = {place for place, term in enumerate(terms) if is_light(term)}
         self.light |= {place for place, word in enumerate(self.words[:-1], 1) if word == "how"}
+        self.light |= self.cues.keys()
         times = Counter(term.stem for term in terms)
         self.dates = [place for place, term in enumerate(terms) if isinstance(term.value, DateSpan)]
         self.weights = [0.1 if term.is_stop else 1 / times[term.stem] for term in terms]
@@ -87,6 +88,10 @@ class Request:
         return "date" if self.ask.wants == "time" else None
 
     @cached_property
+    def wants_names(self) -> bool:
+        return self.says("which", "who", "many", "list", "kinds", "types") and not self.says("who is", "whats")
+
+    @cached_property
     def wants_figure(self) -> bool:
         is_sum = not {"sum", "average", "max", "min", "difference", "percent"}.isdisjoint(self.cues.values())
         is_measure = any(term.stem in MEASURES for term in self.terms)
@@ -97,7 +102,8 @@ class Request:
         """The kinds that are asked for. None is in "the email policy" or "may I call in sick?"."""
         terms, wants = self.terms, self.ask.wants
         said = frozenset(kind for kind, words in CONTACT_KINDS.items() if any(term.stem in words for term in terms))
-        said = frozenset(["fax"]) if "fax" in said else said or frozenset(["phone", "email"])
+        said = frozenset(["fax"]) if "fax" in said else said
+        said = said or frozenset(["phone", "email"] * (wants == "who" or self.says("contact", "reach")))
         if any(isinstance(term.value, Contact) for term in terms):
             return said if self.says("whose", "who", "which") else frozenset()
         # The thing that is asked for ends the question, or stands before "for".

@@ -16,6 +16,7 @@ from cachetools import LRUCache, cached
 from rag.documents import ColumnKind, Table
 from rag.evidence import Evidence
 from rag.library.view import Content
+from rag.tables.request import CONTACT_KINDS
 from rag.tables.terms import SIDES, dates_in, read_terms, span_of, undated, years_in
 from rag.text import values
 from rag.text.values import Code, Contact, DateSpan, Number, Value, as_number, find_values, parse_value, unit_named
@@ -188,6 +189,14 @@ class Cell:
             found = find_values(self.text, intervals=False) if " " in self.text or "/" in self.text else []
             number = as_number(found[0].value) if len(found) == 1 else None
         return number if number and abs(number.total) < LARGEST_FIGURE else None
+
+    @property
+    def contact(self) -> str:
+        """Its kind, if it is one. A column of phones may hold bare extensions, so its header decides."""
+        header = set(stems(self.sheet.header(self.column)))
+        kinds = [kind for kind, words in CONTACT_KINDS.items() if header.intersection(words[:4])]
+        kinds += [term.value.kind for term in read_terms(self.text) if isinstance(term.value, Contact)]
+        return next(iter(kinds), "phone" * ("contact" in header and any(map(str.isdigit, self.text))))
 
     @property
     def all_labels(self) -> list[str]:

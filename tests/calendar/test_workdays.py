@@ -51,7 +51,7 @@ def test_the_working_shows_the_sum_and_its_assumptions():
         "63 calendar days − 18 weekend days − 1 holiday = 44",
         "Weekend: Saturday and Sunday.",
         "Optional, so counted as working days: Regatta Day, 20 January 2031.",
-        "On a weekend, and not moved: Lantern Day, 15 March 2031.",
+        "On a weekend: Lantern Day, 15 March 2031.",
     ]
 
 
@@ -79,7 +79,20 @@ def test_a_holiday_on_a_weekend_is_not_taken_off_twice():
     contents = library(harbour_md=f"{HARBOUR}\nA holiday that falls on a weekend is not moved.\n")
     answer = ask("working days from 10 to 21 March", contents)
     assert answer.values == ["10 working days"]
-    assert answer.working[-1] == "On a weekend, and not moved: Lantern Day, 15 March 2031."
+    assert answer.working[-1] == "On a weekend: Lantern Day, 15 March 2031."
+
+
+@pytest.mark.parametrize(
+    ("rule", "day"),
+    [
+        ("A holiday that falls on a weekend is kept on the next Monday.", "17 March"),
+        ("If one falls on a Saturday, we close on the Friday. If it falls on a Sunday, on the Monday.", "14 March"),
+    ],
+)
+def test_a_holiday_is_moved_off_a_weekend_as_the_document_says(rule, day):
+    answer = ask("working days from 10 to 21 March", library(harbour_md=f"{HARBOUR}\n{rule}\n"))
+    assert answer.values == ["9 working days"]
+    assert answer.text.endswith(f"Lantern Day, {day} 2031.")
 
 
 @pytest.mark.parametrize(
@@ -87,7 +100,7 @@ def test_a_holiday_on_a_weekend_is_not_taken_off_twice():
     [
         HARBOUR + "\nThe works are also closed on 5 June.\n",
         HARBOUR.replace("Founders' Day", "Founders' Day (half day)"),
-        HARBOUR.replace("2 June", "7 June") + "\nA holiday that falls on a weekend is kept on the next Monday.\n",
+        HARBOUR.replace("15 March", "1 June") + "\nA holiday that falls on a weekend is kept on the next Monday.\n",
     ],
 )
 def test_what_the_count_cannot_apply_stops_it_and_is_told_to_a_model(text):

@@ -31,7 +31,7 @@ _NUMERIC = re.compile(rf"{_START}(?<!\d-)(\d\d?)([./-]) ?(\d\d?)\2 ?({_FULL_YEAR
 _FORMS = [
     re.compile(form, re.IGNORECASE)
     for form in (
-        rf"{_START}(?P<year>{_FULL_YEAR})([-/.])(?P<month>\d\d?)\2(?P<day>\d\d?)(?:[T ]00:00(?::00)?)?(?!\d)",
+        rf"{_START}(?P<year>{_FULL_YEAR})([-/.])(?P<month>\d\d?)\2(?P<day>\d\d?)(?:T[\d:.+Z]+| 00:00[:0]*)?(?!\d)",
         rf"{_START}{_NOT_A_RANK}(?:{_OTHER_DAY}(?P<link>{_LINK}))?{_DAY}(?: of |[\s./-]{{0,2}}){_MONTH}"
         rf"(?!\.? [0-3]?\d{_NTH},? {_FULL_YEAR}){_YEAR}?",
         rf"\b{_MONTH}\.?\s?(?:the )?{_DAY}(?:(?=,{_FULL_YEAR})|{_NOT_A_QUANTITY})"
