@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 
 from rag.answers import Answer, Choice, Passage, Proposal
-from rag.calendars.calendar import Calendar, left_out, line, period, quoted, uncovered
+from rag.calendars.calendar import Calendar, Dated, left_out, line, period, quoted, uncovered
 from rag.calendars.options import CalendarOptions
 from rag.calendars.reading import read_calendars
 from rag.calendars.replies import LONGEST_STRETCH, reply, whole_list
@@ -66,8 +66,8 @@ class CalendarAnswerer:
             listed = [each for each in found if each.days]
             ahead = sum(each.days[-1] >= today for each in listed)
             text = f"{counted(len(listed), 'holiday')} in {period(first, last)}, {ahead} still to come."
-            rows, working = [each.holiday.evidence for each in found], left_out(found) + quoted(calendar.remarks)
-            results += _computed(calendar, rows, f"{text} {'; '.join(map(line, listed))}", working)
+            text = f"{text} {'; '.join(map(line, listed))}"
+            results += _computed(calendar, found, text, left_out(found) + quoted(calendar.remarks))
         return results
 
     def workdays(self, contents: Contents, first: date, last: date, place: str, today: date) -> list[Evidence]:
@@ -76,7 +76,7 @@ class CalendarAnswerer:
         for calendar in self._covering(contents, first, last, place):
             count = count_workdays(calendar, first, last, self._weekend)
             working = count.working + count.doubts + left_out(calendar.between(first, last))
-            results += _computed(calendar, count.basis, count.text, working)
+            results += _computed(calendar, count.off, count.text, working)
         return results
 
     def _covering(self, contents: Contents, first: date, last: date, place: str) -> list[Calendar]:
@@ -92,8 +92,8 @@ class CalendarAnswerer:
         return covering[:MOST_CALENDARS]
 
 
-def _computed(calendar: Calendar, rows: list[Evidence], text: str, working: list[str]) -> list[Evidence]:
-    basis = tuple(dict.fromkeys(rows or whole_list(calendar, [])))
+def _computed(calendar: Calendar, rows: list[Dated], text: str, working: list[str]) -> list[Evidence]:
+    basis = tuple(dict.fromkeys([each.holiday.evidence for each in rows] or whole_list(calendar, [])))
     text = f"{calendar.label}: {text.strip()}"
     return [*basis, Evidence(basis[0].content, basis[0].block_number, text, basis=basis, working=tuple(working))]
 

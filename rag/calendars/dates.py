@@ -67,19 +67,13 @@ def _stated(text: str, dates: list[tuple[Found, DateSpan]]) -> When:
     observed = text.lower().find("observed", dates[0][0].end)
     outside = [each for each in dates if text.count("(", 0, each[0].start) == text.count(")", 0, each[0].start)]
     dates = [each for each in dates if 0 <= observed < each[0].start] or outside or dates
-    first = dates[0][1]
-    for _, later in dates:
-        first = first.in_year(later.year - (later.months[0] < first.months[0])) if later.year else first
+    first, last = dates[0][1], dates[-1][1]
+    first = first.in_year(last.year - (last.months[0] < first.months[0])) if last.year else first
+    runs = len(dates) == 2 and text[dates[0][0].end : dates[1][0].start].strip().lower() in THROUGH
 
     def days(year: int) -> list[date]:
-        found: list[date] = []
-        for place, (each, day) in enumerate(dates):
-            last = day.in_year(year + (day.months[0] < first.months[0])).first
-            runs = place and text[dates[place - 1][0].end : each.start].strip().lower() in THROUGH
-            if runs and not 0 < (last - found[-1]).days <= LONGEST_CLOSURE:
-                return []
-            found += days_from(found[-1] + DAY, last) if runs else [last]
-        return sorted(set(found))
+        found = sorted({day.in_year(year + (day.months[0] < first.months[0])).first for _, day in dates})
+        return days_from(found[0], found[-1]) * ((found[-1] - found[0]).days <= LONGEST_CLOSURE) if runs else found
 
     return When(days, span, first)
 

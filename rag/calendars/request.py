@@ -54,6 +54,12 @@ class Request:
     unbound: set[int]
     """Those of them that must prove to be a holiday's name, or to say whose calendar is meant."""
 
+    @property
+    def weekdays(self) -> set[int | None]:
+        """Those that it is limited to, if any."""
+        groups = {"weekend": self.weekend, "weekday": set(range(7)) - self.weekend}
+        return {day for word in self.periods.days for day in groups.get(word, [weekday_named(word)])}
+
     def has(self, words: str) -> bool:
         """Whether the question has any of these words, outside its dates."""
         return any(term.word in words.split() and not self.periods.used(term.start) for term in self.wording.terms)

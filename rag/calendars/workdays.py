@@ -6,7 +6,6 @@ from typing import NamedTuple
 from rag.calendars.calendar import Calendar, Dated, long_date, names, quoted
 from rag.calendars.dates import days_from
 from rag.calendars.words import CONDITION, says, stem_set
-from rag.evidence import Evidence
 from rag.question.periods import DAY
 from rag.text.phrases import counted
 from rag.text.values import WEEKDAYS
@@ -18,7 +17,7 @@ class Count(NamedTuple):
     days: int
     text: str
     working: list[str]
-    basis: list[Evidence]
+    off: list[Dated]
     doubts: list[str]
     """What the document says of these days that the count could not apply."""
 
@@ -48,5 +47,4 @@ def count_workdays(calendar: Calendar, first: date, last: date, weekend: frozens
     doubts += rules * (bool(lost) and sum(len(each.days) for each in off) > len(workdays - left))
     text = f"{counted(len(left), 'working day')} from {long_date(first)} to {long_date(last)}, both included."
     text += f" Holidays not counted: {names(off)}." if off else ""
-    basis = [each.holiday.evidence for each in off]
-    return Count(len(left), text, working, basis, [f"Not applied: “{each.text}”" for each in doubts])
+    return Count(len(left), text, working, off, [f"Not applied: “{each.text}”" for each in doubts])

@@ -58,10 +58,8 @@ class Stretch:
 @dataclass(frozen=True)
 class Periods:
     stretches: tuple[Stretch, ...] = ()
-    weekdays: frozenset[int] = frozenset()
-    """The days of "on Mondays or Fridays". Monday is 0."""
-    on_weekend: bool | None = None
-    """True for "on a weekend" and False for "on weekdays"."""
+    days: frozenset[str] = frozenset()
+    """The words of "on Mondays or at weekends", in lower case and singular."""
     spans: tuple[tuple[int, int], ...] = ()
     """The parts of the text that all this was read from."""
 
@@ -72,26 +70,15 @@ class Periods:
     def used(self, position: int) -> bool:
         return any(start <= position < end for start, end in self.spans)
 
-    def on_day(self, day: date, weekend: frozenset[int] = frozenset({5, 6})) -> bool:
-        """Whether a day passes the limits on days of the week."""
-        named = day.weekday() in self.weekdays or (day.weekday() in weekend) == self.on_weekend
-        return named or (not self.weekdays and self.on_weekend is None)
-
 
 def read_periods(text: str, today: date) -> Periods:
     values = find_values(_A_LENGTH.sub("1", text), intervals=False)
     dates, spans = _dates(text, values, today)
-    stretches = _with_lengths(text, _ranges(text, dates), values, today, spans)
-    stretches = [_purposed(text, stretch) for stretch in stretches]
-    periods = Periods(tuple(stretches), spans=(*spans, *(stretch.span for stretch in stretches)))
-    limits = [match for match in _ON_DAYS.finditer(text) if not periods.used(match.start())]
-    names = {match[2].lower() for match in limits if not match["also"]}
-    return Periods(
-        periods.stretches,
-        frozenset(day for day in map(weekday_named, names) if day is not None),
-        "weekend" in names if len(names & {"weekend", "weekday"}) == 1 else None,
-        tuple(sorted({*periods.spans, *(match.span() for match in limits)})),
-    )
+    stretches = [_purposed(text, each) for each in _with_lengths(text, _ranges(text, dates), values, today, spans)]
+    spans += [stretch.span for stretch in stretches]
+    limits = [match for match in _ON_DAYS.finditer(text) if not any(a <= match.start() < b for a, b in spans)]
+    days = frozenset(match[2].lower() for match in limits if not match["also"])
+    return Periods(tuple(stretches), days, (*spans, *(match.span() for match in limits)))
 
 
 def _dates(text: str, values: Sequence[Found], today: date) -> tuple[list[Stretch], list[tuple[int, int]]]:
@@ -99,27 +86,23 @@ def _dates(text: str, values: Sequence[Found], today: date) -> tuple[list[Stretc
     named = [(found.value, (found.start, found.end)) for found in values if isinstance(found.value, DateSpan)]
     relative = list(_relative(text, today))
     years = [Stretch(each.first, each.last, span) for each, span in named if each == DateSpan(each.year)]
-    years += [each for each in relative if each.first.timetuple().tm_yday == 1 and (each.last - each.first).days > 360]
+    years += [each for each in relative if (each.last - each.first).days > 360]
     lent = years[0].first.year if len(years) == 1 else None
-    dates, lends = [each for each in relative if each not in years], False
-    for number, (each, span) in enumerate(named):
-        if each == DateSpan(each.year):
-            continue
-        later = (other.year for other, _ in (*named[number:], *reversed(named)) if other.year and other.month)
-        year = each.year or lent or next(later, None)
-        lends |= bool(lent and not each.year)
+    dates = [each for each in relative if each not in years]
+    parts = [(each, span) for each, span in named if each != DateSpan(each.year)]
+    for number, (each, span) in enumerate(parts):
+        year = each.year or lent or next((it.year for it, _ in (*parts[number:], *reversed(parts)) if it.year), None)
         placed = each.in_year(year or today.year + (each.in_year(today.year).last < today - LOOK_BACK))
         # A weekday that the date does not fall on is a slip, and either may be the part that was meant.
         if each.weekday in (None, placed.first.weekday()):
             dates.append(Stretch(placed.first, placed.last, span, bool(each.day), bool(year)))
-    for match in _HALF.finditer(text):
-        if not any(each.span[0] == match.end() + 1 for each in dates):  # Not "the first half of June".
-            early = (match[1] or match[2]).lower() in ("first", "1st", "1")
-            first, lends = date(lent or today.year, 1 if early else 7, 1), True
-            dates.append(Stretch(first, first + relativedelta(months=6) - DAY, match.span(), year_stated=bool(lent)))
-    if lends and lent:
-        return sorted(dates, key=lambda each: each.span), [years[0].span]
-    return sorted(dates + years, key=lambda each: each.span), []
+    # Not "the first half of June".
+    halves = [match for match in _HALF.finditer(text) if all(each.span[0] != match.end() + 1 for each in dates)]
+    for match in halves:
+        first = date(lent or today.year, 1 if (match[1] or match[2]).lower() in ("first", "1st", "1") else 7, 1)
+        dates.append(Stretch(first, first + relativedelta(months=6) - DAY, match.span(), year_stated=bool(lent)))
+    lends = lent and (halves or not all(each.year for each, _ in parts))
+    return sorted(dates if lends else dates + years, key=lambda each: each.span), [years[0].span] if lends else []
 
 
 def _relative(text: str, today: date) -> Iterator[Stretch]:
@@ -196,18 +179,15 @@ def _with_lengths(
 
 def _opened(text: str, stretch: Stretch, today: date) -> Stretch:
     word, at = _word_before(text, stretch.span[0])
-    ends = {
-        "before": (date.min, stretch.first - DAY),
-        "after": (stretch.last + DAY, date.max),
-        "since": (stretch.first, today),
-        "until": (date.min, stretch.last),
-        "till": (date.min, stretch.last),
-    }
-    if word not in ends:
-        return stretch
     if word == "since" and stretch.first > today and not stretch.year_stated:
-        return _opened(text, replace(stretch.moved(-1), year_stated=True), today)
-    return replace(stretch, first=ends[word][0], last=ends[word][1], span=(at, stretch.span[1]))
+        stretch = stretch.moved(-1)
+    ends = dict.fromkeys(("until", "till"), (date.min, stretch.last)) | {"before": (date.min, stretch.first - DAY)}
+    ends |= {"after": (stretch.last + DAY, date.max), "since": (stretch.first, today)}
+    return (
+        replace(stretch, first=ends[word][0], last=ends[word][1], span=(at, stretch.span[1]))
+        if word in ends
+        else stretch
+    )
 
 
 def _purposed(text: str, stretch: Stretch) -> Stretch:

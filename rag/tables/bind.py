@@ -83,7 +83,7 @@ class Binder:
             for mentions, group in columns.items():
                 if group := [each for each in group if each not in base.keys or sheet.kinds[each] == "date"]:
                     pick = self._pick(places, group, (*row_mentions, *mentions))
-                    if pick.score > base.score:
+                    if pick.score > base.score and (pick.keys or not base.keys):
                         yield pick
 
     def _mention(self, label: str, column: int | None, heads: bool, barred: Collection[int]) -> Mention | None:
@@ -102,6 +102,7 @@ class Binder:
             # "Cars and vans" is named in full by either.
             whole |= any(self._wording.fit(each).whole for each in _ALTERNATIVES.split(label[:LONGEST_LABEL]))
             whole &= is_name or not said.keys() <= request.light
+            whole &= bool(telling) or not request.says("which", "who are")  # In a list of stewards, all are stewards.
             telling = [place for place in telling if place not in request.light and said[place] >= LIKELY]
             telling = [place for place in telling if is_name or coverage > 0.2 or not request.terms[place].value]
         if not (whole or telling):
@@ -147,7 +148,8 @@ class Binder:
         every = [column for column in sheet.label_columns if sheet.kinds[column] == "date"]
         fits = {column: self._wording.fit(sheet.header(column)).said for column in every}
         near = [c for c in every if any(p + step in fits[c] for p in self._request.dates for step in (-1, -2))]
-        own = [c for c in every if not every[1:] or c in (*sheet.naming, *sheet.bounds[:1])]
+        periods = [c for c in every if any(term.until for term in years_in(sheet.rows[0].cells[c]))]
+        own = periods or [c for c in every if not every[1:] or c in (*sheet.naming, *sheet.bounds[:1])]
         return near or own + [c for c in every if fits[c] and not sheet.bounds]
 
     def _pick(self, places: list[int], columns: list[int], mentions: Iterable[Mention]) -> Pick:

@@ -11,7 +11,7 @@ from rag.text.values import DateSpan, Number, unit_named
 
 MOST_NAMED = 5
 _UNMARKED = ("", "", "")
-MOST_ADDENDS_SHOWN = 12
+MOST_SHOWN = 12
 _HUNDREDTHS = {"pence": "£", "cent": ""}
 
 
@@ -42,9 +42,9 @@ def aggregate(operation: str, cells: Sequence[Cell]) -> Result | None:
         return None
     like = Number(Decimal(0), unit=usual[1], currency=usual[0])
     total = sum((number.total for number in figures.values()), Decimal(0))
-    addends = f"The sum of {len(figures):,} rows"
-    if len(figures) <= MOST_ADDENDS_SHOWN:
-        addends = " + ".join(cell.text for cell in figures)
+    addends = (
+        f"The sum of {len(figures):,} rows" if len(figures) > MOST_SHOWN else " + ".join(it.text for it in figures)
+    )
     working = [f"{addends} = {spelled(total, like)}"]
     if operation == "average":
         working.append(f"{written(total)} ÷ {len(figures):,} = {written(total / len(figures))}")
@@ -53,7 +53,7 @@ def aggregate(operation: str, cells: Sequence[Cell]) -> Result | None:
 
 
 def compare(operation: str, first: Cell, second: Cell) -> Result | None:
-    """The "difference" or percent "change" from the first to the second, or the first's "share" of the second."""
+    """The "difference" or percent "change" from the first to the second."""
     one, two = first.number, second.number
     if not one or not two or len({_mark(first), _mark(second)} - {_UNMARKED}) > 1:
         return None
@@ -64,12 +64,11 @@ def compare(operation: str, first: Cell, second: Cell) -> Result | None:
         text = spelled(abs(two.total - one.total), like).replace("%", " percentage points")
         return Result(text, [first, second], [step.working])
     try:
-        step = calculate(f"{a} / {b} * 100" if operation == "share" else f"({b} - {a}) / {a} * 100")
+        step = calculate(f"({b} - {a}) / {a} * 100")
     except CalculationError:  # The base is nothing, or next to it.
         return None
     assert isinstance(step.value, Decimal)
-    percent = step.value if operation == "share" else abs(step.value)
-    return Result(f"{written(round(percent, 2))}%", [first, second], [f"{step.working}%"])
+    return Result(f"{written(round(abs(step.value), 2))}%", [first, second], [f"{step.working}%"])
 
 
 def multiplied(counts: Sequence[Number], rates: Sequence[Number | None]) -> Result | None:

@@ -40,8 +40,6 @@ class Plan:
     coming: list[Cell] = field(default_factory=list)
     quantities: list[Number] = field(default_factory=list)
     """The asker's own counts, one for each cell."""
-    known: float = 0
-    """How much of what else is known of the asker chose the cells."""
 
     @property
     def rows(self) -> int:
@@ -55,18 +53,15 @@ def make_plan(request: Request, best: Pick, family: Sequence[Pick]) -> Plan | No
     said = {place: max(pick.said.get(place, 0) for pick in chosen) for pick in chosen for place in pick.said}
     cues = {place: cue for place, cue in request.cues.items() if not any(_has_cue(request, it, place) for it in chosen)}
     plan = Plan(request, chosen, said, set(cues.values()))
-    is_list = request.says("who are", "which", "list") and not plan.cues & TOTALS
     for pick, stretch in things:
         # A header that is said in full and still leaves several columns has not ruled out those that say more.
-        # Nor has a row's name, in a list: the senators are the "Senator" and the "Senator the Hon".
         ties = (
             each
             for each in family
             if (each.said.keys(), each.named.keys()) == (pick.said.keys(), pick.named.keys())
-            and abs(each.score - pick.score) < (WHOLE if _is_open(each, pick, is_list) else TIE)
+            and abs(each.score - pick.score) < (WHOLE if pick.columns[1:] and each.places is pick.places else TIE)
         )
-        cells = [cell for each in ties for cell in _cells(plan, each)]
-        cells = list(dict.fromkeys(cells))
+        cells = list(dict.fromkeys(cell for each in ties for cell in _cells(request, each)))
         figures = [cell for cell in cells if cell.column in cell.sheet.figure_columns]
         cells = figures if figures and request.wants_figure else cells
         cells = _dated(plan, pick, _narrowed(plan, pick, cells)) if 0 < len(cells) <= MOST_NARROWED else cells
@@ -76,20 +71,16 @@ def make_plan(request: Request, best: Pick, family: Sequence[Pick]) -> Plan | No
             cells, said[place] = list(end.cells[:1]) if (end := aggregate(cues[place], cells)) else cells, 1
         plan.cells += cells
     plan.cells = list(dict.fromkeys(plan.cells))
-    if plan.cells:
-        _filter(plan)
-    if plan.cells:
-        _choose_operation(plan)
+    _filter(plan)
+    if not plan.cells:
+        return None
+    _choose_operation(plan)
     for cell in plan.cells if plan.rows == 1 else ():
         own = request.wording.fit(cell.text[:LONGEST_LABEL]).said  # "$20 copay" accounts for "copay".
         plan.said = {place: LOOSE for place in own if not request.terms[place].value} | plan.said
-    per = _units(plan.cells[0]) if plan.cells else ()
+    per = _units(plan.cells[0])
     plan.said = {place: LIKELY for place, word in enumerate(request.words) if _unit(word) in per} | plan.said
-    return plan if plan.cells else None
-
-
-def _is_open(one: Pick, other: Pick, is_list: bool) -> bool:
-    return bool(other.columns[1:]) if one.places is other.places else is_list and one.said == other.said
+    return plan
 
 
 def _has_cue(request: Request, pick: Pick, place: int) -> bool:
@@ -104,11 +95,11 @@ def _has_cue(request: Request, pick: Pick, place: int) -> bool:
 def _named_things(request: Request, best: Pick, family: Sequence[Pick]) -> list[tuple[Pick, range]]:
     """A pick for each stretch of the question that names something else: "Leeds and York", "step 4 than step 3"."""
     terms, cell = request.terms, Cell(best.sheet, best.places[0], (best.columns or [0])[0])
-    labels, links = " ".join(cell.all_labels).lower(), _LINKS + ("of", "in") * ("percent" in request.cues.values())
+    labels = " ".join(cell.all_labels).lower()
     cuts = [
         place
         for place, (a, b) in enumerate(pairwise(terms), 1)
-        if (a.word in links and f"{a.word} {b.word}" not in labels and not (a.word == "plus" and a.is_stop))
+        if (a.word in _LINKS and f"{a.word} {b.word}" not in labels and not (a.word == "plus" and a.is_stop))
         or request.ask.text[a.end : b.start].strip(" )") in (",", ".", "?", ":", ";")
     ]
 
@@ -137,9 +128,9 @@ def _merit(request: Request, pick: Pick, stretch: range) -> tuple[float, float, 
     return round(sum(said.values()), 1), round(firmly, 1), -len(outside)
 
 
-def _cells(plan: Plan, pick: Pick) -> list[Cell]:
+def _cells(request: Request, pick: Pick) -> list[Cell]:
     """Where no column is named: those of the kind that is asked for, the rows' names, or else all the others."""
-    sheet, request = pick.sheet, plan.request
+    sheet = pick.sheet
     first = min(sheet.naming) if sheet.kinds[0] == "number" else 0  # Figures before the names only number the rows.
     others = [column for column in range(first, sheet.table.width) if column not in sheet.naming]
     # "Who is the manager, and their phone?" names one column and asks for two.
@@ -148,8 +139,6 @@ def _cells(plan: Plan, pick: Pick) -> list[Cell]:
     columns = sorted({*pick.columns, *asked}) or [c for c in others if sheet.kinds[c] == request.wants]
     if not columns and request.wants_names and (pick.places[1:] or not set(pick.keys) & set(sheet.naming)):
         columns = [column for column in sheet.naming if column not in pick.keys][-1:]
-    if not columns and request.wants_figure:
-        columns = [column for column in others if column in sheet.figure_columns and column not in pick.keys]
     columns = columns or [column for column in others if column not in pick.keys] or others * (len(pick.places) == 1)
     columns = [c for c in columns if any(sheet.rows[place].cells[c] for place in pick.places)] or columns
     return [Cell(sheet, place, column) for place in pick.places for column in columns]
@@ -169,11 +158,9 @@ def _narrowed(plan: Plan, pick: Pick, cells: list[Cell]) -> list[Cell]:
         cells = [cell for cell in cells if cell not in ends or ends[cell] == max(ends.values())]
     if known := " ; ".join(filter(None, (request.ask.background, *request.ask.profile.facts))):
         wording = Wording(known)
-        values = {place for place, term in enumerate(wording.terms) if term.value}
         fits = {cell: map(wording.fit, (*cell.all_labels, *cell.sheet.titles[-2:])) for cell in cells}
-        scores = {cell: sum(fit.score for fit in fits[cell] if fit.whole or values & set(fit.said)) for cell in cells}
-        plan.known = max(scores.values())
-        cells = [cell for cell in cells if scores[cell] == plan.known]
+        scores = {cell: sum(fit.score for fit in fits[cell] if fit.coverage) for cell in cells}
+        cells = [cell for cell in cells if scores[cell] == max(scores.values())]
     return cells
 
 
@@ -198,7 +185,7 @@ def _dated(plan: Plan, pick: Pick, cells: list[Cell]) -> list[Cell]:
             plan.said.setdefault(asked[0], LIKELY)
     kept, coming = in_force(cells, day)
     spans = (span_of(request.terms[place], today.year) for place in asked if place in pick.said)
-    is_over_time = any((last - first).days > 366 for first, last in spans) or not (kept[1:] or asked or is_series)
+    is_over_time = any((last - first).days > 366 for first, last in spans) or ("average" in plan.cues and not kept[1:])
     if len(plan.picks) == 1 and plan.cues & {*TOTALS, "difference", "more"} and is_over_time:
         return cells
     plan.coming += coming if day == today and is_series else []
@@ -234,19 +221,18 @@ def _choose_operation(plan: Plan) -> None:
     if quantities := _quantities(plan):
         plan.operation, plan.quantities = "times", list(quantities.values()) * (len(cells) // len(quantities))
         plan.said |= dict.fromkeys(quantities, LIKELY)
-    elif cues & {"difference", "more", "percent"} and len(cells) > 1:
+    elif cues & {"difference", "more"} and len(cells) > 1:
         starts = {cell: when.first for cell in cells if (when := dating(cell))}
         if len(set(starts.values())) == len(cells):
             cells.sort(key=starts.__getitem__)
         elif request.says("than"):
             cells.reverse()
-        is_comparison = bool(cues & {"difference", "more"})
-        takes_ends = is_comparison and (is_range or cues >= {"max", "min"})
+        takes_ends = is_range or cues >= {"max", "min"}
         if takes_ends and 1 in (plan.rows, len({cell.column for cell in cells})):
-            cells[:] = [cell for cell in cells if cell.number]
+            cells[:] = [cell for cell in cells if cell.number] or cells
             del cells[1:-1]
-        if len(cells) == 2 and (len(plan.picks) == 2 or takes_ends):
-            plan.operation = "difference" if "percent" not in cues else "change" if is_comparison else "share"
+        if len(cells) == 2 and (plan.picks[1:] or takes_ends):
+            plan.operation = "change" if "percent" in cues else "difference"
     elif len(cells) > 1 and len(asked := cues & TOTALS) == 1:
         # Columns that merely tie, such as "single" and "family", are alternatives: they do not add up.
         columns = {(cell.sheet, cell.column) for cell in cells}
@@ -269,10 +255,8 @@ def _unit(word: str) -> str:
 def _units(cell: Cell) -> set[str]:
     """What a cell may be a rate for."""
     own = (*cell.all_labels, *cell.sheet.titles[-1:], cell.text[:LONGEST_LABEL])
-    units = (
-        {_unit(term.word) for term in read_terms(" ".join(each))} - {""} for each in (own, chain(*cell.sheet.headers))
-    )
-    return next(filter(None, units), set()) - {"year", "%"}
+    terms = map(read_terms, (" ; ".join(own), " ; ".join(chain(*cell.sheet.headers))))
+    return next(filter(None, ({_unit(term.word) for term in each} - {""} for each in terms)), set()) - {"year", "%"}
 
 
 def _quantities(plan: Plan) -> dict[int, Number]:

@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
 
 from rag.answers import Answer, Citation
 from rag.tables.execute import Result, aggregate, compare, left_out, multiplied
 from rag.tables.plan import Plan
 from rag.tables.sheets import LONGEST_LABEL, Cell, dating
-from rag.tables.terms import SIDES, Term, read_terms
+from rag.tables.terms import Term
 from rag.text.values import Blank, Code, Number, Unreadable
+from rag.text.words import stems
 
 LONGEST_TEXT = 600
 MOST_LINES, MOST_ROWS, MOST_CITATIONS = 8, 100, 4
@@ -39,22 +39,11 @@ def render(plan: Plan) -> Answer | None:
 
 def render_missing(plan: Plan, term: Term) -> Answer | None:
     """Says that a code or a numbered step is not there, if the table has others of its series."""
-    sheet, terms = plan.picks[0].sheet, plan.request.terms
-    names = (label for axis in sheet.axes if axis.column in sheet.naming for label in islice(axis.rows, MOST_ROWS))
-    labels = (*names, *map(sheet.header, range(sheet.table.width)), *sheet.titles[-1:])
-    wanted = _series(terms[: terms.index(term) + 1])
-    if not wanted or wanted not in (_series(each[:n]) for each in map(read_terms, labels) for n in (1, 2)):
+    terms, labels = plan.request.terms, " ".join([*plan.cells[0].all_labels, *plan.cells[0].sheet.titles[-1:]])
+    text = f"{terms[terms.index(term) - 1].text} {term.text}" if term.text.isdigit() else term.text
+    if not isinstance(term.value, Code | Number) or stems(text)[0] not in stems(labels):
         return None
-    counter = f"{terms[terms.index(term) - 1].text} " * term.text.isdigit()
-    text = f"The table has no entry for {counter}{term.text}."
-    return Answer(status="not_found", text=text, citations=_citations(plan.cells[:1]))
-
-
-def _series(terms: Sequence[Term]) -> str:
-    """What some words end in one of: "AB" for AB-7, and "step" for step 7."""
-    if terms and isinstance(code := terms[-1].value, Code):
-        return code.key.rstrip("0123456789")
-    return terms[-2].stem if terms[1:] and isinstance(terms[-1].value, Number) else ""
+    return Answer(status="not_found", text=f"The table has no entry for {text}.", citations=_citations(plan.cells[:1]))
 
 
 def _compared(plan: Plan, first: Cell, second: Cell) -> Answer | None:
@@ -63,10 +52,11 @@ def _compared(plan: Plan, first: Cell, second: Cell) -> Answer | None:
     one, two = (f"{_joined(_own(plan, cell, plan.cells))} ({cell.text})" for cell in (first, second))
     assert first.number and second.number
     way = "more" if second.number.total >= first.number.total else "less"
-    text = f"{two} is {result.text} {way} than {one}"
-    if plan.operation == "share":
-        text = f"{one} is {result.text} of {two}"
-    return _answer(plan, f"{_joined(_shared(plan, plan.cells))}: {text}.".removeprefix(": "), result)
+    return _answer(
+        plan,
+        f"{_joined(_shared(plan, plan.cells))}: {two} is {result.text} {way} than {one}.".removeprefix(": "),
+        result,
+    )
 
 
 def _shown(plan: Plan) -> Answer | None:
@@ -118,7 +108,7 @@ def _labels(plan: Plan, cell: Cell, header: bool = True) -> list[str]:
     names = []
     for column in sorted({*sheet.naming, *(key for pick in plan.picks for key in pick.keys)} - {cell.column}):
         text = row.cells[column]
-        is_bare = not any(map(str.isalpha, text[2:])) or sheet.header(column).lower() in SIDES
+        is_bare = not any(map(str.isalpha, text[2:])) or sheet.header(column).lower() in ("from", "to")
         names.append(f"{''.join(sheet.headers[column][-1:])} {text}".strip() if text and is_bare else text)
     headers = sheet.headers[cell.column]
     when = dating(cell)

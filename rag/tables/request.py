@@ -39,7 +39,7 @@ SYNONYMS |= dict.fromkeys(("i", "my", "me"), frozenset(stems("employee ee")))  #
 SYNONYMS |= dict.fromkeys(stems("pay payday paycheck"), SYNONYMS["pay"] | set(stems("payday paycheck check")))
 MEASURES = frozenset(map(stem, word_set("rate cost price pay salary earn make limit cap allowance claim spend")))
 _FILLERS = """amount value figure number date name table year day across find regular standard individual scale range
-    chart grid whole full basic gross actual staff employee people premium kind type money dollar pound euro rupee million"""
+    chart grid whole full fte basic gross actual staff employee people premium kind type money dollar pound euro"""
 LIGHT = MEASURES | frozenset(map(stem, _FILLERS.split()))
 """Words that a question about almost any table may have, and that limit nothing when no label has them."""
 PER_PERIOD = frozenset(map(stem, word_set("annual yearly monthly weekly biweekly fortnightly daily hourly")))

@@ -102,17 +102,13 @@ class Sheet:
 
     @cached_property
     def axes(self) -> list[Axis]:
-        sections = defaultdict(list)
+        axes = [Axis(column, defaultdict(list)) for column in (None, *self.label_columns)]
         for place, row in enumerate(self.rows):
-            for section in row.sections:
-                sections[section].append(place)
-        axes = [Axis(None, sections)]
-        for column in self.label_columns:
-            labels = defaultdict(list)
-            for place, row in enumerate(self.rows):
-                if row.cells[column]:
-                    labels[self.label(row.cells, column)].append(place)
-            axes.append(Axis(column, labels))
+            for axis in axes:
+                for label in (
+                    row.sections if axis.column is None else filter(None, [self.label(row.cells, axis.column)])
+                ):
+                    axis.rows[label].append(place)
         return axes
 
     @cached_property
@@ -153,8 +149,7 @@ class Sheet:
             if len(days) == len(ends) and (ends[1:] or not any(map(str.isalpha, text))):
                 return " to ".join(f"{day:%d %b}" if days[0] > days[-1] else str(day) for day in days)
         if pair[1:]:
-            high = cells[self.bounds[1]]
-            text = f"{text} to {high}" if any(map(str.isdigit, high)) else f"{text} or more"
+            text += f" to {cells[pair[1]]}" if any(map(str.isdigit, cells[pair[1]])) else " or more"
         if self.kinds[column] == "date":
             return text
         header = self.headers[column][-1] if self.headers[column] else ""
@@ -213,10 +208,7 @@ class Cell:
 
     @property
     def note(self) -> str:
-        """What a spreadsheet's author wrote on it, or on its row's name.
-
-        The reader gives the one as "Note: row, column, value: words", and the other as "Note: row, column: words".
-        """
+        """What a spreadsheet's author wrote on it or its row's name: "Note: row, column[, value]: words"."""
         start = f"Note: {self.sheet.rows[self.place].cells[0]}, "
         ends = f", {self.text}: ", f"{start}{self.sheet.header(0)}: "
         notes = [note for note in self.sheet.table.notes if note.startswith(start)]
@@ -288,9 +280,8 @@ def in_force(cells: Sequence[Cell], day: date) -> tuple[list[Cell], list[Cell]]:
         # The titles of a series differ in their figures and remarks, and those of two grades in their codes.
         codes = (term.word for term in read_terms(cell.sheet.titles[-1]) if isinstance(term.value, Code))
         heading = (term.stem for text in cell.sheet.block.path[-1:] for term in read_terms(text) if not term.value)
-        levels = [level for level in cell.sheet.headers[cell.column][:-1] if not years_in(level)]
-        levels += cell.sheet.headers[cell.column][-1:]
-        rest = (*names, *map(undated, levels), *codes, *heading)
+        levels = cell.sheet.headers[cell.column]
+        rest = (*names, *(undated(it) for it in levels if it == levels[-1] or not years_in(it)), *codes, *heading)
         series[rest if when else (cell,)].append((when.first if when else date.min, cell))
     kept, coming = [], []
     for dated in series.values():

@@ -88,13 +88,12 @@ def undated(text: str) -> str:
 
 
 def _rejoined(text: str, terms: list[Term]) -> list[Term]:
-    """Reads "2030-31" and "2030-2031" as one year, "8a" as a code, and "band 7 year 1" as two ranks."""
+    """Reads "2030-31" and "2030-2031" as one year, and "8a" as a code."""
     read: list[Term] = []
     for term in terms:
         last = read[-1] if read else term
         gap, both = text[last.end : term.start], text[last.start : term.end]
         joined = Term(both, fold(both), last.start, term.end)
-        figure, _, unit = last.text.partition(" ")
         year = term.value.year or 0 if isinstance(term.value, DateSpan) and not term.value.month else 0
         if year and term.text[-3] in "-–/" and term.text[-2:] == str(year + 1)[2:]:
             read.append(straddling(term, year))
@@ -102,9 +101,6 @@ def _rejoined(text: str, terms: list[Term]) -> list[Term]:
             read[-1] = straddling(joined, year - 1)
         elif last.text.isdigit() and last.end == term.start and term.word in tuple("abcdef"):
             read[-1] = replace(joined, value=Code(both.upper()))
-        elif figure.isdigit() and unit.lower() == "year" and gap == " " and term.text[0].isdigit():
-            rank = Term(figure, figure, last.start, last.start + len(figure), value=Number(Decimal(figure)))
-            read[-1:] = rank, Term(unit, "year", rank.end + 1, last.end), term
         else:
             read.append(term)
     return read

@@ -17,6 +17,8 @@ SITES = {
     'Lantern Day,2031-03-14,Lima\nWinter Day,2031-12-25,"Oslo, Lima"\n',
     "columns_csv": "Holiday,Oslo,Lima\nNew Year's Day,1 Jan 2031,1 Jan 2031\nCharter Day,17 Jan 2031,-\n"
     "Lantern Day,-,14 Mar 2031\nWinter Day,25 Dec 2031,25 Dec 2031\n",
+    "export_csv": "Date,Holiday,Jurisdiction\n20310101,New Year,Oslo\n20310117,Charter Day,Oslo\n"
+    "20311225,Winter Day,Oslo\n20310101,New Year,Lima\n20310314,Lantern Day,Lima\n20311225,Winter Day,Lima\n",
     "lists_md": "# Holidays 2031\n\n## Oslo\n\n- New Year's Day: 1 January\n- Charter Day: 17 January\n"
     "- Winter Day: 25 December\n\n## Lima\n\n- 1 January – New Year's Day\n- 14 March – Lantern Day\n"
     "- 25 December – Winter Day\n",
@@ -57,6 +59,7 @@ def test_holidays_a_paragraph_each_or_with_a_column_for_the_month(body):
         ("Monday on or before May 26", ["05-26"]),
         ("Friday before Easter", ["04-11"]),
         ("Friday after the fourth Thursday in November", ["11-28"]),
+        ("Fourth Thursday in November and the day after", ["11-27", "11-28"]),
         ("24 & 26 December", ["12-24", "12-26"]),
         ("Dec 30 - Jan 1", ["12-30", "12-31", "01-01"]),
         ("15 March (observed 17 March)", ["03-17"]),
@@ -81,6 +84,26 @@ def test_how_a_holiday_is_dated(written, days):
 def test_a_listed_holiday_is_read_however_it_is_written(line):
     contents = library(a_md=f"# Holidays 2031\n\n- New Year: 1 January\n- {line}\n- Winter Day: 25 December\n")
     assert ask("working days from 17 to 21 March", contents).text.endswith("counted: Lantern Day, 17 March 2031.")
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        markdown_table("2030|2031", "1 January|1 January", "18 March|17 March", "25 December|25 December"),
+        "- 2031-01-01\n- 2031-03-15 - 2031-03-17\n- 2031-12-25",
+        markdown_table(
+            "Holiday|2030|2031",
+            "One January 1|Jan 1|Jan 1",
+            "Kite March 16|Mar 18|Mar 17",
+            "Yule December 25|Dec 25|Dec 25",
+        ),
+    ],
+)
+def test_days_without_plain_names_are_still_days_off(body):
+    contents = library(a_md=f"# Holidays\n\nOur staff in Tarn have these days off.\n\n{body}\n")
+    question = "I'm in Tarn, away 17 to 21 March. how many days come off my allowance?"
+    assert ask(question, contents).values == ["4 working days"]
+    assert ask(question.replace("Tarn", "Quito"), contents) is None
 
 
 def test_a_holiday_may_be_dated_by_another():

@@ -66,9 +66,6 @@ def test_a_length_that_is_not_used_stays_outside_the_spans():
 
 
 def test_limits_on_days_of_the_week():
-    monday, friday, saturday = date(2025, 9, 1), date(2025, 9, 5), date(2025, 9, 6)
-    named = read_periods("on Mondays or Saturdays", TODAY)
-    assert [named.on_day(day) for day in (monday, friday, saturday)] == [True, False, True]
-    weekend = read_periods("on a weekend", TODAY)
-    assert [weekend.on_day(day, frozenset({4, 5})) for day in (monday, friday, saturday)] == [False, True, True]
-    assert read_periods("from Monday 1 September", TODAY).on_day(friday)
+    assert read_periods("on Mondays or at weekends", TODAY).days == {"monday", "weekend"}
+    assert not read_periods("from Monday 1 September", TODAY).days
+    assert not read_periods("in June, including those on a weekend", TODAY).days

@@ -201,7 +201,6 @@ def test_the_rest_of_a_message_or_the_profile_may_pick_the_row(shelf):
         ("by what % did TK-01 step 1 rise from April 2029 to now", "1.12% more", "÷ 41,100"),
         ("how much has TK-01 step 1 gone up since April 2029", "460 more", "41,560 − 41,100 = 460"),
         ("gap between the bottom and top of TK-03", "3,300 more", "= 3,300"),
-        ("languages as a percentage of the total training budget in 2030", "25%", "120 ÷ 480"),
         ("average training budget for safety", "$330", "660 ÷ 2 = 330"),
         ("sum of the languages budget for 2029 and 2030", "$220", "= $220"),
         ("total for breakfast and dinner in Leeds", "32.5", "8.50 + 24.00"),

@@ -92,17 +92,12 @@ def _dates(text: str, match: re.Match[str]) -> Iterator[Found]:
         return
     month = int(name) if name.isdigit() else [m[:3] for m in MONTHS].index(name[:3].title()) + 1 if name else None
     quarter = _QUARTERS.get((parts.get("nth") or "").lower()) or int(parts.get("quarter") or 0) or None
-    if parts.get("other"):
-        first, second = sorted(("day", "other"), key=match.start)
-        if int(parts[first]) < int(parts[second]):
-            yield from _checked(text, match.start(), match.start("link"), DateSpan(year, month, int(parts[first])))
-            yield from _checked(text, match.end("link"), match.end(), DateSpan(year, month, int(parts[second])))
-        else:
-            start, end = (match.start(), match.start("link")) if first == "day" else (match.end("link"), match.end())
-            yield from _checked(text, start, end, DateSpan(year, month, int(parts["day"])))
-    else:
-        day = int(parts["day"]) if parts.get("day") else None
-        yield from _checked(text, match.start(), match.end(), DateSpan(year, month, day, quarter))
+    days = sorted((key for key in ("day", "other") if parts.get(key)), key=match.start)
+    spans = [(match.start(), match.start("link")), (match.end("link"), match.end())] if days[1:] else [match.span()]
+    for key, span in zip(days or ["day"], spans, strict=True):
+        # In "30 - 2 May" the 30 is not of May.
+        if key == "day" or int(parts[days[0]]) < int(parts[days[1]]):
+            yield from _checked(text, *span, DateSpan(year, month, int(parts[key]) if days else None, quarter))
 
 
 def _is_month(text: str, match: re.Match[str]) -> bool:

@@ -43,7 +43,7 @@ UNITS = {
 _CURRENCY_NAMES = {"dollar": "$", "buck": "$", "euro": "€", "pound": "£", "rupee": "₹", "rs": "₹", "inr": "₹"}
 _CURRENCY_NAMES |= {"eur": "€", "gbp": "£", "usd": "$", "us$": "$"}
 _ISO = "USD|EUR|GBP|INR|CAD|AUD|NZD|SGD|HKD|CHF|JPY|CNY|RMB|SEK|NOK|DKK|PLN|CZK|ZAR|KES|NGN|RWF|AED|SAR|BRL|MXN|MYR|PHP"
-_FRACTIONS = {"½": Decimal("0.5"), "¼": Decimal("0.25"), "¾": Decimal("0.75")}
+_FRACTIONS = {key: Decimal(n) / 4 for n, keys in enumerate(("¼ 1/4", "½ 1/2", "¾ 3/4"), 1) for key in keys.split()}
 
 
 def _either(words: Sequence[str] | dict[str, int] | dict[str, str]) -> str:
@@ -63,7 +63,7 @@ _SYMBOL = rf"(?:(?<![a-z])(?:US|CA?|AU?|NZ|HK|S))?\$|[€£¥₹₦]|\b(?:(?-i:{
 _NUMBER = re.compile(
     rf"""(?P<minus>(?<![\w)%.])(?<![\d%]\ )[-−])?
     (?:(?P<before>{_SYMBOL})\s?(?P<inner>[-−])?|(?<![\w.]))
-    (?:(?P<digits>{_DIGITS})(?:\s?(?P<fraction>[½¼¾])|\ (?P<over>[13]/[24])\b)?(?P<nth>(?:st|nd|rd|th)\b)?
+    (?:(?P<digits>{_DIGITS})(?P<fraction>\s?[½¼¾]|\ (?:1/2|[13]/4)\b)?(?P<nth>(?:st|nd|rd|th)\b)?
       |(?P<part>[½¼¾]|\bhalf(?=\ an?\ |[ -](?:hour|day|week|month|year)s?\b)(?:\ an?\b)?|\bone[ -]half\b)
       |\b(?P<words>{_WORDS})\b
       |\b(?P<ordinal>{_either(ORDINAL_WORDS)})\b)
@@ -71,7 +71,7 @@ _NUMBER = re.compile(
     (?:\s\((?:(?P<again>\d{1, 3}\.\d{1, 3})|\d[\d,.]*|[½¼¾]|(?:\d\ )?\d/\d)\)(?(words)|(?(part)|(?!))))?
     (?:\s?(?P<scale>thousand|lakh|lac|million|crore|billion|bn|mn|cr)s?\b|(?P<short>k|m(?(before)|(?!)))\b)?
     (?:\s?(?P<after>[€£₹](?!\s?\d)|(?:(?-i:{_ISO})|dollars?|bucks|euros?|pounds|rupees?)\b(?!\ ?\d))|/-)?
-    (?:[\s-]?(?P<unit>[%¢]|(?:{_either([unit for unit in UNITS if len(unit) > 1])})s?\b|(?<=\d)p\b))?""",
+    (?:[\s-]?(?!year\ \d)(?P<unit>[%¢]|(?:{_either([unit for unit in UNITS if len(unit) > 1])})s?\b|(?<=\d)p\b))?""",
     re.IGNORECASE | re.VERBOSE,
 )
 
@@ -108,9 +108,7 @@ def find_numbers(text: str) -> Iterator[Found]:
 
 def _number(match: re.Match[str]) -> Number:
     if digits := match["digits"] or match["again"]:
-        amount = _decimal(digits) + _FRACTIONS.get(match["fraction"], 0)
-        if match["over"]:
-            amount += Decimal(match["over"][0]) / Decimal(match["over"][2])
+        amount = _decimal(digits) + _FRACTIONS.get((match["fraction"] or "").strip(), 0)
     elif match["part"]:
         amount = _FRACTIONS.get(match["part"], _FRACTIONS["½"])
     else:

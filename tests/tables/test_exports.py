@@ -1,0 +1,80 @@
+"""Tables as payroll systems export them and as offices print them."""
+
+import pytest
+
+from tests.support.tables import Shelf, markdown, read
+
+STEWARDS = "PersonId,RecordKey,FullName,Title,Depot,HeadOfficePhone,DepotPhone,DepotFax\n" + "".join(
+    f"{7100 + 3 * n},9F3A-77C1-000{n}-B2D4,{name},{title},{depot},212-555-011{n},212-555-012{n},212-555-013{n}\n"
+    for n, (name, title, depot) in enumerate(
+        [("Ida Quill", "Steward", "Ayr"), ("Tom Reeve", "Steward Emeritus", "Ayr"), ("Una Birch", "Steward", "Bath")]
+    )
+)
+MATRIX = markdown(
+    [["Levels", 1, 2, 3], *([n, *(f"{20_000 + 5_000 * k + 310 * n * k}" for k in (1, 2, 3))] for n in (1, 2, 3))]
+)
+SPINE = markdown(
+    [
+        ["Cost", "Pt", "Salary", "Pension"],
+        *([41_000 + n * 77, n, 30_000 + n * 90, 900 + n * 4] for n in range(19, 10, -1)),
+    ]
+)
+BANDS = "".join(
+    f"## From 1 April {year} to 31 March {year + 1}\n\n"
+    + markdown(
+        [
+            ["Job", "Pay Min", "Pay Max"],
+            ["Chief Clerk", f"£{base + 900}", f"£{base + 2000}"],
+            ["Clerk", f"£{base}", f"£{base + 500}"],
+        ]
+    )
+    + "\n"
+    for year, base in ((2030, 30_000), (2031, 40_000))
+)
+ON_COSTS = markdown([["Contract", "On-costs"], ["Permanent", "30%"], ["Seasonal", "12%"]])
+RUNS = "Run,Pay date,Period\n1,06/06/2031,05/18/2031 - 05/31/2031\n2,06/20/2031,06/01/2031 - 06/14/2031\n"
+TEAMS = """<table><tr><th colspan=2>Wages team<th colspan=2>Pensions team
+<tr><td>Al Roy<td>212-555-0140<td>Bo Lin<td>212-555-0150
+<tr><td>Cy Day<td>212-555-0141<td>Di Orr<td>212-555-0151</table>"""
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "question", "values"),
+    [
+        ("stewards.csv", STEWARDS, "head office phone for Tom Reeve", ["212-555-0111"]),
+        ("stewards.csv", STEWARDS, "fax for Una Birch", ["212-555-0132"]),
+        ("stewards.csv", STEWARDS, "which stewards are in Ayr?", ["Ida Quill", "Tom Reeve"]),
+        ("matrix.md", MATRIX, "pay at level 3 cell 2", ["36860"]),
+        ("matrix.md", MATRIX, "highest pay in level 2", ["31860"]),
+        ("spine.md", SPINE, "pension at pt 12", ["948"]),
+        ("spine.md", SPINE, "salary at pt 12 on 0.5 FTE", ["15,540"]),
+        ("bands.md", BANDS, "maximum pay for a clerk in 2030-31", ["£30500"]),
+        ("bands.md", BANDS, "minimum pay for every job", ["£40900", "£40000"]),
+        ("bands.md", BANDS, "how much more is the max for a chief clerk than a clerk?", ["£1,500"]),
+        ("costs.md", ON_COSTS, "on-costs on a $50,000 seasonal contract", ["$6,000"]),
+        ("runs.csv", RUNS, "I worked 3 June, when is my pay date?", ["06/20/2031"]),
+        ("teams.html", TEAMS, "Bo Lin's phone", ["212-555-0150"]),
+    ],
+)
+def test_the_cells_that_are_meant(name, text, question, values):
+    assert Shelf(read(name, text)).ask(question).values == values
+
+
+def test_a_street_address_is_no_email_address():
+    people = "Name,Address,Phone\nIda Quill,4 Mill Lane,212-555-0110\nTom Reeve,9 Quay Road,212-555-0111\n"
+    assert Shelf(read("people.csv", people)).ask("Ida Quill's email address?") is None
+
+
+def test_an_export_is_read_as_people_would_write_it():
+    rows = "".join(f"6,{40 + n},2031010{n},Grant {name},{n}.50,x,y\n" for n, name in enumerate("ABCDEF", 1))
+    [block] = read("grants.csv", f"total,data__grant_id,data__start_date,data__grant,data__amount,a,b\n{rows}").blocks
+    assert block.table.rows[0][1:5] == ["grant id", "start date", "grant", "amount"]
+    assert block.table.kinds[1:5] == ["code", "date", "text", "number"]
+    assert block.table.naming_columns == [3]
+
+
+def test_a_digit_that_was_set_apart_rejoins_its_amount_and_a_footnote_does_not():
+    [block] = read(
+        "pay.md", markdown([["Job", "A", "B"], ["Clerk", "1,236.7 5", "1,273.50"], ["Cook", "12.5 1", "13"]])
+    ).blocks
+    assert block.table.rows[1:] == [["Clerk", "1,236.75", "1,273.50"], ["Cook", "12.5 1", "13"]]
