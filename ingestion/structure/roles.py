@@ -10,13 +10,14 @@ from itertools import pairwise
 from ingestion.structure.grid import ABSENT, TOTAL, Kind, is_amount, kind_of
 from ingestion.structure.ticks import NOT_TICKED
 from rag.documents import ColumnKind, DataRow, Table
-from rag.text.values import Code, Interval, parse_value, weekday_named
+from rag.text.values import Code, DateSpan, Interval, find_values, parse_value, weekday_named
 
 SAMPLED_CELLS = 120
 MAX_NAMING_COLUMNS = 4
 MAX_NAME_CHARS = 120
 MIN_SPINE_ROWS = 6
 WIDE = 6
+MAX_PERIOD_CHARS = 45
 SAMPLED_KEYS = 5
 MARKS = frozenset({*"✓✔☑☒☐✗✘×xyn•●", "yes", "no", "true", "false", NOT_TICKED})
 SERIAL = re.compile(r"(?:s[lri]?\.? ?)?no\.?|s/?n|s[lr]\.?|#|serial(?: \w+\.?)?|item|", re.IGNORECASE)
@@ -67,7 +68,7 @@ def _cell_kind(cell: str) -> ColumnKind:
     if cell.casefold() in MARKS:
         return "mark"
     kind = kind_of(cell)
-    if kind in (Kind.DATE, Kind.YEAR):
+    if kind in (Kind.DATE, Kind.YEAR) or _is_period(cell):
         return "date"
     if kind is Kind.CONTACT or ("@" in cell and len(cell) <= MAX_NAME_CHARS):
         return "contact"
@@ -79,11 +80,18 @@ def _cell_kind(cell: str) -> ColumnKind:
     return "number" if is_amount(cell) else "text"
 
 
+def _is_period(cell: str) -> bool:
+    found = find_values(cell) if cell[:1].isdigit() and len(cell) <= MAX_PERIOD_CHARS else []
+    return len(found) == 2 and all(isinstance(each.value, DateSpan) and each.value.day for each in found)
+
+
 def _naming_columns(rows: Sequence[DataRow], kinds: Sequence[ColumnKind], labels: Sequence[str]) -> list[int]:
     """The leading columns, as many as it takes to tell the rows apart. The last column is always a value."""
     if len(kinds) < 2 or not rows:
         return list(range(len(kinds)))
     first, *others = _in_naming_order(rows, kinds, labels)
+    keys = [it for it in (first, *others) if all(KEY.fullmatch(row.cells[it]) for row in rows[:SAMPLED_KEYS])]
+    others = [it for it in others if it == others[-1] or not (it in keys or KEEPS_BOOKS.search(labels[it]))]
     chosen = [first]
     if len(others) > 1 and _are_bounds(first, others[0], kinds, labels):
         chosen.append(others.pop(0))
@@ -100,7 +108,6 @@ def _naming_columns(rows: Sequence[DataRow], kinds: Sequence[ColumnKind], labels
                 break
             chosen.append(column)
             names = longer
-    keys = [column for column in chosen if all(KEY.fullmatch(row.cells[column]) for row in rows[:SAMPLED_KEYS])]
     if all(kinds[column] in ("number", "date", "code") or column in keys for column in chosen):
         worded = [it for it in others if kinds[it] == "text" and it not in keys and _has_names(rows, it, labels[it])]
         if worded:
@@ -111,8 +118,8 @@ def _naming_columns(rows: Sequence[DataRow], kinds: Sequence[ColumnKind], labels
 
 def _has_names(rows: Sequence[DataRow], column: int, label: str) -> bool:
     """Whether each row has a short text of its own there, by which people know it better than by a code or a date."""
-    cells = {row.cells[column] for row in rows}
-    are_names = all(0 < len(cell) <= MAX_NAME_CHARS and not cell.endswith(".") for cell in cells)
+    cells = {row.cells[column] for row in rows} - {""}
+    are_names = all(len(cell) <= MAX_NAME_CHARS and not cell.endswith(".") for cell in cells)
     is_weekdays = all(weekday_named(cell) is not None for cell in cells) if are_names else False
     return len(cells) > max(0.9 * len(rows), 1) and are_names and not is_weekdays and not REMARKS.search(label)
 

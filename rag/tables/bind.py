@@ -102,7 +102,8 @@ class Binder:
             # "Cars and vans" is named in full by either.
             whole |= any(self._wording.fit(each).whole for each in _ALTERNATIVES.split(label[:LONGEST_LABEL]))
             whole &= is_name or not said.keys() <= request.light
-            whole &= bool(telling) or not request.says("which", "who are")  # In a list of stewards, all are stewards.
+            # In a list of stewards, the "Steward Emeritus" is one too.
+            whole &= bool(telling) or " " in label or not request.says("which", "who are")
             telling = [place for place in telling if place not in request.light and said[place] >= LIKELY]
             telling = [place for place in telling if is_name or coverage > 0.2 or not request.terms[place].value]
         if not (whole or telling):
