@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from rag.answers import Citation
 from rag.documents import Block, DataRow
@@ -31,7 +32,7 @@ class Evidence:
         assert self.row is not None
         return Evidence(self.content, self.block_number, self.row.cells[column], self.row, column)
 
-    @property
+    @cached_property
     def key(self) -> tuple[str, int, int | None, int | None, str]:
         """Equal for the same place in the same version."""
         return self.content.version.id, self.block_number, self.row.number if self.row else None, self.column, self.text

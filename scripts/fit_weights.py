@@ -34,9 +34,9 @@ from rag.question.reading import read_question
 from rag.retrieval.retriever import BY_MEANING
 from rag.weights import FILE, Weights, weigh
 
-SEARCH = ("meaning", "keywords", "neighbours", "topic", "names", "length")
+SEARCH = ("meaning", "keywords", "topic", "names", "row_names", "length")
 PULL_TO_ZERO = 0.003
-STEPS = 40
+STEPS = 20
 SUREST = 0.15
 NEAR_MISSED = 0.01
 """The share of answerable questions whose closest passages may be withheld as not near."""

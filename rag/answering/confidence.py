@@ -46,7 +46,7 @@ def signals_of(ask: Ask, excerpts: Sequence[Excerpt], judged: Mapping[Unit, Judg
         **fit,
         **{f"small_{name}": small * value for name, value in fit.items()},
         "lacks_name": float(not ask.names <= said),
-        "rerank": fmean(read) if read else 0.0,
+        "rerank": max(read, default=0.0),
         "read": float(bool(read)),
         "lacks_value": float(ask.wants in VALUES and not supplied),
         "value_elsewhere": float(ask.wants in VALUES and supplied and not best.signals.get("wanted")),

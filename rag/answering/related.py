@@ -14,7 +14,7 @@ from rag.retrieval.units import Unit, in_order
 from rag.weights import Weights
 
 RELATED, CHARACTERS = 3, 2400
-LONGEST = 1300
+LONGEST = 1800
 """Of one passage."""
 LINKED = 5
 FRAGMENT = 30

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import threading
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, ClassVar
 
@@ -19,16 +20,18 @@ from rag.question.wants import supplies
 from rag.retrieval.candidates import Candidate, Judged, best_first
 from rag.retrieval.units import Unit
 from rag.text.values import Contact, find_values
-from rag.text.words import is_stop, subject_stems
-from rag.weights import weigh
+from rag.text.words import is_stop, stems, subject_stems
+from rag.weights import Signals, weigh
 
 PASSAGES = 8
 REACH = 3.5
 """A passage that trails the first by more than this is not worth reading."""
-UNITS_A_PASSAGE = 10
+ENCODED = 12
+"""The encoder is slow, and the best unit is nearly always among this many that the other signals favour."""
 CHARACTERS = 320
 COSINE = 6
 CACHED_WORDS = 25_000
+LIMITS = frozenset(stems("not no cannot only except"))
 
 
 class EvidenceScorer(Stage):
@@ -44,26 +47,26 @@ class EvidenceScorer(Stage):
         """Passages that were not read stay behind."""
         count = sum(each.score >= candidates[0].score - REACH for each in candidates[:PASSAGES])
         read = candidates[: max(count, 3)]
-        asked = subject_stems(ask.query)
-        likely = [(each, unit) for each in read for unit in _likeliest(each.units, asked)]
-        texts = [under_its_heading(each, unit) for each, unit in likely]
+        forms = _forms(read, ask, self.picker(ask))
+        units = [(each, unit) for each in read for unit in each.units]
+        likely = sorted(units, key=lambda pair: -weigh(forms[pair[1]], self.weights))[:ENCODED]
+        texts = [under_its_heading(*pair) for pair in likely]
         alone, in_context, *encoded = self._embedded([ask.query, ask.in_context], texts)
         meanings = dict(zip((unit for _, unit in likely), _meanings(alone, in_context, encoded), strict=True))
-        picks = self.picker(ask)
-        judged = [self._judged(each, ask, meanings, picks, candidates[0].score) for each in read]
+        judged = [each.with_judged(dict(self._judged(each, forms, meanings)), self.name) for each in read]
         return [*best_first(judged), *candidates[len(read) :]]
 
     def _judged(
-        self, candidate: Candidate, ask: Ask, meanings: dict[Unit, Judged], picks: Callable[[str], bool], top: float
-    ) -> Candidate:
-        encoded = [meanings[unit] for unit in candidate.units if unit in meanings]
-        judged = {}
-        for place, unit in enumerate(candidate.units):
-            meaning = meanings.get(unit) or min(encoded, key=lambda each: each.score)
-            signals = {"search": candidate.score - top, **meaning.signals, "first": float(not place)}
-            signals |= {"picked": float(picks(unit.text[:CHARACTERS])), **_form(unit, ask)}
-            judged[unit] = Judged(weigh(signals, self.weights), signals, meaning.misses)
-        return candidate.with_judged(judged, self.name)
+        self, candidate: Candidate, forms: dict[Unit, Signals], meanings: dict[Unit, Judged]
+    ) -> Iterator[tuple[Unit, Judged]]:
+        """A unit that was not encoded counts as the least alike. An item gains where its lead-in is more alike."""
+        lead = 0.0
+        for unit in candidate.units:
+            meaning = meanings.get(unit) or min(meanings.values(), key=lambda each: each.score)
+            likeness, is_item = meaning.signals["likeness"], unit.block.type in ("list", "table")
+            signals = {**forms[unit], **meaning.signals, "lead_in": is_item * max(lead - likeness, 0)}
+            lead = likeness if unit.leads else lead * is_item
+            yield unit, Judged(weigh(signals, self.weights), signals, meaning.misses)
 
     def _embedded(self, questions: Sequence[str], texts: Sequence[str]) -> list[Words]:
         """People ask about the same few passages, so their vectors are kept. A question's words are not."""
@@ -77,7 +80,11 @@ class EvidenceScorer(Stage):
 
 
 def under_its_heading(candidate: Candidate, unit: Unit) -> str:
-    return f"{(candidate.chunk.path or [candidate.chunk.title])[-1]}: {unlinked(unit.reading)}"[:CHARACTERS]
+    return f"{_heading(candidate)}: {unlinked(unit.reading)}"[:CHARACTERS]
+
+
+def _heading(candidate: Candidate) -> str:
+    return (candidate.chunk.path or [candidate.chunk.title])[-1]
 
 
 def _meanings(alone: Words, in_context: Words, units: Sequence[Words]) -> Iterator[Judged]:
@@ -101,23 +108,31 @@ def _unit(vectors: Vectors) -> Vectors:
     return vectors / lengths
 
 
-def _likeliest(units: Sequence[Unit], asked: frozenset[str]) -> list[Unit]:
-    """Of a long list or table, only those that share most words with the question are worth encoding."""
-    return sorted(units, key=lambda unit: -len(asked & subject_stems(unit.text)))[:UNITS_A_PASSAGE]
-
-
-def _form(unit: Unit, ask: Ask) -> dict[str, float]:
-    values = [
-        found.value
-        for found in find_values(unit.text.lstrip("0123456789.) ") if unit.block.type == "list" else unit.text)
-    ]
+def _forms(read: Sequence[Candidate], ask: Ask, picks: Callable[[str], bool]) -> dict[Unit, Signals]:
+    """The signals that need no encoder. A word of the question counts for more, the fewer units have it."""
     asked = subject_stems(ask.text)
-    return {
-        "wanted": float(supplies(values, ask.wants)),
-        "value": float(any(not isinstance(value, Contact) or value.kind != "link" for value in values)),
-        "words": len(asked & subject_stems(unit.reading)) / max(len(asked), 1),
-        "length": math.log(min(len(unlinked(unit.text)), CHARACTERS) + 10),
-        "row": float(bool(unit.evidence.row)),
-        "item": float(unit.block.type == "list" and ask.wants in ("list", "steps")),
-        "leads": float(unit.leads),
-    }
+    shared = {unit: asked & subject_stems(unit.reading) for each in read for unit in each.units}
+    counts = Counter(word for words in shared.values() for word in words)
+    rarity = {word: math.log((len(shared) + 1) / (counts[word] + 0.5)) for word in asked}
+    forms: dict[Unit, Signals] = {}
+    for each in read:
+        number, heading = each.chunk.number, subject_stems(_heading(each))
+        is_first = not number or each.content.chunks[number - 1].section != each.chunk.section
+        opener = next((unit for unit in each.units if is_first and not unit.leads), None)
+        for unit in each.units:
+            text = unit.text.lstrip("0123456789.) ") if unit.block.type == "list" else unit.text
+            values = [found.value for found in find_values(text)]
+            forms[unit] = {
+                "search": each.score - read[0].score,
+                "opens": float(unit is opener),
+                "heading": (unit is opener) * len(asked & heading) / max(len(asked | heading), 1),
+                "picked": float(bool(ask.values or unit.evidence.row) and picks(unit.text[:CHARACTERS])),
+                "wanted": float(supplies(values, ask.wants)),
+                "value": float(any(not isinstance(value, Contact) or value.kind != "link" for value in values)),
+                "words": math.fsum(map(rarity.__getitem__, shared[unit])) / (math.fsum(rarity.values()) or 1),
+                "denies": float(ask.wants == "verdict" and not LIMITS.isdisjoint(stems(unit.text))),
+                "item": float(unit.block.type == "list" and ask.wants in ("list", "steps")),
+                "leads": float(unit.leads),
+                "row": float(bool(unit.evidence.row)),
+            }
+    return forms

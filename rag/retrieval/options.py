@@ -8,8 +8,8 @@ STAGES = ("rerank", "evidence", "completeness", "diversity", "expansion")
 _SCALED = "Twice the default doubles its fitted weight."
 _SIGNALS = {
     "semantic_weight": ("rerank",),
-    "lexical_weight": ("keywords", "names", "words"),
-    "structure_weight": ("neighbours", "length", "item"),
+    "lexical_weight": ("keywords", "names", "row_names", "words"),
+    "structure_weight": ("length", "opens", "heading", "lead_in", "item"),
     "evidence_weight": ("wanted",),
 }
 
@@ -30,7 +30,7 @@ class RetrievalOptions(BaseModel):
     )
     semantic_weight: float = Field(0.45, ge=0, description=f"The say of the cross-encoder. {_SCALED}")
     lexical_weight: float = Field(0.3, ge=0, description=f"The say of shared words and names. {_SCALED}")
-    structure_weight: float = Field(0.25, ge=0, description=f"The say of a passage's neighbours and form. {_SCALED}")
+    structure_weight: float = Field(0.25, ge=0, description=f"The say of a passage's length and form. {_SCALED}")
     evidence_weight: float = Field(0.1, ge=0, description=f"The say of the kind of value asked for. {_SCALED}")
     answer_cache_seconds: int = Field(86_400, ge=0, description="How long an answer is cached; 0 caches nothing.")
 

@@ -44,7 +44,6 @@ class ViewRetriever(BaseRetriever):
             (version, number): {
                 "meaning": meaning.get((version, number), 0.0),
                 "keywords": keywords.get((version, number), 0.0),
-                "neighbours": max(meaning.get((version, number + step), 0.0) for step in (-1, 1)),
                 "topic": topic.get((version, number), 0.0) - meaning.get((version, number), 0.0) if topic else 0.0,
                 "length": math.log(len(hit.chunk.text) + SHORTEST),
                 "small": 1 - len(hits.dense) / BY_MEANING,
@@ -70,7 +69,10 @@ def _above_floor(hits: list[Hit], step: float) -> dict[Address, float]:
 def _names(ask: Ask, hit: Hit) -> dict[str, float]:
     """The share of the question's names that the passage has, and whether its headings name the asker's profile."""
     own = subject_stems(" ".join(ask.profile.facts))
+    names = len(ask.names.intersection(stems(hit.chunk.search_text))) / len(ask.names) if ask.names else 0.0
     return {
-        "names": len(ask.names.intersection(stems(hit.chunk.search_text))) / len(ask.names) if ask.names else 0.0,
+        "names": names,
+        # A table's passages all mean much the same, so there a name counts for more.
+        "row_names": names * bool(hit.chunk.rows),
         "profile": float(bool(own) and not own.isdisjoint(stems(hit.chunk.heading))),
     }

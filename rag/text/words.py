@@ -9,7 +9,7 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-import snowballstemmer
+from Stemmer import Stemmer
 
 CACHED_WORDS = 50_000
 WORD = re.compile(r"\d+(?:[.,]\d+)+|[^\W\d_]+(?:['’][^\W\d_]+)?|\d+")
@@ -39,7 +39,7 @@ STOP_WORDS = word_set(
     wouldn't yes yet you you're your yours"""
 )
 
-_stemmer = snowballstemmer.stemmer("english")
+_stemmer = Stemmer("english", maxCacheSize=0)
 _stemmer_lock = threading.Lock()  # The stemmer keeps the word that it is working on in itself.
 
 # One form for British and American spellings, which the stemmer keeps apart.
