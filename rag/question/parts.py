@@ -38,6 +38,7 @@ def split_message(text: str) -> tuple[list[str], str]:
 
 
 def _stands_alone(piece: str) -> bool:
-    """Unlike "how many?" or "is it paid?", which only sharpen the question before them."""
-    points_back = any(token.text.lower() in POINTERS - {"there"} for token in tokenize(piece))
-    return len(subject_stems(piece)) > 2 * points_back
+    """Unlike "which floor?" or "is it paid?", which only sharpen the question before them."""
+    words = [token.text.lower() for token in tokenize(piece)]
+    points_back = not POINTERS.isdisjoint(set(words) - {"there"})
+    return len(words) > 2 and len(subject_stems(piece)) > 2 * points_back

@@ -66,6 +66,7 @@ def test_a_text_supplies_only_its_own_kind_of_value(text, want, supplied):
         ("Truro: what is the rate? also who signs the form", ["what is the rate?", "who signs the form"], "Truro"),
         ("what is the day rate, and the visa fee", ["what is the day rate", "the visa fee"], ""),
         ("is there a grant? how much", [], ""),
+        ("who heads legal and which floor", [], ""),
         ("who heads legal and what is their email", [], ""),
         ("gap between the day rate and the night rate", [], ""),
     ],
