@@ -21,7 +21,7 @@ from rag.weights import Signals, Weights, weigh
 SHORT, LONG, LONGEST = 600, 1450, 2200
 """Characters for an answer, for a list or procedure, and for numbered steps that would otherwise be cut."""
 SECTIONS = 2
-REACH, OTHER_SECTION = 4.5, 2.0
+REACH, OTHER_SECTION = 4.5, 3.0
 """How far a unit may trail the best and still be quoted; and still open a second excerpt."""
 CUT = "It goes on in the document."
 

@@ -24,7 +24,7 @@ from rag.text.words import is_stop, stems, subject_stems
 from rag.weights import Signals, weigh
 
 PASSAGES = 8
-REACH = 3.5
+REACH = 5.5
 """A passage that trails the first by more than this is not worth reading."""
 ENCODED = 12
 """The encoder is slow, and the best unit is nearly always among this many that the other signals favour."""

@@ -11,7 +11,7 @@ from rag.question.ask import Ask
 from rag.retrieval.candidates import Candidate, best_first
 from rag.weights import weigh
 
-UNITS = 2
+UNITS = 4
 LOGIT, FURTHEST = 3.0, 2.0
 """The bound keeps a model with a wider scale from outvoting every other signal."""
 
