@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
+from functools import lru_cache
 
 from rag.text.values import WEEKDAYS, Contact, DateSpan, Number, unit_named
-from rag.text.words import word_pairs, word_set
+from rag.text.words import word_set
 from rag.verification.claims import Fault, Kind
-from rag.verification.figures import CLOCK, Figure, periods_in
-from rag.verification.sources import Origin, Source, currency_signs
-from rag.verification.wording import PERIODS, clause_around, denies, words
+from rag.verification.figures import CLOCK, Figure, periods_in, read_figures
+from rag.verification.sources import Origin, Source
+from rag.verification.wording import CURRENCIES, PERIODS, clause_around, denies, words
 
 SHORTEST_PHONE = 7
 _CONVERSIONS = {("hour", "minute"): 60, ("day", "hour"): 24, ("week", "day"): 7, ("year", "month"): 12}
 _CONVERSIONS |= {("year", "week"): 52, ("year", "day"): 365, ("money", "cent"): 100, ("money", "pence"): 100}
-_SIGNS = word_pairs("$:$, dollar:$, usd:$, cent:$, €:€, euro:€, eur:€, £:£, gbp:£, pence:£, ₹:₹, rupee:₹, inr:₹")
 _DOLLARS = word_set("CAD AUD NZD SGD HKD MXN")
 _SCALES = word_set("thousand thousands 000 million millions m billion billions lakh lakhs lacs crore crores")
 
@@ -38,31 +39,52 @@ def same_value(stated: Figure, source: Source) -> bool:
     return one == two
 
 
-def difference(stated: Figure, text: str, source: Source) -> Fault | None:
-    """How a figure in `text` departs from a source with the same value."""
-    said, found = stated.value, source.figure
+def difference(stated: Figure, text: str, source: Source, wider: Sequence[str] = ()) -> Fault | None:
+    """How a figure in `text` departs from a source with the same value.
+
+    What the source does not say of itself comes from the nearest of its labels that says it, and then from `wider`.
+    """
+    said, found, labels = stated.value, source.figure, (*source.labels, *wider)
     if isinstance(said, DateSpan) and isinstance(found.value, DateSpan):
         year = said.year or found.value.year
         if year and said.weekday not in (None, found.value.weekday, day := said.in_year(year).first.weekday()):
             return Fault(Kind.FIGURE, f"“{stated.text}” falls on a {WEEKDAYS[day]}.")
     if not isinstance(said, Number):
         return None
-    if not _same_unit(stated, source):
+    if not _same_unit(stated, source, labels):
         return Fault(Kind.UNIT, f"“{stated.text}” is in {stated.unit}, but its source, “{found.text}”, is not.")
     before = words(clause_around(text, stated.start, stated.end)[0])[-5:]
     known = words(" ".join(source.labels))
     period = stated.period or next((PERIODS[word] for word in before if word in PERIODS and word not in known), "")
-    periods = [found.period] if found.period else next(filter(None, map(periods_in, source.labels)), [])
-    if period and periods and period not in periods:
-        return Fault(Kind.UNIT, f"You gave “{stated.text}” per {period}, but the source gives it per {periods[0]}.")
+    if period and period not in (periods := periods_of(found, labels)):
+        given = f"it per {periods[0]}" if periods else "no period"
+        return Fault(Kind.UNIT, f"You gave “{stated.text}” per {period}, but the source gives {given}.")
     # "Over" against "up to" may be the same rule seen from its other side.
     if {stated.bound, found.bound} in ({"at least", "at most"}, {"over", "under"}) and not denies(text + source.text):
         return Fault(Kind.BOUND, f"The source says {found.bound} “{found.text}”, and you wrote the opposite.")
     return None
 
 
+def is_among(source: Source, figures: Iterable[Figure]) -> bool:
+    family = source.figure.family
+    return any(
+        same_value(x, source) and (source.is_bare or not (family and x.family) or x.family == family) for x in figures
+    )
+
+
 def is_figure_of(stated: Figure, source: Source) -> bool:
     return same_value(stated, source) and not difference(stated, "", source)
+
+
+@lru_cache(maxsize=4096)
+def units_in(text: str, *, money: bool = False) -> frozenset[str]:
+    """The currencies that a text names, or else its other units. In "hours a week", the week is only a period."""
+    marks = {*text, *(form for word in words(text) for form in (word, word.removesuffix("s")))}
+    if money:
+        named = {each.unit for each in read_figures(text) if each.family == "money"}
+        return frozenset(named | {CURRENCIES[mark] for mark in marks & CURRENCIES.keys()})
+    units = frozenset(unit for mark in marks if (len(mark) > 1 or mark == "%") and (unit := unit_named(mark)))
+    return units - {*periods_in(text)} or units
 
 
 def _same_contact(contact: Contact, text: str, source: Figure) -> bool:
@@ -73,7 +95,7 @@ def _same_contact(contact: Contact, text: str, source: Figure) -> bool:
         return len(said) >= SHORTEST_PHONE and any(x.endswith(said) and len(x) - len(said) <= 3 for x in spellings)
     said, found = (each.removeprefix("www.").rstrip("/") for each in (contact.key, key))
     path = text.rstrip("/").partition("//")[2].partition("/")[2]
-    return (said == found and path in source.text) or said == found.partition("/")[0].rpartition("@")[2]
+    return (said == found and path in source.text) or text.lower() == found.partition("/")[0].rpartition("@")[2]
 
 
 def _same_time(one: Figure, two: Figure) -> bool:
@@ -92,11 +114,9 @@ def _rounds_to(exact: Decimal, said: Number) -> bool:
 
 
 def _converts(one: Figure, two: Figure) -> bool:
-    return any(
-        big.number.total * _CONVERSIONS[big.family, small.family] == small.number.total
-        for big, small in ((one, two), (two, one))
-        if big.number and small.number and (big.family, small.family) in _CONVERSIONS
-    )
+    big, small = (one, two) if (one.family, two.family) in _CONVERSIONS else (two, one)
+    factor = _CONVERSIONS.get((big.family, small.family))
+    return bool(factor and big.number and small.number and big.number.total * factor == small.number.total)
 
 
 def _same_amount(stated: Figure, source: Source) -> bool:
@@ -110,29 +130,26 @@ def _same_amount(stated: Figure, source: Source) -> bool:
     return in_sheet and said.total == (found.total * 100 if said.unit == "%" else Decimal(f"{found.total:.2f}"))
 
 
-def _same_unit(stated: Figure, source: Source) -> bool:
-    unit, computed = stated.unit, source.origin is Origin.COMPUTED
-    if unit in ("", CLOCK) or _converts(stated, source.figure) or (computed and unit == "%"):
+def _same_unit(stated: Figure, source: Source, labels: Sequence[str]) -> bool:
+    unit, money = stated.unit, stated.family == "money"
+    if unit in ("", CLOCK) or _converts(stated, source.figure) or (source.working and unit == "%"):
         return True
-    if source.figure.unit or source.origin is Origin.CONTEXT:
-        return _alike(unit, source.figure.unit)
-    if source.origin is Origin.ASKER and stated.family != "money":
-        return True
-    # A bare number takes the unit of the nearest label that has one, or its document's currency.
-    for label in (*source.labels, currency_signs([x.unit for x in source.operands or [source] if x.unit])):
-        units = _units_in(label, money=stated.family == "money")
-        if units := units if computed else units - {*periods_in(label)} or units:
-            return any(_alike(unit, each) for each in units)
-    if computed:
-        return not all(each.figure.unit for each in source.operands)
-    return source.in_cell or source.origin is Origin.ASKER or not source.figure.noun
+    return any(_alike(unit, each) for each in units_of(source, labels, money=money))
 
 
-def _units_in(text: str, *, money: bool) -> set[str]:
-    marks = {*text, *(word.removesuffix("s") for word in words(text))}
-    if money:
-        return {_SIGNS[mark] for mark in marks & _SIGNS.keys()} | {w for w in text.split() if w in _DOLLARS}
-    return {unit for mark in marks if (len(mark) > 1 or mark == "%") and (unit := unit_named(mark))}
+def units_of(source: Source, labels: Sequence[str], *, money: bool) -> Iterable[str]:
+    named = (units_in(label, money=money) for label in labels)
+    return [source.figure.unit] if source.figure.unit else next(filter(None, named), ())
+
+
+def periods_of(found: Figure, labels: Sequence[str]) -> list[str]:
+    """Where nothing is said to be per anything, a unit that is spoken of will do: "20 days in the holiday year"."""
+    spoken: list[str] = []
+    for label in labels if not found.period else ():
+        if periods := periods_in(label):
+            return [*periods, *spoken]
+        spoken = spoken or sorted(units_in(label) - {found.family})
+    return spoken or [found.period] * bool(found.period)
 
 
 def _alike(one: str, two: str) -> bool:

@@ -5,22 +5,23 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from datetime import date, timedelta
 from decimal import Decimal
-from functools import partial
 from itertools import pairwise, permutations
 
 from rag.tables.calculator import Calculation, CalculationError, Operand, calculate
 from rag.text.values import MONTHS, WEEKDAYS, DateSpan, Number
 from rag.text.words import word_set
-from rag.verification.agreement import same_value
+from rag.verification.agreement import periods_of, same_value, units_of
 from rag.verification.claims import Fault, Kind
-from rag.verification.figures import Figure, periods_in, read_figures
+from rag.verification.figures import CLOCK, Figure, periods_in, read_figures
 from rag.verification.sources import Origin, Source
 from rag.verification.wording import clause_around, denies, words
 
-_FACTORS = frozenset(map(Decimal, ("0.5", "2", "12", "24", "26", "52", "100", "365", "366", "1000")))
-_FACTORS_OF = {"minute": (60,), "hour": (8, 40, 60, 2080), "day": (5, 7, 8, 30, 260), "week": (5, 7, 40)}
-_FACTORS_OF |= {"month": (12,), "quarter": (3, 4), "year": (12,)}
-"""Constants that are plain only where their unit is spoken of, and that may turn a result into that unit."""
+_PLAIN = frozenset(map(Decimal, ("0.5", "2", "12", "24", "26", "52", "100", "365", "366", "1000")))
+_SPANS = {60: "minute hour", 8: "hour day", 24: "hour day", 40: "hour week", 2080: "hour year", 5: "day week"}
+_SPANS |= {7: "day week", 30: "day month", 260: "day year", 365: "day year", 366: "day year", 52: "week year"}
+_SPANS |= {26: "fortnight year", 3: "month quarter", 12: "month year", 4: "quarter year"}
+"""How many of one unit make another. Each is a constant where one of the two is spoken of."""
+_TIMES = ("minute", "hour", "day", "week", "month", "year")
 _PLACES = (("first", "1st"), ("second", "2nd"), ("third", "3rd"), ("fourth", "4th"), ())
 _RISES = word_set("rise rises rose risen increase increases increased grew grown growth")
 _FALLS = word_set("fell fallen decrease decreases decreased dropped decline declined reduced reduction")
@@ -33,30 +34,59 @@ def compute(expression: str, find: Callable[[Figure], Source | None], said: str,
         calculation = calculate(expression)
     except CalculationError as error:
         return Fault(Kind.ARITHMETIC, f"The calculation “{expression[:100]}” failed. {error}")
-    operands, working, constants = list[Source](), list[str](), list[Decimal]()
+    found, constants = list[Source](), list[Source]()
     for operand in calculation.operands:
-        if source := next(filter(None, map(find, _readings(operand))), None):
-            operands += source.operands if source.origin is Origin.COMPUTED else [source]
-            working += source.working
-        elif isinstance(operand.value, Decimal) and _is_constant(operand, calculation, f"{said} {asked}"):
-            constants.append(operand.value)
+        source = next(filter(None, map(find, _readings(operand))), None)
+        constant = _is_constant(operand, calculation, f"{said} {asked}")
+        if source and not (constant and source.origin in (Origin.CONTEXT, Origin.NEARBY)):
+            found.append(source)
+        elif constant:
+            constants.append(Source(_figure(operand.value), Origin.ASKER, labels=(" per ".join(_span(operand)),)))
         else:
             where = "the cited units, the question or an earlier result. Cite its unit, or work it out first"
             return Fault(Kind.ARITHMETIC, f"In “{expression}”, {operand.text} is not in {where}.")
-    units = [each.figure.unit or " ".join(each.labels) for each in operands if each.figure.number]
-    units += [each.figure.period for each in operands if "÷" in calculation.expression]
-    units += ["day" for each in calculation.operands if isinstance(each.value, date)]
-    units += [unit for unit, factors in _FACTORS_OF.items() if set(factors) & {*constants} - {12}]
-    # A result is per the period of an operand, or per one that the asker names, unless a constant converts it.
-    periods = [period for each in operands for period in periods_in(each.labels[0] if each.labels else "")]
-    units += [f"per {period}" for period in ([*periods, *periods_in(asked)] if {*constants} <= {0, 1, 100} else [])]
-    lines = (*dict.fromkeys(working), calculation.working)
+    operands = tuple(each for source in found for each in source.operands or [source])
+    lines = (*dict.fromkeys(line for source in found for line in source.working), calculation.working)
+    periods = " , ".join(f"per {period}" for period in [*_periods(calculation, found), *periods_in(asked)])
+    labels = (" , ".join(_units(calculation, [*found, *constants])), periods)
     # "9000 * 1" does not make the asker's guess a result.
     guesses = [each.figure.number.total for each in operands if each.origin is Origin.ASKER and each.figure.number]
     steps = [value for value in reversed(calculation.steps) if "min(" in expression or value not in guesses]
-    result = partial(Source, origin=Origin.COMPUTED, labels=(" , ".join(units),), operands=tuple(operands))
-    plain = [Source(_figure(value), Origin.ASKER) for value in constants if steps]
-    return [*(result(_figure(value), working=lines) for value in steps), *plain]
+    results = [Source(_figure(x), Origin.COMPUTED, labels=labels, operands=operands, working=lines) for x in steps]
+    return results and [*results, *constants]
+
+
+def _span(operand: Operand) -> list[str]:
+    return _SPANS.get(operand.value, "").split() if operand.scales else []
+
+
+def _units(calculation: Calculation, operands: Sequence[Source]) -> list[str]:
+    """Those that a result may be in. A product of times is in the shortest: 3 days of 8 hours are 24 hours."""
+    amounts = [each for each in operands if each.figure.number]
+    units = [unit for x in amounts for money in (True, False) for unit in units_of(x, x.labels, money=money)]
+    units += ["day" for each in calculation.operands if isinstance(each.value, date)]
+    units += ["hour" for each in amounts if each.figure.unit == CLOCK]
+    if "÷" in calculation.expression:
+        spans = [
+            unit
+            for each in calculation.operands
+            for unit in _span(each)[1:]
+            if f"÷ {each.text}" in calculation.expression
+        ]
+        return [*units, *spans, *(each.figure.period for each in amounts)]
+    times = [unit for unit in _TIMES if any(each.figure.family == unit for each in amounts)]
+    longer = _TIMES[_TIMES.index(times[0]) + 1 :] if times and "×" in calculation.expression else ()
+    return [unit for unit in units if unit not in longer]
+
+
+def _periods(calculation: Calculation, operands: Sequence[Source]) -> list[str]:
+    """Those that a result may be per: its operands', but that 12 times a month's pay is a year's."""
+    periods = [period for each in operands for period in periods_of(each.figure, each.labels)]
+    for operand in filter(_span, calculation.operands):
+        old, new = _span(operand)[:: -1 if f"÷ {operand.text}" in calculation.expression else 1]
+        if old in periods or not periods:
+            periods = [new, *(period for period in periods if period != old)]
+    return periods
 
 
 def follows_rule(stated: Figure, text: str, today: date) -> bool:
@@ -89,10 +119,11 @@ def _figure(value: Decimal | date) -> Figure:
 
 
 def _readings(operand: Operand) -> list[Figure]:
-    """0.15 may be 15%. A date may be "the 25th" of any month, or the first or last day of one that is spoken of."""
+    """0.15 may be 15%, and 2016 a year. A date may be "the 25th" of any month, or a named month's first or last day."""
     value = operand.value
     if not isinstance(value, date):
-        return [_figure(value), Figure(Number((value * 100).normalize(), "%"), operand.text)]
+        years = [each for each in read_figures(operand.text) if isinstance(each.value, DateSpan)]
+        return [_figure(value), Figure(Number((value * 100).normalize(), "%"), operand.text), *years]
     month = None if (value.month, value.day) in ((1, 1), (12, 31)) else value.month
     at_edge = not month or 1 in (value.day, (value + timedelta(1)).day)
     nth = Figure(Number(Decimal(value.day), ordinal=True), operand.text)
@@ -100,8 +131,10 @@ def _readings(operand: Operand) -> list[Figure]:
 
 
 def _is_constant(operand: Operand, calculation: Calculation, said: str) -> bool:
-    spoken = [factor for unit, factors in _FACTORS_OF.items() if unit in said.lower() for factor in factors]
-    if operand.value in (0, 1) or operand.text == "100%" or (operand.scales and operand.value in (*_FACTORS, *spoken)):
+    if isinstance(operand.value, date):
+        return False
+    spoken = any(unit in said.lower() for unit in _span(operand))
+    if operand.value in (0, 1) or operand.text == "100%" or (operand.scales and operand.value in _PLAIN) or spoken:
         return True
     if isinstance(calculation.value, date):  # The step to a weekday, which is checked where it is stated.
         return operand.value in range(8) and any(day.lower() in said.lower() for day in WEEKDAYS)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain, pairwise, takewhile
 
 from rag.text.values import Code, Contact, DateSpan, Found, Interval, Number, as_number, find_values, unit_named
@@ -43,7 +43,7 @@ class Figure:
     """The stem of the word that it counts."""
     foreign: bool = False
 
-    @property
+    @cached_property
     def unit(self) -> str:
         """Its currency or other unit."""
         return self.value.currency or self.value.unit if isinstance(self.value, Number) else ""
@@ -56,11 +56,11 @@ class Figure:
             return "over" if self.band.low_open else "at least"
         return "under" if self.band.high_open else "at most"
 
-    @property
+    @cached_property
     def number(self) -> Number | None:
         return as_number(self.value)
 
-    @property
+    @cached_property
     def family(self) -> str:
         """The same for figures that could be taken for each other."""
         if isinstance(self.value, Number):
@@ -71,10 +71,12 @@ class Figure:
 
     @property
     def is_loose(self) -> bool:
-        """Whether it may be a turn of phrase: "one of", "the first day", "two things", "half"."""
+        """Whether it may be a turn of phrase: "one of", "the first day", "two things"."""
         if not isinstance(self.value, Number) or any(character.isdigit() for character in self.text):
-            return False
-        return self.value.ordinal or self.value.amount <= 1 or (not self.family and self.value.total <= 12)
+            return self.text == "may"
+        if self.family or self.period:
+            return self.text.lower() == "first day"
+        return self.value.ordinal or self.value.total <= 12
 
 
 @lru_cache(maxsize=8192)
@@ -143,6 +145,7 @@ def _described(figure: Figure, text: str, bands: list[Found]) -> Figure:
     named += [wording.FOREIGN_UNITS.get(word, "") for word in words(after)[:1] if figure.foreign]
     unit = number.unit or (band and band.unit) or next(filter(None, named), "")
     period = next(iter(periods_in(" ".join(_DIGITS.split(after, 1)[0].split(" ")[:6]))), "")
+    period = period * (period != unit)
     currency = number.currency or (band.currency if band and not number.unit else "")
     number = replace(number, unit="" if currency else unit, currency=currency)
     return replace(figure, value=number, period=period, band=band, noun=stem(following[0]) if following else "")

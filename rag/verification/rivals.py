@@ -11,13 +11,13 @@ from rag.evidence import Evidence
 from rag.question.ask import Ask
 from rag.tables.match import EXACT, LIKELY, WITHIN, Wording
 from rag.tables.terms import read_terms
-from rag.text.values import DateSpan, Interval, parse_value
+from rag.text.values import Contact, DateSpan, Interval, parse_value
 from rag.text.words import stems, subject_stems
 from rag.verification.agreement import same_value
 from rag.verification.claims import Fault, Kind
 from rag.verification.figures import Figure, read_figures
 from rag.verification.placing import words_about
-from rag.verification.sources import Origin, Source, column_labels
+from rag.verification.sources import Origin, Source, headers
 from rag.verification.wording import words
 
 NEAR_ROWS = 60
@@ -35,24 +35,32 @@ class Rival(NamedTuple):
 
 
 def misplaced_cell(
-    stated: Sequence[Figure], cell: Evidence, text: str, ask: Ask, answer: str, seen: Sequence[Evidence]
+    stated: Figure, cell: Evidence, read: Sequence[Evidence], text: str, ask: Ask, answer: str, seen: Sequence[Evidence]
 ) -> Fault | None:
-    """`stated` is the cell's figure in `text`, and then any that it is computed with.
+    """`stated` is the cell's figure in `text`, and `read` are the cells of the claim's other figures.
 
-    The claim's words decide, and where they name neither cell, the question's.
+    The words about the figure decide. Where they name neither cell, the claim's do, and then the question's.
     """
     assert cell.row and cell.column is not None
-    texts = (words_about(stated[0], text), f"{text[: stated[0].start]} {text[stated[0].end :]}", ask.query)
+    texts = (words_about(stated, text), f"{text[: stated.start]} {text[stated.end :]}", ask.query)
     around, whole, asked = map(Wording, texts)
     worded = [each for each in cell.row.cells if any(map(str.isalpha, each))]
-    shared = [cell.text, column_labels(cell)[cell.column], *cell.row.sections, *worded]
+    shared = [cell.text, *headers(cell)[cell.column], *cell.row.sections, *worded]
+    # The words that name another of the claim's cells are spoken for.
+    spoken_for = [label for x in read for label in (*headers(x)[x.column or 0], x.row_label or "")]
     dated = any(isinstance(each.value, DateSpan) for each in read_figures(f"{text} \n{ask.query}"))
-    undated = not dated and "effective" in words(" ".join(column_labels(cell)))
+    undated = not dated and any("effective" in words(" ".join(each)) for each in headers(cell))
     for rival in (each for each in _rivals(cell, seen) if _could_be(each.value, stated, cell.text)):
         # A claim or an answer that gives both cells is bound to have the words for both.
         here, both = (_states(each, rival.value) for each in (text, answer))
-        tries = [] if both and rival.value in rival.labels else [around] if here else [whole, asked][: 2 - both]
-        lead = next(filter(None, (_lead(wording, rival, shared) for wording in tries)), 0)
+        tries = (
+            []
+            if rival.value in rival.labels and (both or not read_figures(rival.value))
+            else [around]
+            if here
+            else [whole, asked][: 2 - both]
+        )
+        lead = next(filter(None, (_lead(x, rival, shared, spoken_for * (x is not around)) for x in tries)), 0)
         if lead > 0 or (undated and not (lead or both) and _is_in_force(rival, ask.today)):
             own, other = (", ".join(filter(None, labels)) for labels in (rival.own, rival.labels))
             message = f"That is the cell for “{own}”, but the words fit “{other}”, which has “{rival.value}”."
@@ -64,11 +72,13 @@ def _states(text: str, cell: str) -> bool:
     return any(same_value(x, Source(y, Origin.CITED)) for y in read_figures(cell)[:1] for x in read_figures(text))
 
 
-def _could_be(rival: str, stated: Sequence[Figure], cell: str) -> bool:
+def _could_be(rival: str, stated: Figure, cell: str) -> bool:
     """Whether another cell could stand for this one. Where that is mostly words, the other must read like it."""
-    figures, family = read_figures(rival), stated[0].family
-    if any(same_value(one, Source(two, Origin.CITED)) for one in stated for two in figures):
+    figures, family = read_figures(rival), stated.family
+    if any(same_value(stated, Source(each, Origin.CITED)) for each in figures):
         return False
+    if isinstance(stated.value, Contact):
+        return all(isinstance(each.value, Contact) for each in figures[:1])
     if len(prose := {word for word in subject_stems(cell) if word.isalpha()}) > 1:
         return any(each.family == family for each in figures) and bool(family or prose & subject_stems(rival))
     return not figures or (family == "%") == any(each.family == "%" for each in figures)
@@ -77,11 +87,15 @@ def _could_be(rival: str, stated: Sequence[Figure], cell: str) -> bool:
 def _rivals(cell: Evidence, seen: Sequence[Evidence]) -> Iterator[Rival]:
     table, row, column = cell.block.table, cell.row, cell.column
     assert table and row and column is not None
-    headers, naming = column_labels(cell), table.naming_columns or [0]
+    names, naming = headers(cell), table.naming_columns or [0]
     kinds = table.kinds or ["number"] * table.width
     for other, text in enumerate(row.cells):
-        if other != column and kinds[other] == kinds[column] and (other in naming) == (column in naming):
-            yield Rival(text, (headers[column],), (headers[other],))
+        contacts = all(isinstance(parse_value(each), Contact) for each in (text, cell.text))
+        if other != column and (
+            contacts or (kinds[other] == kinds[column] and (other in naming) == (column in naming))
+        ):
+            sides = ((names[column], names[other]), (names[other], names[column]))
+            yield Rival(text, *((" ".join(x for x in one if x not in two),) for one, two in sides))
     telling = [c for c, kind in enumerate(kinds) if c in naming or (kind == "text" and c != column)]
     for each in table.data_rows():
         if 0 < abs(each.number - row.number) <= NEAR_ROWS:
@@ -91,7 +105,7 @@ def _rivals(cell: Evidence, seen: Sequence[Evidence]) -> Iterator[Rival]:
                 yield Rival(each.cells[column], *zip(*pairs, strict=True))
     for unit in seen:
         twin = unit.row and unit.block is not cell.block and len(unit.row.cells) == len(row.cells)
-        if twin and unit.row and unit.cell(column).row_label == cell.row_label and column_labels(unit) == headers:
+        if twin and unit.row and unit.cell(column).row_label == cell.row_label and headers(unit) == names:
             own, title = ((x.block.table and x.block.table.caption) or x.section for x in (cell, unit))
             yield Rival(unit.row.cells[column], (own,), (title,))
 
@@ -102,7 +116,7 @@ def _is_in_force(rival: Rival, today: date) -> bool:
     return isinstance(own, DateSpan) and isinstance(other, DateSpan) and own.first < other.first <= today
 
 
-def _lead(wording: Wording, rival: Rival, shared: Sequence[str]) -> int:
+def _lead(wording: Wording, rival: Rival, shared: Sequence[str], spoken_for: Sequence[str]) -> int:
     """1 where the rival's labels fit clearly better, -1 where the cited ones have a word of their own, else 0."""
     mine, my_share = _said(wording, rival.own, rival.labels)
     theirs, their_share = _said(wording, rival.labels, rival.own)
@@ -115,7 +129,9 @@ def _lead(wording: Wording, rival: Rival, shared: Sequence[str]) -> int:
         exact = sum(theirs[place] == EXACT for place in for_other)
         return 1 if their_share == 1 > my_share and exact > len(for_own) else -1
     if for_other or not (mine and theirs):
-        return int(bool(for_other) and their_share >= 0.5)
+        taken = {place for label in spoken_for for place in wording.fit(label).said}
+        named = their_share >= 0.5 if for_other - taken else all(wording.fit(x).whole for x in rival.labels)
+        return int(bool(for_other) and named)
     own, other = (parse_value(labels[-1]) for labels in (rival.own, rival.labels))
     if isinstance(own, Interval) and isinstance(other, Interval):  # "Over 2" and "Over 5" both hold 7.
         return 1 if (other.low or 0) > (own.low or 0) else -1

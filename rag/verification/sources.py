@@ -16,17 +16,17 @@ from rag.tables.calculator import written
 from rag.text.sentences import sentences
 from rag.text.values import infer_day_first, infer_decimal_comma
 from rag.verification.figures import Figure, implied_figures, read_figures
-from rag.verification.wording import is_foreign, words
+from rag.verification.wording import CURRENCIES, is_foreign, words
 
 MOST_BASIS = 60
 """Of a look-up's rows, how many are read for figures that its result does not repeat."""
 NEAR_BLOCKS = 2
-CURRENCIES = (*"$€£₹", "dollars", "usd", "euros", "eur", "gbp", "rupees", "inr")
 
 
 class Origin(Enum):
     CITED = auto()
     CONTEXT = auto()
+    NEARBY = auto()
     COMPUTED = auto()
     ASKER = auto()
 
@@ -47,7 +47,14 @@ class Source:
 
     @property
     def in_cell(self) -> bool:
-        return bool(self.origin is Origin.CITED and self.unit and self.unit.row)
+        return bool(self.origin is not Origin.CONTEXT and self.unit and self.unit.row)
+
+    @property
+    def is_bare(self) -> bool:
+        """Whether it is a cell or a result that leaves its unit to its labels. 2000 may be no year."""
+        return self.figure.family in ("", "year's number") and bool(
+            self.working or (self.in_cell and not self.is_label)
+        )
 
     @property
     def is_label(self) -> bool:
@@ -55,11 +62,11 @@ class Source:
         return bool(self.unit and table and self.unit.column in (table.naming_columns or [0]))
 
 
-def column_labels(unit: Evidence) -> list[str]:
-    """Where no header was recognised, the first row stands in."""
+def headers(unit: Evidence) -> list[list[str]]:
+    """Each column's, outermost first. Where no header was recognised, the first row stands in."""
     table = unit.block.table
     assert table is not None
-    return [" ".join(labels) for labels in table.column_labels()] if table.header_rows else table.rows[0]
+    return table.column_labels() if table.header_rows else [[text] for text in table.rows[0]]
 
 
 def lead_in(unit: Evidence) -> list[str]:
@@ -77,7 +84,7 @@ def context_of(unit: Evidence) -> list[str]:
     document, version, block = unit.content.document, unit.content.version, unit.block
     lines = [*(unit.row.sections if unit.row else ()), *lead_in(unit), *reversed(block.path)]
     if table := block.table:
-        lines = [table.caption, *table.context, *lines, *table.notes, *column_labels(unit)]
+        lines = [table.caption, *table.context, *lines, *table.notes, *map(" ".join, headers(unit))]
     for basis in unit.basis[:MOST_BASIS]:
         lines += [basis.text, *context_of(basis)]
     days = (document.effective, document.updated, version.effective)
@@ -100,14 +107,14 @@ def own_sources(unit: Evidence) -> Iterator[Source]:
             stated = (*read_figures(text, is_foreign(text)), *read_figures(text, False, True), *implied_figures(text))
             yield from (Source(figure, Origin.CITED, text, unit, (text, context)) for figure in dict.fromkeys(stated))
         return
-    headers = column_labels(unit)
+    names = headers(unit)
     for column, text in enumerate(unit.row.cells):
         cell, above = unit.cell(column), [row[column] for row in table.rows[:MOST_BASIS]]
         orders = [True, False] if (day_first := infer_day_first(above)) is None and "/" in text else [day_first]
         readings = [figure for order in orders for figure in read_figures(text, infer_decimal_comma(above), order)]
         figures = dict.fromkeys([*readings, *implied_figures(text)])
         words = " \n".join(other for other in unit.row.cells if other != text)
-        labels = (f"{text} \n{headers[column]}", words, context)
+        labels = (" \n".join([text, *names[column]]), words, context)
         yield from (Source(figure, Origin.CITED, text, cell, labels) for figure in figures)
 
 
@@ -117,10 +124,9 @@ def context_sources(unit: Evidence) -> Iterator[Source]:
             yield Source(figure, Origin.CONTEXT, text, unit, (text,))
 
 
-def askers_sources(text: str, today: date, cited: Sequence[Evidence]) -> Iterator[Source]:
-    signs = currency_signs(cited)
+def askers_sources(text: str, today: date) -> Iterator[Source]:
     figures = dict.fromkeys((*read_figures(text), *read_figures(text, True), *implied_figures(text)))
-    yield from (Source(figure, Origin.ASKER, text, labels=(text, signs)) for figure in figures)
+    yield from (Source(figure, Origin.ASKER, text, labels=(text,)) for figure in figures)
     years = f"{written(today)}, {today.year - 1}, {today.year + 1}"
     yield from (Source(replace(figure, start=0, end=0), Origin.ASKER) for figure in read_figures(years))
 
@@ -136,7 +142,8 @@ def neighbours(cited: Sequence[Evidence], seen: Sequence[Evidence]) -> list[Evid
 
 
 def currency_signs(units: Sequence[Evidence]) -> str:
-    return " ".join(sign for sign in CURRENCIES if any(sign in vocabulary(unit.content) for unit in units))
+    known = [vocabulary(unit.content) for unit in units]
+    return " ".join(sign for sign in CURRENCIES if any(sign in each or f"{sign}s" in each for each in known))
 
 
 @cached(LRUCache(64), key=lambda content: (content.version.id, id(content.document)), lock=Lock())

@@ -11,11 +11,20 @@ from rag.question.ask import Ask
 from rag.text.values import Code, Contact, DateSpan, Number
 from rag.text.words import subject_stems
 from rag.verification import placing, rivals, sense
-from rag.verification.agreement import difference, is_figure_of, same_value
+from rag.verification.agreement import difference, is_among, is_figure_of, same_value
 from rag.verification.arithmetic import compute, follows_rule, wrong_direction
 from rag.verification.claims import Claim, Fault, Kind, Support
 from rag.verification.figures import Figure, read_figures
-from rag.verification.sources import Origin, Source, askers_sources, context_sources, neighbours, own_sources, text_of
+from rag.verification.sources import (
+    Origin,
+    Source,
+    askers_sources,
+    context_sources,
+    currency_signs,
+    neighbours,
+    own_sources,
+    text_of,
+)
 from rag.verification.wording import is_foreign
 
 __all__ = ["Claim", "Fault", "Kind", "Support", "verify", "verify_remark"]
@@ -40,7 +49,7 @@ def verify_remark(text: str, ask: Ask, seen: Sequence[Evidence]) -> Fault | None
     for figure in read_figures(text, answer.foreign):
         shown = (each for unit in seen for each in (*answer.own(unit), *answer.context(unit)))
         found = (each for group in (answer.askers, shown) for each in group if same_value(figure, each))
-        if not figure.is_loose and all(difference(figure, text, each) for each in found):
+        if not figure.is_loose and all(difference(figure, text, each, [answer.shown]) for each in found):
             return _absent(figure, "the passages")
     return None if answer.foreign else sense.invented_name(text, answer.shown, seen)
 
@@ -57,7 +66,8 @@ class _Answer:
         sums = [read_figures(each[:LONGEST_CLAIM]) for claim in claims for each in claim.calculations]
         self.operands = [each for figures in sums if sum(x.text != "1" for x in figures) > 1 for each in figures]
         self.foreign = is_foreign(self.text, text_of(seen))
-        self.askers = list(askers_sources(self.asked, ask.today, self.cited))
+        self.askers = list(askers_sources(self.asked, ask.today))
+        self.stated = (*read_figures(self.text, self.foreign), *self.operands)
         self.results: list[Source] = []
         self.own = cache(lambda unit: list(own_sources(unit)))
         self.context = cache(lambda unit: list(context_sources(unit)))
@@ -74,7 +84,6 @@ class _Check:
         self.figures = read_figures(claim.text, answer.foreign)
         self.cited = [source for unit in self.units for source in answer.own(unit)]
         self.context = [source for unit in self.units for source in answer.context(unit)]
-        self.left_out = [each for each in self.cited if each.figure.end and not self._states(each)]
         self.results, self.totals = list[Source](), list[Source]()
         self.bound: dict[Figure, Source] = {}
 
@@ -100,20 +109,27 @@ class _Check:
         said, answer = subject_stems(self.text), self.answer
         near = [unit for unit in neighbours(self.units, answer.seen) if said & subject_stems(unit.text)]
         ranked = sorted(dict.fromkeys([*answer.cited, *near]), key=lambda unit: -len(said & subject_stems(unit.text)))
-        return [source for unit in ranked if unit not in self.units for source in answer.own(unit)]
+        sources = (source for unit in ranked if unit not in self.units for source in answer.own(unit))
+        return [replace(source, origin=Origin.NEARBY) for source in sources if source.figure.end]
 
-    def _states(self, source: Source) -> bool:
-        return any(source.figure.family in (each.family, "") and is_figure_of(each, source) for each in self.figures)
+    @cached_property
+    def wider(self) -> tuple[str, ...]:
+        """Where else a unit, currency or period may be given, for a source whose own labels have none."""
+        answer, units = self.answer, self.units or self.answer.cited
+        return (
+            text_of(units),
+            currency_signs(units),
+            answer.asked,
+            text_of([*answer.cited, *neighbours(units, answer.seen)]),
+        )
 
     def _places(self, figure: Figure) -> Iterator[Source]:
         """Where a figure may have come from, the likeliest first."""
         known = (*self.results, *self.cited, *self.context, *self.answer.results, *self.answer.askers)
-        # What the claim does not cite cannot stand in for a cited figure that it leaves out.
-        taken = any(each.figure.family == figure.family or same_value(figure, each) for each in self.left_out)
-        yield from (each for each in known if same_value(figure, each) and (each.text or each.working or not taken))
-        if not (figure.is_loose or taken or any(same_value(figure, each) for each in self.results)):
+        yield from (each for each in known if same_value(figure, each))
+        if not figure.is_loose:
             near = (each for each in self.nearby if each.in_cell or each.figure.family == figure.family)
-            yield from (each for each in near if each.figure.end and same_value(figure, each))
+            yield from (each for each in near if same_value(figure, each))
 
     def _operand(self, figure: Figure) -> Source | None:
         known = (*self.cited, *self.answer.askers, *self.context, *self.answer.results, *self.nearby)
@@ -123,33 +139,26 @@ class _Check:
     def _bind(self, figure: Figure) -> Fault | None:
         """Finds where a figure came from, or says what is wrong with the likeliest place."""
         faults, refuted = list[Fault](), False
-        # The same number in another unit is a contradiction, unless a source has this unit too.
-        clash = figure.unit and any(each.figure.unit and same_value(figure, each) for each in self.left_out)
         for source in self._places(figure):
-            cited, found = source in self.cited, source.figure
-            firm = (
-                (cited or clash or source.origin is Origin.ASKER)
-                if found.unit
-                else cited and (source.in_cell or not clash)
-            )
-            if (refuted or clash) and not (source.working or (firm and found.end)):
+            if refuted and (source.origin in (Origin.CONTEXT, Origin.NEARBY) or not (source.text or source.working)):
                 continue  # A coincidence elsewhere cannot outweigh what is cited.
-            fault = difference(figure, self.text, source)
-            if not figure.is_loose:
-                refuted |= bool(fault := fault or self._misused(figure, source))
-                fault = fault or self._displaced(figure, source)
-            if not fault:
+            fault = difference(figure, self.text, source, self.wider)
+            fault = fault or (None if figure.is_loose else self._misused(figure, source))
+            refuted |= bool(fault) and not is_among(source, [each for each in self.figures if each != figure])
+            if not (fault := fault or self._displaced(figure, source)):
                 self.bound[figure] = source
                 return None
             faults.append(fault)
-        if figure.is_loose and not clash:
-            return placing.displaced(figure, self.text, Source(replace(figure, end=0), Origin.CITED), self.left_out)
-        if not faults and follows_rule(figure, text_of(self.units), self.answer.ask.today):
+        if figure.is_loose:
+            return self._displaced(figure, Source(replace(figure, end=0), Origin.CITED))
+        if faults:
+            return faults[0]
+        if follows_rule(figure, text_of(self.units), self.answer.ask.today):
             return self._unknown_year(figure)
-        if self.results and not faults and isinstance(figure.value, Number | DateSpan):
+        if self.results and isinstance(figure.value, Number | DateSpan):
             working = "; ".join(dict.fromkeys(line for each in reversed(self.results) for line in each.working))
             return Fault(Kind.ARITHMETIC, f"“{figure.text}” is neither cited nor a result of yours: {working}.")
-        return faults[0] if faults else _absent(figure, "the cited units")
+        return _absent(figure, "the cited units")
 
     def _unknown_year(self, figure: Figure) -> Fault | None:
         number = figure.value.year if isinstance(figure.value, DateSpan) else None
@@ -169,23 +178,35 @@ class _Check:
         answer = self.answer
         if isinstance(figure.value, Contact):
             near = [*self.cited, *(each for each in self.nearby if not each.in_cell)]
-            unused = [x for x in near if x.figure.text not in answer.text]
-            return placing.anothers_contact(figure, self.text, answer.asked, source, unused)
-        stated = (*read_figures(answer.text, answer.foreign), *answer.operands)
-        unsaid = [each for each in self.totals if not any(same_value(x, each) for x in stated)]
-        return placing.displaced(figure, self.text, source, [*self.cited, *answer.askers, *self.context, *unsaid])
+            unused = [each for each in near if each.figure.text not in answer.text]
+            if fault := placing.anothers_contact(figure, self.text, source, unused):
+                return fault
+        unsaid = [each for each in self.totals if not is_among(each, answer.stated)]
+        return placing.displaced(
+            figure, self.text, source, [*unsaid, *self.cited, *answer.askers, *self.context], answer.text
+        )
 
     def _misplaced(self, figure: Figure, source: Source) -> Fault | None:
         answer = self.answer
         cells = {each.unit: each for each in source.operands or [source] if each.unit and each.in_cell}
-        stated = [x for x in self.cited if x.figure.end and x not in self.left_out and not same_value(figure, x)]
+        stated = [x for x in self.cited if x.figure.end and is_among(x, self.figures) and not same_value(figure, x)]
         for cell, own in cells.items():
             # An operand that is stated is checked there, and a figure that says which row is meant, through its value.
             beside = [x for x in stated if x.unit and x.unit.key[:3] == cell.key[:3]]
             if any((x.unit == cell and source.working) or (own.is_label and not x.is_label) for x in beside):
                 continue
-            figures = [replace(own.figure, start=figure.start, end=figure.end), *(x.figure for x in cells.values())]
-            if fault := rivals.misplaced_cell(figures, cell, self.text, answer.ask, answer.text, answer.seen):
+            read = [
+                x.unit for x in (*stated, *cells.values()) if x.unit and x.in_cell and x.unit != cell and not x.is_label
+            ]
+            if fault := rivals.misplaced_cell(
+                replace(own.figure, start=figure.start, end=figure.end),
+                cell,
+                read,
+                self.text,
+                answer.ask,
+                answer.text,
+                answer.seen,
+            ):
                 return fault
         return None
 
@@ -209,14 +230,16 @@ class _Check:
         )
 
     def _support(self) -> Support:
-        read = {each.unit: each.is_label for each in self._sources() if each.unit and each.origin is Origin.CITED}
+        read = {each.unit: each.is_label for each in self._sources() if each.unit and each.origin is not Origin.CONTEXT}
         cells = [unit for unit in read if unit.row and not read[unit]] or [unit for unit in read if unit.row]
         rows = {unit.key[:3] for unit in cells}
         evidence = dict.fromkeys([*cells, *(x for x in (*self.units, *read) if not (x.row and x.key[:3] in rows))])
         working = [line for unit in evidence for line in unit.working]
         working += [line for source in self.bound.values() for line in source.working]
         figures = [figure for figure, source in self.bound.items() if source.working] or [
-            figure for figure, source in self.bound.items() if source.origin is Origin.CITED and source.unit in evidence
+            figure
+            for figure, source in self.bound.items()
+            if source.origin is not Origin.CONTEXT and source.unit in evidence
         ]
         values = [x.text for x in figures if not (x.is_loose or x.family == "link" or isinstance(x.value, Code))]
         return Support(tuple(evidence), list(dict.fromkeys(working)), list(dict.fromkeys(values)))

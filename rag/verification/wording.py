@@ -76,6 +76,10 @@ PERIODS = word_pairs(
     """hourly:hour, daily:day, diem:day, nightly:day, weekly:week, fortnightly:fortnight, biweekly:fortnight,
     monthly:month, quarterly:quarter, yearly:year, annual:year, annually:year, annum:year"""
 )
+CURRENCIES = word_pairs(
+    """$:$, dollar:$, usd:$, cent:$, cad:CAD, aud:AUD, nzd:NZD, sgd:SGD, hkd:HKD, €:€, euro:€, eur:€, £:£, gbp:£,
+    pence:£, pound:£, ¥:¥, ₹:₹, rupee:₹, inr:₹, rs:₹"""
+)
 IMPLIED = word_pairs("full:100%, fully:100%, double:2, twice:2, both:2, once:1, fortnight:2 weeks, noon:12:00")
 IMPLIED |= {"half": "0.5, 50%, 1.5", "quarter": "25%, 3 months", "annual": "1 year", "annually": "1 year"}
 """Figures that a document gives in a word."""
