@@ -7,17 +7,14 @@ from decimal import Decimal
 from functools import lru_cache
 
 from rag.text.values import WEEKDAYS, Contact, DateSpan, Number, unit_named
-from rag.text.words import word_set
+from rag.text.words import WORD, word_set
 from rag.verification.claims import Fault, Kind
-from rag.verification.figures import CLOCK, Figure, periods_in, read_figures
+from rag.verification.figures import CLOCK, Figure, currency_named, periods_in
 from rag.verification.sources import Origin, Source
-from rag.verification.wording import CURRENCIES, PERIODS, clause_around, denies, words
+from rag.verification.wording import PERIODS, clause_around, words
 
 SHORTEST_PHONE = 7
-_CONVERSIONS = {("hour", "minute"): 60, ("day", "hour"): 24, ("week", "day"): 7, ("year", "month"): 12}
-_CONVERSIONS |= {("year", "week"): 52, ("year", "day"): 365, ("money", "cent"): 100, ("money", "pence"): 100}
 _DOLLARS = word_set("CAD AUD NZD SGD HKD MXN")
-_SCALES = word_set("thousand thousands 000 million millions m billion billions lakh lakhs lacs crore crores")
 
 
 def same_value(stated: Figure, source: Source) -> bool:
@@ -31,11 +28,9 @@ def same_value(stated: Figure, source: Source) -> bool:
     if CLOCK in (stated.unit, source.figure.unit):
         return _same_time(stated, source.figure)
     if (said := stated.number) and (found := source.figure.number):
-        return _rounds_to(found.total, said) if source.origin is Origin.COMPUTED else _same_amount(stated, source)
-    if isinstance(two, DateSpan) and said and not stated.unit:  # "The 17th", or a date that was not read as one
-        return said.total in (
-            (two.day, two.month, two.year) if stated.foreign else (said.ordinal and two.day,)
-        ) and bool(source.text)
+        return _rounds_to(found.total, said) if source.origin is Origin.COMPUTED else _same_amount(said, found, source)
+    if isinstance(two, DateSpan) and said and source.text and not stated.unit:  # "The 17th", or a date read in parts
+        return said.total in ((two.day, two.month, two.year) if stated.foreign else [two.day] * said.ordinal)
     return one == two
 
 
@@ -51,39 +46,43 @@ def difference(stated: Figure, text: str, source: Source, wider: Sequence[str] =
             return Fault(Kind.FIGURE, f"“{stated.text}” falls on a {WEEKDAYS[day]}.")
     if not isinstance(said, Number):
         return None
-    if not _same_unit(stated, source, labels):
-        return Fault(Kind.UNIT, f"“{stated.text}” is in {stated.unit}, but its source, “{found.text}”, is not.")
+    units = units_of(source, labels, money=stated.family == "money") | ({"%"} if source.working else set())
+    if stated.unit not in ("", CLOCK) and not any(_alike(stated.unit, each) for each in units):
+        return Fault(Kind.UNIT, f"The source does not give “{found.text}” in {stated.unit}. Copy it as it is there.")
     before = words(clause_around(text, stated.start, stated.end)[0])[-5:]
     known = words(" ".join(source.labels))
     period = stated.period or next((PERIODS[word] for word in before if word in PERIODS and word not in known), "")
-    if period and period not in (periods := periods_of(found, labels)):
-        given = f"it per {periods[0]}" if periods else "no period"
-        return Fault(Kind.UNIT, f"You gave “{stated.text}” per {period}, but the source gives {given}.")
-    # "Over" against "up to" may be the same rule seen from its other side.
-    if {stated.bound, found.bound} in ({"at least", "at most"}, {"over", "under"}) and not denies(text + source.text):
-        return Fault(Kind.BOUND, f"The source says {found.bound} “{found.text}”, and you wrote the opposite.")
+    if period and period not in periods_of(found, labels):
+        return Fault(Kind.UNIT, f"The source does not give “{found.text}” per {period}. Copy it as it is there.")
     return None
 
 
 def is_among(source: Source, figures: Iterable[Figure]) -> bool:
-    family = source.figure.family
-    return any(
-        same_value(x, source) and (source.is_bare or not (family and x.family) or x.family == family) for x in figures
-    )
+    family = "" if source.is_bare else source.figure.family
+    return any(same_value(each, source) and (not family or each.family in ("", family)) for each in figures)
 
 
-def is_figure_of(stated: Figure, source: Source) -> bool:
-    return same_value(stated, source) and not difference(stated, "", source)
+def units_of(source: Source, labels: Sequence[str], *, money: bool) -> set[str]:
+    """A figure's own, or else the currencies or other units of the first label that has any."""
+    named = (_units_in(label, money=money) for label in labels)
+    return {source.figure.unit} if source.figure.unit else next(filter(None, named), set())
+
+
+def periods_of(found: Figure, labels: Sequence[str]) -> set[str]:
+    """A unit that is spoken of nearer than any period will do too: "20 days in the holiday year"."""
+    spoken = set[str]()
+    for label in labels:
+        if periods := [found.period] if found.period else periods_in(label):
+            return {*periods, *spoken}
+        spoken = spoken or {*periods_in(" ".join(f"per {x}" for x in _units_in(label, money=False) - {found.family}))}
+    return spoken
 
 
 @lru_cache(maxsize=4096)
-def units_in(text: str, *, money: bool = False) -> frozenset[str]:
-    """The currencies that a text names, or else its other units. In "hours a week", the week is only a period."""
-    marks = {*text, *(form for word in words(text) for form in (word, word.removesuffix("s")))}
-    if money:
-        named = {each.unit for each in read_figures(text) if each.family == "money"}
-        return frozenset(named | {CURRENCIES[mark] for mark in marks & CURRENCIES.keys()})
-    units = frozenset(unit for mark in marks if (len(mark) > 1 or mark == "%") and (unit := unit_named(mark)))
+def _units_in(text: str, *, money: bool) -> set[str]:
+    """In "hours a week", the week is only a period."""
+    marks = {*(each for each in text if not each.isalpha()), *WORD.findall(text)} - {"p", "P"}
+    units = set(filter(None, map(currency_named if money else unit_named, marks)))
     return units - {*periods_in(text)} or units
 
 
@@ -113,43 +112,12 @@ def _rounds_to(exact: Decimal, said: Number) -> bool:
     return any(-half < abs(said.amount) - each <= half for each in readings)
 
 
-def _converts(one: Figure, two: Figure) -> bool:
-    big, small = (one, two) if (one.family, two.family) in _CONVERSIONS else (two, one)
-    factor = _CONVERSIONS.get((big.family, small.family))
-    return bool(factor and big.number and small.number and big.number.total * factor == small.number.total)
-
-
-def _same_amount(stated: Figure, source: Source) -> bool:
-    said, found, bare = stated.number, source.figure.number, not source.figure.unit
-    assert said and found
-    if abs(said.total) == abs(found.total) or _converts(stated, source.figure):
+def _same_amount(said: Number, found: Number, source: Source) -> bool:
+    if abs(said.total) == abs(found.total):
         return True
-    if said.amount == found.amount:  # "401k" for "401(k)", or a table in thousands
-        return (bare and not said.currency) or bool(found.scale == 1 and _SCALES & set(words(" ".join(source.labels))))
-    in_sheet = bare and source.in_cell  # A spreadsheet may store 15% as 0.15, and $1.67 as 1.6667.
-    return in_sheet and said.total == (found.total * 100 if said.unit == "%" else Decimal(f"{found.total:.2f}"))
-
-
-def _same_unit(stated: Figure, source: Source, labels: Sequence[str]) -> bool:
-    unit, money = stated.unit, stated.family == "money"
-    if unit in ("", CLOCK) or _converts(stated, source.figure) or (source.working and unit == "%"):
-        return True
-    return any(_alike(unit, each) for each in units_of(source, labels, money=money))
-
-
-def units_of(source: Source, labels: Sequence[str], *, money: bool) -> Iterable[str]:
-    named = (units_in(label, money=money) for label in labels)
-    return [source.figure.unit] if source.figure.unit else next(filter(None, named), ())
-
-
-def periods_of(found: Figure, labels: Sequence[str]) -> list[str]:
-    """Where nothing is said to be per anything, a unit that is spoken of will do: "20 days in the holiday year"."""
-    spoken: list[str] = []
-    for label in labels if not found.period else ():
-        if periods := periods_in(label):
-            return [*periods, *spoken]
-        spoken = spoken or sorted(units_in(label) - {found.family})
-    return spoken or [found.period] * bool(found.period)
+    if source.is_bare:  # A spreadsheet may store 15% as 0.15, and $1.67 as 1.6667.
+        return said.total == (found.total * 100 if said.unit == "%" else Decimal(f"{found.total:.2f}"))
+    return said.amount == found.amount and not (said.currency or found.currency)  # "401k" for "401(k)"
 
 
 def _alike(one: str, two: str) -> bool:

@@ -34,59 +34,43 @@ def compute(expression: str, find: Callable[[Figure], Source | None], said: str,
         calculation = calculate(expression)
     except CalculationError as error:
         return Fault(Kind.ARITHMETIC, f"The calculation “{expression[:100]}” failed. {error}")
-    found, constants = list[Source](), list[Source]()
+    terms = list[tuple[Operand, Source]]()
     for operand in calculation.operands:
         source = next(filter(None, map(find, _readings(operand))), None)
-        constant = _is_constant(operand, calculation, f"{said} {asked}")
-        if source and not (constant and source.origin in (Origin.CONTEXT, Origin.NEARBY)):
-            found.append(source)
-        elif constant:
-            constants.append(Source(_figure(operand.value), Origin.ASKER, labels=(" per ".join(_span(operand)),)))
-        else:
+        if (not source or source.origin is Origin.CONTEXT) and _is_constant(operand, calculation, f"{said} {asked}"):
+            source = Source(_figure(operand.value), Origin.ASKER, labels=tuple(_span(operand)[:1]))
+        if not source:
             where = "the cited units, the question or an earlier result. Cite its unit, or work it out first"
             return Fault(Kind.ARITHMETIC, f"In “{expression}”, {operand.text} is not in {where}.")
-    operands = tuple(each for source in found for each in source.operands or [source])
-    lines = (*dict.fromkeys(line for source in found for line in source.working), calculation.working)
-    periods = " , ".join(f"per {period}" for period in [*_periods(calculation, found), *periods_in(asked)])
-    labels = (" , ".join(_units(calculation, [*found, *constants])), periods)
+        terms.append((operand, source))
+    operands = tuple(each for _, source in terms for each in source.operands or [source])
+    lines = (*dict.fromkeys(line for _, source in terms for line in source.working), calculation.working)
     # "9000 * 1" does not make the asker's guess a result.
-    guesses = [each.figure.number.total for each in operands if each.origin is Origin.ASKER and each.figure.number]
+    guesses = [x.figure.number.total for x in operands if x.origin is Origin.ASKER and x.text and x.figure.number]
     steps = [value for value in reversed(calculation.steps) if "min(" in expression or value not in guesses]
+    labels = _measures(terms, calculation.expression, asked)
     results = [Source(_figure(x), Origin.COMPUTED, labels=labels, operands=operands, working=lines) for x in steps]
-    return results and [*results, *constants]
+    return results and [*results, *(each for each in operands if not each.text)]
 
 
 def _span(operand: Operand) -> list[str]:
     return _SPANS.get(operand.value, "").split() if operand.scales else []
 
 
-def _units(calculation: Calculation, operands: Sequence[Source]) -> list[str]:
-    """Those that a result may be in. A product of times is in the shortest: 3 days of 8 hours are 24 hours."""
-    amounts = [each for each in operands if each.figure.number]
-    units = [unit for x in amounts for money in (True, False) for unit in units_of(x, x.labels, money=money)]
-    units += ["day" for each in calculation.operands if isinstance(each.value, date)]
-    units += ["hour" for each in amounts if each.figure.unit == CLOCK]
-    if "÷" in calculation.expression:
-        spans = [
-            unit
-            for each in calculation.operands
-            for unit in _span(each)[1:]
-            if f"÷ {each.text}" in calculation.expression
-        ]
-        return [*units, *spans, *(each.figure.period for each in amounts)]
-    times = [unit for unit in _TIMES if any(each.figure.family == unit for each in amounts)]
-    longer = _TIMES[_TIMES.index(times[0]) + 1 :] if times and "×" in calculation.expression else ()
-    return [unit for unit in units if unit not in longer]
-
-
-def _periods(calculation: Calculation, operands: Sequence[Source]) -> list[str]:
-    """Those that a result may be per: its operands', but that 12 times a month's pay is a year's."""
-    periods = [period for each in operands for period in periods_of(each.figure, each.labels)]
-    for operand in filter(_span, calculation.operands):
-        old, new = _span(operand)[:: -1 if f"÷ {operand.text}" in calculation.expression else 1]
-        if old in periods or not periods:
-            periods = [new, *(period for period in periods if period != old)]
-    return periods
+def _measures(terms: Sequence[tuple[Operand, Source]], expression: str, asked: str) -> tuple[str, str]:
+    """The units that a result may be in, and the periods that it may be per, in words."""
+    periods = {period for _, source in terms for period in periods_of(source.figure, source.labels)}
+    units = {source.figure.period for _, source in terms if "÷" in expression}
+    for operand, source in terms:
+        own = {unit for money in (True, False) for unit in units_of(source, source.labels, money=money)}
+        units |= {"day"} if isinstance(operand.value, date) else {"hour" if x == CLOCK else x for x in own}
+        divides, span = f"÷ {operand.text}" in expression, _span(operand)
+        if span and span[0] in own:  # A month's pay times 12 months is a year's, and 16 hours over 8 are days.
+            periods = {span[not divides] if period == span[divides] else period for period in periods}
+            units |= {span[divides]}
+    if "×" in expression and "÷" not in expression:  # 3 days of 8 hours are 24 hours, and not 24 days.
+        units -= {*[unit for unit in _TIMES if unit in units][1:]}
+    return " , ".join(units), " , ".join(f"per {period}" for period in {*periods, *periods_in(asked)})
 
 
 def follows_rule(stated: Figure, text: str, today: date) -> bool:
@@ -109,8 +93,6 @@ def wrong_direction(text: str, sources: Sequence[Source], answer: str) -> Fault 
         if old.figure.family == new.figure.family and next((a < b for a, b in times if a and b and a != b), False):
             message = f"From {old.figure.text} to {new.figure.text} is {'a fall' if said > 0 else 'a rise'}."
             return None if (after > before) == (said > 0) else Fault(Kind.DIRECTION, message)
-    if amounts and all(_direction(each.text) == -said for each in amounts.values()):
-        return Fault(Kind.DIRECTION, f"The source tells of {'a fall' if said > 0 else 'a rise'}.")
     return None
 
 
@@ -119,11 +101,11 @@ def _figure(value: Decimal | date) -> Figure:
 
 
 def _readings(operand: Operand) -> list[Figure]:
-    """0.15 may be 15%, and 2016 a year. A date may be "the 25th" of any month, or a named month's first or last day."""
+    """0.15 may be 15% or 15p, and 2016 a year. A date may be "the 25th", or a named month's first or last day."""
     value = operand.value
     if not isinstance(value, date):
         years = [each for each in read_figures(operand.text) if isinstance(each.value, DateSpan)]
-        return [_figure(value), Figure(Number((value * 100).normalize(), "%"), operand.text), *years]
+        return [_figure(value), Figure(Number((value * 100).normalize(), "%" * (value >= 1)), operand.text), *years]
     month = None if (value.month, value.day) in ((1, 1), (12, 31)) else value.month
     at_edge = not month or 1 in (value.day, (value + timedelta(1)).day)
     nth = Figure(Number(Decimal(value.day), ordinal=True), operand.text)
@@ -133,7 +115,7 @@ def _readings(operand: Operand) -> list[Figure]:
 def _is_constant(operand: Operand, calculation: Calculation, said: str) -> bool:
     if isinstance(operand.value, date):
         return False
-    spoken = any(unit in said.lower() for unit in _span(operand))
+    spoken = any(unit in said.lower() for unit in _span(operand) if unit not in ("month", "year"))
     if operand.value in (0, 1) or operand.text == "100%" or (operand.scales and operand.value in _PLAIN) or spoken:
         return True
     if isinstance(calculation.value, date):  # The step to a weekday, which is checked where it is stated.

@@ -31,8 +31,6 @@ class Kind(StrEnum):
     CONTACT = "contact"
     NAME = "name"
     UNIT = "unit"
-    BOUND = "bound"
-    DENIAL = "denial"
     NEIGHBOUR = "neighbour"
     ARITHMETIC = "arithmetic"
     DIRECTION = "direction"

@@ -1,4 +1,4 @@
-"""The figures in a text, each with the unit, period and bound that its words give it."""
+"""The figures in a text, each with the unit and period that its words give it."""
 
 from __future__ import annotations
 
@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property, lru_cache
-from itertools import chain, pairwise, takewhile
+from itertools import chain, takewhile
 
 from rag.text.values import Code, Contact, DateSpan, Found, Interval, Number, as_number, find_values, unit_named
-from rag.text.words import is_stop, stem, word_set
+from rag.text.words import is_stop, word_set
 from rag.verification import wording
 from rag.verification.wording import clause_around, words
 
@@ -28,6 +28,7 @@ _ADDRESS = re.compile(
 _DIGITS = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 _COMMA_DECIMAL = re.compile(r"(?<![\d.,])(?:[1-9]\d{0,2}(?:[. ]\d{3}){1,4}(?:,\d+)?|\d+,\d\d?|0,\d+)(?![.,]?\d)")
 _SWAP = str.maketrans(". ,", ",,.")
+_COINS = {"cent": "$", "pence": "£"}
 _PER = word_set("per a an each every")
 
 
@@ -39,22 +40,12 @@ class Figure:
     end: int = 0
     period: str = ""
     band: Interval | None = None
-    noun: str = ""
-    """The stem of the word that it counts."""
     foreign: bool = False
 
     @cached_property
     def unit(self) -> str:
         """Its currency or other unit."""
         return self.value.currency or self.value.unit if isinstance(self.value, Number) else ""
-
-    @property
-    def bound(self) -> str:
-        if not self.band or None not in (self.band.low, self.band.high):
-            return ""
-        if self.band.high is None:
-            return "over" if self.band.low_open else "at least"
-        return "under" if self.band.high_open else "at most"
 
     @cached_property
     def number(self) -> Number | None:
@@ -67,7 +58,8 @@ class Figure:
             return "money" if self.value.currency else self.value.unit.split(" ")[-1]
         if isinstance(self.value, DateSpan):
             return "date" if self.value.month else "year's number"
-        return self.value.kind if isinstance(self.value, Contact) else "code"
+        kind = self.value.kind if isinstance(self.value, Contact) else "code"
+        return "channel" if self.text[0] in "#@" else kind
 
     @property
     def is_loose(self) -> bool:
@@ -105,14 +97,6 @@ def read_figures(text: str, foreign: bool = False, day_first: bool | None = None
     return tuple(sorted(figures, key=lambda figure: figure.start))
 
 
-def implied_figures(text: str) -> Iterator[Figure]:
-    """What "half", "twice" or "a year" comes to."""
-    said = words(text)
-    for before, word in pairwise(["", *said]):
-        meaning = f"1 {word}" if before in _PER and unit_named(word) else wording.IMPLIED.get(word, "")
-        yield from (replace(figure, text=word, start=0, end=0) for figure in read_figures(meaning))
-
-
 def periods_in(text: str) -> list[str]:
     """Each "a month", "per calendar year", "/hr" and "weekly", in order."""
     said, periods = words(text.replace("/", " per ").lower().replace("bi-week", "biweek")), []
@@ -124,6 +108,13 @@ def periods_in(text: str) -> list[str]:
         elif unit and before and (before[-1] in _PER or (before[0] in _PER and not word.endswith("s"))):
             periods.append("day" if unit == "night" else unit.split(" ")[-1])
     return periods
+
+
+@lru_cache(maxsize=8192)
+def currency_named(mark: str) -> str:
+    """The currency that a sign, code or word stands for, or ""."""
+    amounts = (each.value for each in find_values(f"{mark} 1, 1 {mark}") if isinstance(each.value, Number))
+    return _COINS.get(mark.removesuffix("s")) or max((each.currency for each in amounts), default="")
 
 
 def _times(text: str) -> Iterator[Found]:
@@ -138,17 +129,15 @@ def _described(figure: Figure, text: str, bands: list[Found]) -> Figure:
     band = next((x.value for x in bands if isinstance(x.value, Interval) and x.start <= figure.start < x.end), None)
     # The unit of "thirty (30) days" stands outside the bracket, and that of "7 paid days" a word further on.
     after = clause_around(text, figure.start, figure.end + text.startswith(")", figure.end))[1]
-    following = list(
-        takewhile(lambda word: not (is_stop(word) or word[0].isdigit()), words(after)[: 1 if number.ordinal else 3])
-    )
+    following = list(takewhile(lambda word: not (is_stop(word) or word[0].isdigit()), words(after)))
+    following = following[: 1 if number.ordinal else 3]
     named = [unit_named(" ".join(following[n : n + 2])) or unit_named(word) for n, word in enumerate(following)]
     named += [wording.FOREIGN_UNITS.get(word, "") for word in words(after)[:1] if figure.foreign]
     unit = number.unit or (band and band.unit) or next(filter(None, named), "")
     period = next(iter(periods_in(" ".join(_DIGITS.split(after, 1)[0].split(" ")[:6]))), "")
-    period = period * (period != unit)
     currency = number.currency or (band.currency if band and not number.unit else "")
     number = replace(number, unit="" if currency else unit, currency=currency)
-    return replace(figure, value=number, period=period, band=band, noun=stem(following[0]) if following else "")
+    return replace(figure, value=number, period=period * (period != unit), band=band)
 
 
 def _foreign_date(figure: Figure, text: str) -> Figure:

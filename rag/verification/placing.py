@@ -13,12 +13,12 @@ from rag.verification.agreement import difference, is_among, same_value
 from rag.verification.claims import Fault, Kind
 from rag.verification.figures import Figure, read_figures
 from rag.verification.sources import Origin, Source, headers, lead_in
-from rag.verification.wording import REACH, clause_around, clauses, denies, words
+from rag.verification.wording import REACH, clause_around, clause_starts, denies, words
 
 MOST_RIVALS, NEAR_WORDS = 100, 4
 # Points for how well a source explains a figure. A word that is near both is worth 1.
-TOUCH, OWN_COLUMN, UNLIKE, USED, LEAD = 4, 4, 3, 5, 2
-_STANDING = {Origin.COMPUTED: 3, Origin.CITED: 0, Origin.ASKER: -1, Origin.CONTEXT: -2, Origin.NEARBY: -8}
+TOUCH, OWN_COLUMN, UNLIKE, USED, LEAD, SAME_SENTENCE = 4, 4, 3, 5, 2, 0.5
+_STANDING = {Origin.COMPUTED: 3, Origin.CITED: 0, Origin.ASKER: -1, Origin.CONTEXT: -2}
 _ASSERTS = word_set("yes is are be get gets receive receives pays paid entitled allows allowed gives covers set capped")
 _BETWEEN = word_set("a an the up to on at indeed exactly about full")
 _SUPPOSES = word_set("if since as because with given when once for at after from on by in your assuming whether")
@@ -30,32 +30,18 @@ def displaced(stated: Figure, text: str, source: Source, others: Sequence[Source
     columns = {x.unit.column_label for x in others if x.unit and x.in_cell and not x.is_label and is_among(x, beside)}
     twice = is_among(source, [each for each in beside if _digits(each) == _digits(stated)])
     own = _standing(stated, source, columns) - USED * twice
-    # What the asker said, or a heading says, can unseat only a doubtful source.
-    rivals = [x for x in others if _could_be(stated, x) and (own < 0 or x.origin in (Origin.CITED, Origin.COMPUTED))]
+    # What the asker or a heading says can unseat only a doubtful source. A contact must fit best of all.
+    contact = isinstance(stated.value, Contact)
+    rivals = [x for x in others if (own < 0 or contact or _STANDING[x.origin] >= 0) and _could_be(stated, x)]
     own += _likeness(stated, text, source) + TOUCH * stated.is_loose
     for rival in rivals[:MOST_RIVALS]:
-        fit = _likeness(stated, text, rival)
-        lead = fit + _standing(stated, rival, columns) - own - (LEAD if rival.text != source.text else LEAD / 4)
+        needed = SAME_SENTENCE if rival.text == source.text else -0.1 if contact else LEAD
+        lead = (fit := _likeness(stated, text, rival)) + _standing(stated, rival, columns) - own - needed
         if lead > 0 and (fit or rival.origin is not Origin.CONTEXT):
-            used = USED if is_among(rival, beside) else LEAD * is_among(rival, read_figures(answer, stated.foreign))
-            if lead > (-LEAD if same_value(stated, rival) and not is_among(rival, beside) else used):
+            elsewhere = not same_value(stated, rival) and is_among(rival, read_figures(answer, stated.foreign))
+            if lead > (USED if is_among(rival, beside) else LEAD * elsewhere):
                 return _instead(stated, rival)
     return None
-
-
-def anothers_contact(stated: Figure, text: str, source: Source, unused: Sequence[Source]) -> Fault | None:
-    """The claim's words fit an `unused` contact better, or as well and its unit is cited for nothing else."""
-    own = _likeness(stated, text, source)
-    for rival in [each for each in unused if each.figure.family == stated.family][:MOST_RIVALS]:
-        apart = rival.origin is Origin.CITED and rival.labels[:2] != source.labels[:2] and not _same_row(rival, source)
-        lead = _likeness(stated, text, rival) - own
-        if lead >= 0 if apart else lead > 1:
-            return _instead(stated, rival)
-    return None
-
-
-def _same_row(one, two):
-    return one.in_cell and two.in_cell and one.unit.key[:3] == two.unit.key[:3]
 
 
 def echoed(stated: Figure, text: str, cited: Sequence[Source], answer: str, foreign: bool) -> Fault | None:
@@ -68,7 +54,7 @@ def echoed(stated: Figure, text: str, cited: Sequence[Source], answer: str, fore
     opening, alone = words(before), len(read_figures(text, foreign)) == 1
     verb = [word for word in opening if word not in _BETWEEN][-1:] or (["yes"] if not words(after) else [])
     if stated.number and any(x.figure.band and x.figure.band.contains(stated.number.total) for x in alike):
-        wrong = hidden and bool(stated.bound)
+        wrong = hidden and bool(stated.band)
     elif _ASSERTS.intersection(verb):
         wrong = (hidden or alone) and not _SUPPOSES.intersection(opening[:1]) - {"your"}
     else:
@@ -90,7 +76,7 @@ def words_about(figure: Figure, text: str) -> str:
 @lru_cache(maxsize=1024)
 def _cuts(text: str) -> list[int]:
     """A colon is the last resort, since it mostly joins a label to its figure."""
-    starts, cuts = [start for start, _ in clauses(text)], [0]
+    starts, cuts = clause_starts(text), [0]
     for one, two in pairwise(read_figures(text) * ("respectively" not in text)):
         between = starts[bisect_right(starts, one.end - 1) : bisect_right(starts, two.start)]
         cuts += ([start for start in between if text[start - 1] != ":"] or between)[-1:]

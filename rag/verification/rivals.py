@@ -13,7 +13,7 @@ from rag.tables.match import EXACT, LIKELY, WITHIN, Wording
 from rag.tables.terms import read_terms
 from rag.text.values import Contact, DateSpan, Interval, parse_value
 from rag.text.words import stems, subject_stems
-from rag.verification.agreement import same_value
+from rag.verification.agreement import is_among
 from rag.verification.claims import Fault, Kind
 from rag.verification.figures import Figure, read_figures
 from rag.verification.placing import words_about
@@ -35,32 +35,25 @@ class Rival(NamedTuple):
 
 
 def misplaced_cell(
-    stated: Figure, cell: Evidence, read: Sequence[Evidence], text: str, ask: Ask, answer: str, seen: Sequence[Evidence]
+    stated: Sequence[Figure], cell: Evidence, text: str, ask: Ask, answer: str, seen: Sequence[Evidence]
 ) -> Fault | None:
-    """`stated` is the cell's figure in `text`, and `read` are the cells of the claim's other figures.
+    """`stated` is the cell's figure in `text`, and then any that it is computed with.
 
-    The words about the figure decide. Where they name neither cell, the claim's do, and then the question's.
+    The claim's words decide, and where they name neither cell, the question's.
     """
     assert cell.row and cell.column is not None
-    texts = (words_about(stated, text), f"{text[: stated.start]} {text[stated.end :]}", ask.query)
+    texts = (words_about(stated[0], text), f"{text[: stated[0].start]} {text[stated[0].end :]}", ask.query)
     around, whole, asked = map(Wording, texts)
-    worded = [each for each in cell.row.cells if any(map(str.isalpha, each))]
-    shared = [cell.text, *headers(cell)[cell.column], *cell.row.sections, *worded]
-    # The words that name another of the claim's cells are spoken for.
-    spoken_for = [label for x in read for label in (*headers(x)[x.column or 0], x.row_label or "")]
+    shared = [cell.text, *headers(cell)[cell.column], *cell.row.sections]
     dated = any(isinstance(each.value, DateSpan) for each in read_figures(f"{text} \n{ask.query}"))
     undated = not dated and any("effective" in words(" ".join(each)) for each in headers(cell))
     for rival in (each for each in _rivals(cell, seen) if _could_be(each.value, stated, cell.text)):
         # A claim or an answer that gives both cells is bound to have the words for both.
         here, both = (_states(each, rival.value) for each in (text, answer))
-        tries = (
-            []
-            if rival.value in rival.labels and (both or not read_figures(rival.value))
-            else [around]
-            if here
-            else [whole, asked][: 2 - both]
-        )
-        lead = next(filter(None, (_lead(x, rival, shared, spoken_for * (x is not around)) for x in tries)), 0)
+        if rival.value in rival.labels and (both or not read_figures(rival.value)):
+            continue
+        tries = [around] if here else [whole] if both else [whole, asked]
+        lead = next(filter(None, (_lead(wording, rival, shared) for wording in tries)), 0)
         if lead > 0 or (undated and not (lead or both) and _is_in_force(rival, ask.today)):
             own, other = (", ".join(filter(None, labels)) for labels in (rival.own, rival.labels))
             message = f"That is the cell for “{own}”, but the words fit “{other}”, which has “{rival.value}”."
@@ -69,15 +62,15 @@ def misplaced_cell(
 
 
 def _states(text: str, cell: str) -> bool:
-    return any(same_value(x, Source(y, Origin.CITED)) for y in read_figures(cell)[:1] for x in read_figures(text))
+    return any(is_among(Source(each, Origin.CITED), read_figures(text)) for each in read_figures(cell)[:1])
 
 
-def _could_be(rival: str, stated: Figure, cell: str) -> bool:
+def _could_be(rival: str, stated: Sequence[Figure], cell: str) -> bool:
     """Whether another cell could stand for this one. Where that is mostly words, the other must read like it."""
-    figures, family = read_figures(rival), stated.family
-    if any(same_value(stated, Source(each, Origin.CITED)) for each in figures):
+    figures, family = read_figures(rival), stated[0].family
+    if any(is_among(Source(each, Origin.CITED), stated) for each in figures):
         return False
-    if isinstance(stated.value, Contact):
+    if isinstance(stated[0].value, Contact):
         return all(isinstance(each.value, Contact) for each in figures[:1])
     if len(prose := {word for word in subject_stems(cell) if word.isalpha()}) > 1:
         return any(each.family == family for each in figures) and bool(family or prose & subject_stems(rival))
@@ -116,7 +109,7 @@ def _is_in_force(rival: Rival, today: date) -> bool:
     return isinstance(own, DateSpan) and isinstance(other, DateSpan) and own.first < other.first <= today
 
 
-def _lead(wording: Wording, rival: Rival, shared: Sequence[str], spoken_for: Sequence[str]) -> int:
+def _lead(wording: Wording, rival: Rival, shared: Sequence[str]) -> int:
     """1 where the rival's labels fit clearly better, -1 where the cited ones have a word of their own, else 0."""
     mine, my_share = _said(wording, rival.own, rival.labels)
     theirs, their_share = _said(wording, rival.labels, rival.own)
@@ -129,9 +122,7 @@ def _lead(wording: Wording, rival: Rival, shared: Sequence[str], spoken_for: Seq
         exact = sum(theirs[place] == EXACT for place in for_other)
         return 1 if their_share == 1 > my_share and exact > len(for_own) else -1
     if for_other or not (mine and theirs):
-        taken = {place for label in spoken_for for place in wording.fit(label).said}
-        named = their_share >= 0.5 if for_other - taken else all(wording.fit(x).whole for x in rival.labels)
-        return int(bool(for_other) and named)
+        return int(bool(for_other) and their_share >= 0.5)
     own, other = (parse_value(labels[-1]) for labels in (rival.own, rival.labels))
     if isinstance(own, Interval) and isinstance(other, Interval):  # "Over 2" and "Over 5" both hold 7.
         return 1 if (other.low or 0) > (own.low or 0) else -1

@@ -1,4 +1,4 @@
-"""What can be told of a claim without its figures: its names, its denials, and whether it is about its units."""
+"""What can be told of a claim without its figures: its names, and whether it is about its units."""
 
 from __future__ import annotations
 
@@ -6,13 +6,12 @@ import re
 from collections.abc import Iterator, Sequence
 
 from rag.evidence import Evidence
-from rag.tables.match import Wording
 from rag.text.values import MONTHS, WEEKDAYS
-from rag.text.words import fold, stem, stems, subject_stems, tokenize, word_set
+from rag.text.words import stem, stems, subject_stems, tokenize
 from rag.verification.claims import Fault, Kind
 from rag.verification.figures import read_figures
-from rag.verification.sources import lead_in, text_of, vocabulary
-from rag.verification.wording import clause_around, clauses, denies, is_foreign, words
+from rag.verification.sources import text_of
+from rag.verification.wording import clause_around, denies, is_foreign, words
 
 LONGEST_INITIALS = 3
 """An abbreviation this short, such as HR or US, is taken for a common word."""
@@ -22,53 +21,24 @@ FEWEST_NEW_WORDS = 3
 LEAST_SHARE = 1 / 3
 _NAME = re.compile(r"\b[A-ZÀ-Þ][^\W\d]*(?:[ -][A-ZÀ-Þ][^\W\d]*)*")
 _CALENDAR = frozenset(stem(word)[:ROOT_LETTERS] for name in (*MONTHS, *WEEKDAYS) for word in (name, name[:3]))
-_TURNS = word_set(
-    """only unless except until if when before after than over under exceed instead rather otherwise non
-    prohibited forbidden ineligible excluded avoid unpaid free optional"""
-)
-"""With one of these, a denial can be worded as its opposite."""
 
 
-def invented_name(text: str, known: str, units: Sequence[Evidence]) -> Fault | None:
-    """`known` is all that the model was shown or asked. A word elsewhere in the cited documents is no invention."""
-    for name, new in _unknown_names(text, known):
-        elsewhere = frozenset[str]().union(*(vocabulary(unit.content) for unit in units))
-        if any(fold(word) not in elsewhere for word in new):
-            return Fault(Kind.NAME, f"The name “{name}” is not in the passages or the question.")
-    return None
+def invented_name(text: str, known: str) -> Fault | None:
+    """`known` is all that the model was shown or asked."""
+    name = next(_unknown_names(text, known), None)
+    return Fault(Kind.NAME, f"The name “{name}” is not in the passages or the question.") if name else None
 
 
 def swapped_name(text: str, cited: Sequence[Evidence]) -> Fault | None:
     """A full name that the cited units lack, said to be someone or given a contact, where they have another."""
     own = " | ".join(unit.text for unit in cited)
     contact = any(each.family in ("phone", "email") for each in read_figures(text))
-    for name, _ in _unknown_names(text, text_of(cited)):
+    for name in _unknown_names(text, text_of(cited)):
         before, after = clause_around(text, start := text.index(name), start + len(name))
         placed = (contact or "is" in (*words(before)[-1:], *words(after)[:1])) and not denies(before + after)
-        other = next((each for each, _ in _unknown_names(own, text) if " " in each), None)
+        other = next((each for each in _unknown_names(own, text) if " " in each), None)
         if placed and other and name.count(" ") in (1, 2):
             return Fault(Kind.NAME, f"The cited units name “{other}”, not “{name}”.")
-    return None
-
-
-def reversed_denial(text: str, cited: Sequence[Evidence]) -> Fault | None:
-    """Only where a clause repeats one of a unit's almost word for word, with a "not" added or dropped."""
-    for start, end in () if _TURNS.intersection(words(text)) else clauses(text):
-        claimed, verdicts = subject_stems(text[start:end]), dict[bool, str]()
-        for unit, (first, last) in [(each, span) for each in cited for span in clauses(each.text)]:
-            theirs = subject_stems(unit.text[first:last])
-            if claimed <= theirs and len(claimed) >= max(2, 2 / 3 * len(theirs)):
-                # A denial earlier in the sentence, or above the item, may reach over this clause.
-                earlier = " ".join([*lead_in(unit), *unit.block.path[-1:], unit.text[:first]])
-                unsure = denies(earlier) or _TURNS.intersection(words(f"{earlier} {unit.text}"))
-                ways = {
-                    denies(text[start : None if text.startswith("(", end) else end]),
-                    denies(text[start:end]),
-                    denies(text[:end].removeprefix("No,")),
-                }
-                verdicts[bool(unsure) or denies(unit.text[first:last]) in ways] = unit.text
-        if False in verdicts and True not in verdicts:
-            return Fault(Kind.DENIAL, f"The source says the opposite: “{verdicts[False]}”")
     return None
 
 
@@ -79,15 +49,6 @@ def unrelated(text: str, sources: str, question: str) -> Fault | None:
     new = claimed - shared - _roots(question)
     if len(new) >= FEWEST_NEW_WORDS and len(shared) < LEAST_SHARE * len(shared | new) and not is_foreign(sources):
         return Fault(Kind.UNRELATED, "The cited units do not say this. Keep to their words, or leave it out.")
-    return None
-
-
-def beside_the_point(answer: str, cited: Sequence[Evidence], question: str) -> Fault | None:
-    """A bare name or figure says nothing that can be checked, so its units must have a word of the question."""
-    asked = {each[:ROOT_LETTERS] for each in subject_stems(question)}
-    bare = len(words(answer)) <= FEWEST_NEW_WORDS
-    if asked and bare and not asked & _roots(f"{answer} {text_of(cited)}"):
-        return Fault(Kind.UNRELATED, "The cited units are not about what was asked. Say what this is, or leave it out.")
     return None
 
 
@@ -103,8 +64,8 @@ def _roots(text: str) -> set[str]:
     return {each[:ROOT_LETTERS] for each in stems(text)}
 
 
-def _unknown_names(text: str, known: str) -> Iterator[tuple[str, list[str]]]:
-    """Each run of capitalised words that has some which are not `known`, with those. A sentence's first is let be."""
+def _unknown_names(text: str, known: str) -> Iterator[str]:
+    """Each run of capitalised words that has some which are not `known`. A sentence's first is let be."""
     roots, figures = _roots(known) | _CALENDAR, read_figures(text)
     for run in _NAME.finditer(text):
         before = text[max(0, run.start() - 8) : run.start()].rstrip()
@@ -112,5 +73,4 @@ def _unknown_names(text: str, known: str) -> Iterator[tuple[str, list[str]]]:
         new = [x.text for x in tokenize(run[0])[opens:] if not x.is_stop and x.stem[:ROOT_LETTERS] not in roots]
         new = [word for word in new if not (word.rstrip("s").isupper() and len(word.rstrip("s")) <= LONGEST_INITIALS)]
         if new and not any(each.start <= run.start() < each.end for each in figures):
-            initials = " ".join(dict.fromkeys(word for word in known.split() if word.isupper() or run[0].isupper()))
-            yield from [(run[0], new)] if Wording(initials).fit(run[0]).coverage <= 0.55 else []
+            yield run[0]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -15,18 +16,17 @@ from rag.library.view import Content
 from rag.tables.calculator import written
 from rag.text.sentences import sentences
 from rag.text.values import infer_day_first, infer_decimal_comma
-from rag.verification.figures import Figure, implied_figures, read_figures
-from rag.verification.wording import CURRENCIES, is_foreign, words
+from rag.text.words import WORD
+from rag.verification.figures import Figure, currency_named, read_figures
+from rag.verification.wording import is_foreign
 
 MOST_BASIS = 60
 """Of a look-up's rows, how many are read for figures that its result does not repeat."""
-NEAR_BLOCKS = 2
 
 
 class Origin(Enum):
     CITED = auto()
     CONTEXT = auto()
-    NEARBY = auto()
     COMPUTED = auto()
     ASKER = auto()
 
@@ -47,7 +47,7 @@ class Source:
 
     @property
     def in_cell(self) -> bool:
-        return bool(self.origin is not Origin.CONTEXT and self.unit and self.unit.row)
+        return bool(self.origin is Origin.CITED and self.unit and self.unit.row)
 
     @property
     def is_bare(self) -> bool:
@@ -81,6 +81,7 @@ def lead_in(unit: Evidence) -> list[str]:
 
 
 def context_of(unit: Evidence) -> list[str]:
+    """The lines that a unit is read under, nearest first."""
     document, version, block = unit.content.document, unit.content.version, unit.block
     lines = [*(unit.row.sections if unit.row else ()), *lead_in(unit), *reversed(block.path)]
     if table := block.table:
@@ -89,7 +90,7 @@ def context_of(unit: Evidence) -> list[str]:
         lines += [basis.text, *context_of(basis)]
     days = (document.effective, document.updated, version.effective)
     lines += [document.title, version.name, version.name.replace("_", " ").replace(".", " "), document.status]
-    lines += [written(day) for day in days if day]
+    lines += [*(written(day) for day in days if day), _currency(unit.content)]
     return list(dict.fromkeys(filter(None, lines)))
 
 
@@ -101,53 +102,36 @@ def text_of(units: Sequence[Evidence]) -> str:
 
 
 def own_sources(unit: Evidence) -> Iterator[Source]:
-    context = " \n".join(context_of(unit))
+    context = context_of(unit)
     if not (unit.row and (table := unit.block.table)):
         for text in (unit.text, *unit.working):
-            stated = (*read_figures(text, is_foreign(text)), *read_figures(text, False, True), *implied_figures(text))
-            yield from (Source(figure, Origin.CITED, text, unit, (text, context)) for figure in dict.fromkeys(stated))
+            stated = (*read_figures(text, is_foreign(text)), *read_figures(text, False, True))
+            yield from (Source(figure, Origin.CITED, text, unit, (text, *context)) for figure in dict.fromkeys(stated))
         return
     names = headers(unit)
     for column, text in enumerate(unit.row.cells):
         cell, above = unit.cell(column), [row[column] for row in table.rows[:MOST_BASIS]]
         orders = [True, False] if (day_first := infer_day_first(above)) is None and "/" in text else [day_first]
         readings = [figure for order in orders for figure in read_figures(text, infer_decimal_comma(above), order)]
-        figures = dict.fromkeys([*readings, *implied_figures(text)])
         words = " \n".join(other for other in unit.row.cells if other != text)
-        labels = (" \n".join([text, *names[column]]), words, context)
-        yield from (Source(figure, Origin.CITED, text, cell, labels) for figure in figures)
+        labels = (" \n".join([text, *names[column]]), words, *context)
+        yield from (Source(figure, Origin.CITED, text, cell, labels) for figure in dict.fromkeys(readings))
 
 
-def context_sources(unit: Evidence) -> Iterator[Source]:
-    for text in context_of(unit):
-        for figure in (*read_figures(text), *implied_figures(text)):
-            yield Source(figure, Origin.CONTEXT, text, unit, (text,))
+def context_sources(unit: Evidence) -> list[Source]:
+    return [Source(x, Origin.CONTEXT, text, unit, (text,)) for text in context_of(unit) for x in read_figures(text)]
 
 
 def askers_sources(text: str, today: date) -> Iterator[Source]:
-    figures = dict.fromkeys((*read_figures(text), *read_figures(text, True), *implied_figures(text)))
+    figures = dict.fromkeys((*read_figures(text), *read_figures(text, True)))
     yield from (Source(figure, Origin.ASKER, text, labels=(text,)) for figure in figures)
     years = f"{written(today)}, {today.year - 1}, {today.year + 1}"
     yield from (Source(replace(figure, start=0, end=0), Origin.ASKER) for figure in read_figures(years))
 
 
-def neighbours(cited: Sequence[Evidence], seen: Sequence[Evidence]) -> list[Evidence]:
-    """The units that the model saw in the same section as one that it cites, or just beside it."""
-
-    def near(one: Evidence, two: Evidence) -> bool:
-        close = abs(one.block_number - two.block_number) <= NEAR_BLOCKS or one.block.path == two.block.path
-        return one.content.version.id == two.content.version.id and close
-
-    return [unit for unit in seen if unit not in cited and any(near(unit, other) for other in cited)]
-
-
-def currency_signs(units: Sequence[Evidence]) -> str:
-    known = [vocabulary(unit.content) for unit in units]
-    return " ".join(sign for sign in CURRENCIES if any(sign in each or f"{sign}s" in each for each in known))
-
-
 @cached(LRUCache(64), key=lambda content: (content.version.id, id(content.document)), lock=Lock())
-def vocabulary(content: Content) -> frozenset[str]:
-    """A document's words and currency signs."""
+def _currency(content: Content) -> str:
+    """The sign or name that a document writes most."""
     text = "\n".join(block.text for block in content.document.blocks)
-    return frozenset(words(text)) | {sign for sign in "$€£¥₹" if sign in text}
+    [(mark, _)] = Counter(filter(currency_named, (*text, *WORD.findall(text)))).most_common(1) or [("", 0)]
+    return mark

@@ -8,23 +8,13 @@ from functools import cache, cached_property
 
 from rag.evidence import Evidence
 from rag.question.ask import Ask
-from rag.text.values import Code, Contact, DateSpan, Number
-from rag.text.words import subject_stems
+from rag.text.values import Contact, DateSpan, Number
 from rag.verification import placing, rivals, sense
-from rag.verification.agreement import difference, is_among, is_figure_of, same_value
+from rag.verification.agreement import difference, is_among, same_value
 from rag.verification.arithmetic import compute, follows_rule, wrong_direction
 from rag.verification.claims import Claim, Fault, Kind, Support
 from rag.verification.figures import Figure, read_figures
-from rag.verification.sources import (
-    Origin,
-    Source,
-    askers_sources,
-    context_sources,
-    currency_signs,
-    neighbours,
-    own_sources,
-    text_of,
-)
+from rag.verification.sources import Origin, Source, askers_sources, context_sources, own_sources, text_of
 from rag.verification.wording import is_foreign
 
 __all__ = ["Claim", "Fault", "Kind", "Support", "verify", "verify_remark"]
@@ -51,7 +41,7 @@ def verify_remark(text: str, ask: Ask, seen: Sequence[Evidence]) -> Fault | None
         found = (each for group in (answer.askers, shown) for each in group if same_value(figure, each))
         if not figure.is_loose and all(difference(figure, text, each, [answer.shown]) for each in found):
             return _absent(figure, "the passages")
-    return None if answer.foreign else sense.invented_name(text, answer.shown, seen)
+    return None if answer.foreign else sense.invented_name(text, answer.shown)
 
 
 class _Answer:
@@ -69,8 +59,7 @@ class _Answer:
         self.askers = list(askers_sources(self.asked, ask.today))
         self.stated = (*read_figures(self.text, self.foreign), *self.operands)
         self.results: list[Source] = []
-        self.own = cache(lambda unit: list(own_sources(unit)))
-        self.context = cache(lambda unit: list(context_sources(unit)))
+        self.own, self.context = cache(lambda unit: list(own_sources(unit))), cache(context_sources)
 
     @cached_property
     def shown(self) -> str:
@@ -80,10 +69,11 @@ class _Answer:
 class _Check:
     def __init__(self, claim: Claim, answer: _Answer) -> None:
         self.claim, self.answer, self.text = claim, answer, claim.text
-        self.units = list(dict.fromkeys(claim.evidence))
+        self.units = list(dict.fromkeys(claim.evidence)) or answer.cited
         self.figures = read_figures(claim.text, answer.foreign)
         self.cited = [source for unit in self.units for source in answer.own(unit)]
         self.context = [source for unit in self.units for source in answer.context(unit)]
+        self.wider = (text_of(self.units), answer.asked)
         self.results, self.totals = list[Source](), list[Source]()
         self.bound: dict[Figure, Source] = {}
 
@@ -103,44 +93,20 @@ class _Check:
                 return miscalculated or fault if fault.kind in (Kind.FIGURE, Kind.ARITHMETIC) else fault
         return self._contradiction() or self._support()
 
-    @cached_property
-    def nearby(self) -> list[Source]:
-        """From the units that the claim could have cited: those of other claims, and neighbours that share a word."""
-        said, answer = subject_stems(self.text), self.answer
-        near = [unit for unit in neighbours(self.units, answer.seen) if said & subject_stems(unit.text)]
-        ranked = sorted(dict.fromkeys([*answer.cited, *near]), key=lambda unit: -len(said & subject_stems(unit.text)))
-        sources = (source for unit in ranked if unit not in self.units for source in answer.own(unit))
-        return [replace(source, origin=Origin.NEARBY) for source in sources if source.figure.end]
-
-    @cached_property
-    def wider(self) -> tuple[str, ...]:
-        """Where else a unit, currency or period may be given, for a source whose own labels have none."""
-        answer, units = self.answer, self.units or self.answer.cited
-        return (
-            text_of(units),
-            currency_signs(units),
-            answer.asked,
-            text_of([*answer.cited, *neighbours(units, answer.seen)]),
-        )
-
     def _places(self, figure: Figure) -> Iterator[Source]:
         """Where a figure may have come from, the likeliest first."""
         known = (*self.results, *self.cited, *self.context, *self.answer.results, *self.answer.askers)
-        yield from (each for each in known if same_value(figure, each))
-        if not figure.is_loose:
-            near = (each for each in self.nearby if each.in_cell or each.figure.family == figure.family)
-            yield from (each for each in near if same_value(figure, each))
+        return (each for each in known if same_value(figure, each))
 
     def _operand(self, figure: Figure) -> Source | None:
-        known = (*self.cited, *self.answer.askers, *self.context, *self.answer.results, *self.nearby)
-        found = [each for each in known if is_figure_of(figure, each)]
-        return min(found, key=lambda each: not each.figure.end and not each.working, default=None)
+        known = (*self.cited, *self.answer.askers, *self.answer.results, *self.context)
+        return next((each for each in known if same_value(figure, each) and not difference(figure, "", each)), None)
 
     def _bind(self, figure: Figure) -> Fault | None:
         """Finds where a figure came from, or says what is wrong with the likeliest place."""
         faults, refuted = list[Fault](), False
         for source in self._places(figure):
-            if refuted and (source.origin in (Origin.CONTEXT, Origin.NEARBY) or not (source.text or source.working)):
+            if refuted and (source.origin is Origin.CONTEXT or not (source.text or source.working)):
                 continue  # A coincidence elsewhere cannot outweigh what is cited.
             fault = difference(figure, self.text, source, self.wider)
             fault = fault or (None if figure.is_loose else self._misused(figure, source))
@@ -176,37 +142,29 @@ class _Check:
 
     def _displaced(self, figure: Figure, source: Source) -> Fault | None:
         answer = self.answer
-        if isinstance(figure.value, Contact):
-            near = [*self.cited, *(each for each in self.nearby if not each.in_cell)]
-            unused = [each for each in near if each.figure.text not in answer.text]
-            if fault := placing.anothers_contact(figure, self.text, source, unused):
-                return fault
         unsaid = [each for each in self.totals if not is_among(each, answer.stated)]
-        return placing.displaced(
-            figure, self.text, source, [*unsaid, *self.cited, *answer.askers, *self.context], answer.text
-        )
+        others = [*unsaid, *self.cited, *answer.askers, *self.context]
+        if isinstance(figure.value, Contact):
+            # The cells of a row are told apart by their labels. A contact beside the cited ones is a rival too.
+            near = [unit for unit in answer.seen if not unit.row and unit.key[:2] in {x.key[:2] for x in self.units}]
+            others = [
+                x for x in self.cited if not (x.unit and source.unit and x.in_cell and x.unit.row == source.unit.row)
+            ]
+            others += [replace(each, origin=Origin.CONTEXT) for unit in near for each in answer.own(unit)]
+            others = [each for each in others if each.figure.text not in answer.text]
+        return placing.displaced(figure, self.text, source, others, answer.text)
 
     def _misplaced(self, figure: Figure, source: Source) -> Fault | None:
         answer = self.answer
         cells = {each.unit: each for each in source.operands or [source] if each.unit and each.in_cell}
-        stated = [x for x in self.cited if x.figure.end and is_among(x, self.figures) and not same_value(figure, x)]
+        stated = [x for x in self.cited if is_among(x, self.figures) and not same_value(figure, x)]
         for cell, own in cells.items():
             # An operand that is stated is checked there, and a figure that says which row is meant, through its value.
             beside = [x for x in stated if x.unit and x.unit.key[:3] == cell.key[:3]]
             if any((x.unit == cell and source.working) or (own.is_label and not x.is_label) for x in beside):
                 continue
-            read = [
-                x.unit for x in (*stated, *cells.values()) if x.unit and x.in_cell and x.unit != cell and not x.is_label
-            ]
-            if fault := rivals.misplaced_cell(
-                replace(own.figure, start=figure.start, end=figure.end),
-                cell,
-                read,
-                self.text,
-                answer.ask,
-                answer.text,
-                answer.seen,
-            ):
+            figures = [replace(own.figure, start=figure.start, end=figure.end), *(x.figure for x in cells.values())]
+            if fault := rivals.misplaced_cell(figures, cell, self.text, answer.ask, answer.text, answer.seen):
                 return fault
         return None
 
@@ -217,31 +175,22 @@ class _Check:
 
     def _contradiction(self) -> Fault | None:
         answer, text, sources = self.answer, self.text, self._sources()
-        units = list(dict.fromkeys([*self.units, *(each.unit for each in sources if each.unit)]))
-        if (fault := sense.swapped_name(text, units)) or answer.foreign:
+        if (fault := sense.swapped_name(text, self.units)) or answer.foreign:
             return fault
-        related = [] if sources else [*answer.cited, *neighbours(units, answer.seen)]
-        return (
-            sense.invented_name(text, answer.shown, units)
-            or sense.beside_the_point(answer.text, answer.cited, answer.asked)
-            or sense.reversed_denial(text, self.units)
-            or wrong_direction(text, sources, answer.text)
-            or (None if sources else sense.unrelated(text, text_of(related), answer.asked))
-        )
+        if fault := sense.invented_name(text, answer.shown) or wrong_direction(text, sources, answer.text):
+            return fault
+        return None if sources else sense.unrelated(text, text_of(answer.cited), answer.asked)
 
     def _support(self) -> Support:
-        read = {each.unit: each.is_label for each in self._sources() if each.unit and each.origin is not Origin.CONTEXT}
+        read = {each.unit: each.is_label for each in self._sources() if each.unit and each.origin is Origin.CITED}
         cells = [unit for unit in read if unit.row and not read[unit]] or [unit for unit in read if unit.row]
         rows = {unit.key[:3] for unit in cells}
         evidence = dict.fromkeys([*cells, *(x for x in (*self.units, *read) if not (x.row and x.key[:3] in rows))])
         working = [line for unit in evidence for line in unit.working]
         working += [line for source in self.bound.values() for line in source.working]
-        figures = [figure for figure, source in self.bound.items() if source.working] or [
-            figure
-            for figure, source in self.bound.items()
-            if source.origin is not Origin.CONTEXT and source.unit in evidence
-        ]
-        values = [x.text for x in figures if not (x.is_loose or x.family == "link" or isinstance(x.value, Code))]
+        figures = [figure for figure, source in self.bound.items() if source.working]
+        figures = figures or [x for x, y in self.bound.items() if y.origin is Origin.CITED and y.unit in evidence]
+        values = [each.text for each in figures if not (each.is_loose or each.family in ("link", "channel", "code"))]
         return Support(tuple(evidence), list(dict.fromkeys(working)), list(dict.fromkeys(values)))
 
 

@@ -31,10 +31,9 @@ def is_foreign(text: str, known: str = "") -> bool:
     return 2 * len(new) > len(plain) and (len(new) >= 2 or not new[0].isascii())
 
 
-def clauses(text: str) -> list[tuple[int, int]]:
-    """The spans between commas, brackets and joining words."""
-    edges = [0, *(edge for found in _BREAK.finditer(text) for edge in found.span()), len(text)]
-    return [(start, end) for start, end in zip(edges[::2], edges[1::2], strict=True) if text[start:end].strip()]
+def clause_starts(text: str) -> list[int]:
+    """The places after commas, brackets and joining words."""
+    return [found.end() for found in _BREAK.finditer(text)]
 
 
 def clause_around(text: str, start: int, end: int) -> tuple[str, str]:
@@ -76,10 +75,3 @@ PERIODS = word_pairs(
     """hourly:hour, daily:day, diem:day, nightly:day, weekly:week, fortnightly:fortnight, biweekly:fortnight,
     monthly:month, quarterly:quarter, yearly:year, annual:year, annually:year, annum:year"""
 )
-CURRENCIES = word_pairs(
-    """$:$, dollar:$, usd:$, cent:$, cad:CAD, aud:AUD, nzd:NZD, sgd:SGD, hkd:HKD, €:€, euro:€, eur:€, £:£, gbp:£,
-    pence:£, pound:£, ¥:¥, ₹:₹, rupee:₹, inr:₹, rs:₹"""
-)
-IMPLIED = word_pairs("full:100%, fully:100%, double:2, twice:2, both:2, once:1, fortnight:2 weeks, noon:12:00")
-IMPLIED |= {"half": "0.5, 50%, 1.5", "quarter": "25%, 3 months", "annual": "1 year", "annually": "1 year"}
-"""Figures that a document gives in a word."""
