@@ -20,6 +20,8 @@ _DOLLARS = word_set("CAD AUD NZD SGD HKD MXN")
 def same_value(stated: Figure, source: Source) -> bool:
     """Whatever their units."""
     one, two = stated.value, source.figure.value
+    if stated.text == source.figure.text and source.text:  # However each was read
+        return True
     if isinstance(one, Contact):
         return _same_contact(one, stated.text, source.figure)
     if isinstance(one, DateSpan) and isinstance(two, DateSpan):

@@ -65,6 +65,7 @@ def _measures(terms: Sequence[tuple[Operand, Source]], expression: str, asked: s
         own = {unit for money in (True, False) for unit in units_of(source, source.labels, money=money)}
         units |= {"day"} if isinstance(operand.value, date) else {"hour" if x == CLOCK else x for x in own}
         divides, span = f"÷ {operand.text}" in expression, _span(operand)
+        units -= {source.figure.unit} if divides else set()
         if span and span[0] in own:  # A month's pay times 12 months is a year's, and 16 hours over 8 are days.
             periods = {span[not divides] if period == span[divides] else period for period in periods}
             units |= {span[divides]}

@@ -12,13 +12,14 @@ from rag.text.words import subject_stems, tokenize, word_set
 from rag.verification.agreement import difference, is_among, same_value
 from rag.verification.claims import Fault, Kind
 from rag.verification.figures import Figure, read_figures
-from rag.verification.sources import Origin, Source, headers, lead_in
+from rag.verification.sources import Origin, Source, headers
 from rag.verification.wording import REACH, clause_around, clause_starts, denies, words
 
-MOST_RIVALS, NEAR_WORDS = 100, 4
-# Points for how well a source explains a figure. A word that is near both is worth 1.
-TOUCH, OWN_COLUMN, UNLIKE, USED, LEAD, SAME_SENTENCE = 4, 4, 3, 5, 2, 0.5
-_STANDING = {Origin.COMPUTED: 3, Origin.CITED: 0, Origin.ASKER: -1, Origin.CONTEXT: -2}
+MOST_RIVALS = 100
+# Points for how well a source explains a figure. A word that is about both is worth 1.
+TOUCH, OWN_COLUMN, UNLIKE, USED = 4, 4, 3, 4
+LEAD, LEAD_IN_SENTENCE, LEAD_OVER_CONTACT = 1.5, 0.5, -0.5
+_STANDING = {Origin.COMPUTED: 1, Origin.CITED: 0, Origin.ASKER: -1, Origin.CONTEXT: -2}
 _ASSERTS = word_set("yes is are be get gets receive receives pays paid entitled allows allowed gives covers set capped")
 _BETWEEN = word_set("a an the up to on at indeed exactly about full")
 _SUPPOSES = word_set("if since as because with given when once for at after from on by in your assuming whether")
@@ -29,17 +30,12 @@ def displaced(stated: Figure, text: str, source: Source, others: Sequence[Source
     beside = [each for each in read_figures(text, stated.foreign) if each != stated]
     columns = {x.unit.column_label for x in others if x.unit and x.in_cell and not x.is_label and is_among(x, beside)}
     twice = is_among(source, [each for each in beside if _digits(each) == _digits(stated)])
-    own = _standing(stated, source, columns) - USED * twice
-    # What the asker or a heading says can unseat only a doubtful source. A contact must fit best of all.
-    contact = isinstance(stated.value, Contact)
-    rivals = [x for x in others if (own < 0 or contact or _STANDING[x.origin] >= 0) and _could_be(stated, x)]
-    own += _likeness(stated, text, source) + TOUCH * stated.is_loose
-    for rival in rivals[:MOST_RIVALS]:
-        needed = SAME_SENTENCE if rival.text == source.text else -0.1 if contact else LEAD
-        lead = (fit := _likeness(stated, text, rival)) + _standing(stated, rival, columns) - own - needed
-        if lead > 0 and (fit or rival.origin is not Origin.CONTEXT):
+    own = _likeness(stated, text, source) + _standing(stated, source, columns) - USED * twice + TOUCH * stated.is_loose
+    for rival in [each for each in others if _could_be(stated, source, each)][:MOST_RIVALS]:
+        lead = _likeness(stated, text, rival) + _standing(stated, rival, columns) - own - _lead_needed(source, rival)
+        if lead > 0:
             elsewhere = not same_value(stated, rival) and is_among(rival, read_figures(answer, stated.foreign))
-            if lead > (USED if is_among(rival, beside) else LEAD * elsewhere):
+            if lead > (USED if is_among(rival, beside) else USED / 2 * elsewhere):
                 return _instead(stated, rival)
     return None
 
@@ -89,35 +85,23 @@ def _setting(figure: Figure, text: str) -> dict[str, float]:
     # In "a cap of $5 for tea and $8 for lunch", the words before the first figure are the second's too.
     alike = [each for each in read_figures(text) if each.end < figure.start and each.family == figure.family]
     first = alike[-1] if alike and text.endswith((" and ", " or "), 0, figure.start) else figure
-    before = tokenize(text[max(0, first.start - REACH) : first.start])[::-1]
-    setting, subject = dict[str, float](), subject_stems(f"{words_about(figure, text)} {words_about(first, text)}")
-    for side, tokens in (("<", before), (">", tokenize(text[figure.end : figure.end + REACH]))):
-        for distance, word in enumerate(each.stem for each in tokens if each.stem in subject):
-            setting[word] = max(0.5 ** max(0, distance - NEAR_WORDS), setting.get(word, 0))
-        for count, token in enumerate(tokens[:2], 1):
-            setting[side + " ".join(x.stem for x in tokens[:count])] = (TOUCH if count == 1 else 1) / (
-                1 + token.is_stop
-            )
+    setting = dict.fromkeys(subject_stems(f"{words_about(figure, text)} {words_about(first, text)}"), 1.0)
+    before, after = text[max(0, first.start - REACH) : first.start], text[figure.end : figure.end + REACH]
+    for side, tokens in (("<", tokenize(before)[::-1]), (">", tokenize(after))):
+        setting |= {side + each.stem: 1 if each.is_stop else TOUCH for each in tokens[:1]}
     return setting
 
 
 def _likeness(stated: Figure, text: str, source: Source) -> float:
-    """The points of a figure's setting that its source shares. Words from further off count half."""
+    """The points of a figure's setting that its source shares. A cell has those of its column's label."""
     said, unit = _setting(stated, text), source.unit
     found = dict(_setting(source.figure, source.text)) if source.figure.end else {}
-    further = []
     if unit and unit.row and source.in_cell:
-        further += [each for each in unit.row.cells if each != unit.text]
-        left = [each for each in unit.row.cells[: unit.column] if each][-1:]
-        for word in subject_stems(
-            " ".join([*headers(unit)[unit.column or 0][-1:], *(x for x in left if x[-1] == ":")])
-        ):
-            found |= {word: 1} | dict.fromkeys((f"<{word}", f">{word}"), TOUCH if source.is_label else LEAD)
-    elif unit and source.origin is not Origin.CONTEXT:
-        further += [*lead_in(unit), *unit.block.path[-1:]]
-    elif source.working or (not unit and source.figure.family == stated.family and same_value(stated, source)):
+        left = [each for each in unit.row.cells[: unit.column] if each.endswith(":")]
+        for word in subject_stems(" ".join([*headers(unit)[unit.column or 0][-1:], *left[-1:]])):
+            found |= {word: 1} | dict.fromkeys((f"<{word}", f">{word}"), TOUCH if source.is_label else TOUCH / 2)
+    elif not unit and (source.working or source.figure.family == stated.family) and same_value(stated, source):
         found |= {x: TOUCH for x in said if x[0] == ">"}  # A claim says in its own terms what these count.
-    found = dict.fromkeys(subject_stems(" ".join(further)), 0.5) | found
     return sum(min(worth, found.get(word, 0)) for word, worth in said.items())
 
 
@@ -129,13 +113,22 @@ def _standing(stated: Figure, source: Source, columns: Collection[str | None]) -
     return _STANDING[source.origin] + OWN_COLUMN * (source.text in columns and not wordy) - UNLIKE * (wordy + unlike)
 
 
-def _could_be(stated: Figure, source: Source) -> bool:
-    """Whether it differs from the figure in its value or in its unit, and not in both."""
-    found = source.figure
-    if same_value(stated, source) or same_value(found, Source(stated, Origin.CITED)):
-        return bool(found.end and found.unit and difference(stated, "", source))
-    alike = found.family == stated.family or (stated.number and found.number and (source.is_bare or not stated.family))
-    return bool(alike and (found.end or source.working))
+def _lead_needed(source: Source, rival: Source) -> float:
+    """One sentence's figures share most words. A contact that fits no better than another passage's is a guess."""
+    if rival.text == source.text:
+        return LEAD_IN_SENTENCE
+    return LEAD_OVER_CONTACT if isinstance(rival.figure.value, Contact) and not source.is_beside(rival) else LEAD
+
+
+def _could_be(stated: Figure, source: Source, rival: Source) -> bool:
+    """Whether a rival differs from the figure in its value or in its unit, and not in both."""
+    found = rival.figure
+    if same_value(stated, rival) or same_value(found, Source(stated, Origin.CITED)):
+        return bool(found.end and found.unit and difference(stated, "", rival))
+    if stated.number and found.number and (rival.is_bare or not stated.family):
+        return bool(found.end or rival.working)
+    contacts = isinstance(stated.value, Contact) and isinstance(found.value, Contact) and source.is_beside(rival)
+    return contacts or (found.family == stated.family and bool(found.end or rival.working))
 
 
 def _digits(figure: Figure) -> str:

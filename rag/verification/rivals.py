@@ -41,10 +41,11 @@ def misplaced_cell(
 
     The claim's words decide, and where they name neither cell, the question's.
     """
-    assert cell.row and cell.column is not None
+    assert cell.block.table and cell.row and cell.column is not None
     texts = (words_about(stated[0], text), f"{text[: stated[0].start]} {text[stated[0].end :]}", ask.query)
     around, whole, asked = map(Wording, texts)
-    shared = [cell.text, *headers(cell)[cell.column], *cell.row.sections]
+    names = (cell.row.cells[column] for column in cell.block.table.naming_columns or [0])
+    shared = [*headers(cell)[cell.column], *cell.row.sections, *(x for x in names if any(map(str.isalpha, x)))]
     dated = any(isinstance(each.value, DateSpan) for each in read_figures(f"{text} \n{ask.query}"))
     undated = not dated and any("effective" in words(" ".join(each)) for each in headers(cell))
     for rival in (each for each in _rivals(cell, seen) if _could_be(each.value, stated, cell.text)):
@@ -53,7 +54,7 @@ def misplaced_cell(
         if rival.value in rival.labels and (both or not read_figures(rival.value)):
             continue
         tries = [around] if here else [whole] if both else [whole, asked]
-        lead = next(filter(None, (_lead(wording, rival, shared) for wording in tries)), 0)
+        lead = next(filter(None, (_lead(wording, rival, cell.text, shared) for wording in tries)), 0)
         if lead > 0 or (undated and not (lead or both) and _is_in_force(rival, ask.today)):
             own, other = (", ".join(filter(None, labels)) for labels in (rival.own, rival.labels))
             message = f"That is the cell for “{own}”, but the words fit “{other}”, which has “{rival.value}”."
@@ -109,18 +110,19 @@ def _is_in_force(rival: Rival, today: date) -> bool:
     return isinstance(own, DateSpan) and isinstance(other, DateSpan) and own.first < other.first <= today
 
 
-def _lead(wording: Wording, rival: Rival, shared: Sequence[str]) -> int:
+def _lead(wording: Wording, rival: Rival, cell: str, shared: Sequence[str]) -> int:
     """1 where the rival's labels fit clearly better, -1 where the cited ones have a word of their own, else 0."""
     mine, my_share = _said(wording, rival.own, rival.labels)
     theirs, their_share = _said(wording, rival.labels, rival.own)
-    fits = [wording.fit(label) for label in shared if label not in rival.own]
-    explained = {place for fit in fits if fit.coverage >= WITHIN or fit is fits[0] for place in fit.said}
+    fits = [wording.fit(label) for label in shared if f" {label} " not in f" {' '.join(rival.own)} "]
+    explained = {place for fit in fits if fit.coverage >= WITHIN for place in fit.said}
+    explained |= set() if cell in rival.own else {*wording.fit(cell).said}
     explained -= {place for place in explained if isinstance(wording.terms[place].value, Interval)}
     for_own = {place for place in mine.keys() - explained if mine[place] > theirs.get(place, 0)}
     for_other = {x for x in theirs.keys() - explained if theirs[x] > mine.get(x, 0) and theirs[x] >= LIKELY}
     if for_own:
         exact = sum(theirs[place] == EXACT for place in for_other)
-        return 1 if their_share == 1 > my_share and exact > len(for_own) else -1
+        return 1 if their_share == 1 > my_share and (exact >= len(for_own) or not my_share) else -1
     if for_other or not (mine and theirs):
         return int(bool(for_other) and their_share >= 0.5)
     own, other = (parse_value(labels[-1]) for labels in (rival.own, rival.labels))

@@ -49,12 +49,15 @@ class Source:
     def in_cell(self) -> bool:
         return bool(self.origin is Origin.CITED and self.unit and self.unit.row)
 
+    def is_beside(self, other: Source) -> bool:
+        """Whether both are in one row."""
+        return bool(self.unit and other.unit and self.in_cell and self.unit.key[:3] == other.unit.key[:3])
+
     @property
     def is_bare(self) -> bool:
         """Whether it is a cell or a result that leaves its unit to its labels. 2000 may be no year."""
-        return self.figure.family in ("", "year's number") and bool(
-            self.working or (self.in_cell and not self.is_label)
-        )
+        alone = self.in_cell and not (self.is_label or any(map(str.isalpha, self.text)))
+        return self.figure.family in ("", "year's number") and bool(self.working or alone)
 
     @property
     def is_label(self) -> bool:

@@ -144,14 +144,10 @@ class _Check:
         answer = self.answer
         unsaid = [each for each in self.totals if not is_among(each, answer.stated)]
         others = [*unsaid, *self.cited, *answer.askers, *self.context]
-        if isinstance(figure.value, Contact):
-            # The cells of a row are told apart by their labels. A contact beside the cited ones is a rival too.
-            near = [unit for unit in answer.seen if not unit.row and unit.key[:2] in {x.key[:2] for x in self.units}]
-            others = [
-                x for x in self.cited if not (x.unit and source.unit and x.in_cell and x.unit.row == source.unit.row)
-            ]
-            others += [replace(each, origin=Origin.CONTEXT) for unit in near for each in answer.own(unit)]
-            others = [each for each in others if each.figure.text not in answer.text]
+        if isinstance(figure.value, Contact):  # It may be another's, from the same section.
+            near = [x for x in answer.seen if not x.row and any(x.block.path == y.block.path for y in self.units)]
+            uncited = [replace(each, origin=Origin.CONTEXT) for unit in near for each in answer.own(unit)]
+            others = [each for each in (*self.cited, *uncited) if each.figure.text not in answer.text]
         return placing.displaced(figure, self.text, source, others, answer.text)
 
     def _misplaced(self, figure: Figure, source: Source) -> Fault | None:
@@ -160,7 +156,7 @@ class _Check:
         stated = [x for x in self.cited if is_among(x, self.figures) and not same_value(figure, x)]
         for cell, own in cells.items():
             # An operand that is stated is checked there, and a figure that says which row is meant, through its value.
-            beside = [x for x in stated if x.unit and x.unit.key[:3] == cell.key[:3]]
+            beside = [x for x in stated if own.is_beside(x)]
             if any((x.unit == cell and source.working) or (own.is_label and not x.is_label) for x in beside):
                 continue
             figures = [replace(own.figure, start=figure.start, end=figure.end), *(x.figure for x in cells.values())]
