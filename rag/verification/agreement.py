@@ -10,7 +10,7 @@ from rag.text.values import WEEKDAYS, Contact, DateSpan, Number, unit_named
 from rag.text.words import WORD, word_set
 from rag.verification.claims import Fault, Kind
 from rag.verification.figures import CLOCK, Figure, currency_named, periods_in
-from rag.verification.sources import Origin, Source
+from rag.verification.sources import Source
 from rag.verification.wording import PERIODS, clause_around, words
 
 SHORTEST_PHONE = 7
@@ -30,7 +30,8 @@ def same_value(stated: Figure, source: Source) -> bool:
     if CLOCK in (stated.unit, source.figure.unit):
         return _same_time(stated, source.figure)
     if (said := stated.number) and (found := source.figure.number):
-        return _rounds_to(found.total, said) if source.origin is Origin.COMPUTED else _same_amount(said, found, source)
+        named = said.amount == found.amount and not (said.currency or found.currency)  # "401k" for "401(k)"
+        return _rounds_to(found.total, said) if source.working else named or abs(said.total) == abs(found.total)
     if isinstance(two, DateSpan) and said and source.text and not stated.unit:  # "The 17th", or a date read in parts
         return said.total in ((two.day, two.month, two.year) if stated.foreign else [two.day] * said.ordinal)
     return one == two
@@ -54,7 +55,7 @@ def difference(stated: Figure, text: str, source: Source, wider: Sequence[str] =
     before = words(clause_around(text, stated.start, stated.end)[0])[-5:]
     known = words(" ".join(source.labels))
     period = stated.period or next((PERIODS[word] for word in before if word in PERIODS and word not in known), "")
-    if period and period not in periods_of(found, labels):
+    if period and period not in periods_of(source, labels):
         return Fault(Kind.UNIT, f"The source does not give “{found.text}” per {period}. Copy it as it is there.")
     return None
 
@@ -70,10 +71,10 @@ def units_of(source: Source, labels: Sequence[str], *, money: bool) -> set[str]:
     return {source.figure.unit} if source.figure.unit else next(filter(None, named), set())
 
 
-def periods_of(found: Figure, labels: Sequence[str]) -> set[str]:
+def periods_of(source: Source, labels: Sequence[str]) -> set[str]:
     """A unit that is spoken of nearer than any period will do too: "20 days in the holiday year"."""
-    spoken = set[str]()
-    for label in labels:
+    found, spoken = source.figure, set[str]()
+    for label in labels[bool(source.working) :]:  # A result's first label is its units.
         if periods := [found.period] if found.period else periods_in(label):
             return {*periods, *spoken}
         spoken = spoken or {*periods_in(" ".join(f"per {x}" for x in _units_in(label, money=False) - {found.family}))}
@@ -112,14 +113,6 @@ def _rounds_to(exact: Decimal, said: Number) -> bool:
     half = Decimal(5).scaleb(int(said.amount.as_tuple().exponent) - 1)
     readings = [abs(exact), abs(exact) / said.scale, *[abs(exact) * 100] * (said.unit in ("%", "cent"))]
     return any(-half < abs(said.amount) - each <= half for each in readings)
-
-
-def _same_amount(said: Number, found: Number, source: Source) -> bool:
-    if abs(said.total) == abs(found.total):
-        return True
-    if source.is_bare:  # A spreadsheet may store 15% as 0.15, and $1.67 as 1.6667.
-        return said.total == (found.total * 100 if said.unit == "%" else Decimal(f"{found.total:.2f}"))
-    return said.amount == found.amount and not (said.currency or found.currency)  # "401k" for "401(k)"
 
 
 def _alike(one: str, two: str) -> bool:

@@ -17,9 +17,9 @@ from rag.verification.sources import Origin, Source
 from rag.verification.wording import clause_around, denies, words
 
 _PLAIN = frozenset(map(Decimal, ("0.5", "2", "12", "24", "26", "52", "100", "365", "366", "1000")))
-_SPANS = {60: "minute hour", 8: "hour day", 24: "hour day", 40: "hour week", 2080: "hour year", 5: "day week"}
+_SPANS: dict[object, str] = {60: "minute hour", 8: "hour day", 24: "hour day", 40: "hour week", 2080: "hour year"}
 _SPANS |= {7: "day week", 30: "day month", 260: "day year", 365: "day year", 366: "day year", 52: "week year"}
-_SPANS |= {26: "fortnight year", 3: "month quarter", 12: "month year", 4: "quarter year"}
+_SPANS |= {5: "day week", 26: "fortnight year", 3: "month quarter", 12: "month year", 4: "quarter year"}
 """How many of one unit make another. Each is a constant where one of the two is spoken of."""
 _TIMES = ("minute", "hour", "day", "week", "month", "year")
 _PLACES = (("first", "1st"), ("second", "2nd"), ("third", "3rd"), ("fourth", "4th"), ())
@@ -59,7 +59,7 @@ def _span(operand: Operand) -> list[str]:
 
 def _measures(terms: Sequence[tuple[Operand, Source]], expression: str, asked: str) -> tuple[str, str]:
     """The units that a result may be in, and the periods that it may be per, in words."""
-    periods = {period for _, source in terms for period in periods_of(source.figure, source.labels)}
+    periods = {period for _, x in terms if x.figure.unit != "%" for period in periods_of(x, x.labels)}
     units = {source.figure.period for _, source in terms if "÷" in expression}
     for operand, source in terms:
         own = {unit for money in (True, False) for unit in units_of(source, source.labels, money=money)}
@@ -114,8 +114,6 @@ def _readings(operand: Operand) -> list[Figure]:
 
 
 def _is_constant(operand: Operand, calculation: Calculation, said: str) -> bool:
-    if isinstance(operand.value, date):
-        return False
     spoken = any(unit in said.lower() for unit in _span(operand) if unit not in ("month", "year"))
     if operand.value in (0, 1) or operand.text == "100%" or (operand.scales and operand.value in _PLAIN) or spoken:
         return True

@@ -20,7 +20,7 @@ class Claim:
 @dataclass(frozen=True)
 class Support:
     evidence: tuple[Evidence, ...]
-    """What to cite: a row is narrowed to the cells that were read, and a forgotten unit is added."""
+    """What to cite: a row is narrowed to the cells that were read."""
     working: list[str] = field(default_factory=list)
     values: list[str] = field(default_factory=list)
     """The parts of the claim's text that are the answer's figures."""

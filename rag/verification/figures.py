@@ -10,7 +10,7 @@ from functools import cached_property, lru_cache
 from itertools import chain, takewhile
 
 from rag.text.values import Code, Contact, DateSpan, Found, Interval, Number, as_number, find_values, unit_named
-from rag.text.words import is_stop, word_set
+from rag.text.words import is_stop, word_pairs, word_set
 from rag.verification import wording
 from rag.verification.wording import clause_around, words
 
@@ -28,7 +28,7 @@ _ADDRESS = re.compile(
 _DIGITS = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 _COMMA_DECIMAL = re.compile(r"(?<![\d.,])(?:[1-9]\d{0,2}(?:[. ]\d{3}){1,4}(?:,\d+)?|\d+,\d\d?|0,\d+)(?![.,]?\d)")
 _SWAP = str.maketrans(". ,", ",,.")
-_COINS = {"cent": "$", "pence": "£"}
+_CURRENCIES = word_pairs("dollars:$, cent:$, cents:$, euros:€, pounds:£, pence:£, rupees:₹")
 _PER = word_set("per a an each every")
 
 
@@ -90,7 +90,8 @@ def read_figures(text: str, foreign: bool = False, day_first: bool | None = None
             written = text[found.start : found.end]
             written = written.partition(" (")[0] if isinstance(found.value, Number) else written
             figure = Figure(found.value, written, found.start, found.start + len(written), foreign=foreign)
-            figure = _described(figure, text, bands) if isinstance(found.value, Number) else figure
+            is_amount = isinstance(found.value, Number) or text.startswith((" a ", " an ", " per "), found.end)
+            figure = _described(figure, text, bands) if figure.number and is_amount else figure  # "2000 a month"
             figure = _foreign_date(figure, text) if foreign else figure
             taken[figure.start : figure.end] = b"\1" * (figure.end - figure.start)
             figures.append(figure)
@@ -113,8 +114,8 @@ def periods_in(text: str) -> list[str]:
 @lru_cache(maxsize=8192)
 def currency_named(mark: str) -> str:
     """The currency that a sign, code or word stands for, or ""."""
-    amounts = (each.value for each in find_values(f"{mark} 1, 1 {mark}") if isinstance(each.value, Number))
-    return _COINS.get(mark.removesuffix("s")) or max((each.currency for each in amounts), default="")
+    amounts = [each.value for each in find_values(f"{mark} 1")] if len(mark) <= len("USD") else []
+    return _CURRENCIES.get(mark.lower()) or next((each.currency for each in amounts if isinstance(each, Number)), "")
 
 
 def _times(text: str) -> Iterator[Found]:
@@ -124,8 +125,8 @@ def _times(text: str) -> Iterator[Found]:
 
 
 def _described(figure: Figure, text: str, bands: list[Found]) -> Figure:
-    number = figure.value
-    assert isinstance(number, Number)
+    number = figure.number
+    assert number
     band = next((x.value for x in bands if isinstance(x.value, Interval) and x.start <= figure.start < x.end), None)
     # The unit of "thirty (30) days" stands outside the bracket, and that of "7 paid days" a word further on.
     after = clause_around(text, figure.start, figure.end + text.startswith(")", figure.end))[1]

@@ -16,8 +16,9 @@ from rag.verification.sources import Origin, Source, headers
 from rag.verification.wording import REACH, clause_around, clause_starts, denies, words
 
 MOST_RIVALS = 100
-# Points for how well a source explains a figure. A word that is about both is worth 1.
-TOUCH, OWN_COLUMN, UNLIKE, USED = 4, 4, 3, 4
+TOUCH, OWN_COLUMN, UNLIKE, USED = 4, 4, 3, 5
+"""A source gains 1 for each word that it shares with a figure, more for one that touches both, and for heading one of
+the claim's cells. It loses for being of another sort, and for explaining another of the claim's figures already."""
 LEAD, LEAD_IN_SENTENCE, LEAD_OVER_CONTACT = 1.5, 0.5, -0.5
 _STANDING = {Origin.COMPUTED: 1, Origin.CITED: 0, Origin.ASKER: -1, Origin.CONTEXT: -2}
 _ASSERTS = word_set("yes is are be get gets receive receives pays paid entitled allows allowed gives covers set capped")
@@ -25,16 +26,18 @@ _BETWEEN = word_set("a an the up to on at indeed exactly about full")
 _SUPPOSES = word_set("if since as because with given when once for at after from on by in your assuming whether")
 
 
-def displaced(stated: Figure, text: str, source: Source, others: Sequence[Source], answer: str) -> Fault | None:
-    """Stops a figure if one of `others` explains it clearly better than `source`, which has its value."""
+def displaced(stated: Figure, text: str, own: Source, others: Sequence[Source], said: Sequence[Figure]) -> Fault | None:
+    """Stops a figure if one of `others` explains it clearly better than its `own` source. `said` is the answer's."""
     beside = [each for each in read_figures(text, stated.foreign) if each != stated]
     columns = {x.unit.column_label for x in others if x.unit and x.in_cell and not x.is_label and is_among(x, beside)}
-    twice = is_among(source, [each for each in beside if _digits(each) == _digits(stated)])
-    own = _likeness(stated, text, source) + _standing(stated, source, columns) - USED * twice + TOUCH * stated.is_loose
-    for rival in [each for each in others if _could_be(stated, source, each)][:MOST_RIVALS]:
-        lead = _likeness(stated, text, rival) + _standing(stated, rival, columns) - own - _lead_needed(source, rival)
-        if lead > 0:
-            elsewhere = not same_value(stated, rival) and is_among(rival, read_figures(answer, stated.foreign))
+    twice = is_among(own, [x for x in beside if x.number or x.text == stated.text])
+    points = _likeness(stated, text, own) + _standing(stated, own, columns) - USED * twice + TOUCH * stated.is_loose
+    for rival in [each for each in others if _could_be(stated, own, each)][:MOST_RIVALS]:
+        # One sentence's figures share most words. A contact that fits no better than another passage's is a guess.
+        guess = isinstance(stated.value, Contact) and not own.is_beside(rival)
+        needed = LEAD_IN_SENTENCE if rival.text == own.text else LEAD_OVER_CONTACT if guess else LEAD
+        if (lead := _likeness(stated, text, rival) + _standing(stated, rival, columns) - points - needed) > 0:
+            elsewhere = not same_value(stated, rival) and is_among(rival, said)
             if lead > (USED if is_among(rival, beside) else USED / 2 * elsewhere):
                 return _instead(stated, rival)
     return None
@@ -85,8 +88,9 @@ def _setting(figure: Figure, text: str) -> dict[str, float]:
     # In "a cap of $5 for tea and $8 for lunch", the words before the first figure are the second's too.
     alike = [each for each in read_figures(text) if each.end < figure.start and each.family == figure.family]
     first = alike[-1] if alike and text.endswith((" and ", " or "), 0, figure.start) else figure
-    setting = dict.fromkeys(subject_stems(f"{words_about(figure, text)} {words_about(first, text)}"), 1.0)
     before, after = text[max(0, first.start - REACH) : first.start], text[figure.end : figure.end + REACH]
+    shared = subject_stems(words_about(first, text)) & subject_stems(before)
+    setting = dict.fromkeys(subject_stems(words_about(figure, text)) | shared, 1.0)
     for side, tokens in (("<", tokenize(before)[::-1]), (">", tokenize(after))):
         setting |= {side + each.stem: 1 if each.is_stop else TOUCH for each in tokens[:1]}
     return setting
@@ -113,26 +117,14 @@ def _standing(stated: Figure, source: Source, columns: Collection[str | None]) -
     return _STANDING[source.origin] + OWN_COLUMN * (source.text in columns and not wordy) - UNLIKE * (wordy + unlike)
 
 
-def _lead_needed(source: Source, rival: Source) -> float:
-    """One sentence's figures share most words. A contact that fits no better than another passage's is a guess."""
-    if rival.text == source.text:
-        return LEAD_IN_SENTENCE
-    return LEAD_OVER_CONTACT if isinstance(rival.figure.value, Contact) and not source.is_beside(rival) else LEAD
-
-
-def _could_be(stated: Figure, source: Source, rival: Source) -> bool:
+def _could_be(stated: Figure, own: Source, rival: Source) -> bool:
     """Whether a rival differs from the figure in its value or in its unit, and not in both."""
     found = rival.figure
     if same_value(stated, rival) or same_value(found, Source(stated, Origin.CITED)):
         return bool(found.end and found.unit and difference(stated, "", rival))
-    if stated.number and found.number and (rival.is_bare or not stated.family):
-        return bool(found.end or rival.working)
-    contacts = isinstance(stated.value, Contact) and isinstance(found.value, Contact) and source.is_beside(rival)
-    return contacts or (found.family == stated.family and bool(found.end or rival.working))
-
-
-def _digits(figure: Figure) -> str:
-    return "".join(filter(str.isdigit, figure.text)) or figure.text
+    numbers = stated.number and found.number and (rival.is_bare or not stated.family)
+    contacts = isinstance(stated.value, Contact) and isinstance(found.value, Contact) and own.is_beside(rival)
+    return bool((numbers or contacts or found.family == stated.family) and (found.end or rival.working))
 
 
 def _instead(stated: Figure, other: Source) -> Fault:

@@ -50,8 +50,9 @@ def misplaced_cell(
     undated = not dated and any("effective" in words(" ".join(each)) for each in headers(cell))
     for rival in (each for each in _rivals(cell, seen) if _could_be(each.value, stated, cell.text)):
         # A claim or an answer that gives both cells is bound to have the words for both.
-        here, both = (_states(each, rival.value) for each in (text, answer))
-        if rival.value in rival.labels and (both or not read_figures(rival.value)):
+        value = [Source(each, Origin.CITED) for each in read_figures(rival.value)[:1]]
+        here, both = (any(is_among(x, read_figures(each)) for x in value) for each in (text, answer))
+        if rival.value in rival.labels and both:
             continue
         tries = [around] if here else [whole] if both else [whole, asked]
         lead = next(filter(None, (_lead(wording, rival, cell.text, shared) for wording in tries)), 0)
@@ -60,10 +61,6 @@ def misplaced_cell(
             message = f"That is the cell for “{own}”, but the words fit “{other}”, which has “{rival.value}”."
             return Fault(Kind.NEIGHBOUR, f"{message} Use the right cell, and name it as the table does.")
     return None
-
-
-def _states(text: str, cell: str) -> bool:
-    return any(is_among(Source(each, Origin.CITED), read_figures(text)) for each in read_figures(cell)[:1])
 
 
 def _could_be(rival: str, stated: Sequence[Figure], cell: str) -> bool:
@@ -90,7 +87,7 @@ def _rivals(cell: Evidence, seen: Sequence[Evidence]) -> Iterator[Rival]:
         ):
             sides = ((names[column], names[other]), (names[other], names[column]))
             yield Rival(text, *((" ".join(x for x in one if x not in two),) for one, two in sides))
-    telling = [c for c, kind in enumerate(kinds) if c in naming or (kind == "text" and c != column)]
+    telling = [*(c for c, kind in enumerate(kinds) if kind == "text" and c not in (column, *naming)), *naming]
     for each in table.data_rows():
         if 0 < abs(each.number - row.number) <= NEAR_ROWS:
             pairs = [(" ".join(row.sections), " ".join(each.sections))]

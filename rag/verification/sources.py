@@ -1,4 +1,4 @@
-"""Where a claim's figures may come from: its units, their context, their neighbours, and the asker."""
+"""Where a claim's figures may come from: its units, their context, and the asker."""
 
 from __future__ import annotations
 
@@ -136,5 +136,5 @@ def askers_sources(text: str, today: date) -> Iterator[Source]:
 def _currency(content: Content) -> str:
     """The sign or name that a document writes most."""
     text = "\n".join(block.text for block in content.document.blocks)
-    [(mark, _)] = Counter(filter(currency_named, (*text, *WORD.findall(text)))).most_common(1) or [("", 0)]
-    return mark
+    marks = Counter(text) + Counter(WORD.findall(text))
+    return max(filter(currency_named, marks), key=marks.__getitem__, default="")

@@ -73,8 +73,8 @@ class _Check:
         self.figures = read_figures(claim.text, answer.foreign)
         self.cited = [source for unit in self.units for source in answer.own(unit)]
         self.context = [source for unit in self.units for source in answer.context(unit)]
-        self.wider = (text_of(self.units), answer.asked)
-        self.results, self.totals = list[Source](), list[Source]()
+        self.passages = text_of(self.units)
+        self.results, self.unsaid = list[Source](), list[Source]()
         self.bound: dict[Figure, Source] = {}
 
     def outcome(self) -> Support | Fault:
@@ -87,7 +87,7 @@ class _Check:
                 miscalculated = miscalculated or results
             else:
                 self.results[:0] = self.answer.results[:0] = results
-                self.totals += [each for each in results[:1] if each.working]
+                self.unsaid += [each for each in results[:1] if not is_among(each, self.answer.stated)]
         for figure in self.figures:
             if fault := self._bind(figure):
                 return miscalculated or fault if fault.kind in (Kind.FIGURE, Kind.ARITHMETIC) else fault
@@ -108,7 +108,7 @@ class _Check:
         for source in self._places(figure):
             if refuted and (source.origin is Origin.CONTEXT or not (source.text or source.working)):
                 continue  # A coincidence elsewhere cannot outweigh what is cited.
-            fault = difference(figure, self.text, source, self.wider)
+            fault = difference(figure, self.text, source, (self.passages, self.answer.asked))
             fault = fault or (None if figure.is_loose else self._misused(figure, source))
             refuted |= bool(fault) and not is_among(source, [each for each in self.figures if each != figure])
             if not (fault := fault or self._displaced(figure, source)):
@@ -116,10 +116,11 @@ class _Check:
                 return None
             faults.append(fault)
         if figure.is_loose:
-            return self._displaced(figure, Source(replace(figure, end=0), Origin.CITED))
+            phrase = Source(replace(figure, end=0), Origin.CITED)
+            return None if figure.text.lower() in ("one", "may") else self._displaced(figure, phrase)
         if faults:
             return faults[0]
-        if follows_rule(figure, text_of(self.units), self.answer.ask.today):
+        if follows_rule(figure, self.passages, self.answer.ask.today):
             return self._unknown_year(figure)
         if self.results and isinstance(figure.value, Number | DateSpan):
             working = "; ".join(dict.fromkeys(line for each in reversed(self.results) for line in each.working))
@@ -142,13 +143,15 @@ class _Check:
 
     def _displaced(self, figure: Figure, source: Source) -> Fault | None:
         answer = self.answer
-        unsaid = [each for each in self.totals if not is_among(each, answer.stated)]
-        others = [*unsaid, *self.cited, *answer.askers, *self.context]
+        summed = source.working or (is_among(source, answer.operands) and not self.unsaid)
+        if summed and sum(same_value(each, source) for each in self.figures) == 1:
+            return None  # A calculation vouches for each of its figures, once.
+        others = [*self.unsaid, *self.cited, *answer.askers, *self.context]
         if isinstance(figure.value, Contact):  # It may be another's, from the same section.
             near = [x for x in answer.seen if not x.row and any(x.block.path == y.block.path for y in self.units)]
             uncited = [replace(each, origin=Origin.CONTEXT) for unit in near for each in answer.own(unit)]
             others = [each for each in (*self.cited, *uncited) if each.figure.text not in answer.text]
-        return placing.displaced(figure, self.text, source, others, answer.text)
+        return placing.displaced(figure, self.text, source, others, answer.stated)
 
     def _misplaced(self, figure: Figure, source: Source) -> Fault | None:
         answer = self.answer

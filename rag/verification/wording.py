@@ -7,7 +7,7 @@ import re
 from rag.text.words import WORD, fold, word_pairs, word_set
 
 _BREAK = re.compile(
-    r"[;|\n()—]|[,:](?!\d)|\.\s|\s[-–]\s|\b(?:but|while|whereas|so|and|or|versus|vs|against)\b", re.IGNORECASE
+    r"[;|\n()—]|[,:](?!\d)|\.\s|\s[-–]\s|\b(?:but|while|whereas|so|and|or|plus|versus|vs|against)\b", re.IGNORECASE
 )
 _DENIALS = word_set("not no never cannot neither nor none nothing nobody without")
 _ENGLISH = word_set(

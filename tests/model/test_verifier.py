@@ -172,6 +172,81 @@ def test_a_figure_that_only_coincides_with_another_is_stopped(question, cites, t
     assert kind(question, cites, text.format(wrong)) is not None
 
 
+def stated_of(document, question, text, *calculations):
+    """The kind of fault in a claim that cites all of a small document."""
+    units = tuple(units_of("rules.md", document))
+    return getattr(verify([Claim(text, units, calculations)], asked(question), units)[0], "kind", None)
+
+
+FEES = "| Trade | {} |\n|---|---|\n| Cooper | 2000 |\n| Picker | 1500 |"
+
+
+@pytest.mark.parametrize(
+    ("document", "text", "right", "wrong"),
+    [
+        (FEES.format("Fee"), "A cooper's fee is {}2000.", "", "$"),
+        (FEES.format("Fee"), "A cooper's fee is 2000{}.", "", " a month"),
+        (FEES.format("Fee (CHF)"), "A cooper's fee is {}2000.", "CHF ", "€"),
+        (FEES.format("Hours a year"), "A cooper works 2000 {}.", "hours", "days"),
+        (FEES.format("Monthly fee") + "\n\nA weekly report is due.", "A cooper gets 2000 a {}.", "month", "week"),
+        (
+            FEES.format("Fee") + "\n\n# Shop\n\nTea is £2, cake £3 and a map $4.",
+            "A cooper gets {}2000.",
+            "£",
+            "$",
+        ),
+        ("Staff have 20 days off in the holiday year.", "You have 20 days a {}.", "year", "month"),
+        ("Staff may work one day a week at home.", "You may work one day a {} at home.", "week", "month"),
+        ("A note is due on the eighth day.", "Send a note on the eighth {}.", "day", "week"),
+        ("A second loan within 18 months has a bond of two years.", "The bond is 2 {}.", "years", "months"),
+    ],
+)
+def test_a_unit_currency_or_period_needs_support(document, text, right, wrong):
+    assert stated_of(document, "Tell me the rule.", text.format(right)) is None
+    assert stated_of(document, "Tell me the rule.", text.format(wrong)) is not None
+
+
+@pytest.mark.parametrize(
+    ("document", "question", "expression", "text", "right", "wrong"),
+    [
+        ("A shift is 8 hours.", "I work 3 days.", "3 * 8", "That is 24 {}.", "hours", "days"),
+        ("The grant is $50 a month.", "In all?", "50 * 12", "It is $600 a {}.", "year", "month"),
+        ("The grant is $50 a month.", "In all?", "50 * 12", "It is $600 over 12 {}.", "months", "years"),
+        ("You get 20 days for 40 hours.", "I do 30 hours.", "20 * 30 / 40", "You get 15 {}.", "days", "hours"),
+        ("Driving is paid at 45p a mile.", "I drove 200 miles.", "0.45 * 200", "You get {}90.", "£", "$"),
+    ],
+)
+def test_a_result_has_the_unit_and_period_of_its_sum(document, question, expression, text, right, wrong):
+    assert stated_of(document, question, text.format(right), expression) is None
+    assert stated_of(document, question, text.format(wrong), expression) is Kind.UNIT
+
+
+@pytest.mark.parametrize(
+    ("question", "cites", "text", "right", "wrong"),
+    [
+        ("K-01 pay?", "34,500", "From 1 May 2025, Step {} pays $34,500.", "2", "3"),
+        ("Bonus after 7 years?", "$220", "For over 5 years of service it is ${}.", "220", "5"),
+        ("Edda's email?", "0901", "Edda Flint's email is {}.", "edda@orchard.example", "020 7946 0101"),
+    ],
+)
+def test_a_label_or_another_sort_of_cell_does_not_pass_for_a_cell(question, cites, text, right, wrong):
+    assert kind(question, cites, text.format(right)) is None
+    assert kind(question, cites, text.format(wrong)) is Kind.NEIGHBOUR
+
+
+def test_columns_are_told_apart_by_the_headers_that_differ():
+    page = """<table><tr><th rowspan="2">Step</th><th colspan="2">Scale with a 5% rise</th></tr>
+    <tr><th>Lane 4</th><th>Lane 5</th></tr><tr><td>9</td><td>$310</td><td>$340</td></tr></table>"""
+    rows = tuple(units_of("scale.html", page))
+    claims = [Claim(f"Step 9, Lane 5 pays {pay} on the scale with a 5% rise.", rows) for pay in ("$340", "$310")]
+    assert [type(verify([each], asked("Pay?"), rows)[0]) for each in claims] == [Support, Fault]
+
+
+def test_a_date_that_is_copied_passes_in_either_order():
+    table = "| Feast | Date |\n|---|---|\n| Wassail | 06/05/13 |\n| Blossom | 25/12/13 |"
+    assert stated_of(table, "When was Wassail?", "Wassail was on 06/05/13.") is None
+
+
 def test_an_operand_does_not_pass_for_the_result():
     question, text = "I spent $30 on boots. What is left?", "You have {} left of the $85, after the $30."
     assert kind(question, "boot", text.format("$55"), "85 - 30") is None

@@ -112,7 +112,8 @@ Lior Nakai,Cooper,,,lior@orchard.example
 
 def units_of(name, text):
     document = read_document(text.encode(), name, ReadingOptions())
-    content = Content(Version(name, name, name, document.title, datetime(2026, 1, 1, tzinfo=UTC)), document, [])
+    version = Version(f"{name}:{hash(text)}", name, name, document.title, datetime(2026, 1, 1, tzinfo=UTC))
+    content = Content(version, document, [])
     for number, block in enumerate(document.blocks):
         if block.table:
             yield from (Evidence.of_row(content, number, row) for row in block.table.data_rows())
