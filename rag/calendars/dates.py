@@ -7,13 +7,14 @@ from datetime import date
 from itertools import pairwise
 
 from dateutil.easter import easter
+from dateutil.relativedelta import relativedelta, weekday
 
 from rag.question.periods import DAY, THROUGH
 from rag.text.values import MONTHS, WEEKDAYS, DateSpan, Found, Number, find_values, weekday_named
 from rag.text.words import subject_stems
 
 LONGEST_CLOSURE = 100
-_ORDINALS = {"first": 0, "1st": 0, "second": 1, "2nd": 1, "third": 2, "3rd": 2, "fourth": 3, "4th": 3, "last": -1}
+_ORDINALS = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4, "4th": 4, "last": -1}
 _WEEKDAY = "|".join(WEEKDAYS)
 _NEXT = r"(?P<also>,? (?:and|&) (?:the )?(?:following (?:Fri)?day|(?:Fri)?day (?:after|following)))?"
 _NTH = re.compile(rf"\b({'|'.join(_ORDINALS)}) ({_WEEKDAY}) (?:in|of) ({'|'.join(MONTHS)})\b{_NEXT}", re.IGNORECASE)
@@ -51,14 +52,12 @@ def read_when(text: str, day_first: bool | None = None, earlier: Mapping[str, Wh
     if beside and (anchor := _anchor(text[beside[0].end() :], earlier or {})):
         return _beside(beside[0], anchor)
     if (nth := _NTH.search(text)) and (not beside or nth["also"]):
-        place, weekday, month = _ORDINALS[nth[1].lower()], weekday_named(nth[2]), MONTHS.index(nth[3].title()) + 1
-
-        def days(year: int) -> list[date]:
-            whole = DateSpan(year, month)
-            first = [day for day in days_from(whole.first, whole.last) if day.weekday() == weekday][place]
-            return [first, first + DAY] if nth["also"] else [first]
-
-        return When(days, nth.span(), DateSpan(month=month))
+        place, month = _ORDINALS[nth[1].lower()], MONTHS.index(nth[3].title()) + 1
+        rule = relativedelta(day=1 if place > 0 else 31, weekday=weekday(weekday_named(nth[2]) or 0, place))
+        ahead = (0, 1) if nth["also"] else (0,)
+        return When(
+            lambda year: [date(year, month, 1) + rule + n * DAY for n in ahead], nth.span(), DateSpan(month=month)
+        )
     return When(lambda year: [], (named[0][0].start, named[0][0].end), named[0][1]) if len(named) == 1 else None
 
 
@@ -87,11 +86,7 @@ def _anchor(text: str, earlier: Mapping[str, When]) -> When | None:
 
 
 def _beside(match: re.Match[str], anchor: When) -> When:
-    step = DAY if match[3].lower() in ("after", "following") else -DAY
-    weekday = weekday_named(match[1])
-
-    def days(year: int) -> list[date]:
-        near = [day + step * count for day in anchor.days(year)[:1] for count in range(0 if match[2] else 1, 8)]
-        return [day for day in near if weekday in (None, day.weekday())][:1]
-
-    return When(days, (match.start(), match.end() + anchor.span[1]), DateSpan(anchor.first.year, anchor.first.month))
+    way, named = 1 if match[3].lower() in ("after", "following") else -1, weekday_named(match[1])
+    rule = relativedelta(days=0 if match[2] else way, weekday=None if named is None else weekday(named, way))
+    span, first = (match.start(), match.end() + anchor.span[1]), DateSpan(anchor.first.year, anchor.first.month)
+    return When(lambda year: [day + rule for day in anchor.days(year)[:1]], span, first)

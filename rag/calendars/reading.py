@@ -22,6 +22,7 @@ from rag.text.words import WORD, phrase, word_set
 SEVERAL, LONGEST_HEADING, LONGEST_LIST, CACHED_VERSIONS = 3, 60, 100_000, 256
 _PAYROLL = stem_set("pay payday payroll payment period timesheet deadline due cutoff entitlement accrual")
 _EVENTS = _PAYROLL | stem_set("begins starts ends resume exam meeting party effective updated reviewed issued dated")
+_EVENTS |= stem_set("edited published revised modified")
 _MONTHS = stem_set(" ".join(MONTHS))
 _WEEKEND, _YEARLY = stem_set("weekend saturday sunday"), HOLIDAY | {"calendar"}
 LONGEST_NAME = 12
@@ -169,7 +170,11 @@ def _table_holidays(content: Content, number: int, table: Table) -> Iterator[Hol
             name = "".join(row.cells[n] for n in texts[:1]).strip(_EDGES)
             written = next((row.cells[n] for n in moved if _is_a_day(row.cells[n])), row.cells[column])
             written = " to ".join(dict.fromkeys([written, *filter(_is_a_day, (row.cells[n] for n in ends))])).strip("*")
-            if name.lower().startswith("total") or (_is_blank(written) and (starts[1:] or not name)):
+            is_worked = any(
+                row.cells[n].lower() in _CROSSES and says(labels[n], HOLIDAY) and not _is_optional(labels[n])
+                for n in ticked
+            )
+            if is_worked or name.lower().startswith("total") or (_is_blank(written) and (starts[1:] or not name)):
                 continue
             if when := read_when(written, day_first, earlier):
                 earlier[name] = when
@@ -185,7 +190,9 @@ def _table_holidays(content: Content, number: int, table: Table) -> Iterator[Hol
                 Evidence.of_row(content, number, row),
                 optional=any(map(_is_optional, (name, written, *said))),
                 kind=" | ".join([labels[column], *said]),
-                condition="; ".join(text for text in said if says(text, CONDITION)),
+                condition="; ".join(
+                    text for text in said if says(text, CONDITION) and not (where and text[LONGEST_HEADING:])
+                ),
                 place=labels[column] if starts[1:] and own_words(labels[column]) else "",
             )
             marks = {headers[n][-1]: row.cells[n].lower() for n in sites if row.cells[n]} or _places(
@@ -227,10 +234,8 @@ def _line_holidays(content: Content, number: int) -> list[Holiday]:
 
 def _is_optional(label: str) -> bool:
     """False for "Fixed and floating holidays", and for "ten holidays plus two floating ones"."""
-    words = WORD.findall(label)
-    place = next((n for n, word in enumerate(words) if says(word, OPTIONAL)), None)
-    is_added = says(" ".join(words[:place]), HOLIDAY) and says(label, stem_set("and plus addition also"))
-    return place is not None and not says(label, MANDATORY | {"region"}) and not is_added
+    is_added = says(label.lower().partition("holiday")[2], OPTIONAL) and says(label, stem_set("and plus addition also"))
+    return says(label, OPTIONAL) and not says(label, MANDATORY | {"region"}) and not is_added
 
 
 def _has_a_day(text: str) -> bool:

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from rag.tables.calculator import CalculationError, calculate, written
+from rag.tables.calculator import written
 from rag.tables.sheets import Cell
 from rag.text.values import DateSpan, Number, unit_named
 
-MOST_NAMED = 5
+MOST_NAMED, LEAST_BASE = 5, Decimal("0.0001")
 _UNMARKED = ("", "", "")
 MOST_SHOWN = 12
 _HUNDREDTHS = {"pence": "£", "cent": ""}
@@ -23,6 +23,7 @@ class Result:
     """What it was worked out from; for the highest or lowest, the cells that hold it."""
     working: list[str] = field(default_factory=list)
     unused: Sequence[Cell] = ()
+    is_fall: bool = False
 
 
 def aggregate(operation: str, cells: Sequence[Cell]) -> Result | None:
@@ -55,20 +56,19 @@ def aggregate(operation: str, cells: Sequence[Cell]) -> Result | None:
 def compare(operation: str, first: Cell, second: Cell) -> Result | None:
     """The "difference" or percent "change" from the first to the second."""
     one, two = first.number, second.number
-    if not one or not two or len({_mark(first), _mark(second)} - {_UNMARKED}) > 1:
+    if (
+        not (one and two)
+        or (operation == "change" and abs(one.total) < LEAST_BASE)
+        or len({_mark(first), _mark(second)} - {_UNMARKED}) > 1
+    ):
         return None
-    a, b = f"{one.total:,f}", f"{two.total:,f}"
-    if operation == "difference":
-        step = calculate(f"{b} - {a}" if two.total >= one.total else f"{a} - {b}")
-        like = one if any(_mark(first)) else two
-        text = spelled(abs(two.total - one.total), like).replace("%", " percentage points")
-        return Result(text, [first, second], [step.working])
-    try:
-        step = calculate(f"({b} - {a}) / {a} * 100")
-    except CalculationError:  # The base is nothing, or next to it.
-        return None
-    assert isinstance(step.value, Decimal)
-    return Result(f"{written(round(abs(step.value), 2))}%", [first, second], [f"{step.working}%"])
+    like, size = one if any(_mark(first)) else two, abs(two.total - one.total)
+    working = [f"{max(one.total, two.total):,f} − {min(one.total, two.total):,f} = {written(size)}"]
+    text = spelled(size, like).replace("%", " percentage points")
+    if operation == "change":
+        text = f"{written(round(100 * size / abs(one.total), 2))}%"
+        working.append(f"{written(size)} ÷ {one.total:,f} × 100 = {text}")
+    return Result(text, [first, second], working, is_fall=two.total < one.total)
 
 
 def multiplied(counts: Sequence[Number], rates: Sequence[Number | None]) -> Result | None:

@@ -184,14 +184,11 @@ def _short_forms(terms: Sequence[Term]) -> _Forms:
 def _is_typo(one: str, two: str) -> bool:
     """One letter dropped, two swapped, or a vowel changed. Other changes make other words: Iceland, Ireland."""
     short, long = sorted((one, two), key=len)
-    if len(long) < SHORTEST_TYPO or len(long) - len(short) > 1:
+    at = next((n for n, (a, b) in enumerate(zip(short, long, strict=False)) if a != b), len(short))
+    if len(long) < SHORTEST_TYPO or at == len(short):
         return False
-    place = next((n for n, (a, b) in enumerate(zip(short, long, strict=False)) if a != b), len(short))
-    if len(short) < len(long):
-        return place < len(short) and short[place:] == long[place + 1 :]
-    if short[place : place + 2] == long[place : place + 2][::-1]:
-        return short[place + 2 :] == long[place + 2 :]
-    return {short[place], long[place]} <= _VOWELS and short[place + 1 :] == long[place + 1 :] != ""
+    changed = [vowel + long[at + 1 :] for vowel in _VOWELS if long[at] in _VOWELS and long[at + 1 :]]
+    return short[at:] in (long[at + 1 :], long[at : at + 2][::-1] + long[at + 2 :], *changed)
 
 
 def _abbreviates(short: Term, word: str) -> bool:

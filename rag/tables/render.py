@@ -34,7 +34,11 @@ def render(plan: Plan) -> Answer | None:
     if plan.quantities and (product := multiplied(plan.quantities, [cell.number for cell in cells])):
         names = "; ".join(f"{_joined(_labels(plan, cell))}: {cell.text}" for cell in cells)
         return _answer(plan, f"{names}. {product.working[0]}.", replace(product, cells=cells))
-    return _compared(plan, *cells) if len(cells) == 2 else None
+    if len(cells) != 2 or not (result := compare(plan.operation, *cells)):
+        return None
+    one, two = (f"{_joined(_own(plan, cell, cells))} ({cell.text})" for cell in cells)
+    way = "less" if result.is_fall else "more"
+    return _answer(plan, f"{_joined(_shared(plan, cells))}: {two} is {result.text} {way} than {one}.", result)
 
 
 def render_missing(plan: Plan, term: Term) -> Answer | None:
@@ -44,19 +48,6 @@ def render_missing(plan: Plan, term: Term) -> Answer | None:
     if not isinstance(term.value, Code | Number) or stems(text)[0] not in stems(labels):
         return None
     return Answer(status="not_found", text=f"The table has no entry for {text}.", citations=_citations(plan.cells[:1]))
-
-
-def _compared(plan: Plan, first: Cell, second: Cell) -> Answer | None:
-    if not (result := compare(plan.operation, first, second)):
-        return None
-    one, two = (f"{_joined(_own(plan, cell, plan.cells))} ({cell.text})" for cell in (first, second))
-    assert first.number and second.number
-    way = "more" if second.number.total >= first.number.total else "less"
-    return _answer(
-        plan,
-        f"{_joined(_shared(plan, plan.cells))}: {two} is {result.text} {way} than {one}.".removeprefix(": "),
-        result,
-    )
 
 
 def _shown(plan: Plan) -> Answer | None:
@@ -82,7 +73,7 @@ def _shown(plan: Plan) -> Answer | None:
     head, result = _joined([*shared, f"{len(rows)} rows" * (counts and len(rows) <= MOST_LINES)]), Result("", cells)
     text = f"{head}: {lines[0]}" if len(lines) == 1 else "\n".join([f"{head}:", *(f"- {line}" for line in lines)])
     if len(lines) <= MOST_LINES and len(text) <= LONGEST_TEXT:
-        text = text.removeprefix(":").strip() + "." * (len(lines) == 1 and text[-1].isalnum() and "/" not in text[-40:])
+        text += "." * (len(lines) == 1 and text[-1].isalnum() and "/" not in text[-40:])
         values = [cell.text for cell in cells if len(cell.text) < LONGEST_LABEL]
         return _answer(plan, text, result).model_copy(update={"values": values})
     if len(lines) == 1:
@@ -92,7 +83,7 @@ def _shown(plan: Plan) -> Answer | None:
     for name, (first, *_) in zip(names, shown, strict=True):
         table.append([name, *(first.sheet.rows[first.place].cells[column] for column in columns)])
     part = f", of which the first {MOST_ROWS} are shown" if len(rows) > MOST_ROWS else ""
-    answer = _answer(plan, f"{head}: {len(rows):,} rows{part}.".removeprefix(": "), result)
+    answer = _answer(plan, f"{head}: {len(rows):,} rows{part}.", result)
     return answer.model_copy(update={"table": table if any(names) else [line[1:] for line in table]})
 
 
@@ -103,17 +94,15 @@ def _entry(cell: Cell, shared: Sequence[str]) -> str:
 
 def _labels(plan: Plan, cell: Cell, header: bool = True) -> list[str]:
     """All that says which cell this is: its table's title, its row's names, its date and its headers."""
-    sheet, row = cell.sheet, cell.sheet.rows[cell.place]
+    sheet, row, when = cell.sheet, cell.sheet.rows[cell.place], dating(cell)
     title = [title for title in sheet.titles if len(title) <= LONGEST_LABEL and title[-1] not in ":."][-1:]
     names = []
     for column in sorted({*sheet.naming, *(key for pick in plan.picks for key in pick.keys)} - {cell.column}):
         text = row.cells[column]
         is_bare = not any(map(str.isalpha, text[2:])) or sheet.header(column).lower() in ("from", "to")
         names.append(f"{''.join(sheet.headers[column][-1:])} {text}".strip() if text and is_bare else text)
-    headers = sheet.headers[cell.column]
-    when = dating(cell)
     dated = [when.label] if when and when.label in (*sheet.table.context, *sheet.block.path[1:]) else []
-    labels = [*title, *dated, *row.sections, *names, *(headers if header else ())]
+    labels = [*title, *dated, *row.sections, *names, *(sheet.headers[cell.column] if header else ())]
     return list(dict.fromkeys(filter(None, map(_tidy, labels))))
 
 
@@ -143,7 +132,7 @@ def _citations(cells: Sequence[Cell]) -> list[Citation]:
 def _answer(plan: Plan, text: str, result: Result) -> Answer:
     coming = [(cell, when) for cell in plan.coming[:1] if len(plan.cells) == 1 and (when := dating(cell))]
     notes = dict.fromkeys(cell.note for cell in result.cells[:MOST_LINES])
-    unused = left_out([*plan.unused, *result.unused])
+    text, unused = text.removeprefix(":").strip(), left_out([*plan.unused, *result.unused])
     undated = "The table itself is not dated." * any(place not in plan.said for place in plan.request.dates)
     return Answer(
         status="answered",

@@ -14,7 +14,7 @@ from rag.library.view import Content
 from rag.tables.execute import aggregate, left_out
 from rag.tables.match import Wording
 from rag.tables.sheets import Cell, Sheet
-from rag.text.values import Blank, DateSpan, Interval, Number, Unreadable, as_number, parse_value
+from rag.text.values import DateSpan, Interval, Number, as_number, parse_value
 from rag.text.words import fold, phrase
 
 MOST_ROWS = 60
@@ -109,17 +109,15 @@ def _passes(cell: Cell, test: RowFilter) -> bool | None:
     wanted, text, given = parse_value(test.value), fold(cell.text).strip(), fold(test.value).strip()
     if test.operator in ("contains", "lacks"):
         return (given in text) == (test.operator == "contains")
-    if text == given:
-        return 0 in _ORDERS[test.operator]
-    held, number = cell.value, as_number(wanted)
+    held, number, is_equality = cell.value, as_number(wanted), test.operator in ("=", "!=")
     if isinstance(wanted, DateSpan) and isinstance(held, DateSpan):
         year = wanted.year or held.year or 2000
         order = 0 if held.overlaps(wanted) else 1 if held.in_year(year).first > wanted.in_year(year).last else -1
-    elif number and isinstance(held, Interval) and test.operator in ("=", "!="):
+    elif number and isinstance(held, Interval) and is_equality:
         order = int(not held.contains(number.total))
     elif number and (own := cell.number) and (own.unit == number.unit or not (own.unit and number.unit)):
         order = (own.total > number.total) - (own.total < number.total)
-    elif test.operator in ("=", "!=") and not isinstance(wanted, Number | DateSpan):
+    elif text == given or (is_equality and not isinstance(wanted, Number | DateSpan)):
         order = int(held != wanted and (phrase(text) or text) != (phrase(given) or given))
     else:
         return None
@@ -130,6 +128,4 @@ def _rank(cell: Cell) -> tuple[int, Decimal, str]:
     """Dates, then figures, then words, then empty cells."""
     if isinstance(value := cell.value, DateSpan):
         return 0, Decimal(value.first.toordinal()), ""
-    if number := cell.number:
-        return 1, number.total, ""
-    return 2 + isinstance(value, Blank | Unreadable), Decimal(0), fold(cell.text)
+    return (1, cell.number.total, "") if cell.number else (2 + (not cell.text), Decimal(0), fold(cell.text))

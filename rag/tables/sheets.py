@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
-from itertools import pairwise
+from itertools import pairwise, product
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -29,9 +29,8 @@ LARGEST_FIGURE = 10**13
 LONGEST_LABEL = 100
 """A longer cell or heading is prose."""
 _CLAUSE_NUMBER = re.compile(r"^\d{1,2}[A-Za-z]?(?:(?:\.\d{1,2}){1,4}\.? |\. ?(?=\D))")
-_REPEATED = re.compile(r"\b([A-Za-z]{2,12}(?: [A-Za-z]{2,12})?) (\d{1,3}) (?:to|-|–) \1 (?=\d)")
-"""As in "Level 2 to Level 4", which is a band."""
-_CODE_RANGE = re.compile(r"\b([A-Z]{1,3}-?)(\d\d?) ?(?:to|-|–) ?\1(\d\d?)\b")
+_RANKS = re.compile(r"\b([A-Za-z]{1,12}(?: [A-Za-z]{2,12})?[ -]?)(\d\d?) ?(?:to|-|–) ?\1(\d\d?)\b")
+"""As in "Level 2 to Level 4" or "M1-M3", which name each rank between."""
 _SIGNS = frozenset("$£€₹%")
 _TOTALS = word_set("total totals subtotal")
 _LOW_ENDS, _HIGH_ENDS = word_set("from min minimum least over start begin beg"), word_set("to max maximum than up end")
@@ -103,12 +102,9 @@ class Sheet:
     @cached_property
     def axes(self) -> list[Axis]:
         axes = [Axis(column, defaultdict(list)) for column in (None, *self.label_columns)]
-        for place, row in enumerate(self.rows):
-            for axis in axes:
-                for label in (
-                    row.sections if axis.column is None else filter(None, [self.label(row.cells, axis.column)])
-                ):
-                    axis.rows[label].append(place)
+        for axis, (place, row) in product(axes, enumerate(self.rows)):
+            for label in filter(None, row.sections if axis.column is None else [self.label(row.cells, axis.column)]):
+                axis.rows[label].append(place)
         return axes
 
     @cached_property
@@ -139,7 +135,7 @@ class Sheet:
 
     def label(self, cells: list[str], column: int) -> str:
         """A cell with what it needs of its header: "Grade 5", "3-5 years", "From Leeds"."""
-        if not (text := _CODE_RANGE.sub(_each_code, _REPEATED.sub(r"\1 \2 to ", cells[column]))):
+        if not (text := _RANKS.sub(_each_rank, cells[column])):
             return ""
         pair = self.bounds if column in self.bounds[:1] else [column]
         if self.kinds[column] == "date":
@@ -150,11 +146,9 @@ class Sheet:
                 return " to ".join(f"{day:%d %b}" if days[0] > days[-1] else str(day) for day in days)
         if pair[1:]:
             text += f" to {cells[pair[1]]}" if any(map(str.isdigit, cells[pair[1]])) else " or more"
-        if self.kinds[column] == "date":
-            return text
         header = self.headers[column][-1] if self.headers[column] else ""
         is_rank = text.isdigit() or len(text) == 1 or (len(text) == 2 and not text.isalpha())
-        if not (is_rank or text[-1].isdigit() or text[-1] == "+" or column in self.bounds):
+        if self.kinds[column] == "date" or not (is_rank or text[-1] in "0123456789+" or column in self.bounds):
             return f"{header} {text}" if header.lower() in SIDES else text
         if unit := next(filter(None, (unit_named(term.text) for term in read_terms(header))), ""):
             return f"{text} {unit}s"
@@ -220,7 +214,7 @@ class Cell:
         return Evidence.of_row(self.sheet.content, self.sheet.block_number, row).cell(self.column)
 
 
-def _each_code(match: re.Match[str]) -> str:
+def _each_rank(match: re.Match[str]) -> str:
     low, high = sorted((int(match[2]), int(match[3])))
     return " or ".join(f"{match[1]}{number}" for number in range(low, high + 1))
 
@@ -260,9 +254,9 @@ def dating(cell: Cell) -> Dating | None:
     outer = [*sheet.rows[cell.place].sections, *sheet.headers[cell.column]]
     for label, header in (*labels, *((each, None) for each in (*reversed(outer), *reversed(sheet.titles)))):
         for term in sorted(years_in(label), key=lambda term: term.text.upper().startswith("FY")):
-            assert isinstance(term.value, DateSpan)
             starts = not _STARTS.isdisjoint(each.word for each in read_terms(f"{header} {label}"))
-            is_period, (first, last) = term.until or not term.value.month, span_of(term, 0)
+            first, last = span_of(term, 0)
+            is_period = term.until or (last - first).days > 31
             if first.month == 7 and any(word in f"{header} {label}".lower() for word in ("tax", "financial")):
                 first = first.replace(month=4)
             if starts or is_period or header is None:
