@@ -56,7 +56,7 @@ def limits(plan: Plan, picks: Sequence[Pick]) -> list[Term]:
         elif place in request.dates:
             stops = sheet.is_dated or span_of(term, request.ask.today.year)[0] > request.ask.today
         elif place not in loose:
-            stops = (request.cues.get(place) in undone or term.denied) and term.stem not in stems
+            stops = (request.cues.get(place) in undone or term.denied or term.word == "sum") and term.stem not in stems
         elif term.stem in PER_PERIOD:
             stops = term.stem != "annual" or bool(stems & PER_PERIOD)
         else:
@@ -122,11 +122,13 @@ def is_exact(plan: Plan, ignored: Sequence[Term]) -> bool:
 def read_signs(plan: Plan, passages: Sequence[Passage], rank: int, rival: float) -> Signs:
     request, loose = plan.request, strays(plan)
     chose = {p for p in plan.said if request.terms[p].value or any(p in pick.named for pick in plan.picks)}
+    rows = [each.coverage for pick in plan.picks for each in pick.named.values() if not each.heads]
     prose = {each for passage in passages[:3] if passage.chunk.type != "table" for each in subject_stems(passage.text)}
     return {
         "base": 1,
         "bound": math.log(0.5 + bool(request.ask.background) + sum(request.weights[place] for place in chose)),
         "stray": len(loose) / (len(loose) + sum(request.weights[place] for place in plan.said)),
+        "unsaid": 1 - min(rows, default=1),
         "rank": math.log(1 + rank),
         "rival": rival,
         "prose": any(request.terms[place].stem in prose for place in loose),

@@ -214,7 +214,7 @@ def _values_alike(own: Term, other: Term) -> float:
             return EXACT
         comparable = (said.year and label.year) or all(each.month or each.quarter for each in (said, label))
         is_coarser = (said.month or said.quarter) and not (own.until or other.until or label.month or label.quarter)
-        return (LOOSE if is_coarser else WITHIN) if comparable and dates_meet(own, other) else 0
+        return (LOOSE * (not said.quarter) if is_coarser else WITHIN) if comparable and dates_meet(own, other) else 0
     if isinstance(said, DateSpan) and isinstance(label, Interval) and (label.high or label.low or 0) < 100:
         return 0  # A year is not "over 8".
     said, label = as_number(said) or said, as_number(label) or label

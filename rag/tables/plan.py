@@ -99,8 +99,8 @@ def _named_things(request: Request, best: Pick, family: Sequence[Pick]) -> list[
     cuts = [
         place
         for place, (a, b) in enumerate(pairwise(terms), 1)
-        if (a.word in _LINKS and f"{a.word} {b.word}" not in labels and not (a.word == "plus" and a.is_stop))
-        or request.ask.text[a.end : b.start].strip(" )") in (",", ".", "?", ":", ";")
+        if request.ask.text[a.start : b.end].lower() not in labels
+        and ((a.word in _LINKS and a.stem) or request.ask.text[a.end : b.start].strip(" )") in tuple(",.?:;"))
     ]
 
     picks = [pick for pick in family if pick.sheet.content is best.sheet.content and (pick.keys or not best.keys)]
@@ -245,7 +245,8 @@ def _choose_operation(plan: Plan) -> None:
         if len(plan.picks) > 1 or len(headers) <= 1 or is_series:
             plan.operation, plan.cells = asked.pop(), cells if len(plan.picks) > 1 else parts or cells
     if plan.operation != "show":
-        plan.said |= {p: 1 for p, cue in request.cues.items() if cue in (plan.operation, "difference", "percent")}
+        done = ("difference", "percent") if plan.operation == "change" else (plan.operation,)
+        plan.said |= {place: 1 for place, cue in request.cues.items() if cue in done}
 
 
 def _unit(word: str) -> str:
