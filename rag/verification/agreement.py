@@ -11,7 +11,7 @@ from rag.text.words import WORD, word_set
 from rag.verification.claims import Fault, Kind
 from rag.verification.figures import CLOCK, Figure, currency_named, periods_in
 from rag.verification.sources import Source
-from rag.verification.wording import PERIODS, clause_around, words
+from rag.verification.wording import FOREIGN_UNITS, PERIODS, clause_around, words
 
 SHORTEST_PHONE = 7
 _DOLLARS = word_set("CAD AUD NZD SGD HKD MXN")
@@ -55,7 +55,7 @@ def difference(stated: Figure, text: str, source: Source, wider: Sequence[str] =
     before = words(clause_around(text, stated.start, stated.end)[0])[-5:]
     known = words(" ".join(source.labels))
     period = stated.period or next((PERIODS[word] for word in before if word in PERIODS and word not in known), "")
-    if period and period not in periods_of(source, labels):
+    if period and period not in (periods := periods_of(source, labels)) and (periods or not found.foreign):
         return Fault(Kind.UNIT, f"The source does not give “{found.text}” per {period}. Copy it as it is there.")
     return None
 
@@ -86,6 +86,7 @@ def _units_in(text: str, *, money: bool) -> set[str]:
     """In "hours a week", the week is only a period."""
     marks = {*(each for each in text if not each.isalpha()), *WORD.findall(text)} - {"p", "P"}
     units = set(filter(None, map(currency_named if money else unit_named, marks)))
+    units |= {FOREIGN_UNITS[word] for word in words(text) if len(word) > 3 and word in FOREIGN_UNITS and not money}
     return units - {*periods_in(text)} or units
 
 

@@ -130,8 +130,7 @@ def _described(figure: Figure, text: str, bands: list[Found]) -> Figure:
     band = next((x.value for x in bands if isinstance(x.value, Interval) and x.start <= figure.start < x.end), None)
     # The unit of "thirty (30) days" stands outside the bracket, and that of "7 paid days" a word further on.
     after = clause_around(text, figure.start, figure.end + text.startswith(")", figure.end))[1]
-    following = list(takewhile(lambda word: not (is_stop(word) or word[0].isdigit()), words(after)))
-    following = following[: 1 if number.ordinal else 3]
+    following = list(takewhile(lambda x: x.isalpha() and not is_stop(x), words(after)[: 1 if number.ordinal else 3]))
     named = [unit_named(" ".join(following[n : n + 2])) or unit_named(word) for n, word in enumerate(following)]
     named += [wording.FOREIGN_UNITS.get(word, "") for word in words(after)[:1] if figure.foreign]
     unit = number.unit or (band and band.unit) or next(filter(None, named), "")

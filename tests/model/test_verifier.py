@@ -187,6 +187,8 @@ FEES = "| Trade | {} |\n|---|---|\n| Cooper | 2000 |\n| Picker | 1500 |"
         (FEES.format("Fee"), "A cooper's fee is {}2000.", "", "$"),
         (FEES.format("Fee"), "A cooper's fee is 2000{}.", "", " a month"),
         (FEES.format("Fee (CHF)"), "A cooper's fee is {}2000.", "CHF ", "€"),
+        (FEES.format("Horas"), "A cooper works 2000 {}.", "hours", "days"),
+        ("La empresa paga 50 € por mes a cada tonelero.", "A cooper gets {}50 a month.", "€", "$"),
         (FEES.format("Hours a year"), "A cooper works 2000 {}.", "hours", "days"),
         (FEES.format("Monthly fee") + "\n\nA weekly report is due.", "A cooper gets 2000 a {}.", "month", "week"),
         (
