@@ -58,7 +58,7 @@ def compare(operation: str, first: Cell, second: Cell) -> Result | None:
     one, two = first.number, second.number
     if (
         not (one and two)
-        or (operation == "change" and abs(one.total) < LEAST_BASE)
+        or (operation == "change" and one.total < LEAST_BASE)
         or len({_mark(first), _mark(second)} - {_UNMARKED}) > 1
     ):
         return None
@@ -66,7 +66,7 @@ def compare(operation: str, first: Cell, second: Cell) -> Result | None:
     working = [f"{max(one.total, two.total):,f} − {min(one.total, two.total):,f} = {written(size)}"]
     text = spelled(size, like).replace("%", " percentage points")
     if operation == "change":
-        text = f"{written(round(100 * size / abs(one.total), 2))}%"
+        text = f"{written(round(100 * size / one.total, 2))}%"
         working.append(f"{written(size)} ÷ {one.total:,f} × 100 = {text}")
     return Result(text, [first, second], working, is_fall=two.total < one.total)
 
