@@ -15,12 +15,12 @@ SHORT = 2
 """With more subject words than this, a question that says "it" most likely has its own subject."""
 LONGEST_FRAGMENT = 3
 LONGEST_RESOLVED = 400
-SAME_KIND = 0.3
+SAME_KIND = 0.4
 """The cosine from which one word may stand in for another, as "interns" does for "contractors"."""
 
 _OPENER = re.compile(
-    r"^\W{0,3}(?:(?:ok(?:ay)?|thanks|so)\W{1,3})?"
-    r"(?:(?:and |but )?(?:what|how) about|(?:and )?same for|and|also)\b[ ,]*",
+    r"^\W{0,3}(?:(?:ok(?:ay)?|thanks|so|no|oops|sorry)\W{1,3}){0,2}"
+    r"(?:(?:and |but )?(?:what|how) about|(?:and )?same for|(?:i )?meant|and|also)\b[ ,]*",
     re.IGNORECASE,
 )
 _LIMITS = frozenset(stems("not no non without before after during until under over above below more less only"))
@@ -43,7 +43,7 @@ def resolve_follow_up(text: str, previous: str, encoder: Embedder) -> str:
         return text  # Swapping words would lose it, and ask the opposite.
     if not subject_stems(left) - subject_stems(swapped):
         return f"{swapped}?" if swapped != previous else text
-    if not opened and not rest.lower().startswith(_PREPOSITIONS):
+    if find_values(left) or not (opened or rest.lower().startswith(_PREPOSITIONS)):
         return text
     return f"{completed}?" if (completed := _with_words(left, swapped, encoder)) else text
 
@@ -70,15 +70,17 @@ def _points_back(text: str) -> bool:
 
 def _with_values(fragment: str, previous: str) -> tuple[str, str]:
     """`previous` with each value of the fragment in place of its like, and what is left of the fragment."""
-    left = fragment
-    for new in find_values(fragment):
-        olds = [old for old in find_values(previous) if _kind(old) is _kind(new)]
+    left, free = fragment, find_values(previous)
+    for new in reversed(find_values(fragment)):
+        olds = [old for old in free if _kind(old) is _kind(new)]
         if isinstance(new.value, Number):
-            labelled = [old for old in olds if _word_before(previous, old) == _word_before(fragment, new)]
-            olds = labelled or [old for old in olds if getattr(old.value, "unit", "") == new.value.unit]
+            # The 15 of "tier 15" is no step.
+            label = _word_before(fragment, new)
+            alike = [old for old in olds if not label and getattr(old.value, "unit", "") == new.value.unit]
+            olds = [old for old in olds if label and _word_before(previous, old) == label] or alike
         if olds:
             previous = previous[: olds[-1].start] + _keeping_year(new, olds[-1]) + previous[olds[-1].end :]
-            left = left.replace(new.text, "", 1)
+            left, free = left[: new.start] + left[new.end :], free[: free.index(olds[-1])]
     return previous, left.strip()
 
 
@@ -87,7 +89,7 @@ def _kind(found: Found) -> type:
 
 
 def _word_before(text: str, found: Found) -> list[str]:
-    return [token.stem for token in tokenize(text[: found.start])[-1:]]
+    return [token.stem for token in tokenize(text[: found.start])[-1:] if not token.is_stop]
 
 
 def _keeping_year(new: Found, old: Found) -> str:
@@ -110,13 +112,6 @@ def _with_words(fragment: str, previous: str, encoder: Embedder) -> str:
         # "Study leave" after "sick leave" names another kind of the same thing.
         if head.stem in heads and not (head.is_stop or before.is_stop):
             return previous[: before.start] + new + previous[before.end :]
-    for before, word in pairwise(tokenize(previous)):
-        if (
-            fragment.lower().startswith(_PREPOSITIONS)
-            and fragment.lower().startswith(f"{before.text.lower()} ")
-            and not word.is_stop
-        ):
-            return previous[: word.start] + new + previous[word.end :]
     if olds := _phrases([token for token in tokenize(previous) if not token.is_stop and token.stem not in said]):
         names = [(start, end) for start, end in olds if start and previous[start].isupper()]
         if len(names) == 1 and new[0].isupper():

@@ -83,6 +83,8 @@ def test_parts(read, text, parts, background):
         ("meal allowance for contractors?", "what about interns?", "meal allowance for interns?"),
         ("how long is sick leave?", "and study leave?", "how long is study leave?"),
         ("study days with over 6 years served?", "what about under 4 years?", "study days with under 4 years served?"),
+        ("step 5 pay in 2030-2031", "and 2031-2032?", "step 5 pay in 2031-2032?"),
+        ("mileage rate for a car?", "sorry, I meant a van", "mileage rate for a van?"),
         ("is there a bike grant?", "how much is it?", "how much is it (bike grant)?"),
     ],
 )
@@ -100,6 +102,12 @@ def test_a_new_question_keeps_its_words(read, text):
 @pytest.mark.parametrize("text", ["what about without a receipt?", "and not in Leeds?", "and after probation?"])
 def test_a_follow_up_never_loses_the_word_that_turns_it_round(read, text):
     assert read(text, "can I claim in Leeds with a receipt during probation?").text == text
+
+
+@pytest.mark.parametrize("text", ["and tier 15?", "and unpaid?"])
+def test_a_follow_up_replaces_nothing_of_another_kind(read, text):
+    ask = read(text, "how many rest days a year at step 3?")
+    assert (ask.text, ask.topic) == (text, "how many rest days a year at step 3?")
 
 
 def test_an_abbreviation_that_is_also_a_small_word_counts_only_in_capitals(read):
