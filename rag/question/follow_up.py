@@ -74,10 +74,10 @@ def _with_values(fragment: str, previous: str) -> tuple[str, str]:
     for new in reversed(find_values(fragment)):
         olds = [old for old in free if _kind(old) is _kind(new)]
         if isinstance(new.value, Number):
-            # The 15 of "tier 15" is no step.
             label = _word_before(fragment, new)
-            alike = [old for old in olds if not label and getattr(old.value, "unit", "") == new.value.unit]
-            olds = [old for old in olds if label and _word_before(previous, old) == label] or alike
+            alike = [old for old in olds if new.value.unit in ("", getattr(old.value, "unit", ""))]
+            # The 15 of "tier 15" is no step.
+            olds = [old for old in olds if _word_before(previous, old) == label] if label else alike
         if olds:
             previous = previous[: olds[-1].start] + _keeping_year(new, olds[-1]) + previous[olds[-1].end :]
             left, free = left[: new.start] + left[new.end :], free[: free.index(olds[-1])]
