@@ -11,10 +11,11 @@ from rag.text.words import WORD, word_set
 from rag.verification.claims import Fault, Kind
 from rag.verification.figures import CLOCK, Figure, currency_named, periods_in
 from rag.verification.sources import Source
-from rag.verification.wording import FOREIGN_UNITS, PERIODS, clause_around, words
+from rag.verification.wording import FOREIGN_UNITS, PERIODS, clause_around, denies, words
 
 SHORTEST_PHONE = 7
 _DOLLARS = word_set("CAD AUD NZD SGD HKD MXN")
+_OPPOSITES = ({"at least", "at most"}, {"over", "under"})
 
 
 def same_value(stated: Figure, source: Source) -> bool:
@@ -41,6 +42,7 @@ def difference(stated: Figure, text: str, source: Source, wider: Sequence[str] =
     """How a figure in `text` departs from a source with the same value.
 
     What the source does not say of itself comes from the nearest of its labels that says it, and then from `wider`.
+    If its labels do not say it and its header was not read, the claim may.
     """
     said, found, labels = stated.value, source.figure, (*source.labels, *wider)
     if isinstance(said, DateSpan) and isinstance(found.value, DateSpan):
@@ -49,14 +51,26 @@ def difference(stated: Figure, text: str, source: Source, wider: Sequence[str] =
             return Fault(Kind.FIGURE, f"“{stated.text}” falls on a {WEEKDAYS[day]}.")
     if not isinstance(said, Number):
         return None
-    units = units_of(source, labels, money=stated.family == "money") | ({"%"} if source.working else set())
-    if stated.unit not in ("", CLOCK) and not any(_alike(stated.unit, each) for each in units):
+    money = stated.family == "money"
+    units = units_of(source, labels, money=money) | ({"%"} if source.working else set())
+    unknown = source.lacks_header and not units_of(source, source.labels, money=money)
+    if stated.unit not in ("", CLOCK) and not (unknown or any(_alike(stated.unit, each) for each in units)):
         return Fault(Kind.UNIT, f"The source does not give “{found.text}” in {stated.unit}. Copy it as it is there.")
     before = words(clause_around(text, stated.start, stated.end)[0])[-5:]
     known = words(" ".join(source.labels))
     period = stated.period or next((PERIODS[word] for word in before if word in PERIODS and word not in known), "")
-    if period and period not in (periods := periods_of(source, labels)) and (periods or not found.foreign):
+    unknown = source.lacks_header and not periods_of(source, source.labels)
+    periods = periods_of(source, labels) if period else set()
+    if period and not unknown and period not in periods and (periods or not found.foreign):
         return Fault(Kind.UNIT, f"The source does not give “{found.text}” per {period}. Copy it as it is there.")
+    return None
+
+
+def reversed_bound(stated: Figure, text: str, source: Source) -> Fault | None:
+    """Only exact opposites: "over" against "up to" may be the same rule seen from its other side."""
+    found = source.figure
+    if {stated.bound, found.bound} in _OPPOSITES and not denies(f"{text} {source.text}"):
+        return Fault(Kind.BOUND, f"The source says {found.bound} “{found.text}”, and you wrote the opposite.")
     return None
 
 

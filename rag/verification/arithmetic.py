@@ -94,6 +94,8 @@ def wrong_direction(text: str, sources: Sequence[Source], answer: str) -> Fault 
         if old.figure.family == new.figure.family and next((a < b for a, b in times if a and b and a != b), False):
             message = f"From {old.figure.text} to {new.figure.text} is {'a fall' if said > 0 else 'a rise'}."
             return None if (after > before) == (said > 0) else Fault(Kind.DIRECTION, message)
+    if amounts and all(_direction(each.text) == -said for each in amounts.values()):
+        return Fault(Kind.DIRECTION, f"The source tells of {'a fall' if said > 0 else 'a rise'}.")
     return None
 
 

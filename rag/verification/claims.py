@@ -31,6 +31,8 @@ class Kind(StrEnum):
     CONTACT = "contact"
     NAME = "name"
     UNIT = "unit"
+    BOUND = "bound"
+    DENIAL = "denial"
     NEIGHBOUR = "neighbour"
     ARITHMETIC = "arithmetic"
     DIRECTION = "direction"

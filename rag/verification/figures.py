@@ -1,4 +1,4 @@
-"""The figures in a text, each with the unit and period that its words give it."""
+"""The figures in a text, each with the unit, period and bound that its words give it."""
 
 from __future__ import annotations
 
@@ -46,6 +46,14 @@ class Figure:
     def unit(self) -> str:
         """Its currency or other unit."""
         return self.value.currency or self.value.unit if isinstance(self.value, Number) else ""
+
+    @property
+    def bound(self) -> str:
+        if not self.band or None not in (self.band.low, self.band.high):
+            return ""
+        if self.band.high is None:
+            return "over" if self.band.low_open else "at least"
+        return "under" if self.band.high_open else "at most"
 
     @cached_property
     def number(self) -> Number | None:

@@ -13,7 +13,7 @@ from rag.verification.agreement import difference, is_among, same_value
 from rag.verification.claims import Fault, Kind
 from rag.verification.figures import Figure, read_figures
 from rag.verification.sources import Origin, Source, headers
-from rag.verification.wording import REACH, clause_around, clause_starts, denies, words
+from rag.verification.wording import REACH, clause_around, clauses, denies, words
 
 MOST_RIVALS = 100
 TOUCH, OWN_COLUMN, UNLIKE, USED = 4, 4, 3, 5
@@ -75,7 +75,7 @@ def words_about(figure: Figure, text: str) -> str:
 @lru_cache(maxsize=1024)
 def _cuts(text: str) -> list[int]:
     """A colon is the last resort, since it mostly joins a label to its figure."""
-    starts, cuts = clause_starts(text), [0]
+    starts, cuts = [start for start, _ in clauses(text)[1:]], [0]
     for one, two in pairwise(read_figures(text) * ("respectively" not in text)):
         between = starts[bisect_right(starts, one.end - 1) : bisect_right(starts, two.start)]
         cuts += ([start for start in between if text[start - 1] != ":"] or between)[-1:]

@@ -1,4 +1,4 @@
-"""What can be told of a claim without its figures: its names, and whether it is about its units."""
+"""What can be told of a claim without its figures: its names, its denials, and whether it is about its units."""
 
 from __future__ import annotations
 
@@ -7,11 +7,11 @@ from collections.abc import Iterator, Sequence
 
 from rag.evidence import Evidence
 from rag.text.values import MONTHS, WEEKDAYS
-from rag.text.words import stem, stems, subject_stems, tokenize
+from rag.text.words import stem, stems, subject_stems, tokenize, word_set
 from rag.verification.claims import Fault, Kind
 from rag.verification.figures import read_figures
-from rag.verification.sources import text_of
-from rag.verification.wording import clause_around, denies, is_foreign, words
+from rag.verification.sources import lead_in, text_of
+from rag.verification.wording import clause_around, clauses, denies, is_foreign, words
 
 LONGEST_INITIALS = 3
 """An abbreviation this short, such as HR or US, is taken for a common word."""
@@ -21,6 +21,11 @@ FEWEST_NEW_WORDS = 3
 LEAST_SHARE = 1 / 3
 _NAME = re.compile(r"\b[A-ZÀ-Þ][^\W\d]*(?:[ -][A-ZÀ-Þ][^\W\d]*)*")
 _CALENDAR = frozenset(stem(word)[:ROOT_LETTERS] for name in (*MONTHS, *WEEKDAYS) for word in (name, name[:3]))
+_TURNS = word_set(
+    """only unless except until if when before after than over under exceed instead rather otherwise non
+    prohibited forbidden ineligible excluded avoid unpaid free optional"""
+)
+"""With one of these, a denial can be worded as its opposite."""
 
 
 def invented_name(text: str, known: str) -> Fault | None:
@@ -39,6 +44,24 @@ def swapped_name(text: str, cited: Sequence[Evidence]) -> Fault | None:
         other = next((each for each in _unknown_names(own, text) if " " in each), None)
         if placed and other and name.count(" ") in (1, 2):
             return Fault(Kind.NAME, f"The cited units name “{other}”, not “{name}”.")
+    return None
+
+
+def reversed_denial(text: str, cited: Sequence[Evidence]) -> Fault | None:
+    """Only where a clause repeats one of a unit's almost word for word, with a "not" added or dropped."""
+    originals = [(unit, first, unit.text[first:last]) for unit in cited for first, last in clauses(unit.text)]
+    for start, end in () if _TURNS.intersection(words(text)) else clauses(text):
+        claimed, verdicts = subject_stems(text[start:end]), dict[bool, str]()
+        # A denial may stand in a bracket after the clause, or reach over it from before.
+        readings = (text[start:end], text[start : None if text.startswith("(", end) else end], text[:end])
+        ways = {denies(each.removeprefix("No,")) for each in readings}
+        for unit, first, clause in originals:
+            if claimed <= (theirs := subject_stems(clause)) and len(claimed) >= max(2, 2 / 3 * len(theirs)):
+                earlier = " ".join([*lead_in(unit), *unit.block.path[-1:], unit.text[:first]])
+                unsure = denies(earlier) or _TURNS.intersection(words(f"{earlier} {unit.text}"))
+                verdicts[bool(unsure) or denies(clause) in ways] = unit.text
+        if False in verdicts and True not in verdicts:
+            return Fault(Kind.DENIAL, f"The source says the opposite: “{verdicts[False]}”")
     return None
 
 

@@ -60,6 +60,12 @@ class Source:
         return self.figure.family in ("", "year's number") and bool(self.working or alone)
 
     @property
+    def lacks_header(self) -> bool:
+        """Whether it is, or rests on, a cell of a table whose header was not read."""
+        tables = (each.unit.block.table for each in self.operands or [self] if each.unit and each.in_cell)
+        return any(table and not table.header_rows for table in tables)
+
+    @property
     def is_label(self) -> bool:
         table = self.unit.block.table if self.unit else None
         return bool(self.unit and table and self.unit.column in (table.naming_columns or [0]))

@@ -10,7 +10,7 @@ from rag.evidence import Evidence
 from rag.question.ask import Ask
 from rag.text.values import Contact, DateSpan, Number
 from rag.verification import placing, rivals, sense
-from rag.verification.agreement import difference, is_among, same_value
+from rag.verification.agreement import difference, is_among, reversed_bound, same_value
 from rag.verification.arithmetic import compute, follows_rule, wrong_direction
 from rag.verification.claims import Claim, Fault, Kind, Support
 from rag.verification.figures import Figure, read_figures
@@ -109,6 +109,7 @@ class _Check:
             if refuted and (source.origin is Origin.CONTEXT or not (source.text or source.working)):
                 continue  # A coincidence elsewhere cannot outweigh what is cited.
             fault = difference(figure, self.text, source, (self.passages, self.answer.asked))
+            fault = fault or reversed_bound(figure, self.text, source)
             fault = fault or (None if figure.is_loose else self._misused(figure, source))
             refuted |= bool(fault) and not is_among(source, [each for each in self.figures if each != figure])
             if not (fault := fault or self._displaced(figure, source)):
@@ -176,9 +177,12 @@ class _Check:
         answer, text, sources = self.answer, self.text, self._sources()
         if (fault := sense.swapped_name(text, self.units)) or answer.foreign:
             return fault
-        if fault := sense.invented_name(text, answer.shown) or wrong_direction(text, sources, answer.text):
-            return fault
-        return None if sources else sense.unrelated(text, text_of(answer.cited), answer.asked)
+        return (
+            sense.invented_name(text, answer.shown)
+            or sense.reversed_denial(text, self.units)
+            or wrong_direction(text, sources, answer.text)
+            or (None if sources else sense.unrelated(text, text_of(answer.cited), answer.asked))
+        )
 
     def _support(self) -> Support:
         read = {each.unit: each.is_label for each in self._sources() if each.unit and each.origin is Origin.CITED}

@@ -31,9 +31,10 @@ def is_foreign(text: str, known: str = "") -> bool:
     return 2 * len(new) > len(plain) and (len(new) >= 2 or not new[0].isascii())
 
 
-def clause_starts(text: str) -> list[int]:
-    """The places after commas, brackets and joining words."""
-    return [found.end() for found in _BREAK.finditer(text)]
+def clauses(text: str) -> list[tuple[int, int]]:
+    """The spans between commas, brackets and joining words."""
+    edges = [0, *(edge for found in _BREAK.finditer(text) for edge in found.span()), len(text)]
+    return list(zip(edges[::2], edges[1::2], strict=True))
 
 
 def clause_around(text: str, start: int, end: int) -> tuple[str, str]:

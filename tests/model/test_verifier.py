@@ -102,6 +102,9 @@ def test_a_neighbours_figure_is_stopped(question, cites, text):
         (BOOTS, "boot", "There is a monthly boot allowance of $85.", Kind.UNIT),
         (BOOTS, "boot", "The boot allowance is $85 million.", Kind.FIGURE),
         ("Padlocks?", "padlocks", "Buy three padlocks.", Kind.FIGURE),
+        ("How much rest?", "bank up to", "You must bank at least 9 hours of rest.", Kind.BOUND),
+        (BOOTS, "boot", "Pickers do not receive a boot allowance of $85.", Kind.DENIAL),
+        ("Can I claim for gloves?", "Gloves", "Yes, gloves are reimbursed.", Kind.DENIAL),
         ("When does the canteen open?", "canteen", "The canteen opens at 7:30 pm.", Kind.FIGURE),
         ("When is the supper?", "17 October", "The supper is on 17 October 2027.", Kind.FIGURE),
         ("When is the supper?", "17 October", "The supper is on Friday 17 October.", Kind.FIGURE),
@@ -301,6 +304,20 @@ def test_a_rise_must_be_a_rise(text):
     assert kind("Meal limit change?", MEALS, text.format("fell"), *sums) is Kind.DIRECTION
 
 
+@pytest.mark.parametrize(
+    ("document", "text", "right", "wrong", "fault"),
+    [
+        ("The levy increased by 4%.", "The levy {} by 4%.", "rose", "fell", Kind.DIRECTION),
+        ("The levy was reduced by $6.", "The levy went {} by $6.", "down", "up", Kind.DIRECTION),
+        ("A gift under $25 may be kept.", "You may keep a gift {} $25.", "below", "over", Kind.BOUND),
+        ("Loads are at most 20 kg.", "Loads may {} 20 kg.", "not be over", "be at least", Kind.BOUND),
+    ],
+)
+def test_the_sources_own_wording_is_not_reversed(document, text, right, wrong, fault):
+    assert stated_of(document, "Tell me the rule.", text.format(right)) is None
+    assert stated_of(document, "Tell me the rule.", text.format(wrong)) is fault
+
+
 def test_a_row_is_narrowed_to_its_cell():
     pay = outcome(PAY, "34,500", "K-01 Step 2 pays $34,500, effective 1 May 2025.")
     assert [(cell.row_label, cell.column_label) for cell in pay.evidence] == [("1 May 2025", "Step 2")]
@@ -313,8 +330,24 @@ def test_a_table_with_no_header_is_no_reason_to_stop():
             "rates.html", "<table><tr><td>Cooper</td><td>31.5</td></tr><tr><td>Picker</td><td>18.2</td></tr></table>"
         )
     )
-    [result] = verify([Claim("A picker earns 18.20.", (rows[-1],))], asked("Picker pay?"), rows)
+    [result] = verify([Claim("A picker earns $18.20 an hour.", (rows[-1],))], asked("Picker pay?"), rows)
     assert isinstance(result, Support)
+
+
+@pytest.mark.parametrize(
+    ("cell", "text", "sums", "fault"),
+    [
+        ("18.2", "For 3 hours a picker earns $54.60.", ("18.2 * 3",), None),
+        ("£18.20", "A picker earns £18.20 an hour.", (), None),
+        ("£18.20", "A picker earns $18.20 an hour.", (), Kind.UNIT),
+        ("18.2 a day", "A picker earns $18.20 an hour.", (), Kind.UNIT),
+    ],
+)
+def test_a_cell_with_no_header_is_held_only_to_what_was_read(cell, text, sums, fault):
+    page = f"<table><tr><td>Cooper</td><td>31.5</td></tr><tr><td>Picker</td><td>{cell}</td></tr></table>"
+    rows = list(units_of("rates.html", page))
+    [result] = verify([Claim(text, (rows[-1],), sums)], asked("Picker pay for 3 hours?"), rows)
+    assert getattr(result, "kind", None) is fault
 
 
 def test_a_look_ups_result_is_cited_with_its_working():
@@ -375,5 +408,5 @@ def test_a_sum_does_not_hide_a_neighbouring_cell_or_the_askers_guess():
 def test_a_sentence_with_hundreds_of_figures_is_checked():
     days = [f"{n} days" for n in range(1, 400)]
     units = tuple(units_of("list.md", ", ".join(days)))
-    right, wrong = (Claim(", ".join([*days[:40], last]), units) for last in ("41 days", "401 days"))
+    right, wrong = (Claim(", ".join([*days[:40], last]), units) for last in ("399 days", "401 days"))
     assert [type(each) for each in verify([right, wrong], asked("Which?"), units)] == [Support, Fault]
