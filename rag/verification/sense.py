@@ -59,7 +59,8 @@ def reversed_denial(text: str, cited: Sequence[Evidence]) -> Fault | None:
             if claimed <= (theirs := subject_stems(clause)) and len(claimed) >= max(2, 2 / 3 * len(theirs)):
                 earlier = " ".join([*lead_in(unit), *unit.block.path[-1:], unit.text[:first]])
                 unsure = denies(earlier) or _TURNS.intersection(words(f"{earlier} {unit.text}"))
-                verdicts[bool(unsure) or denies(clause) in ways] = unit.text
+                rest = unit.text[first:].partition(" but ")[0]  # The first of a list shares the verb of its last.
+                verdicts[bool(unsure or {denies(clause), denies(rest)} & ways)] = unit.text
         if False in verdicts and True not in verdicts:
             return Fault(Kind.DENIAL, f"The source says the opposite: “{verdicts[False]}”")
     return None

@@ -311,6 +311,14 @@ def test_a_rise_must_be_a_rise(text):
         ("The levy was reduced by $6.", "The levy went {} by $6.", "down", "up", Kind.DIRECTION),
         ("A gift under $25 may be kept.", "You may keep a gift {} $25.", "below", "over", Kind.BOUND),
         ("Loads are at most 20 kg.", "Loads may {} 20 kg.", "not be over", "be at least", Kind.BOUND),
+        (
+            "Glass jars, cans or kegs aren't sold. Staff get aprons.",
+            "{}.",
+            "No glass jars",
+            "Staff get no aprons",
+            Kind.DENIAL,
+        ),
+        ("Staff get aprons, but not hats.", "Staff {} aprons.", "get", "do not get", Kind.DENIAL),
     ],
 )
 def test_the_sources_own_wording_is_not_reversed(document, text, right, wrong, fault):
