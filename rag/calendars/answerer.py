@@ -101,7 +101,8 @@ def _computed(calendar: Calendar, rows: list[Dated], text: str, working: list[st
 def _as_one(ask: Ask, replies: Sequence[tuple[Calendar, Answer]]) -> Answer:
     """The answer that the calendars agree on; or else a question back."""
     answers = [answer for _, answer in replies]
-    if all((each.text, each.table) == (answers[0].text, answers[0].table) for each in answers):
+    # Two copies of one calendar may spell a holiday differently, and still give one count.
+    if len({(str(each.values if each.working else each.text), str(each.table)) for each in answers}) == 1:
         return answers[0]
     labels = [calendar.label for calendar, _ in replies[:MOST_CALENDARS]]
     choices = [Choice(label=label, question=f"{label}: {ask.text}", about="office") for label in labels]

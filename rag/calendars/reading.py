@@ -43,7 +43,9 @@ def read_calendars(content: Content) -> list[Calendar]:
     if len(holidays) < SEVERAL:
         return []
     places = {own_words(each.place): each.place for each in holidays}
-    places = places if len(places) > 1 else {}
+    # A list of days off and a list of optional ones are one site's, whatever headings they fall under.
+    is_a_pair = len(places) == len({(each.place, each.optional) for each in holidays}) == 2 and all(places)
+    places = {} if len(places) == 1 or (is_a_pair and len({each.optional for each in holidays}) == 2) else places
     sites = frozenset[str]().union(*places)
     scope = tuple({text: None for found, above in lists for text in above if found and not own_words(text) & sites})
     words = {word for block in content.document.blocks if not block.table for word in WORD.findall(block.text)}
@@ -51,13 +53,23 @@ def read_calendars(content: Content) -> list[Calendar]:
     label = name if own_words(name) and not own_words(title) else title or name
     whole = Calendar(label, holidays, scope, tuple(_remarks(content, holidays)), names)
     common, calendars = tuple(each for each in holidays if not each.place), []
+    country = _country(holidays)
     for key in filter(None, places):
-        own = tuple(each for each in holidays if own_words(each.place) == key)
+        own = tuple(each for each in holidays if own_words(each.place) == key or each.place == country)
         # A site's list adds to the common one, unless it repeats its holidays: then it stands alone.
         repeats = len({phrase(each.name) for each in own} & {phrase(each.name) for each in common}) > 1
         calendars.append(replace(whole, holidays=own if repeats else common + own, label=places[key]))
     stands_alone = len(common) >= SEVERAL and (len(calendars) == 1 or any(each.holidays[0].place for each in calendars))
     return [replace(whole, holidays=common), *calendars] if stands_alone else calendars or [whole]
+
+
+def _country(holidays: tuple[Holiday, ...]) -> str | None:
+    """In one table whose places share no holiday, the place that has most of them is the country of the others."""
+    place, count = Counter(each.place for each in holidays).most_common(1)[0]
+    is_one_table = len({each.evidence.block_number for each in holidays}) == 1 and all(each.place for each in holidays)
+    return (
+        place if is_one_table and len({phrase(each.name) for each in holidays}) == len(holidays) < 2 * count else None
+    )
 
 
 def _read_block(content: Content, number: int, titles: list[str]) -> tuple[list[Holiday], list[str]]:

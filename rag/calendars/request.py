@@ -89,6 +89,7 @@ def read_request(ask: Ask, weekend: frozenset[int]) -> Request | None:
     known = _ANY | stem_set(" ".join(periods.purposes) + " take choose" * bool(optional))
     known |= _LEAVE if counts else _ORDER
     strange = {n for n, term in terms.items() if (term.word in _LIMITS or not term.is_stop) and term.stem not in known}
+    strange |= {n + 1 for n in strange if n + 1 in terms and terms[n + 1].word == "only" and not counts}  # "Lima only"
     left_out = OPTIONAL | (HOLIDAY | {"weekend"} if counts else MANDATORY)
     strange -= {n for n in strange if terms[n].word in DENIALS and says(text[terms[n].end :][:30], left_out)}
     # What is said around the question may be chatter, but a word or two alone ("Lima office: ...") is its subject.

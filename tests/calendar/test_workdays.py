@@ -164,3 +164,22 @@ def test_a_look_up_answers_for_each_calendar_unless_the_place_settles_it():
 def test_a_look_up_that_cannot_be_computed_says_why(files, first, last, why):
     with pytest.raises(PolicybotError, match=why):
         look_up("workdays", library(**files), first, last)
+
+
+def test_two_copies_that_spell_a_holiday_differently_give_one_count():
+    contents = library(harbour_md=HARBOUR, copy_md=HARBOUR.replace("Charter Day", "Charter Feast"))
+    assert ask("working days from 13 to 17 January 2031", contents).values == ["4 working days"]
+
+
+def test_a_list_of_optional_days_under_another_heading_is_no_other_site():
+    text = """# Holidays 2031\n\n## Notice\n\n- Charter Day: 17 January\n- Bell Day: 3 June\n- Rope Day: 4 August
+\n## Registrar\n\nOptional holidays:\n\n- Kite Day: 15 January\n- Plum Day: 5 June\n- Reed Day: 6 August"""
+    assert ask("working days from 13 to 17 January 2031", library(notice_md=text)).values == ["4 working days"]
+
+
+def test_a_region_has_the_holidays_of_the_country_in_its_table():
+    rows = ["Charter Day,2031-01-17,Ruritania", "Bell Day,2031-06-03,Ruritania", "Rope Day,2031-08-04,Ruritania"]
+    contents = library(holidays_csv="\n".join(["Holiday,Date,Location", *rows, "Kite Day,2031-01-15,Zenda"]))
+    counts = [ask(f"working days from 13 to 17 January 2031 in {place}", contents) for place in ("Zenda", "Ruritania")]
+    assert [each.values for each in counts] == [["3 working days"], ["4 working days"]]
+    assert ask("which holidays are Zenda only?", contents) is None
