@@ -26,12 +26,12 @@ def reply(request: Request, calendar: Calendar, named: list[Holiday]) -> Answer 
     ranges = [_placed(request, calendar, each) for each in request.periods.stretches]
     if any(last - first > LONGEST_STRETCH for first, last in ranges):
         return None
+    if named and (answer := _dates_of(request, replace(calendar, holidays=tuple(named)), calendar, ranges)):
+        return answer
     if gap := next((each for each in ranges if not calendar.covers(*each)), None):
         return _missing(calendar, *gap)
-    if request.counts_workdays:
-        return _workdays(request, calendar, ranges)
-    if named:
-        return _dates_of(request, replace(calendar, holidays=tuple(named)), calendar, ranges)
+    if request.counts_workdays or named:
+        return None if named else _workdays(request, calendar, ranges)
     if len(ranges) == 1 and ranges[0][0] == ranges[0][1]:
         return _one_day(request, calendar, ranges[0][0])
     by_order = request.has("next last previous recent first upcoming") and not request.has("holidays")

@@ -16,11 +16,11 @@ CLOSED = stem_set("closed closure shut shutdown")
 HOLIDAY = CLOSED | stem_set("holiday hols")
 OPTIONAL = stem_set("optional restricted floating floater flexible flexi discretionary rh")
 MANDATORY = stem_set("mandatory fixed compulsory gazetted")
-KINDS = stem_set("public bank stat statutory national federal legal regional")
+_KINDS = stem_set("public bank stat statutory national federal legal regional")
 PLACES = stem_set("office location site campus branch region state province territory jurisdiction country city")
 CONDITION = stem_set("only except excluding not half noon pm afternoon dismissal")
 _USUAL = stem_set("day date year list calendar schedule observed official designated company staff employee team")
-GENERAL = HOLIDAY | OPTIONAL | MANDATORY | KINDS | PLACES | _USUAL
+GENERAL = HOLIDAY | OPTIONAL | MANDATORY | _KINDS | PLACES | _USUAL
 """These tell no calendar or holiday from another."""
 _TIMES = stem_set(
     f"{' '.join(MONTHS + WEEKDAYS)} spring summer autumn fall winter term fiscal fy upcoming past weekend"

@@ -59,13 +59,9 @@ class Calculation:
     looseness: int = _FIGURE
 
     @property
-    def result(self) -> str:
-        return written(self.value, self.symbol)
-
-    @property
     def working(self) -> str:
         exact = isinstance(self.value, date) or self.value == round(self.value, 4)
-        return f"{self.expression} {'=' if exact else '≈'} {self.result}"
+        return f"{self.expression} {'=' if exact else '≈'} {written(self.value, self.symbol)}"
 
 
 def calculate(expression: str) -> Calculation:

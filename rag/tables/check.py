@@ -85,7 +85,7 @@ def _qualifies(plan: Plan, place: int) -> bool:
 def _asks_for_something_else(plan: Plan) -> bool:
     request, pick, sheet, cells = plan.request, plan.picks[0], plan.picks[0].sheet, plan.cells[:CHECKED_CELLS]
     wants, loose = request.ask.wants, sum(not request.terms[place].value for place in strays(plan))
-    kinds, is_for_prose = {cell.contact for cell in cells} - {""}, wants == "steps" and not request.wants
+    kinds, is_for_prose = {cell.contact for cell in cells} - {""}, wants == "steps" and not request.contact_kinds
     # Days up to a date are for a calendar to count.
     if request.says("why") or (is_for_prose and not request.says("steps")) or request.says("days until", "days till"):
         return True

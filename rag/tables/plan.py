@@ -129,14 +129,14 @@ def _merit(request: Request, pick: Pick, stretch: range) -> tuple[float, float, 
 
 
 def _cells(request: Request, pick: Pick) -> list[Cell]:
-    """Where no column is named: those of the kind that is asked for, the rows' names, or else all the others."""
+    """Where no column is named: the contacts that are asked for, the rows' names, or else all the others."""
     sheet = pick.sheet
     first = min(sheet.naming) if sheet.kinds[0] == "number" else 0  # Figures before the names only number the rows.
     others = [column for column in range(first, sheet.table.width) if column not in sheet.naming]
     # "Who is the manager, and their phone?" names one column and asks for two.
     named = {Cell(sheet, pick.places[0], column).contact for column in pick.columns}
     asked = [c for c in others if Cell(sheet, pick.places[0], c).contact in request.contact_kinds - named]
-    columns = sorted({*pick.columns, *asked}) or [c for c in others if sheet.kinds[c] == request.wants]
+    columns = sorted({*pick.columns, *asked})
     if not columns and request.wants_names and (pick.places[1:] or not set(pick.keys) & set(sheet.naming)):
         columns = [column for column in sheet.naming if column not in pick.keys][-1:]
     columns = columns or [column for column in others if column not in pick.keys] or others * (len(pick.places) == 1)

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 
-from rag.documents import ColumnKind
 from rag.question.ask import Ask
 from rag.tables.match import Wording
 from rag.tables.terms import Term, read_terms, straddling
@@ -23,7 +22,6 @@ CUES = {
     "list": "list all every each per which",
     "now": "current currently now today latest",
     "next": "next upcoming",
-    "contact": "contact reach call ring email phone handle",
 }
 _CUE_OF = {stem(word): cue for cue, words in CUES.items() for word in words.split()}
 # A sentence encoder cannot stand in for this list: it finds "junior" as near to "senior" as any synonym.
@@ -40,7 +38,7 @@ SYNONYMS |= dict.fromkeys(stems("pay payday paycheck"), SYNONYMS["pay"] | set(st
 MEASURES = frozenset(map(stem, word_set("rate cost price pay salary earn make limit cap allowance claim spend")))
 _FILLERS = """amount value figure number date name table year day across find regular standard individual scale range
     chart grid whole full fte basic gross actual staff employee people premium kind type money dollar pound euro"""
-LIGHT = MEASURES | frozenset(map(stem, _FILLERS.split()))
+LIGHT = MEASURES | frozenset(map(stem, f"{_FILLERS} contact reach call ring email phone handle".split()))
 """Words that a question about almost any table may have, and that limit nothing when no label has them."""
 PER_PERIOD = frozenset(map(stem, word_set("annual yearly monthly weekly biweekly fortnightly daily hourly")))
 CONTACT_KINDS = {
@@ -64,9 +62,8 @@ class Request:
         self.words = [term.word for term in terms]
         self.cues = {place: cue for place, term in enumerate(terms) if (cue := _CUE_OF.get(term.stem))}
         self.cues |= {p: "difference" for p, pair in enumerate(pairwise(self.words), 1) if pair in _HOW_MUCH}
-        self.light = {place for place, term in enumerate(terms) if is_light(term)}
+        self.light = {place for place, term in enumerate(terms) if term.stem in LIGHT} | self.cues.keys()
         self.light |= {place for place, word in enumerate(self.words[:-1], 1) if word == "how"}
-        self.light |= self.cues.keys()
         times = Counter(term.stem for term in terms)
         self.dates = [place for place, term in enumerate(terms) if isinstance(term.value, DateSpan)]
         self.weights = [0.1 if term.is_stop else 1 / times[term.stem] for term in terms]
@@ -79,13 +76,6 @@ class Request:
     def says(self, *phrases: str) -> bool:
         text = f" {' '.join(self.words)} "
         return any(f" {phrase} " in text for phrase in phrases)
-
-    @cached_property
-    def wants(self) -> ColumnKind | None:
-        """The kind of column that would answer, where the question's form tells."""
-        if "contact" in self.cues.values() or self.ask.wants == "link":
-            return "contact"
-        return "date" if self.ask.wants == "time" else None
 
     @cached_property
     def wants_names(self) -> bool:
@@ -114,10 +104,6 @@ class Request:
         is_asked |= self.says(*(f"do i {verb}" for verb in (*_VERBS, "contact", "email")), "what email", "what number")
         is_asked |= wants in ("who", "email", "phone")
         return said if is_asked and not self.says("number of") else frozenset()
-
-
-def is_light(term: Term) -> bool:
-    return term.stem in LIGHT or term.stem in _CUE_OF
 
 
 def _terms_of(ask: Ask) -> tuple[Term, ...]:

@@ -136,6 +136,7 @@ def test_a_fiscal_year_runs_on_into_the_next(year):
     rows = "Holiday|Date", "Opening Day|1 September", "Winter Day|25 December", "Charter Day|16 January", "Kite|4 June"
     contents = table(*rows, heading=f"Holidays {year}")
     assert "Charter Day" in ask("holidays in January 2032", contents).text
+    assert "25 December 2031" in ask("when is Winter Day in 2031?", contents).text
     assert ask("holidays in January 2031", contents).status == "not_found"
 
 
