@@ -1,6 +1,7 @@
 """A phone number or an email address outside a table, where the words around it are all that the question has."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from rag.answers import Answer, Passage
 from rag.evidence import Evidence
@@ -39,6 +40,10 @@ def find_contact(request: Request, passages: Sequence[Passage], contents: Mappin
     if len(best) != 1:
         return None
     [entry] = best
+    # "This is free, on 555-0100" needs the sentence that says what it is.
+    before = sentences(entry.block.text.partition(entry.text)[0])[-1:] if entry.text in entry.block.text else []
+    if before and said(*before) - said(entry.text) and len(before[0]) <= LONGEST_ENTRY - len(entry.text):
+        entry = replace(entry, text=f"{before[0]} {entry.text}")
     heading = "".join(f"{each.rstrip(':')}: " for each in entry.block.path[-1:] if each not in entry.text)
     return Answer(status="answered", text=heading + entry.text, citations=[entry.citation()])
 
