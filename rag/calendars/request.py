@@ -21,7 +21,9 @@ _WORKDAYS = re.compile(r"\b(?:work(?:ing)?|business)[ -]?days\b")
 _OWN_DAYS = re.compile(
     r"(?:how many|how much|number of) (?:\w+ ){0,2}?(?:days|leave|pto|vacation)|days of (?:leave|pto)"
 )
-_IDIOMS = re.compile(r"\b(?:paid (?=(?:\w+ )?holiday)|most (?=recent)|(?:each|per) (?=year)|5.day week)", re.IGNORECASE)
+_IDIOMS = re.compile(
+    r"\b(?:paid (?=(?:\w+ )?holiday)|most (?=recent)|(?:each|per) (?=year)|(?:5|five).day week)", re.IGNORECASE
+)
 _RULE = re.compile(
     r"\b(?:who|why|where|pay|must|how(?! many| much| long is)|(?:which|what) (?:\w+ )?(?:state|office|site)s?)\b"
 )
