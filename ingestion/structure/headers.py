@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 
-from ingestion.structure.grid import ABSENT, PERIODS, VALUES, Kind, is_section_row, kind_of, select
+from ingestion.structure.grid import ABSENT, PERIODS, VALUES, Kind, is_amount, is_section_row, kind_of, select
 from rag.documents import Span, Table
 
 MAX_HEADER_ROWS = 6
@@ -16,11 +16,14 @@ MAX_LABEL_CHARS = 120
 MIN_NUMBERED_COLUMNS = 3
 MAX_GROUP_COLUMNS = 12
 MAX_YEARS_APART = 15
+MIN_ROWS_TO_BE_EMPTY = 12
 FIELD_NAME = re.compile(
     r".*:|(?:\w+ )?(?:owner|version|author|title|status|number|date|reviewed|updated)|\w+ (?:by|to)", re.IGNORECASE
 )
 """The first column of a form, or of a document's control box, which has no header."""
 STARTS_WITH_AMOUNT = re.compile(r"[$£€₹] ?[1-9]|\d{1,3}%")
+PRICE = re.compile(r"[$£€₹] ?\d")
+EMAIL = re.compile(r"\w@\w[\w-]*\.\w")
 UNITS = re.compile(
     r"\b(?:in|[$£€]) ?(?:thousands|millions?|billions?|lakhs?|crores?|dollars|percent(?:ages?)?)\b|['’]000\b|unaudited",
     re.IGNORECASE,
@@ -102,15 +105,28 @@ def starts_with_header(rows: Sequence[Row]) -> bool:
 
 def count_header_rows(table: Table) -> int:
     rows = table.rows[:SAMPLE_ROWS]
-    if len(rows) < 2:
+    if len(rows) < 2 or _starts_with_a_contact(rows):
         return 0
     surely_data = (index for index, row in enumerate(rows[: MAX_HEADER_ROWS + 1]) if _is_mostly_figures(row))
-    kinds = column_kinds(rows[max(table.header_rows, next(surely_data, len(rows) // 3), 1) :])
+    body = rows[max(table.header_rows, next(surely_data, len(rows) // 3), 1) :]
+    # A cell or two at the top of an empty column may be the header's own.
+    kinds = [
+        Kind.EMPTY if len(column) > MIN_ROWS_TO_BE_EMPTY and not any(column[2:]) else kind
+        for kind, column in zip(column_kinds(body), zip(*body, strict=True), strict=True)
+    ]
     count = table.header_rows or int(_is_first_header(rows, kinds))
     filled = select(table, range(len(rows))).filled()
     while 0 < count < min(MAX_HEADER_ROWS, len(rows) - 1) and _extends_header(table, filled, count, kinds):
         count += 1
     return min(count, len(table.rows) - 1)
+
+
+def _starts_with_a_contact(rows: Sequence[Row]) -> bool:
+    """Even in a declared header: Markdown demands one, so a list of people gives its first row up for it."""
+    return any(
+        EMAIL.search(first) and 2 * sum(EMAIL.search(cell) is not None for cell in rest) > len(rest)
+        for first, *rest in zip(*rows, strict=True)
+    )
 
 
 def _is_mostly_figures(row: Row) -> bool:
@@ -123,6 +139,8 @@ def _is_first_header(rows: Sequence[Row], kinds: Sequence[Kind]) -> bool:
         return False
     if len(first) == 2 and all(STARTS_WITH_AMOUNT.match(row[1]) for row in rows[:2]):
         return False
+    if len(first) == 2 and kind_of(first[1]) is Kind.TEXT and _is_like_the_rest(first[1], [row[1] for row in rows[1:]]):
+        return False
     if _counts_years(first) and not _counts_years(rows[1]):
         return True
     if not first[0] and all(row[0] for row in rows[1:]):
@@ -133,6 +151,12 @@ def _is_first_header(rows: Sequence[Row], kinds: Sequence[Kind]) -> bool:
     if is_section_row(first):
         return holds_data(rows[1], kinds) is False
     return not any(len(cell) > MAX_LABEL_CHARS or kind_of(cell) in (Kind.DATE, Kind.CONTACT) for cell in first)
+
+
+def _is_like_the_rest(cell: str, below: Sequence[str]) -> bool:
+    """As "Covered" is over more of the same, or "Up to $40 a visit" over other prices."""
+    is_price = is_amount(cell) and PRICE.search(cell) is not None and all(map(PRICE.search, below))
+    return is_price or 2 * below.count(cell) > len(below)
 
 
 def _extends_header(table: Table, filled: Sequence[Row], index: int, kinds: Sequence[Kind]) -> bool:
@@ -147,6 +171,8 @@ def _extends_header(table: Table, filled: Sequence[Row], index: int, kinds: Sequ
     if is_section_row(row):
         labels_follow = _is_unfinished(header, kinds) and holds_data(table.rows[index + 1], kinds) is False
         return labels_follow or (UNITS.search(row[0]) is not None and row[0].startswith("("))
+    if data is None and not row[0] and _is_unfinished(header, kinds):
+        return not table.rows[index + 1][0] and holds_data(table.rows[index + 1], kinds) is False
     if data is not False:
         return False
     periods = [kind_of(cell) in PERIODS for cell in row[1:] if cell]

@@ -20,6 +20,7 @@ DIVISION = re.compile(
 NUMBERED = re.compile(r"(?:(?P<arabic>\d{1,2})|(?P<roman>[IVX]{1,4})|(?P<letter>[A-H]))[.)]\s+(?=[A-Z])")
 BARE_NUMBER = re.compile(r"\d{1,2}\s+(?=[A-Z])")
 LEGEND = re.compile(r"(?:table )?(?:legend|key|abbreviations)\W*", re.IGNORECASE)
+RECORD = re.compile(r"(?:document|revision|version|change|amendment) (?:history|control|log|record)\b.{0,12}", re.I)
 UNFINISHED = re.compile(r"\b(?:and|or|of|the|to|a|an|in|for|with|is|are|shall|will|must|may|be)$|\.{3}|\s\d{1,3}$")
 CONTINUED = re.compile(r"[ ,(–-]{1,3}cont(?:inued|['’]?d|\.)\)?$", re.IGNORECASE)
 MAX_UNMARKED_WORDS = 10
@@ -206,6 +207,12 @@ def with_paths(blocks: Sequence[Block]) -> list[Block]:
             if _is_next_clause(block.text, stack[-1]) and not has_numbered_list:
                 stack.pop()
             has_numbered_list |= block.text[0].isdigit()
+        if block.table and stack and RECORD.fullmatch(stack[-1].text):
+            # The list of versions at the front is no parent of the sections after it, however large its title.
+            result.append(block.model_copy(update={"path": [heading.text for heading in stack]}))
+            if after is not None and after.type == "heading":
+                stack.pop()
+            continue
         if block.table and stack and LEGEND.fullmatch(stack[-1].text):
             stack.pop()
         result.append(block.model_copy(update={"path": [heading.text for heading in stack]}))

@@ -130,6 +130,12 @@ def _in_naming_order(rows: Sequence[DataRow], kinds: Sequence[ColumnKind], label
     cells = [row.cells[0] for row in rows[:SAMPLED_CELLS] if row.cells[0] and not TOTAL.match(row.cells[0])]
     is_serial = SERIAL.fullmatch(labels[0]) and _counts_up(cells) and len(kinds) > 2 and kinds[1] != "number"
     is_page = PAGE.match(labels[0]) and kinds[0] == "number" and len(kinds) > 2
+    if not rows[0].cells[0] and 2 * len(cells) < len(rows[:SAMPLED_CELLS]):
+        # Remarks in the margin name no row.
+        spines = [it for it in columns[1:-1] if _is_spine([row.cells[it] for row in rows[:SAMPLED_CELLS]])]
+        if spines:
+            spine = max(spines, key=lambda it: bool(labels[it]))
+            return [spine, *(it for it in columns[1:] if it != spine)]
     if is_serial or is_page or (kinds[0] == "mark" and not all(map(str.isalpha, cells))) or not cells:
         return columns[1:]
     if len(rows) >= MIN_SPINE_ROWS and len(kinds) > WIDE and len(set(cells)) == 1 and kinds[0] == "number":

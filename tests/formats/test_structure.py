@@ -277,3 +277,8 @@ def test_title_and_last_update():
 def test_a_clause_without_a_title_is_not_part_of_the_titled_one_before():
     document = read(f"## 1. Interest\n\n{BODY}\n\n2. {BODY}\n\n## 3. Steps\n\n3. {BODY}\n\n{BODY}\n\n4. {BODY}")
     assert [block.path for block in document.blocks if block.type == "list"] == [[], ["3. Steps"], ["3. Steps"]]
+
+
+def test_a_list_of_versions_is_no_parent_of_the_sections_after_it():
+    text = "## Version history\n\n| Version | By |\n|---|---|\n| 1 | Mira |\n\n### Scope\n\nIt holds for all staff.\n"
+    assert read(text, "policy.md").blocks[-1].path == ["Scope"]

@@ -128,3 +128,24 @@ def test_cards_with_the_same_labels_are_read_down():
     rows = ["1 May|2 June|3 July", "Hours are due:|Hours are due:|Hours are due:", "20 April|21 May|22 June"]
     document = from_grid(*rows, "Payslips go out:|Payslips go out:|Payslips go out:", "28 April|29 May|30 June")
     assert document.blocks[1].text == "2 June\nHours are due:\n21 May\nPayslips go out:\n29 May"
+
+
+@pytest.mark.parametrize(
+    ("rows", "count"),
+    [
+        (["Warden|Mira Holt mira@example.org", "Cook|Tom Ash tom@example.org", "Nurse|Ada Roy ada@example.org"], 0),
+        (["Role|Name (or desk@example.org)", "Cook|Tom Ash", "Nurse|Ada Roy"], 1),
+        (["Parking|Up to $40 a month", "Meals|$12", "Laundry|$5"], 0),
+        (["Towels|Provided", "Lockers|Provided", "Soap|Provided"], 0),
+    ],
+)
+def test_a_first_row_that_is_like_the_rest_is_no_header(rows, count):
+    assert only(*rows).header_rows == count
+
+
+def test_a_spine_names_the_rows_beside_remarks_in_the_margin():
+    body = [
+        f"{'Senior staff' if n == 20 else ''}|{'x' if n < 12 else ''}||{n}|£{n},100|£{n},900" for n in range(30, 9, -1)
+    ]
+    table = only("Range|Ladder||Rung|Pay|", "|A|B|||", "|1|1||Last year|This year", *body)
+    assert (table.header_rows, table.naming_columns) == (3, [3])

@@ -170,3 +170,45 @@ def test_turned_pages_read_as_upright_ones(degrees):
     pdf[0].set_rotation(degrees)
     pdf.save(file)
     assert texts(file.getvalue()) == texts(drawn(sideways)) == [PROSE]
+
+
+def test_letter_spaced_words_are_whole():
+    def page(canvas):
+        canvas.setFont("Helvetica", 12)
+        x = 72
+        for letter in "Eligibility within families":
+            if letter != " ":
+                canvas.drawString(x, 700, letter)
+            x += canvas.stringWidth(letter) + 1
+        write(canvas, 72, 130, "2. S c o p e", 16, "Helvetica-Bold")
+        write(canvas, 72, 160, "It holds for everyone on the payroll, wherever they work.")
+
+    assert texts(drawn(page))[:2] == ["Eligibility within families", "2. Scope"]
+
+
+def test_a_signature_heads_nothing():
+    lines = [*stacked(72, 100, [PROSE[:100], PROSE[100:]]), (420, 160, "HARBOUR MASTER", 10, "Helvetica-Bold")]
+    blocks = read(drawn([*lines, *stacked(72, 220, [PROSE[:100], PROSE[100:]])])).blocks
+    assert [block.type for block in blocks if "HARBOUR" in block.text] == ["paragraph"]
+
+
+def test_one_copy_stays_of_a_footer_that_gives_a_contact():
+    footer = (72, 760, "Questions? Ring 020 7946 0101")
+    pages = [[(72, 300, f"The {site} opens at nine."), footer] for site in ("depot", "quay", "shop")]
+    assert texts(drawn(*pages)).count(footer[2]) == 1
+
+
+def test_lists_side_by_side_keep_their_own_titles():
+    lists = {"Bring along": ["Boots", "Gloves", "A torch"], "Leave behind": ["Pets", "Glass", "Radios"]}
+
+    def page(canvas):
+        for x, title in zip((72, 300), lists, strict=True):
+            write(canvas, x, 100, title, 10, "Helvetica-Bold")
+        canvas.line(70, 686, 500, 686)
+        for x, items in zip((72, 300), lists.values(), strict=True):
+            for line in stacked(x, 120, [f"- {item}" for item in items], 14):
+                write(canvas, *line)
+
+    assert texts(drawn(page)) == [
+        text for title, items in lists.items() for text in (title, "\n".join(f"- {item}" for item in items))
+    ]

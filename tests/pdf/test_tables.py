@@ -152,3 +152,39 @@ def test_a_wrapped_sentence_keeps_the_second_of_two_ruled_rows_whole():
             "Describes the safe handling of goods, which is taught in induction week.",
         ]
     ]
+
+
+def test_what_is_too_wide_for_its_cell_is_put_together_again():
+    rows = [
+        ["Closure", "Date", "Day", "Budget"],
+        ["Harvest\nfair", "04-09-203\n0", "WEDNESDA\nY", "$1,250,0\n00"],
+        ["Refurbishmen\nt", "05-09-20\n30", "Thursday\nmorning", "$12,400\n.50"],
+        ["Stocktaking\nday", "06-09-2030", "Friday", "1,200\n300"],
+    ]
+    [found] = tables(flowed(table(rows[:3]), PROSE))
+    assert found.rows[1:] == [
+        ["Harvest fair", "04-09-2030", "WEDNESDAY", "$1,250,000"],
+        ["Refurbishment", "05-09-2030", "Thursday morning", "$12,400.50"],
+    ]
+    cells = [cell for row in tables(flowed(table(rows), PROSE))[0].rows for cell in row]
+    assert not {"Stocktakingday", "1,200300"} & set(cells)
+
+
+def test_a_date_that_the_page_cuts_stays_in_its_row():
+    first = [["Closure", "Site", "Date"], *([f"Audit {n}", "Depot", "04-09-2030"] for n in range(30))]
+    first.append(["Fair", "Quay", "05-09-203"])
+    rest = [["", "", "0"], ["Regatta", "Pier", "06-09-2030"], ["Parade", "Town", "07-09-2030"]]
+    [found] = tables(flowed(table(first, colWidths=90), PageBreak(), table(rest, colWidths=90)))
+    assert found.rows[-3:] == [["Fair", "Quay", "05-09-2030"], *rest[1:]]
+
+
+def test_a_figure_halfway_down_a_list_holds_for_all_of_it():
+    rows = [
+        ["Service", "Members", "Guests"],
+        ["Pool\nLane swimming and lessons\nSauna", "90%", "40%"],
+        ["Courts\nTennis\nSquash and racketball\nPadel\nBowls", "70%", "20%"],
+        ["Studio\nYoga\nSpin", "50%", "10%"],
+    ]
+    look = [("VALIGN", (0, 0), (-1, -1), "MIDDLE"), *LOOKS["striped"]]
+    [found] = tables(flowed(PROSE, table(rows, look, colWidths=[200, 80, 80]), PROSE))
+    assert found.rows == [[cell.replace("\n", " ") for cell in row] for row in rows]

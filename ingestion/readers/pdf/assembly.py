@@ -23,6 +23,7 @@ MIN_CONTENTS_LINES = 4
 MAX_ENTRY_LINES = 3
 MEANINGFUL_BULLETS = "☐☑☒✓✔✗✘"
 CONTENTS_HEADING = re.compile(r"(?:table of )?contents", re.IGNORECASE)
+SPACED_LETTERS = re.compile(r"(?<!\S)(?<!\b[A-Za-z] )(?:[A-Za-z] ){4,11}[A-Za-z](?=\W*$)")
 SENTENCE_BREAK = re.compile(r"(?<=[a-z)]{2}[.!?])\s(?=[A-Z])")
 
 Mend = Callable[[str], str]
@@ -32,11 +33,11 @@ def assemble(sheets: Sequence[Sheet], addresses: Addresses) -> tuple[list[Block]
     """The blocks, and the status that a running header or footer gives the document."""
     for sheet in sheets:
         join_on_page(sheet)
-    dating, status = drop_running_text(sheets)
+    kept, status = drop_running_text(sheets)
     join_tables(sheets)
     items = gather([item for sheet in sheets for item in _without_contents(sheet)])
     mark_headings(items)
-    mender = Mender(item.text for item in items)
+    mender = Mender(part.text for item in items for part in (item.cells if isinstance(item, Grid) else [item]))
 
     def mend(text: str) -> str:
         return addresses.spell_out(mender(text))
@@ -45,7 +46,7 @@ def assemble(sheets: Sequence[Sheet], addresses: Addresses) -> tuple[list[Block]
     # A footer left where it was would part a sentence or a table that runs over the page.
     after_title = int(bool(blocks) and blocks[0].type == "heading")
     blocks[after_title:after_title] = [
-        Block(type="paragraph", text=mend(line.text), page=line.page, ocr=line.ocr) for line in dating
+        Block(type="paragraph", text=mend(line.text), page=line.page, ocr=line.ocr) for line in kept
     ]
     return blocks, status
 
@@ -78,7 +79,7 @@ def _blocks(items: Sequence[Paragraph | Grid], mend: Mend) -> Iterator[Block]:
         if isinstance(item, Grid):
             yield _table(item, mend)
         elif item.level:
-            text = " ".join(mend(item.text).split())
+            text = SPACED_LETTERS.sub(lambda word: word[0].replace(" ", ""), " ".join(mend(item.text).split()))
             yield Block(type="heading", text=text, page=item.first.page, level=item.level, ocr=item.first.ocr)
         else:
             yield from _paragraphs(item, mend)

@@ -7,12 +7,13 @@ from collections.abc import Iterator, Sequence
 from ingestion.readers.pdf.flows import RULE_OVERHANG_POINTS, Gutter, Piece, written_gutter
 from ingestion.readers.pdf.geometry import Box, Page, bounds
 from ingestion.readers.pdf.grid import Grid
-from ingestion.readers.pdf.lines import Line, Phrase, level_with_each_other
+from ingestion.readers.pdf.lines import Line, Phrase, is_marker, level_with_each_other
 
 MIN_PROSE_WORDS = 4
 MIN_PROSE_LINES = 3
 MIN_PROSE_EMS = 10
 MAX_LINE_GAP_EMS = 1.2
+MAX_TITLE_GAP_EMS = 2.0
 MAX_COLUMN_SHARE = 0.7
 ALIKE_SHARE = 0.75
 MIN_FACING_SHARE = 0.6
@@ -30,6 +31,7 @@ def in_reading_order(pieces: Sequence[Piece], page: Page, cuts: int = 0) -> Iter
         if pieces:
             yield list(pieces)
         return
+    gutter.top = _top_with_titles(gutter, pieces)
     beside = [piece for piece in pieces if gutter.top <= piece.y <= gutter.bottom]
     for part in (
         [piece for piece in pieces if piece.y < gutter.top],
@@ -38,6 +40,25 @@ def in_reading_order(pieces: Sequence[Piece], page: Page, cuts: int = 0) -> Iter
         [piece for piece in pieces if piece.y > gutter.bottom],
     ):
         yield from in_reading_order(part, page, cuts + 1)
+
+
+def _top_with_titles(gutter: Gutter, pieces: Sequence[Piece]) -> float:
+    """Lists side by side may have their titles in one band, which a rule parts from them."""
+    above = level_with_each_other(piece for piece in pieces if piece.y < gutter.top)
+    below = level_with_each_other(piece for piece in pieces if gutter.top <= piece.y <= gutter.bottom)
+    if not above or not below or not len(above[-1]) == len(below[0]) > 1:
+        return gutter.top
+    are_titles = all(
+        isinstance(title, Phrase)
+        and isinstance(item, Phrase)
+        and is_marker(item.words[0].text)
+        and not is_marker(title.words[0].text)
+        and not title.left < gutter.x < title.right
+        and title.shared_width(item) > 0
+        and item.top - title.bottom < MAX_TITLE_GAP_EMS * title.size
+        for title, item in zip(above[-1], below[0], strict=True)
+    )
+    return min(title.top for title in above[-1]) if are_titles else gutter.top
 
 
 def _find_gutter(pieces: Sequence[Piece], page: Page) -> Gutter | None:

@@ -11,6 +11,7 @@ from ingestion.readers.pdf.grid import Cell, Grid
 from ingestion.readers.pdf.headers import has_header, take_header
 from ingestion.readers.pdf.layout import Sheet, TextLine
 from ingestion.readers.pdf.lines import FIGURE, WRAP
+from ingestion.readers.pdf.mending import is_cut_figure
 
 # Distances are in points.
 SAME_EDGE, UNRULED_SAME_EDGE = 4.0, 24.0
@@ -145,10 +146,12 @@ def _starts_with_header(rows: list[list[Cell]], earlier: list[list[Cell]]) -> bo
 def _finish_row(row: list[Cell], rest: list[Cell]) -> bool:
     """Add to a row the ends of its cells, where the page broke in the middle of it."""
     cells = {cell.column: cell for cell in row}
-    if not rest or _has_figures(rest) or not all(cell.column in cells for cell in rest):
+    if not rest or not all(cell.column in cells for cell in rest):
         return False
+    is_cut = any(is_cut_figure(cells[cell.column].text, cell.text) for cell in rest) and len(rest) < len(row)
     lower_case = any(cell.text[0].islower() and not cells[cell.column].text[0].islower() for cell in rest)
-    if not (lower_case or (rest[0].column > 0 and 2 * len(rest) <= len(row))):
+    is_partial = rest[0].column > 0 and 2 * len(rest) <= len(row)
+    if not is_cut and (_has_figures(rest) or not (lower_case or is_partial)):
         return False
     for cell in rest:
         cells[cell.column].text += WRAP + cell.text

@@ -11,6 +11,7 @@ from ingestion.readers.pdf.geometry import Style
 from ingestion.readers.pdf.grid import Grid
 from ingestion.readers.pdf.lines import BULLET, UNFINISHED
 from ingestion.readers.pdf.paragraphs import Paragraph
+from ingestion.structure.headings import DIVISION
 
 MAX_HEADING_WORDS = 18
 MAX_PLAIN_TITLE_WORDS = 8
@@ -23,7 +24,7 @@ MUCH_LARGER = 1.5
 SMALLER = 0.85
 MIN_BODY_LETTERS = 200
 DECIMAL_NUMBER = re.compile(r"\d+(?:\.\d+)+|\d{1,2}[a-z]\.")
-NOT_A_HEADING = re.compile(r"@|://|www\.|[,;]$|^(?:note|source)s?:.", re.IGNORECASE)
+NOT_A_HEADING = re.compile(r"@|://|www\.|\.(?:pdf|docx?)\b|^\([^()]+\)$|[,;]$|^(?:note|source)s?:.", re.IGNORECASE)
 RULE = re.compile(r"\b(?:must|shall) be\b")
 """A rule in large type is still a rule, and a heading is never quoted."""
 FIELD = re.compile(r": [^:\d]*\d")
@@ -96,6 +97,8 @@ def _is_heading(paragraph: Paragraph, following: Paragraph | Grid | None, body: 
         return False
     if is_larger:
         return not (text.endswith(".") and len(words) > 8)
+    if _is_signature(paragraph):
+        return False
     if _titles_a_clause(paragraph, following):
         return True
     if not all(line.uniform for line in paragraph.lines) or first.style.size < SMALLER * body.size:
@@ -107,6 +110,13 @@ def _is_heading(paragraph: Paragraph, following: Paragraph | Grid | None, body: 
     if first.style.colour != body.colour and first.style.size > body.size:
         return True
     return text.isupper() and len(paragraph.lines) == 1 and not first.marker.islower() and len(text) > 5
+
+
+def _is_signature(paragraph: Paragraph) -> bool:
+    """A name or an office that is set to the right signs what is above it. An annex's number may stand there too."""
+    first = paragraph.first
+    is_right = all(line.left > line.column.x for line in paragraph.lines)
+    return is_right and not first.marker and not DIVISION.match(paragraph.text.replace(" - ", " "))
 
 
 def _titles_a_clause(paragraph: Paragraph, following: Paragraph | Grid) -> bool:

@@ -10,6 +10,7 @@ from itertools import pairwise
 from ingestion.readers.pdf.grid import Grid
 from ingestion.readers.pdf.layout import Sheet, TextLine
 from ingestion.structure.status import status_of_line
+from rag.text.values import Contact, find_values
 
 MARGIN_SHARE = 0.14
 PAGE_COUNT_SHARE = 0.085
@@ -29,7 +30,7 @@ Item = TextLine | Grid
 def drop_running_text(sheets: Sequence[Sheet]) -> tuple[list[TextLine], str]:
     """Remove what repeats in the margins, but for a title's first copy.
 
-    Returns the lines among them that date the document, and the status that they give it.
+    Returns the lines among them that date the document or give a contact, and the status that they give it.
     """
     places: dict[str, list[tuple[Sheet, Item]]] = defaultdict(list)
     dropped: set[int] = set()
@@ -41,7 +42,7 @@ def drop_running_text(sheets: Sequence[Sheet]) -> tuple[list[TextLine], str]:
                 dropped.add(id(item))
             else:
                 places[_signature(item)].append((sheet, item))
-    dating: list[TextLine] = []
+    kept: list[TextLine] = []
     status = ""
     for copies in places.values():
         if not _is_running(copies, len(sheets)):
@@ -53,13 +54,20 @@ def drop_running_text(sheets: Sequence[Sheet]) -> tuple[list[TextLine], str]:
             if 2 * len(copies) >= len(sheets):
                 parts = [cell.text for cell in first.phrases] or [first.text]
                 status = status or max(map(status_of_line, parts))
-            if not is_title and DATED.search(first.text):
-                dating.append(first)
+            if not is_title and _is_worth_a_copy(first):
+                kept.append(first)
         elif not is_title and DATED.search(first.text):
             dropped.discard(id(first))
     for sheet in sheets:
         sheet.items = [item for item in sheet.items if id(item) not in dropped]
-    return dating, status
+    return kept, status
+
+
+def _is_worth_a_copy(item: TextLine) -> bool:
+    """A footer is often the only place that gives the date, or whom to ask."""
+    return bool(DATED.search(item.text)) or any(
+        isinstance(found.value, Contact) and found.value.kind in ("email", "phone") for found in find_values(item.text)
+    )
 
 
 def _in_margins(sheet: Sheet) -> Iterator[tuple[Item, bool]]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import calendar
 import re
 from collections.abc import Iterable
 
@@ -14,6 +15,22 @@ ENDS_AN_ADDRESS = re.compile(r"(?:com|org|net|gov|edu|mil|int|[a-z]{2}(?=\.))\b|
 HYPHENATED_PREFIXES = frozenset(
     {"self", "non", "well", "cross", "full", "half", "long", "short", "third", "one", "two"}
 )
+WHOLE_FIGURE = re.compile(
+    r"\d\d?[-./](?:\d\d?|[A-Za-z]{3})[-./](?:19|20)\d\d|(?:19|20)\d\d-\d\d-\d\d"
+    r"|[$£€₹]?\d{1,3}(?:,\d\d)*(?:,\d{3})+(?:\.\d\d)?|[$£€₹]\d+(?:\.\d\d)?"
+)
+LISTED_NUMBER = re.compile(r"\d+,")
+WORD_AT_A_WRAP = re.compile(rf"(?:^|(?<={WRAP}))([^\W\d_]+){WRAP}(?=[^\W\d_])")
+ENDING = re.compile(r"(?:[b-hk-z]|e[dres]|n[gst]|[lrt]y|ce|ing|t?ions?|m?ents?)\W*")
+"""No word, so it can only be the rest of one."""
+MIN_CUT_LETTERS = 6
+CALENDAR_WORDS = frozenset(name.lower() for name in (*calendar.day_name, *calendar.month_name))
+
+
+def is_cut_figure(line: str, rest: str) -> bool:
+    """Whether a cell was too narrow for a date or an amount, as "1,250,0" over "00" shows."""
+    is_cut = not (WHOLE_FIGURE.fullmatch(line) or LISTED_NUMBER.fullmatch(line)) or rest.startswith(".")
+    return is_cut and any(map(str.isdigit, line)) and WHOLE_FIGURE.fullmatch(line + rest) is not None
 
 
 class Mender:
@@ -21,14 +38,18 @@ class Mender:
 
     def __init__(self, texts: Iterable[str]) -> None:
         tokens: set[str] = set()
+        lone: set[str] = set()
         broken: list[tuple[str, str]] = []
         for text in texts:
             text = text.lower()
             if f"-{WRAP}" in text:
                 broken += BROKEN_WORD.findall(text)
                 text = BROKEN_WORD.sub(" ", text)
-            tokens.update(text.split())
-        self._words = set(WORD.findall(" ".join(tokens)))
+            # A word that has a line to itself may be only the start of one.
+            lone.update(WORD_AT_A_WRAP.findall(text))
+            tokens.update(WORD_AT_A_WRAP.sub(" ", text).split())
+        self._whole_words = set(WORD.findall(" ".join(tokens))) | CALENDAR_WORDS
+        self._words = self._whole_words | lone
         # Most word processors break lines only at hyphens that were typed.
         self._hyphenates = any(head + tail in self._words for head, tail in broken)
 
@@ -37,15 +58,25 @@ class Mender:
         parts = [first]
         for line in rest:
             before, after = parts[-1].rpartition(" ")[2], line.partition(" ")[0]
+            is_cut = before == parts[-1] and (is_cut_figure(before, line) or self._is_cut_word(before, after))
             if len(before) > 1 and before[-1] == "-" and after not in ("and", "or", "to"):
                 if self._is_one_word(before, after):
                     parts[-1] = parts[-1][:-1]
                 parts[-1] += line
-            elif _is_one_address(before, after) or (len(before) > 1 and before[-1] in "–—"):
+            elif is_cut or _is_one_address(before, after) or (len(before) > 1 and before[-1] in "–—"):
                 parts[-1] += line
             else:
                 parts.append(line)
         return " ".join(parts)
+
+    def _is_cut_word(self, line: str, after: str) -> bool:
+        """A word that is wider than its cell takes a line to itself, and breaks anywhere, with no hyphen."""
+        tail = WORD.match(after)
+        if not tail or not line.isalpha() or len(line) < MIN_CUT_LETTERS or line.lower() in self._whole_words:
+            return False
+        if not (tail[0].isupper() if line.isupper() else tail[0].islower()):
+            return False
+        return (line + tail[0]).lower() in self._whole_words or ENDING.fullmatch(after) is not None
 
     def _is_one_word(self, before: str, after: str) -> bool:
         match = BROKEN_WORD.search(f"{before}{WRAP}{after}")

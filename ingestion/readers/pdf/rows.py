@@ -15,6 +15,7 @@ ROW_PADDING = 0.18
 INTERLEAVED = 0.75
 MAX_LEADING = 1.6
 MIN_LEADING = 0.95
+CENTRED = 0.4
 
 FULL_SHARE = 0.9
 TIGHTER = 0.85
@@ -62,8 +63,18 @@ def _are_rows(bands: list[list[int]], placed: Sequence[Placed]) -> bool:
         flows = any(b.text[0].islower() or UNFINISHED.search(a.text) for a, b, _ in breaks)
         # In a cell that holds a list or an address, the lines are short, but another cell has only one.
         has_one_label = len(cells[min(cells)]) == 1 and not any(it.is_value for cell in cells.values() for it in cell)
-        wrapped.append(has_one_label or (full >= MIN_WRAPPED_SHARE * len(breaks) and (uneven or flows)))
+        wraps = full >= MIN_WRAPPED_SHARE * len(breaks) and (uneven or flows)
+        wrapped.append(has_one_label or wraps or _is_centred_beside_a_list(cells))
     return sum(wrapped) >= MIN_WRAPPED_SHARE * len(wrapped)
+
+
+def _is_centred_beside_a_list(cells: dict[int, list[Phrase]]) -> bool:
+    """Whether one line of figures stands halfway down a label of several lines, and so holds for them all."""
+    label, *rest = (cells[column] for column in sorted(cells))
+    if len(label) < 2 or not rest or not all(len(cell) == 1 and cell[0].is_value for cell in rest):
+        return False
+    middle = (label[0].y + label[-1].y) / 2
+    return all(abs(cell[0].y - middle) < CENTRED * label[0].size for cell in rest)
 
 
 def _group_by_words(placed: Sequence[Placed], ruled: list[bool], steps: list[float]) -> list[list[int]]:

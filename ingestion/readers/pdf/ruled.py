@@ -13,6 +13,7 @@ from ingestion.readers.pdf.aligned import tabulate
 from ingestion.readers.pdf.geometry import Box, Page, Rule, Word, clusters
 from ingestion.readers.pdf.grid import Cell, Grid
 from ingestion.readers.pdf.lines import Line, Phrase, level_with_each_other, lines_of
+from ingestion.readers.pdf.mending import is_cut_figure
 from ingestion.readers.pdf.rows import Placed, group_lines
 
 # Distances are in points.
@@ -298,6 +299,8 @@ def _stacked_rows(band: list[Room], whole_body: bool) -> list[set[int]]:
     if len(band) < 2 or sum(len(room.words) > 1 for room in band) < 2:
         return []
     columns = [[Phrase.of(row) for row in level_with_each_other(room.words)] for room in band]
+    if any(len(column) == 2 and is_cut_figure(column[0].text, column[1].text) for column in columns):
+        return []
     values = [sum(phrase.is_value for phrase in column) for column in columns]
     stacking = [count for count, column in zip(values, columns, strict=True) if count > 1 and count > len(column) / 2]
     if len(columns[0]) < 2 and max(stacking, default=0) < 3:

@@ -9,7 +9,7 @@ from collections import Counter
 from collections.abc import Iterable
 from ctypes import c_int, c_void_p
 from dataclasses import dataclass, field
-from itertools import repeat
+from itertools import pairwise, repeat
 
 import numpy as np
 import pypdfium2
@@ -23,6 +23,7 @@ from ingestion.readers.symbols import symbol, symbol_font
 ASCENT, DESCENT = 0.8, 0.2
 TOUCHING = 0.13
 TOUCHING_OVER_A_SPACE = 0.04
+LETTER_SPACING = 0.1
 OVERPRINT = 0.25
 MAX_SLANT_DEGREES = 12
 ORIENTATION_SAMPLES = 40
@@ -46,6 +47,7 @@ _char_box = by_address(raw.FPDFText_GetLooseCharBox, c_int, c_void_p, c_int, c_v
 _char_origin = by_address(raw.FPDFText_GetCharOrigin, c_int, c_void_p, c_int, c_void_p, c_void_p)
 _char_matrix = by_address(raw.FPDFText_GetMatrix, c_int, c_void_p, c_int, c_void_p)
 _char_code = by_address(raw.FPDFText_GetUnicode, ctypes.c_uint, c_void_p, c_int)
+_char_is_guessed = by_address(raw.FPDFText_IsGenerated, c_int, c_void_p, c_int)
 _char_object = by_address(raw.FPDFText_GetTextObject, c_void_p, c_void_p, c_int)
 _char_size = by_address(raw.FPDFText_GetFontSize, ctypes.c_double, c_void_p, c_int)
 _object_font = by_address(raw.FPDFTextObj_GetFont, c_void_p, c_void_p)
@@ -211,10 +213,24 @@ def _words(
             letters = _spell(letters, pen.font)
         top, bottom = (top, bottom) if turned else (ascent, descent)
         word = Word(left, top, right, bottom, letters, style, turned, len(words), drawn)
+        if spaced and left < reach - (TOUCHING - LETTER_SPACING) * style.size:
+            spaced = turned or not _is_letter_spacing(handle, index)
         if not ((left < reach or (turned and words)) and _absorb(words[-1], word, spaced)):
             words.append(word)
         reach = right + TOUCHING * style.size
     return words, slanted
+
+
+def _is_letter_spacing(handle: int, index: int) -> bool:
+    """Whether PDFium guessed the space before a letter, at a gap much like the one between the letters before."""
+    if index < 4 or not _char_is_guessed(handle, index - 1):
+        return False
+    earlier = index - (4 if _char_is_guessed(handle, index - 3) else 3)
+    boxes = [raw.FS_RECTF() for _ in range(3)]
+    for at, box in zip((earlier, index - 2, index), boxes, strict=True):
+        _char_box(handle, at, ctypes.addressof(box))
+    inner, gap = (after.left - before.right for before, after in pairwise(boxes))
+    return bool(0 < gap < 2 * inner < 4 * gap)
 
 
 def _may_show(ink: Ink) -> bool:

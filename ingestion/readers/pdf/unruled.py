@@ -158,15 +158,26 @@ def _wraps_a_caption(above: Line, line: Line) -> bool:
 
 def _tail_end(lines: list[Line], end: int, columns: list[Box]) -> int:
     """Take in the wrapped ends of the last row's cells."""
+    centred_end = end + _lines_over_centred_figures(lines[:end])
     while end < len(lines):
         line = lines[end]
         over = covered(line, columns)
         if line.top - lines[end - 1].bottom > WRAPPED_GAP * line.size or len(over) > 1 or CAPTION.match(line.text):
             break
-        if over == [0] and not (line.text[0].islower() or line.text[0] == "("):
+        if over == [0] and end >= centred_end and not (line.text[0].islower() or line.text[0] == "("):
             break
         end += 1
     return end
+
+
+def _lines_over_centred_figures(lines: list[Line]) -> int:
+    """The lines of the last label above its figures, if the label before ends below its own. As many will follow."""
+    for count, (line, above) in enumerate(pairwise(reversed(lines[-2 * MAX_LINES_BETWEEN_ROWS :]))):
+        if len(above.phrases) > 1:
+            break
+        if line.top - above.bottom > WRAPPED_GAP * above.size:
+            return count
+    return 0
 
 
 def _is_table(grid: Grid, lines: list[Line], page: Page) -> bool:
