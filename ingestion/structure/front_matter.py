@@ -17,7 +17,9 @@ SAMPLE_CHARS = 1000
 KINDS = r"(?:policy|policies|handbook|agreement|document|guide(?:lines?)?|procedures?|manual|rules|version)"
 OPAQUE_WORD = re.compile(r"(?=.*\d)[0-9a-f]{4,}|\d+", re.IGNORECASE)
 GENERIC_HEADING = re.compile(
-    r"(?:table of )?contents|introduction|overview|purpose|summary|scope|background|sheet ?\d*", re.IGNORECASE
+    r"(?:table of )?contents|introduction|overview|purpose|summary|scope|background|sheet ?\d*"
+    r"|circular|notice|memo(?:randum)?",
+    re.IGNORECASE,
 )
 
 

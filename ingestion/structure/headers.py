@@ -269,7 +269,12 @@ def _reaches_of_labels(table: Table, index: int, labels: Sequence[int]) -> dict[
         return {}
     if groups := _repeating_groups(below, labels):
         return dict(zip(labels, groups, strict=True))
-    reaches = {column: range(column, end) for column, end in pairwise([*labels, table.width]) if any(below[column:end])}
+    lower = table.rows[index + 1 : table.header_rows]
+    reaches = {
+        column: range(column, end)
+        for column, end in pairwise([*labels, table.width])
+        if any(below[column:end]) or (end - column > 1 and any(all(line[column:end]) for line in lower))
+    }
     if all(len(reach) > 1 for reach in reaches.values()):
         return reaches
     # The rest may be the first lines of wrapped labels, which stand over one column.

@@ -141,7 +141,8 @@ def _is_heading(block: Block, before: Block | None, after: Block) -> bool:
         is_empty = after.type == "heading" and _style(after.text) in (_style(text), "bold")
         return has_body and not is_item and not is_empty
     is_capitals = text.isupper() and sum(map(str.isalpha, text)) >= MIN_CAPITALS
-    return is_capitals and block.type == "paragraph" and has_body
+    # Plain capitals that end a page sign it.
+    return is_capitals and block.type == "paragraph" and has_body and block.page == after.page
 
 
 def _ends_or_starts_alike(other: Block, text: str) -> bool:

@@ -282,3 +282,7 @@ def test_a_clause_without_a_title_is_not_part_of_the_titled_one_before():
 def test_a_list_of_versions_is_no_parent_of_the_sections_after_it():
     text = "## Version history\n\n| Version | By |\n|---|---|\n| 1 | Mira |\n\n### Scope\n\nIt holds for all staff.\n"
     assert read(text, "policy.md").blocks[-1].path == ["Scope"]
+
+
+def test_a_kind_of_letter_is_no_title():
+    assert read("# Notice\n\nThe depot closes early on Fridays.\n", "depot hours.md").title == "depot hours"

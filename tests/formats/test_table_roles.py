@@ -149,3 +149,4 @@ def test_a_spine_names_the_rows_beside_remarks_in_the_margin():
     ]
     table = only("Range|Ladder||Rung|Pay|", "|A|B|||", "|1|1||Last year|This year", *body)
     assert (table.header_rows, table.naming_columns) == (3, [3])
+    assert table.column_labels()[-1] == ["Pay", "This year"]

@@ -188,3 +188,28 @@ def test_a_figure_halfway_down_a_list_holds_for_all_of_it():
     look = [("VALIGN", (0, 0), (-1, -1), "MIDDLE"), *LOOKS["striped"]]
     [found] = tables(flowed(PROSE, table(rows, look, colWidths=[200, 80, 80]), PROSE))
     assert found.rows == [[cell.replace("\n", " ") for cell in row] for row in rows]
+
+
+def test_a_sidebar_is_no_column_of_the_table_beside_it():
+    sidebar = ["Join before", "the spring", "and bring a", "friend along"]
+
+    def page(canvas):
+        for number, row in enumerate(RATES):
+            for column, cell in enumerate(row):
+                write(canvas, 190 + 100 * column, 100 + 16 * number, cell)
+            canvas.line(186, 687 - 16 * number, 560, 687 - 16 * number)
+        for line in stacked(60, 100, sidebar, 16):
+            write(canvas, *line)
+
+    assert [it.rows for it in tables(drawn(page))] == [RATES]
+
+
+def test_a_sub_heading_with_a_long_remark_does_not_end_its_table():
+    label = "Weekend rates (paid only for shifts that a manager has agreed in advance)"
+    rows = [RATES[0], RATES[3], [label, "", "", ""], ["Porter", "20,100", "20,900", "21,300"]]
+    lines = [
+        (72 + 130 * column, 100 + 14 * number, cell, 10, "Helvetica-Bold" if cell == label else "Helvetica")
+        for number, row in enumerate(rows)
+        for column, cell in enumerate(row)
+    ]
+    assert [it.rows for it in tables(drawn(lines))] == [rows]

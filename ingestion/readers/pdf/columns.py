@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import compress, pairwise
 
-from ingestion.readers.pdf.flows import RULE_OVERHANG_POINTS, Gutter, Piece, written_gutter
+from ingestion.readers.pdf.flows import RULE_OVERHANG_POINTS, Gutter, Piece, order_of, written_gutter
 from ingestion.readers.pdf.geometry import Box, Page, bounds
 from ingestion.readers.pdf.grid import Grid
 from ingestion.readers.pdf.lines import Line, Phrase, is_marker, level_with_each_other
@@ -18,12 +19,14 @@ MAX_COLUMN_SHARE = 0.7
 ALIKE_SHARE = 0.75
 MIN_FACING_SHARE = 0.6
 TALL_PASSAGE_POINTS = 60
+SAME_END_POINTS = 4
+MIN_TABLE_RULES = 4
 MAX_CUTS = 12
 
 
 def in_reading_order(pieces: Sequence[Piece], page: Page, cuts: int = 0) -> Iterator[list[Piece]]:
     """Groups of pieces, each of which reads straight down."""
-    found = [written_gutter(pieces, page), _find_gutter(pieces, page)] if cuts < MAX_CUTS else []
+    found = [find(pieces, page) for find in (written_gutter, _find_gutter, _sidebar_gutter) if cuts < MAX_CUTS]
     gutter = max(
         filter(None, found), key=lambda it: sum(it.top <= piece.y <= it.bottom for piece in pieces), default=None
     )
@@ -35,8 +38,8 @@ def in_reading_order(pieces: Sequence[Piece], page: Page, cuts: int = 0) -> Iter
     beside = [piece for piece in pieces if gutter.top <= piece.y <= gutter.bottom]
     for part in (
         [piece for piece in pieces if piece.y < gutter.top],
-        [piece for piece in beside if piece.x < gutter.x],
-        [piece for piece in beside if piece.x >= gutter.x],
+        [piece for piece in beside if (piece.x < gutter.x) != gutter.right_first],
+        [piece for piece in beside if (piece.x < gutter.x) == gutter.right_first],
         [piece for piece in pieces if piece.y > gutter.bottom],
     ):
         yield from in_reading_order(part, page, cuts + 1)
@@ -75,6 +78,32 @@ def _find_gutter(pieces: Sequence[Piece], page: Page) -> Gutter | None:
         if whole.left < x < whole.right and (gutter := _gutter_beside(passage, x, pieces, passages, page))
     ]
     return max(gutters, key=lambda gutter: gutter.bottom - gutter.top, default=None)
+
+
+def _sidebar_gutter(pieces: Sequence[Piece], page: Page) -> Gutter | None:
+    """Where a table's rules end beside running text that was written apart from its rows."""
+    rules = [rule for rule in page.across if rule.end - rule.start > page.width / 2]
+    for ends, side in (([rule.start for rule in rules], -1), ([rule.end for rule in rules], 1)):
+        edge = side * max((side * end for end in ends if _is_shared(end, ends)), default=0)
+        heights = [rule.at for rule, end in zip(rules, ends, strict=True) if abs(end - edge) < SAME_END_POINTS]
+        if len(heights) < MIN_TABLE_RULES:
+            continue
+        x = edge + side * SAME_END_POINTS
+        barriers = [piece for piece in pieces if piece.left < x < piece.right]
+        top = max((piece.bottom for piece in barriers if piece.y < min(heights)), default=0)
+        bottom = min((piece.top for piece in barriers if piece.y >= min(heights)), default=page.height)
+        beside = sorted((piece for piece in pieces if top <= piece.y <= bottom), key=order_of)
+        outside = [(piece.x - x) * side > 0 for piece in beside]
+        lines = [piece.text for piece in compress(beside, outside)]
+        flows = MIN_PROSE_LINES <= sum(line[0].islower() for line in lines) > len(lines) / 3
+        if flows and 0 < sum(one != two for one, two in pairwise(outside)) <= 2:
+            top = min(piece.top for piece in beside if (piece.x - x) * side <= 0)
+            return Gutter(x, top, bottom, right_first=side < 0)
+    return None
+
+
+def _is_shared(end: float, ends: Sequence[float]) -> bool:
+    return sum(abs(end - other) < SAME_END_POINTS for other in ends) >= MIN_TABLE_RULES
 
 
 def _passages(phrases: list[Phrase]) -> list[Box]:

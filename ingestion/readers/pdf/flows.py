@@ -39,6 +39,8 @@ class Gutter:
     x: float
     top: float
     bottom: float
+    right_first: bool = False
+    """A sidebar is read last, so that its headings do not stand over the table beside it."""
 
 
 @dataclass(slots=True)

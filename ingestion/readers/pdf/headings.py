@@ -95,10 +95,11 @@ def _is_heading(paragraph: Paragraph, following: Paragraph | Grid | None, body: 
         return False
     if FIELD.search(text) and not (is_display or (first.marker and (is_larger or first.style.bold))):
         return False
+    ends_column = paragraph.lines[-1].bottom > first.column.bottom - first.style.size
+    if (ends_column or not is_larger) and _is_signature(paragraph):
+        return False
     if is_larger:
         return not (text.endswith(".") and len(words) > 8)
-    if _is_signature(paragraph):
-        return False
     if _titles_a_clause(paragraph, following):
         return True
     if not all(line.uniform for line in paragraph.lines) or first.style.size < SMALLER * body.size:

@@ -109,7 +109,12 @@ def _runs_across(line: Line, row: Line, following: list[Line]) -> bool:
     heads_a_group = (
         len(line.words) < MAX_GROUP_LABEL_WORDS and any(map(has_data, following[:1])) and not line.text.endswith(".")
     )
-    return not heads_a_group
+    # A bold label may have a remark in brackets after it, however long.
+    is_remarked = line.words[0].style.bold and line.text.endswith(")") and line.right < row.right
+    resumes = any(
+        len(it.phrases) >= len(row.phrases) - 1 > 1 and any(p.is_value for p in it.phrases) for it in following
+    )
+    return not (heads_a_group or (is_remarked and resumes))
 
 
 def _header_start(lines: list[Line], first: int, limit: int, columns: list[Box], page: Page) -> int:
