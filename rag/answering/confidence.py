@@ -50,7 +50,6 @@ def signals_of(ask: Ask, excerpts: Sequence[Excerpt], judged: Mapping[Unit, Judg
         "read": float(bool(read)),
         "lacks_value": float(ask.wants in VALUES and not supplied),
         "value_elsewhere": float(ask.wants in VALUES and supplied and not best.signals.get("wanted")),
-        "row": best.signals.get("row", 0.0),
         "list": float(ask.wants in ("list", "steps")),
         "own_figure": float(any(isinstance(found.value, Number) for found in ask.values)),
         "asked": math.log(len(asked) + 1),

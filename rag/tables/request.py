@@ -48,7 +48,7 @@ CONTACT_KINDS = {
 }
 _ANY_CONTACT = stems("contact reach")
 OF_A_CONTACT = frozenset(stems("address id details name")).union(_ANY_CONTACT, *CONTACT_KINDS.values())
-_HOW_MUCH = {("much", word) for word in ("more", "less", "higher", "lower", "extra", "cheaper")}
+_MORE = word_set("more less extra higher lower bigger smaller larger greater longer shorter cheaper")
 _VERBS = word_set("call ring reach")
 VALUE_WEIGHT, LIGHT_WEIGHT = 1.5, 0.5
 NEAR_YEARS = 5
@@ -61,7 +61,9 @@ class Request:
         self.wording = Wording(terms, SYNONYMS)
         self.words = [term.word for term in terms]
         self.cues = {place: cue for place, term in enumerate(terms) if (cue := _CUE_OF.get(term.stem))}
-        self.cues |= {p: "difference" for p, pair in enumerate(pairwise(self.words), 1) if pair in _HOW_MUCH}
+        pairs = enumerate(pairwise(self.words), 1)
+        self.cues |= {p: "difference" for p, (a, b) in pairs if a == "much" and b in _MORE}
+        self.cues |= {p: "difference" for p, word in enumerate(self.words) if word == "up" and self.says("up from")}
         self.light = {place for place, term in enumerate(terms) if term.stem in LIGHT} | self.cues.keys()
         self.light |= {place for place, word in enumerate(self.words[:-1], 1) if word == "how"}
         times = Counter(term.stem for term in terms)
@@ -113,8 +115,8 @@ def _terms_of(ask: Ask) -> tuple[Term, ...]:
         value, before = term.value, [each.word for each in terms[max(place - 3, 0) : place]]
         if isinstance(value, Number) and (before[-1:] == ["all"] or before == ["each", "of", "the"]):
             terms[place] = replace(term, value=None, is_stop=True)  # "All 8 steps" does not mean step 8.
-        elif term.word == "plus" and any(each.text.isdigit() for each in terms[place + 1 : place + 2]):
-            terms[place] = replace(term, stem="", is_stop=True)  # "Masters plus 15" is one name.
+        elif term.word == "plus" and (before[-1:] in (["me"], ["employee"]) or ask.text[term.end :][1:2].isdigit()):
+            terms[place] = replace(term, stem="", is_stop=True)  # "Masters plus 15" is one name, as is "me plus one".
         elif isinstance(value, Interval) and value.low and term.text == f"{value.low}-{value.low + 1}":
             is_year = abs(value.low - ask.today.year % 100) <= NEAR_YEARS
             terms[place] = straddling(term, 2000 + int(value.low)) if is_year else term

@@ -183,7 +183,8 @@ class Cell:
     def contact(self) -> str:
         """Its kind, if it is one. A column of phones may hold bare extensions, so its header decides."""
         header = set(stems(self.sheet.header(self.column)))
-        kinds = [kind for kind, words in CONTACT_KINDS.items() if header.intersection(words[:4])]
+        is_words = bool(self.text) and not any(map(str.isdigit, self.text)) and "@" not in self.text
+        kinds = [kind for kind, words in CONTACT_KINDS.items() if header.intersection(words[:4]) and not is_words]
         kinds += [term.value.kind for term in read_terms(self.text) if isinstance(term.value, Contact)]
         return next(iter(kinds), "phone" * ("contact" in header and any(map(str.isdigit, self.text))))
 
