@@ -28,7 +28,7 @@ logger = logging.getLogger(__name__)
 CONTEXT = 6
 EXACT = 0.5
 """The least strength at which a table's or calendar's proposal is the answer."""
-DOUBTFUL = 0.52, 0.8
+DOUBTFUL = 0.5, 0.8
 """Outside these chances the cross-encoder, which takes longer than all the rest, seldom changes the outcome."""
 CLAUSE_CONFIDENCE = 0.95
 NOT_SURE = "I am not sure; these come closest."

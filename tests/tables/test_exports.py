@@ -78,3 +78,22 @@ def test_a_digit_that_was_set_apart_rejoins_its_amount_and_a_footnote_does_not()
         "pay.md", markdown([["Job", "A", "B"], ["Clerk", "1,236.7 5", "1,273.50"], ["Cook", "12.5 1", "13"]])
     ).blocks
     assert block.table.rows[1:] == [["Clerk", "1,236.75", "1,273.50"], ["Cook", "12.5 1", "13"]]
+
+
+COVER = markdown([["Cover", "Old", "New"], ["Employee Only", "$410", "$430"], ["Employee & Spouse", "$720", "$790"]])
+
+
+def test_plus_after_the_asker_names_a_row_and_adds_nothing():
+    assert Shelf(read("cover.md", COVER)).ask("new rate for me plus spouse").values == ["$790"]
+
+
+@pytest.mark.parametrize(
+    "question", ["how much bigger is the new spouse rate?", "did the new spouse rate go up from it"]
+)
+def test_one_cell_does_not_answer_a_comparison(question):
+    assert Shelf(read("cover.md", COVER)).ask(question) is None
+
+
+def test_a_column_of_roles_is_no_email_address_whatever_its_header():
+    roles = markdown([["Matter", "Email to"], ["Wages", "Bursar"], ["Parking", "Warden"]])
+    assert Shelf(read("roles.md", roles)).ask("wages email address?") is None
