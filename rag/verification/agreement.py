@@ -61,7 +61,8 @@ def difference(stated: Figure, text: str, source: Source, wider: Sequence[str] =
     period = stated.period or next((PERIODS[word] for word in before if word in PERIODS and word not in known), "")
     unknown = source.lacks_header and not periods_of(source, source.labels)
     periods = periods_of(source, labels) if period else set()
-    if period and not unknown and period not in periods and (periods or not found.foreign):
+    # Pay that says no period is a year's.
+    if period and not unknown and period not in periods and (periods or not (found.foreign or period == "year")):
         return Fault(Kind.UNIT, f"The source does not give “{found.text}” per {period}. Copy it as it is there.")
     return None
 

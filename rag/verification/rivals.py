@@ -10,6 +10,7 @@ from typing import NamedTuple
 from rag.evidence import Evidence
 from rag.question.ask import Ask
 from rag.tables.match import EXACT, LIKELY, WITHIN, Wording
+from rag.tables.request import SYNONYMS
 from rag.tables.terms import read_terms
 from rag.text.values import Contact, DateSpan, Interval, parse_value
 from rag.text.words import stems, subject_stems
@@ -21,7 +22,7 @@ from rag.verification.sources import Origin, Source, headers
 from rag.verification.wording import words
 
 NEAR_ROWS = 60
-LONGEST_LABEL = 200
+LONGEST_LABEL = 300
 """A longer cell is a description, which names nothing."""
 _NAMES = re.compile(r" / |[()]")
 """Between the names of a label that has several."""
@@ -43,7 +44,7 @@ def misplaced_cell(
     """
     assert cell.block.table and cell.row and cell.column is not None
     texts = (words_about(stated[0], text), f"{text[: stated[0].start]} {text[stated[0].end :]}", ask.query)
-    around, whole, asked = map(Wording, texts)
+    around, whole, asked = (Wording(each, SYNONYMS) for each in texts)
     names = (cell.row.cells[column] for column in cell.block.table.naming_columns or [0])
     shared = [*headers(cell)[cell.column], *cell.row.sections, *(x for x in names if any(map(str.isalpha, x)))]
     dated = any(isinstance(each.value, DateSpan) for each in read_figures(f"{text} \n{ask.query}"))
@@ -51,8 +52,9 @@ def misplaced_cell(
     for rival in (each for each in _rivals(cell, seen) if _could_be(each.value, stated, cell.text)):
         # A claim or an answer that gives both cells is bound to have the words for both.
         value = [Source(each, Origin.CITED) for each in read_figures(rival.value)[:1]]
-        here, both = (any(is_among(x, read_figures(each)) for x in value) for each in (text, answer))
-        if rival.value in rival.labels and both:
+        here, both, is_asked = (any(is_among(x, read_figures(y)) for x in value) for y in (text, answer, ask.query))
+        # What the asker gave, such as their grade, says which row is meant and is no answer.
+        if (rival.value in rival.labels and both) or (here and is_asked and rival.value in cell.row.cells):
             continue
         tries = [around] if here else [whole] if both else [whole, asked]
         lead = next(filter(None, (_lead(wording, rival, cell.text, shared) for wording in tries)), 0)
@@ -121,7 +123,8 @@ def _lead(wording: Wording, rival: Rival, cell: str, shared: Sequence[str]) -> i
         exact = sum(theirs[place] == EXACT for place in for_other)
         return 1 if their_share == 1 > my_share and (exact >= len(for_own) or not my_share) else -1
     if for_other or not (mine and theirs):
-        return int(bool(for_other) and their_share >= 0.5)
+        # Of a label that is a sentence, nobody says half.
+        return int(bool(for_other) and (their_share >= 0.5 or len(for_other) > 1))
     own, other = (parse_value(labels[-1]) for labels in (rival.own, rival.labels))
     if isinstance(own, Interval) and isinstance(other, Interval):  # "Over 2" and "Over 5" both hold 7.
         return 1 if (other.low or 0) > (own.low or 0) else -1

@@ -99,7 +99,7 @@ def context_of(unit: Evidence) -> list[str]:
         lines += [basis.text, *context_of(basis)]
     days = (document.effective, document.updated, version.effective)
     lines += [document.title, version.name, version.name.replace("_", " ").replace(".", " "), document.status]
-    lines += [*(written(day) for day in days if day), _currency(unit.content)]
+    lines += [*(written(day) for day in days if day), currency_of(unit.content)]
     return list(dict.fromkeys(filter(None, lines)))
 
 
@@ -139,7 +139,7 @@ def askers_sources(text: str, today: date) -> Iterator[Source]:
 
 
 @cached(LRUCache(64), key=lambda content: (content.version.id, id(content.document)), lock=Lock())
-def _currency(content: Content) -> str:
+def currency_of(content: Content) -> str:
     """The sign or name that a document writes most."""
     text = "\n".join(block.text for block in content.document.blocks)
     marks = Counter(text) + Counter(WORD.findall(text))

@@ -14,7 +14,7 @@ from rag.verification.agreement import difference, is_among, reversed_bound, sam
 from rag.verification.arithmetic import compute, follows_rule, wrong_direction
 from rag.verification.claims import Claim, Fault, Kind, Support
 from rag.verification.figures import Figure, read_figures
-from rag.verification.sources import Origin, Source, askers_sources, context_sources, own_sources, text_of
+from rag.verification.sources import Origin, Source, askers_sources, context_sources, currency_of, own_sources, text_of
 from rag.verification.wording import is_foreign
 
 __all__ = ["Claim", "Fault", "Kind", "Support", "verify", "verify_remark"]
@@ -59,6 +59,8 @@ class _Answer:
         self.askers = list(askers_sources(self.asked, ask.today))
         self.stated = (*read_figures(self.text, self.foreign), *self.operands)
         self.results: list[Source] = []
+        # A pay table may never name its currency, which the library's other documents do.
+        self.currencies = " ".join({currency_of(unit.content) for unit in seen})
         self.own, self.context = cache(lambda unit: list(own_sources(unit))), cache(context_sources)
 
     @cached_property
@@ -108,7 +110,7 @@ class _Check:
         for source in self._places(figure):
             if refuted and (source.origin is Origin.CONTEXT or not (source.text or source.working)):
                 continue  # A coincidence elsewhere cannot outweigh what is cited.
-            fault = difference(figure, self.text, source, (self.passages, self.answer.asked))
+            fault = difference(figure, self.text, source, (self.passages, self.answer.asked, self.answer.currencies))
             fault = fault or reversed_bound(figure, self.text, source)
             fault = fault or (None if figure.is_loose else self._misused(figure, source))
             refuted |= bool(fault) and not is_among(source, [each for each in self.figures if each != figure])

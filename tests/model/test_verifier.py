@@ -418,3 +418,18 @@ def test_a_sentence_with_hundreds_of_figures_is_checked():
     units = tuple(units_of("list.md", ", ".join(days)))
     right, wrong = (Claim(", ".join([*days[:40], last]), units) for last in ("399 days", "401 days"))
     assert [type(each) for each in verify([right, wrong], asked("Which?"), units)] == [Support, Fault]
+
+
+def test_a_table_that_names_no_currency_has_that_of_the_other_passages():
+    rows, other = tuple(units_of("fees.md", FEES.format("Fee"))), units_of("shop.md", "Tea is £2.")
+    claims = [Claim(f"A cooper's fee is {sign}2000 a year.", rows) for sign in "£$"]
+    assert [type(verify([each], asked("Fee?"), [*rows, *other])[0]) for each in claims] == [Support, Fault]
+
+
+def test_a_row_that_is_named_by_a_sentence_is_told_from_its_neighbour():
+    table = """| Case | Leave |\n|---|---|
+| On the death of a spouse, a cohabiting partner or a child in the employee's care | 20 days |
+| On the death of any other relative who is listed in the definitions above | 5 days |"""
+    rows = tuple(units_of("leave.md", table))
+    claims = [Claim(f"For a cohabiting partner you get {days} days.", (rows[n],)) for n, days in ((-2, 20), (-1, 5))]
+    assert [type(verify([each], asked("Leave?"), rows)[0]) for each in claims] == [Support, Fault]
