@@ -71,7 +71,7 @@ class _Bert:
             output = loaded.encoder.forward_batch([ids[n] for n in batch], token_type_ids=types)
             return batch, [ids[n] for n in batch], output
 
-        batches = _batches([len(tokens) for tokens in ids], self._threads)
+        batches = _batches([len(tokens) for tokens in ids])
         if len(batches) <= 1:
             yield from map(run, batches)
             return
@@ -79,12 +79,11 @@ class _Bert:
             yield from pool.map(run, batches)
 
 
-def _batches(lengths: list[int], threads: int) -> list[list[int]]:
-    """Positions grouped with others of about their length, longest first. A little work is cut finer, to share it."""
-    most = min(BATCH_TOKENS, sum(lengths) / (1.5 * threads))
+def _batches(lengths: list[int]) -> list[list[int]]:
+    """Positions grouped with others of about their length, longest first."""
     batches: list[list[int]] = []
     for position in sorted(range(len(lengths)), key=lambda n: -lengths[n]):
-        if batches and lengths[batches[-1][0]] * (len(batches[-1]) + 1) <= most:
+        if batches and lengths[batches[-1][0]] * (len(batches[-1]) + 1) <= BATCH_TOKENS:
             batches[-1].append(position)
         else:
             batches.append([position])
