@@ -76,6 +76,14 @@ def unrelated(text: str, sources: str, question: str) -> Fault | None:
     return None
 
 
+def beside_the_point(answer: str, cited: Sequence[Evidence], question: str) -> Fault | None:
+    """A bare name or figure says nothing that can be checked, so its units must have a word of the question."""
+    asked = {each[:ROOT_LETTERS] for each in subject_stems(question)}
+    if asked and len(words(answer)) <= FEWEST_NEW_WORDS and not asked & _roots(f"{answer} {text_of(cited)}"):
+        return Fault(Kind.UNRELATED, "The cited units are not about what was asked. Say what this is, or leave it out.")
+    return None
+
+
 def likeliest_unit(text: str, seen: Sequence[Evidence]) -> tuple[Evidence, ...]:
     """The unit that has most of an uncited claim's words, if any has."""
     said = subject_stems(text)

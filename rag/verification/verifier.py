@@ -181,6 +181,7 @@ class _Check:
             return fault
         return (
             sense.invented_name(text, answer.shown)
+            or sense.beside_the_point(answer.text, answer.cited, answer.asked)
             or sense.reversed_denial(text, self.units)
             or wrong_direction(text, sources, answer.text)
             or (None if sources else sense.unrelated(text, text_of(answer.cited), answer.asked))

@@ -201,6 +201,12 @@ async def test_not_found_says_what_is_missing_and_near_unless_that_is_invented(a
     assert [each.section for each in answer.related] == ["Boots"] and "@" not in invented.text
 
 
+async def test_not_found_with_no_remark_shows_a_claims_source_and_not_the_claim(ask, server):
+    server.will(says(("The boot allowance is $85 a year.", "boot allowance of $85"), outcome="not_found"))
+    answer = await ask("hat allowance?")
+    assert "$85" not in answer.text and [each.section for each in answer.related] == ["Boots"]
+
+
 async def test_it_can_ask_back_with_choices(ask, server):
     choices = [
         {"label": f"{kind}-time", "question": f"boots, {kind}-time?", "about": "employment"}

@@ -109,6 +109,7 @@ def test_a_neighbours_figure_is_stopped(question, cites, text):
         ("When is the supper?", "17 October", "The supper is on 17 October 2027.", Kind.FIGURE),
         ("When is the supper?", "17 October", "The supper is on Friday 17 October.", Kind.FIGURE),
         ("When is Blossom Day?", "Blossom", "Blossom Day is the third Monday in May.", Kind.FIGURE),
+        ("Who is the treasurer?", "Bram", "Bram Soto", Kind.UNRELATED),
         ("Are lockers free?", "", "They are free.", Kind.UNRELATED),
         ("Where do I book?", "Book at", "Book at https://orchard.example/dinner.", Kind.CONTACT),
         ("Where do I book?", "Book at", "Book at https://orchard.example/supper.", Kind.CONTACT),

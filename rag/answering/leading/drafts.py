@@ -49,7 +49,8 @@ class Draft:
         ask_someone = f"Ask {help_contact}." if reply.language.lower().startswith("en") else f"→ {help_contact}"
         citations = _citations([each for _, support in self.passed for each in support.evidence])
         if reply.outcome == "not_found":
-            text = _joined([self.remark or NOTHING, *texts, ask_someone])
+            # With nothing said of what is missing, a claim would pass for the answer, so its source stands in for it.
+            text = _joined([self.remark, *texts, ask_someone] if self.remark else [NOTHING, ask_someone])
             return Answer(status="not_found", text=text, related=citations[:RELATED], standalone=self.standalone)
         if reply.outcome == "ask_back" and self.remark and len(self.choices) > 1:
             return Answer(status="clarify", text=self.remark, choices=list(self.choices), standalone=self.standalone)
