@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import calendar
 import re
 from collections.abc import Iterable
 
 from ingestion.readers.pdf.lines import WRAP
+from rag.text.values import MONTHS, WEEKDAYS
 
 WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 BROKEN_WORD = re.compile(rf"([^\W\d_]+)-{WRAP}([^\W\d_]+)")
@@ -24,7 +24,7 @@ WORD_AT_A_WRAP = re.compile(rf"(?:^|(?<={WRAP}))([^\W\d_]+){WRAP}(?=[^\W\d_])")
 ENDING = re.compile(r"(?:[b-hk-z]|e[dres]|n[gst]|[lrt]y|ce|ing|t?ions?|m?ents?)\W*")
 """No word, so it can only be the rest of one."""
 MIN_CUT_LETTERS = 6
-CALENDAR_WORDS = frozenset(name.lower() for name in (*calendar.day_name, *calendar.month_name))
+CALENDAR_WORDS = frozenset(name.lower() for name in (*WEEKDAYS, *MONTHS))
 
 
 def is_cut_figure(line: str, rest: str) -> bool:
