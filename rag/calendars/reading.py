@@ -4,7 +4,7 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, product
 
 from cachetools import LRUCache, cached
 
@@ -24,7 +24,7 @@ _PAYROLL = stem_set("pay payday payroll payment period timesheet deadline due cu
 _EVENTS = _PAYROLL | stem_set("begins starts ends resume exam meeting party effective updated reviewed issued dated")
 _EVENTS |= stem_set("edited published revised modified")
 _MONTHS = stem_set(" ".join(MONTHS))
-_WEEKEND, _YEARLY = stem_set("weekend saturday sunday"), HOLIDAY | {"calendar"}
+_WEEKEND, _CALENDAR = stem_set("weekend saturday sunday"), HOLIDAY | stem_set("calendar schedule")
 LONGEST_NAME = 12
 """In words. A longer line is a sentence."""
 _NAME = stem_set("holiday occasion festival name event description observance")
@@ -83,16 +83,20 @@ def _read_block(content: Content, number: int, titles: list[str]) -> tuple[list[
     near += [before] if before.endswith(":") else []
     headings = [*near, *reversed(block.path), *titles]
     is_payroll = any(says(label, _PAYROLL) and not says(label, HOLIDAY) for label in header)
-    if is_payroll or not any(says(text, HOLIDAY) for text in (*headings, *header)):
+    is_headed = any(says(text, HOLIDAY) for text in (*headings, *header))
+    if is_payroll or not (is_headed or (_says_closed(block.text) and says(" ".join(headings), _CALENDAR))):
         return [], []
     found = list(_table_holidays(content, number, block.table)) if block.table else _line_holidays(content, number)
     # A handbook's year says when it was written, not which year its list is for.
-    found = list(_in_years(found, [each for each in headings if each not in titles or says(each, _YEARLY)]))
+    found = list(_in_years(found, [each for each in headings if each not in titles or says(each, _CALENDAR)]))
+    # Among other events, the days off are those that say so.
+    if not is_headed or sum(says(each.name, _EVENTS) for each in found) > (len(found) > 2):
+        found = [each for each in found if _says_closed(each.evidence.text) and not says(each.name, _EVENTS)]
     # A line alone must spell its month and have a name: the date of a letter has neither.
     if is_line and block.type != "list":
         found = [each for each in found if says(each.written, _MONTHS) and own_words(each.name)]
     dated = sum(bool(each.when and (each.when.first.day or each.when.days(2000))) for each in found)
-    if dated * 2 < max(len(found), 1) or sum(says(each.name, _EVENTS) for each in found) > (len(found) > 2):
+    if dated * 2 < max(len(found), 1):
         return [], []
     optional = any(map(_is_optional, (*near, *block.path[-2:], *header[:1], titles[1])))
     sites = [text for text in (*block.path, *near) if len(text) < LONGEST_HEADING and not _has_a_day(text)]
@@ -149,9 +153,11 @@ def _table_holidays(content: Content, number: int, table: Table) -> Iterator[Hol
         table = table.model_copy(update={"header_rows": 0})
     headers, rows = table.column_labels(), table.data_rows()
     labels = [" ".join(levels) for levels in headers]
-    if {"month", "date"} <= (named := {label.lower(): n for n, label in enumerate(labels)}).keys():
-        for row in (row for row in rows if not _has_a_day(row.cells[named["date"]])):  # "March" and "14" make one date.
-            row.cells[named["date"]] += f" {row.cells[named['month']]}"
+    for row, n in product(rows, range(table.width - 1)):
+        # "March" beside "14" makes one date, and leaves an empty cell.
+        pair = row.cells[n : n + 2]
+        if any(each.title() in MONTHS for each in pair) and any(each.isdigit() for each in pair[not n :]):
+            row.cells[n : n + 2] = " ".join(pair), ""
     cells = [[row.cells[n] for row in rows if not _is_blank(row.cells[n])] for n in range(table.width)]
 
     def columns(holds: Callable[[str], bool]) -> list[int]:
@@ -254,6 +260,10 @@ def _is_optional(label: str) -> bool:
     """False for "Fixed and floating holidays", and for "ten holidays plus two floating ones"."""
     is_added = says(label.lower().partition("holiday")[2], OPTIONAL) and says(label, stem_set("and plus addition also"))
     return says(label, OPTIONAL) and not says(label, MANDATORY | {"region"}) and not is_added
+
+
+def _says_closed(text: str) -> bool:
+    return "closed" in text.lower()
 
 
 def _has_a_day(text: str) -> bool:

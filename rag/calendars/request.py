@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import date
+from itertools import pairwise
 
 from rag.calendars.calendar import Calendar, Holiday
 from rag.calendars.words import CLOSED, GENERAL, HOLIDAY, MANDATORY, OPTIONAL, says, stem_set
@@ -121,7 +122,10 @@ def _counts_workdays(text: str, periods: Periods) -> bool:
 
 
 def _optional(terms: list[Term]) -> bool | None:
-    kinds = {(term.stem in OPTIONAL) != term.denied for term in terms if term.stem in OPTIONAL | MANDATORY | CLOSED}
+    # In "not taking any floating days", the denial reaches past its verb.
+    denied = {n + 2 for n, (verb, link) in enumerate(pairwise(terms)) if verb.denied and link.is_stop}
+    named = {n: term for n, term in enumerate(terms) if term.stem in OPTIONAL | MANDATORY | CLOSED}
+    kinds = {(term.stem in OPTIONAL) != (term.denied or n in denied) for n, term in named.items()}
     also = kinds == {True} and any(term.word in _ALSO for term in terms)
     return kinds.pop() if len(kinds) == 1 and not also else None
 

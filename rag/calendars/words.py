@@ -22,9 +22,8 @@ CONDITION = stem_set("only except excluding not half noon pm afternoon dismissal
 _USUAL = stem_set("day date year list calendar schedule observed official designated company staff employee team")
 GENERAL = HOLIDAY | OPTIONAL | MANDATORY | _KINDS | PLACES | _USUAL
 """These tell no calendar or holiday from another."""
-_TIMES = stem_set(
-    f"{' '.join(MONTHS + WEEKDAYS)} spring summer autumn fall winter term fiscal fy upcoming past weekend"
-)
+_SEASONS = "spring summer autumn fall winter term semester session"
+_TIMES = stem_set(f"{' '.join(MONTHS + WEEKDAYS)} {_SEASONS} fiscal fy upcoming past weekend")
 _PARTS = stem_set("paid additional extra non working regular special option actual university annexure appendix break")
 
 

@@ -11,6 +11,7 @@ from rag.text.phrases import counted
 from rag.text.values import WEEKDAYS
 
 _LATER, _SATURDAY = stem_set("monday following next"), stem_set("saturday weekend")
+_FOR_SOME = CONDITION | stem_set("school student")
 
 
 class Count(NamedTuple):
@@ -39,7 +40,7 @@ def count_workdays(calendar: Calendar, first: date, last: date, weekend: frozens
     working.append(f"Weekend: {' and '.join(WEEKDAYS[day] for day in sorted(weekend)) or 'none'}.")
     if optional := [each for each in near if each.holiday.optional and left.intersection(each.days)]:
         working.append(f"Optional, so counted as working days: {names(optional)}.")
-    doubts = [each.evidence for each, _ in off if says(f"{each.name} {each.written} {each.condition}", CONDITION)]
+    doubts = [each.evidence for each, _ in off if says(f"{each.name} {each.written} {each.condition}", _FOR_SOME)]
     doubts += [each.evidence for each, named in calendar.remarked(first, last) if left.intersection(named)]
     if lost:
         working += [f"On a weekend: {names(lost)}.", *quoted(rules)]

@@ -250,3 +250,34 @@ def test_words_that_widen_or_narrow_a_list(question, count):
 def test_a_named_holiday_in_a_year_that_is_not_covered_is_not_found():
     other = "# Mill holidays 2031\n\n- Oak Day: 3 March\n- Elm Day: 4 April\n- Ash Day: 5 May\n"
     assert ask("when is Lantern Day in 2034?", library(harbour_md=HARBOUR, mill_md=other)).status == "not_found"
+
+
+def test_among_other_events_the_days_off_are_those_marked_closed():
+    text = """# Course calendar 2031
+
+| Date | Event |
+|---|---|
+| 6 January | Teaching begins |
+| 17 January | Charter Day (campus closed) |
+| 20 January | Regatta Day (campus open) |
+| 2 June | Founders' Day (campus closed) |
+| 16 June | Exams begin |
+| 25 December | Midwinter (campus closed) |
+"""
+    assert ask("working days from 13 January to 24 January", library(a_md=text)).values == ["9 working days"]
+
+
+def test_a_month_and_a_day_in_two_cells_are_one_date():
+    rows = "Oak Day,March,3\nKite Day,June,4\nAsh Day,June,18\n"
+    contents = library(holidays_csv=f"Holiday,When,\n{rows}")
+    assert ask("working days from 2 June to 6 June", contents).values == ["4 working days"]
+
+
+def test_pupils_holidays_are_not_taken_off_a_count():
+    text = "# Holidays 2031\n\n- Oak Day: 3 March\n- School holidays: 7 April to 18 April\n- Kite Day: 4 June\n"
+    assert ask("working days from 7 April to 11 April", library(a_md=text)) is None
+    assert ask("working days from 2 June to 6 June", library(a_md=text)).values == ["4 working days"]
+
+
+def test_optional_holidays_that_are_declined_stay_working_days():
+    assert ask("working days from 2 June to 6 June, not using an optional holiday").values == ["4 working days"]
