@@ -8,7 +8,6 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from pathlib import Path
 from typing import Any, Literal
 
@@ -23,6 +22,8 @@ from rag.errors import Unavailable
 # Small batches waste little on padding, share out evenly among threads, and let a question in during an ingest.
 BATCH_TOKENS = 160
 MAX_THREADS = 4
+# Threads that share a batch spin while they wait, and OpenMP's long default spin is ruinous on a busy host.
+os.environ.setdefault("GOMP_SPINCOUNT", "20000")
 
 
 @dataclass(frozen=True)
@@ -36,11 +37,13 @@ class _Loaded:
 class _Bert:
     max_tokens = 512
 
-    def __init__(self, model: str, setting: str, options: EncoderOptions) -> None:
+    def __init__(self, model: str, setting: str, options: EncoderOptions, sharing: int = 2) -> None:
+        """`sharing` threads work on each batch."""
         self.name = model
         self._setting = setting
         self._model_dir = options.model_dir
         self._threads = options.encoder_threads or min(os.cpu_count() or 1, MAX_THREADS)
+        self._workers = max(self._threads // sharing, 1)
         self._lock = threading.Lock()
         self._loaded: _Loaded | None = None
 
@@ -55,12 +58,12 @@ class _Bert:
                 tokenizer = Tokenizer.from_file(folder / "tokenizer.json")
                 tokenizer.padding = None
                 tokenizer.truncation = Truncation(self.max_tokens)
-                # One batch a thread: threads that share a batch spin while they wait, which is ruinous on a busy host.
-                encoder = Encoder(str(folder), compute_type="int8", inter_threads=self._threads, intra_threads=1)
+                threads = {"inter_threads": self._workers, "intra_threads": self._threads // self._workers}
+                encoder = Encoder(str(folder), compute_type="int8", **threads)
                 self._loaded = _Loaded(folder, tokenizer.compile(), encoder, (folder / POSITIONS_FILE).exists())
             return self._loaded
 
-    def _forward(self, inputs: Sequence[str | tuple[str, str]]) -> Iterator[tuple[list[int], list[list[int]], Any]]:
+    def _forward(self, inputs: Sequence[str | tuple[str, str]]) -> list[tuple[list[int], list[list[int]], Any]]:
         """For each batch: its positions in `inputs`, their tokens, and the encoder's output."""
         loaded = self.load()
         encodings = [loaded.tokenizer.encode(item) for item in inputs]
@@ -72,11 +75,8 @@ class _Bert:
             return batch, [ids[n] for n in batch], output
 
         batches = _batches([len(tokens) for tokens in ids])
-        if len(batches) <= 1:
-            yield from map(run, batches)
-            return
-        with ThreadPoolExecutor(self._threads) as pool:
-            yield from pool.map(run, batches)
+        with ThreadPoolExecutor(self._workers) as pool:
+            return list((pool.map if batches[1:] else map)(run, batches))
 
 
 def _batches(lengths: list[int]) -> list[list[int]]:
@@ -99,7 +99,9 @@ class BertEmbedder(_Bert):
     def __init__(
         self, options: EncoderOptions, setting: Literal["embedder", "second_embedder", "sentence_encoder"] = "embedder"
     ) -> None:
-        super().__init__(getattr(options, setting), f"POLICYBOT_{setting.upper()}", options)
+        # A question is one batch, but sentences come in several, and those are quicker with a thread each.
+        sharing = 1 if setting == "sentence_encoder" else 2
+        super().__init__(getattr(options, setting), f"POLICYBOT_{setting.upper()}", options, sharing)
         # The E5 family was trained with these prefixes and is much worse without them.
         self._query_prefix, self._passage_prefix = ("query: ", "passage: ") if is_e5(self.name) else ("", "")
 
@@ -124,10 +126,10 @@ class BertEmbedder(_Bert):
         for position, ids, states in self._states([self._passage_prefix + text for text in texts]):
             pieces = [tokenizer.id_to_token(each) for each in ids]
             starts = [place for place, piece in enumerate(pieces) if not piece.startswith("##")]
-            spans = [slice(*span) for span in pairwise(starts) if pieces[span[0]].isalnum()] or [slice(None)]
-            words = ["".join(pieces[span]).replace("##", "") for span in spans]
-            vectors = np.array([states[span].mean(axis=0) for span in spans], dtype=np.float16)
-            found[position] = Words(_mean(states), words, vectors)
+            means = np.add.reduceat(states, starts) / np.diff([*starts, len(ids)])[:, None]
+            words = " ".join(pieces).replace(" ##", "").split(" ")
+            kept = [place for place, start in enumerate(starts) if pieces[start].isalnum()] or [0]
+            found[position] = Words(_mean(states), [words[place] for place in kept], means[kept].astype(np.float16))
         return [found[position] for position in range(len(texts))]
 
     def _states(self, texts: Sequence[str]) -> Iterator[tuple[int, list[int], Vectors]]:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -28,10 +27,7 @@ class Blend:
         return self._joined(self._first.embed_passages(texts), self.second.embed_passages(texts))
 
     def embed_queries(self, texts: Sequence[str]) -> Vectors:
-        """One question cannot keep two cores busy in one encoder, so the two run side by side."""
-        with ThreadPoolExecutor(1) as pool:
-            second = pool.submit(self.second.embed_queries, texts)
-            return self._joined(self._first.embed_queries(texts), second.result())
+        return self._joined(self._first.embed_queries(texts), self.second.embed_queries(texts))
 
     def _joined(self, first: Vectors, second: Vectors) -> Vectors:
         return np.hstack([first * self._weights[0], second * self._weights[1]]).astype(np.float32)
