@@ -26,9 +26,9 @@ from rag.weights import Weights
 logger = logging.getLogger(__name__)
 
 CONTEXT = 6
-DOUBTFUL = 0.5, 0.8
+DOUBTFUL = 0.54, 0.78
 """Outside these chances the cross-encoder, which takes longer than all the rest, seldom changes the outcome."""
-CLAUSE_CONFIDENCE = 0.95
+CLAUSE_CONFIDENCE, SURE_OF_A_RATE = 0.95, 0.5
 NOT_SURE = "I am not sure; these come closest."
 NOTHING_NEAR = "I found nothing on this in the documents."
 CALENDAR_SEARCH = "holiday calendar: public holidays and the dates on which the office is closed"
@@ -63,7 +63,8 @@ class Arbiter:
         with timed("tables", timings):
             exact = await self._from_calendar(ask, found, view) or await _guarded(lambda: look_up(ask, found))
         if exact:
-            return Outcome(ask, await self._finder.grow(found, ask, view, timings), exact)
+            read = self._finder.judge if exact.status == "not_found" else self._finder.grow
+            return Outcome(ask, await read(found, ask, view, timings), exact)
         return await self._quoted(ask, found, view, timings)
 
     async def _quoted(self, ask: Ask, found: list[Candidate], view: LibraryView, timings: Timings) -> Outcome:
@@ -77,7 +78,7 @@ class Arbiter:
         if quotation and not is_worked and DOUBTFUL[0] <= quotation.chance(self._weights) <= DOUBTFUL[1]:
             candidates = await self._finder.rerank(candidates, ask, view, timings)
             quotation = await asyncio.to_thread(quote, ask, candidates)
-        least = DOUBTFUL[0] if is_worked else self._weights.sure
+        least = SURE_OF_A_RATE if is_worked else self._weights.sure
         if quotation is None or quotation.cannot_answer(ask) or (chance := quotation.chance(self._weights)) < least:
             return Outcome(ask, candidates, None, quotation)
         return Outcome(ask, candidates, _saying_whose(quotation.answer(ask, chance), ask), quotation)
@@ -109,8 +110,8 @@ class Arbiter:
         if unclear := next((answer for answer in answers if answer.status == "clarify"), None):
             return unclear
         if not any(answer.status == "answered" for answer in answers):
-            # A table that surely lacks a row has nothing to add but that row's neighbours.
-            related = closest([each.candidates for each in outcomes if each.answer is None], self._weights)
+            # A table that seems to lack a row may have been misread, so the asker is shown it.
+            related = closest([each.candidates for each in outcomes], self._weights)
             said = [answer.text for answer in answers]
             if related:
                 said += [NOT_SURE, self._ask_someone]

@@ -8,10 +8,10 @@ from statistics import fmean
 
 from rag.answering.excerpts import Excerpt
 from rag.question.ask import Ask
-from rag.question.wants import VALUES, supplies
+from rag.question.wants import VALUES
 from rag.retrieval.candidates import Judged
 from rag.retrieval.units import Unit
-from rag.text.values import Number, find_values
+from rag.text.values import Number
 from rag.text.words import stems, subject_stems
 from rag.weights import Signals
 
@@ -31,7 +31,7 @@ def signals_of(ask: Ask, excerpts: Sequence[Excerpt], judged: Mapping[Unit, Judg
         stems(" ".join([evidence.content.document.title, evidence.content.version.name, evidence.section, text]))
     )
     asked = subject_stems(ask.text)
-    supplied = supplies([found.value for found in find_values(text)], ask.wants)
+    supplied = bool(ask.wanted(text))
     marks = [judged[unit] for unit in quoted if unit in judged]
     read = [mark.signals["rerank"] for mark in marks if "rerank" in mark.signals]
     misses = [min(word) for word in zip(*(mark.misses for mark in marks), strict=True)]

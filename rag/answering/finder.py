@@ -27,6 +27,8 @@ from rag.retrieval.nodes import AskBundle, to_candidates, to_nodes
 from rag.retrieval.retriever import ViewRetriever
 from rag.retrieval.units import Unit
 from rag.tables.match import Wording
+from rag.tables.terms import Term, read_terms
+from rag.text.values import find_values
 from rag.weights import Signals, Weights, weigh
 
 Timings = dict[str, float]
@@ -86,9 +88,14 @@ class Finder:
 
 
 def _picker(ask: Ask) -> Callable[[str], bool]:
-    wording = Wording(ask.text)
-    own = {place for place, term in enumerate(wording.terms) if term.value or term.stem in ask.names}
-    return lambda text: bool(own and own.intersection(wording.fit(text).said))
+    def is_own(term: Term) -> bool:
+        return bool(term.value) or term.stem in ask.names
+
+    # Matching is slow, so the other words are left out, but for the "step" of "step 3".
+    terms = read_terms(ask.text)
+    wording = Wording(tuple(a for a, b in zip(terms, terms[1:] + terms[-1:], strict=True) if is_own(a) or b.value))
+    own = {place for place, term in enumerate(wording.terms) if is_own(term)}
+    return lambda text: bool(own and (ask.names or find_values(text)) and own.intersection(wording.fit(text).said))
 
 
 def in_turn(rankings: Iterable[Sequence[Candidate]]) -> Iterator[Candidate]:

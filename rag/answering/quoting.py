@@ -5,20 +5,19 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from rag.answering.confidence import signals_of
 from rag.answering.excerpts import GAP, LONGEST_LABEL, Excerpt, needed_with, size, whole_list
 from rag.answering.pool import Pool, Section
 from rag.answering.rates import apply_rate
 from rag.answers import Answer
+from rag.documents import unlinked
 from rag.question.ask import Ask
-from rag.question.wants import ADDRESSES, supplies
 from rag.retrieval.candidates import Candidate
 from rag.retrieval.units import Unit, in_order
 from rag.tables.execute import Result
 from rag.text.phrases import spelled
-from rag.text.values import find_values
-from rag.text.words import stems
 from rag.weights import Signals, Weights, weigh
 
 SHORT, LONG, LONGEST = 600, 1450, 2200
@@ -45,17 +44,14 @@ class Quotation:
     def cannot_answer(self, ask: Ask) -> bool:
         """It lacks the address that is wanted. A row with no contact says nothing sure of "who" either."""
         is_rows = all(unit.evidence.row for unit in self.excerpts[0].units)
-        if not (ask.wants in ADDRESSES or (ask.wants == "who" and is_rows)):
-            return False
-        text = self.excerpts[0].text
-        lacks_fax = "fax" in stems(ask.text) and "fax" not in stems(text)
-        return lacks_fax or not supplies([found.value for found in find_values(text)], ask.wants)
+        needs_address = ask.wants in ("link", "contact") or (ask.wants == "who" and is_rows)
+        return needs_address and not ask.wanted(self.excerpts[0].text)
 
     def answer(self, ask: Ask, confidence: float) -> Answer:
         text = labelled(self.excerpts)
         if self.is_cut or len(text) > 2 * LONGEST:
             text = f"{text if len(text) <= 2 * LONGEST else text[:LONGEST].rsplit(' ', 1)[0]}\n{GAP} {CUT}"
-        wanted = [found.text for found in find_values(self.excerpts[0].text) if supplies([found.value], ask.wants)]
+        wanted = [found.text for found in ask.wanted(self.excerpts[0].text)]
         if product := self.product:
             text, wanted = f"{text}\nAt this rate: {product.working[0]}.", [product.text]
         return Answer(
@@ -88,7 +84,7 @@ def quote(ask: Ask, candidates: Sequence[Candidate]) -> Quotation | None:
     wants_list = ask.wants in ("list", "steps")
     chosen: dict[Section, list[Unit]] = {}
     is_cut = False
-    linked = None if ask.wants in ("link", "steps", "who", "contact") else pool.ranked[:1]
+    linked = None if ask.wants in ("link", "steps", "who") or len(ask.contacts) > 1 else pool.ranked[:1]
     first, product = _rated(ask, pool)
     room = LONG if wants_list else SHORT - WORKING * bool(product)
 
@@ -102,7 +98,8 @@ def quote(ask: Ask, candidates: Sequence[Candidate]) -> Quotation | None:
             continue
         if unit in chosen.get(key, ()) or _is_neighbour(unit, chosen.get(key, ()), pool):
             continue
-        if not (needed := needed_with(unit, pool.sections[key])):
+        used = sum(len(unlinked(each.text)) for each in chain([unit], *chosen.values()))
+        if (chosen and used > room) or not (needed := needed_with(unit, pool.sections[key])):
             continue
         whole = whole_list(unit, pool.sections[key])
         # One band or item of several, unasked, would pass for the rule.

@@ -16,7 +16,6 @@ from rag.documents import unlinked
 from rag.encoders.base import Vectors, Words
 from rag.postprocessors.base import Stage
 from rag.question.ask import Ask
-from rag.question.wants import supplies
 from rag.retrieval.candidates import Candidate, Judged, best_first
 from rag.retrieval.units import Unit
 from rag.text.values import Contact, find_values
@@ -127,7 +126,7 @@ def _forms(read: Sequence[Candidate], ask: Ask, picks: Callable[[str], bool]) ->
                 "opens": float(unit is opener),
                 "heading": (unit is opener) * len(asked & heading) / max(len(asked | heading), 1),
                 "picked": float(bool(ask.values or unit.evidence.row) and picks(unit.text[:CHARACTERS])),
-                "wanted": float(supplies(values, ask.wants)),
+                "wanted": float(bool(ask.wanted(text))),
                 "value": float(any(not isinstance(value, Contact) or value.kind != "link" for value in values)),
                 "words": math.fsum(map(rarity.__getitem__, shared[unit])) / (math.fsum(rarity.values()) or 1),
                 "denies": float(ask.wants == "verdict" and not LIMITS.isdisjoint(stems(unit.text))),

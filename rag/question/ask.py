@@ -8,7 +8,7 @@ from functools import cached_property
 
 from rag.answers import Profile, Question
 from rag.question.periods import Periods, read_periods
-from rag.question.wants import Want, wanted_in
+from rag.question.wants import Want, contacts_in, wanted_in, wanted_values
 from rag.text.sentences import sentences
 from rag.text.values import Code, DateSpan, Found, find_values
 from rag.text.words import Token, tokenize
@@ -68,6 +68,14 @@ class Ask:
     @cached_property
     def wants(self) -> Want | None:
         return wanted_in(self.text)
+
+    @cached_property
+    def contacts(self) -> frozenset[str]:
+        return contacts_in(self.text, self.wants)
+
+    def wanted(self, text: str) -> list[Found]:
+        """The values in a text that are of the kind asked for."""
+        return wanted_values(text, self.wants, self.contacts)
 
     @cached_property
     def names(self) -> frozenset[str]:

@@ -1,60 +1,79 @@
-"""What kind of thing a question asks for, and whether a text holds such a thing."""
-
-from __future__ import annotations
+"""What kind of thing a question asks for, and which values in a text are such things."""
 
 import re
-from collections.abc import Iterable
-from typing import Literal, get_args
+from typing import Literal
 
-from rag.text.values import Contact, DateSpan, Interval, Number, Value
+from rag.text.values import Contact, DateSpan, Found, Interval, Number, find_values
+from rag.text.words import stems
 
-Address = Literal["link", "email", "phone", "contact"]
-Want = Address | Literal["length", "money", "count", "amount", "steps", "list", "time", "who", "verdict"]
-ADDRESSES: tuple[Want, ...] = get_args(Address)
-VALUES: tuple[Want, ...] = (*ADDRESSES, "length", "money", "count", "amount")
+Want = Literal["link", "contact", "length", "money", "count", "amount", "steps", "list", "time", "who", "verdict"]
+VALUES: tuple[Want, ...] = ("link", "contact", "length", "money", "count", "amount")
 """An answer to one of these cannot be right without such a value."""
+CONTACT_KINDS = {
+    "fax": stems("fax"),
+    "email": stems("email mail"),
+    "phone": stems("phone telephone tel ext extension mobile call ring helpline hotline line number"),
+}
 _TIME_UNITS = ("minute", "hour", "day", "week", "month", "year")
+_CONTACT = "e-?mail|mail id|phone|telephone|fax|ext|extension|number|helpline|hotline|contact"
+_WHETHER = r"(?:^|[,.?!-] )(?:is|are|am|do|does|did|can|could|will|would|should|may|must)\b"
 
 # The first that matches is taken.
-_CUES: dict[Want, str] = {
-    "link": r"(?:the|a|any|login|me) (?:link|url|website|site)\b(?! in\b)|^link\b|\b(?:link|url)\W*$",
-    "email": r"e-?mail address|'s e-?mail|who (?:\w+ ){1,3}e-?mail|^(?:\w+ ){1,3}e-?mail\W*$",
-    "phone": r"(?:phone|fax|contact|a|line|the) number\b(?! of)|'s (?:phone|fax)|^(?:\w+ ){1,3}(?:phone|fax)\W*$",
-    "contact": r"how (?:\w+ ){1,2}(?:reach|contact|call|ring)\b(?! in\b)|contact (?:details|info)",
-    "length": rf"how (?:long|early|soon|far ahead|m(?:any|uch) (?:\w+ )?(?:time|notice|{'|'.join(_TIME_UNITS)}))",
-    "money": r"how much (?:is|are|does|will|would)\b|(?:how many|what) (?:%|per ?cent|cents|dollars|pounds|euros)",
-    "count": r"how (?:many|old)\b",
-    "amount": r"how (?:much|big)\b|(?:^|what'?s? )(?:\w+ ){0,5}(?:max|min|most|limit|cap|rate|cost|budget|amount)\b",
-    "steps": r"how (?:(?:do|can|should) (?:i|we|you)|to)\b|what (?:\w+ ){1,5}do\W*$|\b(?:steps|proce(?:ss|dure))\b",
-    "list": r"^list\b|what (?:are|kinds|types|things)\b|(?:what|which) (?:\w+ )?(?!is|was|does|happens)\w+[^s\W]s\b",
-    "time": r"(?:^|[,.?!] )when\b|how often\b|(?:what|which) (?:date|day|month|time)\b|\bdeadline\b",
-    "who": r"(?:^|[,.?!] )who\b",
-    "verdict": r"(?:^|[,.?!-] )(?:is|are|am|do|does|did|can|could|will|would|should|may|must)\b",
-}
-_PATTERNS = {want: re.compile(rf"(?<!\w)(?:{cue})" if want == "link" else cue) for want, cue in _CUES.items()}
+_CUES: list[tuple[Want, str]] = [
+    ("link", r"\b(?:the|a|any|login|me) (?:link|url|website|site)\b(?! in\b)|^link\b|\b(?:link|url)\W*$"),
+    ("contact", r"e-?mail address|(?:'s|whose|what) (?:e-?mail|phone|fax)\b(?! polic)"),
+    ("contact", r"(?:phone|fax|contact|\ba|line|the|what|whose) number\b(?! of)"),
+    ("contact", r"(?:who|where|how|address) (?:(?:\w+ )?(?:i|we|you)|to) (?:e-?mail|mail|call|ring)\b(?! in\b)"),
+    ("contact", rf"how (?:\w+ ){{1,2}}(?:reach|contact)\b|contact (?:details|info)|^(?:{_CONTACT}) for"),
+    ("length", rf"how (?:long|early|soon|far ahead|m(?:any|uch) (?:\w+ )?(?:time|notice|{'|'.join(_TIME_UNITS)}))"),
+    ("money", r"how much (?:is|are|does|will|would)\b|(?:how many|what) (?:%|per ?cent|cents|dollars|pounds|euros)"),
+    ("count", r"how (?:many|old)\b"),
+    ("amount", r"how (?:much|big)\b|(?:^|what'?s? )(?:\w+ ){0,5}(?:max|min|most|limit|cap|rate|cost|budget|amount)\b"),
+    ("steps", r"how (?:(?:do|can|should) (?:i|we|you)|to)\b|what (?:\w+ ){1,5}do\W*$|\b(?:steps|proce(?:ss|dure))\b"),
+    ("list", r"^list\b|what (?:are|kinds|types|things)\b|what (?:\w+ ){1,6}are there"),
+    ("list", r"(?:what|which) (?:\w+ )?(?!is|was|does|happens)\w+[^s\W]s\b"),
+    ("time", r"(?:^|[,.?!] )when\b|how often\b|(?:what|which) (?:date|day|month|time)\b|\bdeadline\b"),
+    ("who", r"(?:^|[,.?!] )who\b"),
+    ("verdict", rf"{_WHETHER}(?!.*\b(?:a|an|the) (?:\w+ )?(?:{_CONTACT})\b)"),
+    # The thing that is asked for ends the question, or stands before "for".
+    ("contact", rf"\b(?:{_CONTACT})(?: no| id)?(?:\W*$|\W* (?:for|to|at|pls|please)\b|(?<!number) of\b)"),
+    ("verdict", _WHETHER),
+]
+_PATTERNS = [(want, re.compile(cue)) for want, cue in _CUES]
 
 
 def wanted_in(question: str) -> Want | None:
-    text = " ".join(question.lower().split())
-    return next((want for want, pattern in _PATTERNS.items() if pattern.search(text)), None)
+    return next((want for want, pattern in _PATTERNS if pattern.search(question.lower())), None)
 
 
 def asks_whether(question: str) -> bool:
     """Whether any part of it wants a yes or a no."""
-    return bool(_PATTERNS["verdict"].search(question.lower()))
+    return bool(re.search(_WHETHER, question.lower()))
 
 
-def supplies(values: Iterable[Value], want: Want | None) -> bool:
-    return any(_is_of_kind(value, want) for value in values)
+def kinds_named(text: str) -> set[str]:
+    return {kind for kind, words in CONTACT_KINDS.items() if set(stems(text)).intersection(words)}
 
 
-def _is_of_kind(value: Value, want: Want | None) -> bool:
-    if isinstance(value, Contact):
-        return want in (value.kind, "who", "contact")
-    if isinstance(value, DateSpan):
-        return want == "time" or (want == "length" and bool(value.month))
-    if not isinstance(value, Number | Interval):
-        return False
-    if value.unit.endswith(_TIME_UNITS):
-        return want in ("length", "time", "count", "amount")
-    return want == "count" or (want in ("money", "amount") and bool(value.currency or value.unit))
+def contacts_in(question: str, want: Want | None) -> frozenset[str]:
+    """The kinds that are asked for. None is in "the email policy" or "may I call in sick?"."""
+    said = kinds_named(question)
+    return frozenset({"fax"} & said or said or ("phone", "email") if want in ("contact", "who") else ())
+
+
+def wanted_values(text: str, want: Want | None, contacts: frozenset[str]) -> list[Found]:
+    def is_wanted(found: Found) -> bool:
+        value = found.value
+        if isinstance(value, Contact):
+            return want in (value.kind, "who") or value.way in contacts
+        if isinstance(value, DateSpan):
+            return want == "time" or (want == "length" and bool(value.month))
+        if not isinstance(value, Number | Interval):
+            return False
+        if value.unit.endswith(_TIME_UNITS):
+            return want in ("length", "time", "count", "amount")
+        # An extension or a short number has no shape of its own.
+        is_dialled = "phone" in contacts and found.text[2:].isdigit() and "phone" in kinds_named(text)
+        return is_dialled or want == "count" or (want in ("money", "amount") and bool(value.currency or value.unit))
+
+    return list(filter(is_wanted, find_values(text) if want else ()))

@@ -15,7 +15,7 @@ from rag.library.view import Content
 from rag.text.sentences import sentences
 from rag.text.words import stems
 
-CACHED_ROWS = 200_000
+CACHED_ROWS, CACHED_CHUNKS = 200_000, 64
 _FORWARD = frozenset(stems("below follows these this"))
 
 
@@ -25,7 +25,10 @@ class Unit:
     offset: int
     """Where it starts in its block's text; for a row, its number."""
 
-    @property
+    def __hash__(self) -> int:
+        return hash(self.place)
+
+    @cached_property
     def place(self) -> tuple[int, int]:
         """Sorts a document's units into reading order."""
         return self.evidence.block_number, self.offset
@@ -38,7 +41,7 @@ class Unit:
     def block(self) -> Block:
         return self.evidence.block
 
-    @property
+    @cached_property
     def indent(self) -> int | None:
         """None where it goes on in the line of the unit before it."""
         if self.evidence.row:
@@ -78,6 +81,7 @@ class Unit:
         return blocks == 1 and not self.block.text[: self.offset].strip() and not other.block.text[end:].strip()
 
 
+@cached(LRUCache(CACHED_CHUNKS), lambda content, chunk: (content.version.id, chunk.number), threading.Lock())
 def units_of_chunk(content: Content, chunk: Chunk) -> list[Unit]:
     if chunk.rows:
         first, last = chunk.rows

@@ -9,10 +9,10 @@ from rag.retrieval.candidates import Candidate
 from rag.tables.bind import Binder, Pick
 from rag.tables.check import Signs, is_exact, limits, read_signs, strength
 from rag.tables.contacts import find_contact
-from rag.tables.plan import Plan, make_plan
+from rag.tables.plan import TIE, Plan, make_plan
 from rag.tables.render import render, render_missing
 from rag.tables.request import Request
-from rag.tables.sheets import Sheet, sheet_of
+from rag.tables.sheets import Cell, Sheet, sheet_of
 
 MOST_FOUND, MOST_TABLES = 10, 40
 MOST_TERMS = 80
@@ -43,9 +43,13 @@ def consider(request: Request, found: Sequence[Candidate]) -> tuple[Answer, Sign
     # Of two that fit, the one that names its row beats the one that shows them all.
     scores = [(score - RANK_COST * math.log(1 if p.picks[0].keys else p.rows), p) for score, p in plans]
     top, plan = max((pair for pair in scores if pair[1] in able), key=lambda pair: pair[0])
-    others = [(score, other) for score, other in scores if other is not plan and score <= top]
-    texts = {cell.text for cell in plan.cells}
-    lead = min((top - score for score, other in others if other.cells[0].text not in texts), default=1)
+    values = set(map(_value, plan.cells))
+    rivals = [(score, other) for score, other in scores if score <= top and _value(other.cells[0]) not in values]
+    # The search's order is no reason to prefer one of two tables that name the row equally well.
+    ties = (it.picks[0] for _, it in rivals if it in able and plan.rows == len(plan.picks))
+    if any(pick.keys and pick.score >= plan.picks[0].score - TIE for pick in ties):
+        return None
+    lead = min((top - score for score, _ in rivals), default=1)
     ignored = limits(plan, picks)
     answer = render_missing(plan, ignored[0]) if len(ignored) == 1 else None if ignored else render(plan)
     if not answer or (answer.status == "not_found" and not is_exact(plan, ignored)):
@@ -68,6 +72,10 @@ def _tables(found: Sequence[Candidate]) -> dict[Sheet, int]:
                 for kin in sheet.kin[:MOST_TABLES] if len(ranks) < MOST_TABLES else [number]:
                     ranks.setdefault(sheet_of(content, kin), rank)
     return {sheet: rank for sheet, rank in ranks.items() if sheet.rows and not sheet.is_form}
+
+
+def _value(cell: Cell) -> object:
+    return cell.number.total if cell.number else cell.text
 
 
 def _says_as_much(plan: Plan, other: Plan) -> bool:

@@ -18,8 +18,8 @@ from rag.text.words import stems
 _ALTERNATIVES = re.compile(" and | or | & |/|; ")
 MOST_LABELS_TRIED = 400
 MOST_GROUPS = 40
-WHOLE, PART = 0.4, 0.15
-"""What a label adds to a pick's score when all of it was said, and at most when only some was."""
+WHOLE, MORE, PART = 0.4, 0.3, 0.15
+"""What a label adds to a pick's score: when all of it was said, for each word more, and at most when only some was."""
 
 
 class Mention(NamedTuple):
@@ -96,10 +96,12 @@ class Binder:
         request, fit = self._request, self._wording.fit(label[: 4 * LONGEST_LABEL])
         said = {p: q for p, q in fit.said.items() if q >= min(WITHIN, self._titled.get(p, 0)) and p not in barred}
         said = {p: q for p, q in said.items() if self._is_at_home(p, column) or p - 1 in said}
-        if not said:
+        if not said or (fit.opposed and fit.coverage < 0.5):
             return None
         is_name = column is None or column in self._sheet.naming
-        whole, coverage = fit.whole, round(fit.coverage, 2)
+        # "Step 4" is not named by "step" and the 4 of "band 4".
+        is_taken = bool(self._homes.keys() & fit.said.keys()) and not any(self._wording.terms[p].value for p in said)
+        whole, coverage = fit.whole and not is_taken, round(fit.coverage / (1 + is_taken), 2)
         telling = [p for p in said if self._titled.get(p, 0) < said[p]]
         if heads:
             whole |= all(years_in(term.text) for term in fit.missing)
@@ -110,7 +112,7 @@ class Binder:
             whole |= any(self._wording.fit(each).whole for each in _ALTERNATIVES.split(label[:LONGEST_LABEL]))
             whole &= is_name or not said.keys() <= request.light
             # In a list of stewards, the "Steward Emeritus" is one too.
-            whole &= bool(telling) or " " in label or not request.says("which", "who are")
+            whole &= bool(telling) or not (request.ask.wants == "list" or request.says("who are"))
             telling = [place for place in telling if place not in request.light and said[place] >= LIKELY]
             telling = [place for place in telling if is_name or coverage > 0.2 or not request.terms[place].value]
         if not (whole or telling):
@@ -118,7 +120,7 @@ class Binder:
         most = 1 if len(label) <= LONGEST_LABEL and (heads or is_name or whole) else LOOSE + coverage / 2
         is_bare = bool(self._sheet.table.header_rows) and not any(map(str.isalpha, label))
         pairs = tuple((place, min(quality, most)) for place, quality in sorted(said.items()))
-        return Mention(whole, coverage, pairs, column, heads, fit.opposed and coverage >= 0.5, is_bare)
+        return Mention(whole, coverage, pairs, column, heads, fit.opposed, is_bare)
 
     def _is_at_home(self, place: int, column: int | None) -> bool:
         """The 10 of "band 10" stands only in the column of bands, and the 4 of "step 4" then does not."""
@@ -175,7 +177,7 @@ class Binder:
             if free:
                 whole = mention.whole and len(free) == len(mention.said)
                 share = mention.coverage * len(free) / len(mention.said)
-                bonus += WHOLE - PART * (share < LOOSE) if whole else PART * share
+                bonus += WHOLE + MORE * (len(free) - 1) - PART * (share < LOOSE) if whole else PART * share
                 named = dict.fromkeys((place for place, _ in free), mention) | named
                 _merge(said, free)
                 # Where steps are only numbered, the asker has to call them something.

@@ -10,7 +10,8 @@ from rag.tables.plan import Plan
 from rag.tables.request import LIGHT, MEASURES, PER_PERIOD
 from rag.tables.sheets import STARTS
 from rag.tables.terms import Term, read_terms, span_of, years_in
-from rag.text.words import STOP_WORDS, has_digit, stem, subject_stems, word_set
+from rag.text.values import DateSpan, Interval, Number
+from rag.text.words import STOP_WORDS, stem, subject_stems, word_set
 from rag.weights import Weights, weigh
 
 CHECKED_CELLS = 30
@@ -55,6 +56,7 @@ def limits(plan: Plan, picks: Sequence[Pick]) -> list[Term]:
     for place, term in enumerate(request.terms):
         if place in plan.said:
             is_sided = term.side in _SIDES.intersection(request.words[max(place - 2, 0) : place])
+            is_sided &= plan.operation not in ("difference", "change")
             stops = is_sided and stem(term.side) not in stems and request.terms[place - 1].is_stop and not term.value
         elif place in request.dates:
             stops = sheet.is_dated or span_of(term, request.ask.today.year)[0] > request.ask.today
@@ -88,18 +90,20 @@ def _qualifies(plan: Plan, place: int) -> bool:
 def _asks_for_something_else(plan: Plan) -> bool:
     request, pick, sheet, cells = plan.request, plan.picks[0], plan.picks[0].sheet, plan.cells[:CHECKED_CELLS]
     wants, loose = request.ask.wants, sum(not request.terms[place].value for place in strays(plan))
-    kinds, is_for_prose = {cell.contact for cell in cells} - {""}, wants == "steps" and not request.contact_kinds
-    # Days up to a date are for a calendar to count.
-    if request.says("why") or (is_for_prose and not request.says("steps")) or request.says("days until", "days till"):
+    kinds, stretches = {cell.contact for cell in cells} - {""}, request.ask.periods.stretches
+    # Days up to a date, or between two, are for a calendar to count.
+    is_counted = wants == "length" and not plan.quantities and any(it.by_day and it.first < it.last for it in stretches)
+    if request.says("why", "days until", "days till") or is_counted or (wants == "steps" and not request.says("steps")):
         return True
     is_measured = any(term.stem in MEASURES and place not in plan.said for place, term in enumerate(request.terms))
-    if (is_measured or wants == "money") and not request.wants_names and not any(has_digit(it.text) for it in cells):
+    has_figure = any(isinstance(t.value, Number | Interval | DateSpan) for it in cells for t in read_terms(it.text))
+    if (is_measured or wants == "money") and not request.wants_names and not has_figure:
         return True
     # Where no row or no column is named, a stray word may be the one that the table lacks.
     if (loose and plan.rows > 1 and not pick.keys) or (kinds and wants in ("amount", "money")):
         return True
-    if (request.contact_kinds and wants != "who") or (wants == "link" and not pick.columns):
-        return kinds.isdisjoint(request.contact_kinds or ["link"]) or (plan.rows > 1 and not pick.keys)
+    if wants == "contact" or (wants == "link" and not pick.columns):
+        return kinds.isdisjoint(request.ask.contacts or ["link"]) or (plan.rows > 1 and not pick.keys)
     if any(each.columns for each in plan.picks) or plan.quantities or (kinds and plan.rows == 1):
         return False
     # A director's "salary" is not whatever the table has for a director.

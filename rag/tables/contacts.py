@@ -8,23 +8,26 @@ from rag.answers import Answer
 from rag.evidence import Evidence
 from rag.library.view import Content
 from rag.postprocessors.completeness import lead_in
+from rag.question.wants import CONTACT_KINDS
 from rag.retrieval.candidates import Candidate
 from rag.tables.match import LIKELY
-from rag.tables.request import MEASURES, OF_A_CONTACT, Request
+from rag.tables.request import MEASURES, Request
 from rag.tables.sheets import LONGEST_LABEL, sheet_of
 from rag.text.sentences import sentences
 from rag.text.values import Contact, find_values
+from rag.text.words import stems
 
 LINES_ABOVE, CARD_LINES, LONGEST_ENTRY, LONGEST_KIND = 2, 6, 400, len("Telephone no")
 TRUSTED_PASSAGES, MOST_PASSAGES = 3, 15
 CONFIDENCE = 0.75
+OF_A_CONTACT = frozenset(stems("address id details name contact reach")).union(*CONTACT_KINDS.values())
 Contacts = set[tuple[str, str]]
 """The kind and the key of each."""
 
 
 def find_contact(request: Request, passages: Sequence[Candidate]) -> Answer | None:
     subject = {place for place, term in enumerate(request.terms) if not (term.is_stop or term.stem in OF_A_CONTACT)}
-    if not subject or not (kinds := request.contact_kinds) or any(term.stem in MEASURES for term in request.terms):
+    if not subject or not (kinds := request.ask.contacts) or any(term.stem in MEASURES for term in request.terms):
         return None
 
     def said(*texts: str) -> set[int]:
@@ -82,8 +85,7 @@ def _entries(content: Content, start: int, end: int, kinds: frozenset[str]) -> I
 
 def _contacts(text: str) -> Contacts:
     text = text if "://" in text else text.replace("/", " / ")  # "555-0100/0101" is two.
-    found = ((each.value, "fax" in text[: each.start][-9:].lower()) for each in find_values(text))
-    return {("fax" if is_fax else value.kind, value.key) for value, is_fax in found if isinstance(value, Contact)}
+    return {(each.value.way, each.value.key) for each in find_values(text) if isinstance(each.value, Contact)}
 
 
 def _is_bare(content: Content, number: int, text: str) -> bool:

@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from rag.tables.terms import OPPOSITES, Term, read_terms, span_of
 from rag.text.values import Code, DateSpan, Interval, Number, as_number, unit_named
-from rag.text.words import is_plural
+from rag.text.words import is_plural, stems
 
 EXACT, WITHIN, LIKELY, LOOSE = 1.0, 0.9, 0.8, 0.6
 """The same word or value; a figure in a band or a day in a month; initials, a typo or a synonym; an abbreviation."""
@@ -17,6 +17,7 @@ SHORTEST_TYPO = 6
 LONGEST_GUESSED = 120
 """Among the many words of a longer label, one is always like one of the question's."""
 _DAYS_IN = {"day": Decimal(1), "week": Decimal(7), "month": Decimal("30.4375"), "year": Decimal("365.25")}
+_OTHER_POST = frozenset(stems("assistant asst associate deputy dy vice senior sr junior jr chief"))
 _VOWELS = frozenset("aeiou")
 _Forms = dict[str, tuple[range, bool]]
 
@@ -86,8 +87,10 @@ class Wording:
         parts = [[place for place in wanted if place not in aside], wanted]
         coverage = max(sum(found.get(place, 0) for place in part) / len(part) for part in parts if part)
         missing = tuple(terms[place] for place in wanted if place not in found)
+        if any(terms[p].stem in _OTHER_POST and p not in found and p + 1 in found for p in wanted):
+            said = {own: min(quality, LIKELY) for own, quality in said.items()}  # A deputy warden is not the warden.
         whole = any(part and found.keys() >= set(part) for part in parts)
-        return Fit(said, coverage, missing, whole, not all(agrees[place] for place in agrees.keys() - aside or agrees))
+        return Fit(said, coverage, missing, whole, not all(agrees.values()))
 
     def _pairs(self, terms: Sequence[Term], wanted: list[int], forms: _Forms) -> Iterator[tuple[int, int, float]]:
         """Each place here, the place in the label that it matches, and how well."""
@@ -110,7 +113,8 @@ class Wording:
     def _counts_other(self, own: int, terms: Sequence[Term], place: int) -> bool:
         """Whether a figure here is not the 3 of the label "Step 3": as in "grade 3 step 5" or "3 nights"."""
         said, rank = self.terms[own].value, terms[place].value
-        if not (place and isinstance(said, Number) and isinstance(rank, Number)) or rank.unit or rank.currency:
+        is_rank = place and isinstance(rank, Number) and not (rank.unit or rank.currency)
+        if not (is_rank and isinstance(said, Number | Interval)):
             return False
         if said.unit or said.currency:
             return not any(unit_named(term.text) == said.unit != "" for term in terms)
@@ -165,10 +169,11 @@ def _compact(term: Term) -> str:
 def _short_forms(terms: Sequence[Term]) -> _Forms:
     """One-word spellings of runs of words, each with its run and whether it is only the words joined."""
     forms: _Forms = {}
+    in_capitals = all(term.text.isupper() or term.value for term in terms)
     for start, first in enumerate(terms):
         if first.is_stop or first.value:
             continue
-        every = main = first.word if first.text.isupper() else first.word[0]
+        every = main = first.word if first.text.isupper() and not (in_capitals and first.text[3:]) else first.word[0]
         for end, term in enumerate(terms[start + 1 : start + LONGEST_INITIALS], start + 2):
             run = range(start, end)
             if len(run) == 2 and term.word != "s":
@@ -238,6 +243,8 @@ def amounts_alike(said: Number | Interval, label: Number | Interval) -> float:
     elif len({mark for each in (said, label) if (mark := each.currency or each.unit.split(" ")[-1])}) > 1:
         return 0
     if isinstance(said, Number):
+        if said.ordinal and isinstance(label, Interval) and not said.unit and None in (label.low, label.high):
+            return 0
         amount = round(said.total * factor, 9)
         return float(amount == label.total) if isinstance(label, Number) else WITHIN * label.contains(amount)
     low, high = (None if end is None else round(end * factor, 9) for end in (said.low, said.high))

@@ -66,6 +66,7 @@ def make_plan(request: Request, best: Pick, family: Sequence[Pick]) -> Plan | No
         cells = figures if figures and request.wants_figure else cells
         cells = _dated(plan, pick, _narrowed(plan, pick, cells)) if 0 < len(cells) <= MOST_NARROWED else cells
         cells = _without_repeats(plan, cells) if pick.keys and not plan.cues & {"sum", "list"} else cells
+        cells = [end for cell in cells for end in cell.ends] if plan.cues & {"max", "min"} else cells
         # In "the top of band 6 and the bottom of band 7", each thing is one end of its figures.
         ends = [place for place in cues if cues[place] in ("max", "min")] if things[1:] else []
         for place in ([place for place in ends if place in stretch] or ends)[:1] if cells[1:] else ():
@@ -79,7 +80,7 @@ def make_plan(request: Request, best: Pick, family: Sequence[Pick]) -> Plan | No
     for cell in plan.cells if plan.rows == 1 else ():
         own = request.wording.fit(cell.text[:LONGEST_LABEL]).said  # "$20 copay" accounts for "copay".
         plan.said = {place: LOOSE for place in own if not request.terms[place].value} | plan.said
-    per = _units(plan.cells[0])
+    per = _units(plan.cells[0]) | {cell.number.unit for cell in plan.cells[:1] if cell.number and cell.number.unit}
     plan.said = {place: LIKELY for place, word in enumerate(request.words) if _unit(word) in per} | plan.said
     return plan
 
@@ -98,7 +99,7 @@ def _cells(request: Request, pick: Pick) -> list[Cell]:
     sheet, others = pick.sheet, pick.sheet.value_columns
     # "Who is the manager, and their phone?" names one column and asks for two.
     named = {Cell(sheet, pick.places[0], column).contact for column in pick.columns}
-    asked = [c for c in others if Cell(sheet, pick.places[0], c).contact in request.contact_kinds - named]
+    asked = [c for c in others if Cell(sheet, pick.places[0], c).contact in request.ask.contacts - named]
     # Without a header, nothing says which cell has the person's name.
     columns = sorted({*pick.columns, *(others if asked and not sheet.table.header_rows else asked)})
     if not columns and request.wants_names and (pick.places[1:] or not set(pick.keys) & set(sheet.naming)):
@@ -201,7 +202,7 @@ def _choose_operation(plan: Plan) -> None:
         starts = {cell: when.first for cell in cells if (when := dating(cell))}
         if len(set(starts.values())) == len(cells):
             cells.sort(key=starts.__getitem__)
-        elif request.says("than"):
+        elif request.says("than", "above", "below"):
             cells.reverse()
         takes_ends = is_range or cues >= {"max", "min"}
         if takes_ends and 1 in (plan.rows, len({cell.column for cell in cells})):
@@ -230,7 +231,7 @@ def _unit(word: str) -> str:
 
 def _units(cell: Cell) -> set[str]:
     """What a cell may be a rate for."""
-    own = (*cell.all_labels, *cell.sheet.titles[-1:], cell.text[:LONGEST_LABEL])
+    own = (*cell.all_labels, *cell.sheet.titles[-2:], cell.text[:LONGEST_LABEL])
     terms = map(read_terms, (" ; ".join(own), " ; ".join(chain(*cell.sheet.headers))))
     named = next(filter(None, ({_unit(term.word) for term in each} - {""} for each in terms)), set())
     # Pay of a few dollars and cents that names no period is an hour's.

@@ -104,6 +104,7 @@ def _labels(plan: Plan, cell: Cell, header: bool = True) -> list[str]:
         names.append(f"{''.join(sheet.headers[column][-1:])} {text}".strip() if text and is_bare else text)
     dated = [when.label] if when and when.label in (*sheet.table.context, *sheet.block.path[1:]) else []
     labels = [*title, *dated, *row.sections, *names, *(sheet.headers[cell.column] if header else ())]
+    labels += [] if cell.end is None else [("bottom", "top")[cell.end]]
     return list(dict.fromkeys(filter(None, map(_tidy, labels))))
 
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 from rag.question.ask import Ask
 from rag.tables.match import Wording
 from rag.tables.terms import Term, read_terms, straddling
-from rag.text.values import Contact, DateSpan, Interval, Number
+from rag.text.values import DateSpan, Interval, Number
 from rag.text.words import stem, stems, word_set
 
 CUES = {
@@ -32,7 +32,8 @@ _SAME = """pay salary wage earn make, annual annually yearly year yr annum, mont
     cost expense spend price, approve approval authorize authorization, percent percentage, start begin beg first,
     change increase decrease rise variance, end last, city town place location destination,
     job title position role designation"""
-SYNONYMS = {word: frozenset(group) for group in map(stems, _SAME.split(",")) for word in group}
+_GROUPS = [frozenset(stems(group)) for group in _SAME.split(",")]
+SYNONYMS = {word: group.union(*(it for it in _GROUPS if word in it)) for group in _GROUPS for word in group}
 SYNONYMS |= dict.fromkeys(("i", "my", "me"), frozenset(stems("employee ee")))  # As against the employer's share.
 SYNONYMS |= dict.fromkeys(stems("pay payday paycheck"), SYNONYMS["pay"] | set(stems("payday paycheck check")))
 MEASURES = frozenset(map(stem, word_set("rate cost price pay salary earn make limit cap allowance claim spend")))
@@ -42,15 +43,7 @@ _FILLERS = """amount value figure number date name table row column year day acr
 LIGHT = MEASURES | frozenset(map(stem, f"{_FILLERS} contact reach call ring email phone handle".split()))
 """Words that a question about almost any table may have, and that limit nothing when no label has them."""
 PER_PERIOD = frozenset(map(stem, word_set("annual yearly monthly weekly biweekly fortnightly daily hourly")))
-CONTACT_KINDS = {
-    "fax": stems("fax"),
-    "email": stems("email mail"),
-    "phone": stems("phone telephone ext extension call ring helpline hotline line number"),
-}
-_ANY_CONTACT = stems("contact reach")
-OF_A_CONTACT = frozenset(stems("address id details name")).union(_ANY_CONTACT, *CONTACT_KINDS.values())
 _MORE = word_set("more less extra higher lower bigger smaller larger greater longer shorter cheaper")
-_VERBS = word_set("call ring reach")
 VALUE_WEIGHT, LIGHT_WEIGHT = 1.5, 0.5
 NEAR_YEARS = 5
 
@@ -89,24 +82,6 @@ class Request:
         is_sum = not {"sum", "average", "max", "min", "difference", "percent"}.isdisjoint(self.cues.values())
         is_measure = any(term.stem in MEASURES for term in self.terms)
         return self.ask.wants in ("money", "amount") or (self.ask.wants in (None, "list") and (is_sum or is_measure))
-
-    @cached_property
-    def contact_kinds(self) -> frozenset[str]:
-        """The kinds that are asked for. None is in "the email policy" or "may I call in sick?"."""
-        terms, wants = self.terms, self.ask.wants
-        said = frozenset(kind for kind, words in CONTACT_KINDS.items() if any(term.stem in words for term in terms))
-        said = frozenset(["fax"]) if "fax" in said else said
-        said = said or frozenset(["phone", "email"] * (wants == "who" or self.says("contact", "reach")))
-        if any(isinstance(term.value, Contact) for term in terms):
-            return said if self.says("whose", "who", "which") else frozenset()
-        # The thing that is asked for ends the question, or stands before "for".
-        ends = [*terms[-1:], *(a for a, b in pairwise(terms) if b.word in ("for", "of", "to", "pls", "please"))]
-        is_asked = wants in (None, "verdict", "steps") and any(
-            t.stem in OF_A_CONTACT and t.word not in _VERBS for t in ends
-        )
-        is_asked |= self.says("do i call", "do i email", "what email", "what number")
-        is_asked |= wants in ("who", "email", "phone", "contact")
-        return said if is_asked and not self.says("number of") else frozenset()
 
 
 def _terms_of(ask: Ask) -> tuple[Term, ...]:

@@ -4,7 +4,7 @@ import re
 import threading
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 from itertools import pairwise, product
@@ -16,15 +16,16 @@ from cachetools import LRUCache, cached
 from rag.documents import ColumnKind, Table
 from rag.evidence import Evidence
 from rag.library.view import Content
-from rag.tables.request import CONTACT_KINDS
+from rag.question.wants import CONTACT_KINDS
+from rag.tables.match import Wording
 from rag.tables.terms import SIDES, dates_in, read_terms, span_of, undated, years_in
 from rag.text import values
-from rag.text.values import Code, Contact, DateSpan, Number, Value, as_number, find_values, parse_value, unit_named
-from rag.text.words import has_digit, stems, word_set
+from rag.text.values import Code, Contact, DateSpan, Interval, Number, Value, find_values, parse_value, unit_named
+from rag.text.words import has_digit, is_stop, stems, word_set
 
 MOST_CACHED_CELLS = 500_000
 SAMPLED_ROWS = 200
-SHORT_AXIS = 40
+SHORT_AXIS, SHORTEST_EXTENSION = 40, 4
 LARGEST_FIGURE = 10**13
 LONGEST_LABEL = 100
 """A longer cell or heading is prose."""
@@ -50,7 +51,7 @@ class Axis:
         """The labels by each of their stems, and by their initials."""
         labels = defaultdict(list)
         for label in self.rows:
-            initials = "".join(word[0] for word in label.split() if word[0].isupper())
+            initials = "".join(word[0] for word in label.split() if word[0].isupper() and not is_stop(word))
             for key in {*stems(label), initials.lower()}:
                 labels[key].append(label)
         return labels
@@ -129,7 +130,9 @@ class Sheet:
         numbered = (stems(levels[-1]) for levels in self.headers if levels and levels[-1][-1].isdigit())
         figured = (c for c in self.naming if any(has_digit(row.cells[c]) for row in self.rows[:SHORT_AXIS]))
         across: dict[str, int | None] = {words[0]: None for words in numbered if words[1:]}
-        return across | {word: column for column in figured for word in stems(self.header(column))}
+        cells = ((row.cells[column], column) for column in self.naming for row in self.rows[:SHORT_AXIS])
+        within = {word: column for text, column in cells for word in Wording(text).counters.values()}
+        return within | across | {word: column for column in figured for word in stems(self.header(column))}
 
     @cached_property
     def value_columns(self) -> list[int]:
@@ -186,10 +189,19 @@ class Cell:
     place: int
     """Of its row in `Sheet.rows`."""
     column: int
+    end: int | None = None
+    """0 or 1 where only the bottom or the top of its range is meant."""
 
     @property
     def text(self) -> str:
-        return self.sheet.rows[self.place].cells[self.column]
+        text = self.sheet.rows[self.place].cells[self.column]
+        return text if self.end is None else find_values(text, intervals=False)[self.end].text
+
+    @property
+    def ends(self) -> list["Cell"]:
+        """Both of a range such as "$40,000 - $50,000", or else itself."""
+        is_range = isinstance(self.value, Interval) and len(find_values(self.text, intervals=False)) == 2
+        return [replace(self, end=0), replace(self, end=1)] if is_range else [self]
 
     @property
     def value(self) -> Value:
@@ -198,10 +210,11 @@ class Cell:
     @property
     def number(self) -> Number | None:
         """Its figure, also where a few words stand beside it: "$40 a day"."""
-        number = as_number(self.value)
-        if not number and len(self.text) <= LONGEST_LABEL and not isinstance(self.value, DateSpan):
-            found = find_values(self.text, intervals=False) if " " in self.text or "/" in self.text else []
-            number = as_number(found[0].value) if len(found) == 1 else None
+        number, text = values.as_number(self.value), self.text
+        if not number and len(text) <= LONGEST_LABEL and not isinstance(self.value, DateSpan):
+            found = find_values(text, intervals=False) if " " in text or "/" in text else []
+            found = [each for each in found if "(" not in text[: each.start]] or found
+            number = values.as_number(found[0].value) if len(found) == 1 else None
         return number if number and abs(number.total) < LARGEST_FIGURE else None
 
     @property
@@ -209,9 +222,11 @@ class Cell:
         """Its kind, if it is one. A column of phones may hold bare extensions, so its header decides."""
         is_fax = self.sheet.rows[self.place].cells[0].lower() == "fax"
         header = {"fax"} if is_fax else set(stems(self.sheet.header(self.column)))
+        if self.text.isdigit() and len(self.text) >= SHORTEST_EXTENSION:
+            header.update(*map(stems, self.sheet.titles[:2]))
         is_words = bool(self.text) and not has_digit(self.text) and "@" not in self.text
-        kinds = [kind for kind, words in CONTACT_KINDS.items() if header.intersection(words[:4]) and not is_words]
-        kinds += [term.value.kind for term in read_terms(self.text) if isinstance(term.value, Contact)]
+        kinds = [kind for kind, words in CONTACT_KINDS.items() if header.intersection(words[:6]) and not is_words]
+        kinds += [term.value.way for term in read_terms(self.text) if isinstance(term.value, Contact)]
         return next(iter(kinds), "phone" * ("contact" in header and has_digit(self.text)))
 
     @property

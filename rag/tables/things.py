@@ -40,6 +40,7 @@ def _cuts(request: Request, best: Pick) -> list[int]:
     labels = " ".join(Cell(best.sheet, best.places[0], (best.columns or [0])[0]).all_labels).lower()
     gaps = [(p, a, b) for p, (a, b) in enumerate(pairwise(terms), 1) if text[a.start : b.end].lower() not in labels]
     links = {place for place, a, _ in gaps if a.word in _LINKS and a.stem}
+    links |= {place for place, a, b in gaps if text[a.end : b.start] == " + " and not b.value}
     stops = {place for place, a, b in gaps if text[a.end : b.start].strip(" )") in tuple(",.?:;")}
     # What is said before a question is its setting, unless the question compares.
     if not links and {"difference", "more", "sum"}.isdisjoint(request.cues.values()):

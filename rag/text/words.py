@@ -60,9 +60,9 @@ _IRREGULAR = word_pairs(
     lost:lose, stolen:steal, stole:steal, spent:spend, kept:keep, held:hold, made:make, sent:send, told:tell,
     worn:wear, wore:wear, drove:drive, driven:drive, flew:fly, flown:fly, broke:break, broken:break, written:write,
     wrote:write, chosen:choose, began:begin, begun:begin, built:build, sold:sell, women:woman, men:man, wives:wife,
-    accrual:accrue, probationary:probation, pregnancy:pregnant, died:die, dies:die, forgot:forget, forgotten:forget,
+    annum:annual, accrual:accrue, probationary:probation, pregnancy:pregnant, died:die, dies:die, forgot:forget,
     jan:january, feb:february, mar:march, apr:april, jun:june, jul:july, aug:august, sep:september, sept:september,
-    oct:october, nov:november, dec:december"""
+    forgotten:forget, oct:october, nov:november, dec:december"""
 )
 # The stemmer would confuse these with "parent", "intern", "train" and so on.
 _UNSTEMMED = word_set(

@@ -7,10 +7,8 @@ from rag.answers import Earlier, Question
 from rag.encoders.bert import BertEmbedder
 from rag.encoders.options import EncoderOptions
 from rag.question.reading import read_question
-from rag.question.wants import supplies
 from rag.retrieval.options import RetrievalOptions
 from rag.text.sentences import sentences
-from rag.text.values import find_values
 from rag.text.words import stem
 
 
@@ -28,10 +26,13 @@ def read():
 @pytest.mark.parametrize(
     ("text", "want"),
     [
-        ("Ida Fenwick's email", "email"),
+        ("Ida Fenwick's email", "contact"),
+        ("how long will my email work after I leave?", "length"),
+        ("who do I call about the boiler?", "contact"),
+        ("number of sick days", None),
         ("how long is my email kept?", "length"),
         ("can I use my phone", "verdict"),
-        ("depot phone number", "phone"),
+        ("depot phone number", "contact"),
         ("send me the link for the van form", "link"),
         ("how do I enrol?", "steps"),
         ("how do I reach the depot?", "contact"),
@@ -48,17 +49,22 @@ def test_what_is_wanted(read, text, want):
 
 
 @pytest.mark.parametrize(
-    ("text", "want", "supplied"),
+    ("text", "question", "supplied"),
     [
-        ("up to eighteen weeks", "length", True),
-        ("see clause 4.2", "amount", False),
-        ("a grant of £90", "amount", True),
-        ("a grant of £90", "length", False),
-        ("ring 0113 496 0101", "email", False),
+        ("up to eighteen weeks", "how long is adoption leave?", True),
+        ("see clause 4.2", "how much leave do I get?", False),
+        ("a grant of £90", "how big is the grant?", True),
+        ("a grant of £90", "how long is the grant for?", False),
+        ("ring 0113 496 0101", "depot email", False),
+        ("ring 0113 496 0101", "depot fax", False),
+        ("Fax: 0113 496 0102", "depot fax", True),
+        ("Fax: 0113 496 0102", "depot phone", False),
+        ("The depot is on extension 214.", "depot extension?", True),
+        ("The depot is in room 214.", "depot extension?", False),
     ],
 )
-def test_a_text_supplies_only_its_own_kind_of_value(text, want, supplied):
-    assert supplies([found.value for found in find_values(text)], want) == supplied
+def test_a_text_supplies_only_its_own_kind_of_value(read, text, question, supplied):
+    assert bool(read(question).wanted(text)) == supplied
 
 
 @pytest.mark.parametrize(

@@ -45,7 +45,8 @@ def find_phones(text: str) -> Iterator[Found]:
         digits = re.sub(r"\D", "", number)
         unbroken = number == digits and len(digits) >= UNBROKEN_PHONE_DIGITS and not digits.endswith("0000")
         if len(digits) in PHONE_DIGITS and (unbroken or _PHONE_SHAPE.fullmatch(number)):
-            yield Found(Contact("phone", digits), match.start(), match.end(), match[0])
+            is_fax = "fax" in text[max(match.start() - len("Fax no.: "), 0) : match.start()].lower()
+            yield Found(Contact("phone", digits, is_fax), match.start(), match.end(), match[0])
 
 
 def find_codes(text: str) -> Iterator[Found]:

@@ -53,7 +53,7 @@ def _either(words: Sequence[str] | dict[str, int] | dict[str, str]) -> str:
     return "|".join(sorted(map(re.escape, words), key=len, reverse=True))
 
 
-_WORD = rf"(?:{_either(NUMBER_WORDS)})"
+_WORD, _UNIT = rf"(?:{_either(NUMBER_WORDS)})", _either([unit for unit in UNITS if len(unit) > 1])
 _WORDS = rf"{_WORD}(?:(?:[ -]|(?<=hundred)\ and\ |(?<=thousand)\ and\ )(?:{_WORD}|hundred|thousand)\b)*"
 _DIGITS = (
     r"\d{1,3}(?:,\d{2,3})*,\d{3}(?!\d)(?:\.\d+)?"  # 1,234,567.8 and 12,34,567
@@ -74,7 +74,7 @@ _NUMBER = re.compile(
     (?:\s\((?:\d[\d,.]*|[½¼¾]|(?:\d\ )?\d/\d)\)(?(words)|(?(part)|(?!))))?
     (?:\s?(?P<scale>thousand|lakh|lac|million|crore|billion|bn|mn|cr)s?\b|(?P<short>k|m(?(before)|(?!)))\b)?
     (?:\s?(?P<after>[€£₹](?!\s?\d)|(?:(?-i:{_ISO})|dollars?|bucks|euros?|pounds|rupees?)\b(?!\ ?\d))|/-)?
-    (?:[\s-]?(?!year\ \d)(?P<unit>[%¢]|(?:{_either([unit for unit in UNITS if len(unit) > 1])})s?\b|(?<=\d)p\b))?""",
+    (?:(?:\ full|\ whole)?[\s-]?(?!year\ \d)(?P<unit>[%¢]|(?:{_UNIT})s?\b|(?<=\d)p\b))?""",
     re.IGNORECASE | re.VERBOSE,
 )
 

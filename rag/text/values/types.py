@@ -101,6 +101,11 @@ class Contact:
     kind: Literal["phone", "email", "link"]
     key: str
     """A phone's digits, without its extension; an address in lower case, a link without its scheme."""
+    is_fax: bool = field(default=False, compare=False)
+
+    @property
+    def way(self) -> str:
+        return "fax" if self.is_fax else self.kind
 
 
 @dataclass(frozen=True, slots=True)

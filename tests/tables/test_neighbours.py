@@ -1,0 +1,97 @@
+"""Labels that are nearly the one asked for."""
+
+import pytest
+
+from tests.support.tables import Shelf, markdown, read
+
+
+def ask(rows, question, title="Staff"):
+    return Shelf(read("staff.md", f"# {title}\n\n{markdown(rows)}")).ask(question)
+
+
+def test_a_group_does_not_take_a_word_from_the_post_that_was_named():
+    rows = [
+        ["Group", "Post", "Salary"],
+        ["Marine", "Head Marine Pilot", 70_500],
+        ["Marine", "Marine Pilot", 52_500],
+        ["Shore", "Crane Driver", 38_500],
+    ]
+    assert ask(rows, "salary of a marine pilot").values == ["52500"]
+
+
+def test_a_deputy_is_not_the_holder_of_the_post():
+    rows = [
+        ["Name", "Phone"],
+        ["Ms Ida May Quill, Harbour Master", "212-555-0170"],
+        ["Mr Tom Lee Reeve, Deputy Harbour Master", "212-555-0171"],
+    ]
+    assert ask(rows, "phone for the harbour master").values == ["212-555-0170"]
+    assert ask(rows, "phone for the deputy harbour master").values == ["212-555-0171"]
+
+
+@pytest.mark.parametrize(
+    ("names", "question"),
+    [
+        (["Drivers (non-HGV)", "HGV drivers"], "boot money for HGV drivers"),
+        (["Driver with HGV licence and night duty", "Driver w/o HGV licence"], "boot money for a driver without HGV"),
+    ],
+)
+def test_a_denial_counts_wherever_the_label_has_it(names, question):
+    assert ask([["Who", "Boot money"], [names[0], "$70"], [names[1], "$95"]], question).values == ["$95"]
+
+
+def test_the_figure_of_a_row_does_not_name_a_column_too():
+    rows = [["Tier", "Notch 2", "Notch 3", "Ceiling"]]
+    rows += [[f"Tier {n}", f"${n}20", f"${n}30", f"up to {n},900"] for n in (1, 2, 3)]
+    assert ask(rows, "pay at tier 3, 2nd notch").values == ["$320"]
+
+
+def test_a_missing_rank_does_not_fall_into_a_band_of_hours():
+    rows = [
+        ["Class", "Hourly rate", "Rate after 3 hours"],
+        *([f"Packer level {n}", f"$2{n}", f"$3{n}"] for n in (1, 2)),
+    ]
+    answer = ask(rows, "rate for packer level 7")
+    assert answer is None or answer.status == "not_found"
+
+
+def test_two_tables_that_name_the_row_alike_and_disagree_give_no_answer():
+    north = markdown([["Trade", "Rate", "Boots"], ["Rigger", "$41.00", "$5"], ["Welder", "$44.00", "$5"]])
+    south = markdown([["Trade", "Rate", "Pension"], ["Rigger", "$39.50", "$2"], ["Welder", "$44", "$2"]])
+    shelf = Shelf(read("pay.md", f"# Pay\n\n## North\n\n{north}\n## South\n\n{south}"))
+    assert shelf.ask("rigger rate") is None
+    assert shelf.ask("rigger rate, south").values == ["$39.50"]
+
+
+def test_a_list_is_not_cut_to_the_row_that_repeats_its_title():
+    rows = [["Room", "Seats"], ["Wood & Craft Room", 12], ["Pottery", 8], ["Print Shop", 6]]
+    text = ask(rows, "which craft rooms are there?", "Craft rooms").text
+    assert all(room in text for room, _ in rows[1:])
+
+
+def test_initials_name_a_label_in_capitals():
+    rows = [["Unit", "Budget"], ["HARBOUR AND RIVER POLICE", "$900"], ["PARKS BOARD", "$400"]]
+    assert ask(rows, "budget of the HRP").values == ["$900"]
+
+
+@pytest.mark.parametrize(
+    ("question", "figure"),
+    [
+        ("gap between the bottom and top of the cook's pay", "£6,000"),
+        ("how much more is the top pay of a chef than the top pay of a cook?", "£15,000"),
+    ],
+)
+def test_a_range_has_a_bottom_and_a_top(question, figure):
+    rows = [["Post", "Pay"], ["Cook", "£24,000 - £30,000"], ["Chef", "£33,000 - £45,000"]]
+    assert ask(rows, question).values == [figure]
+
+
+def test_bare_numbers_in_a_phone_directory_are_phones():
+    rows = [["Room", "Inside"], ["Boiler house", 4071], ["Gatehouse", 4088]]
+    assert ask(rows, "extension for the gatehouse", "Telephone list").values == ["4088"]
+    assert ask(rows, "extension for the gatehouse", "Floor areas") is None
+
+
+def test_rows_are_no_answer_to_a_count_of_days():
+    rows = [["Date", "Event", "Day"], ["3 March 2031", "Audit", "Monday"], ["6 March 2031", "Drill", "Thursday"]]
+    assert ask(rows, "3 March to 7 March 2031 is how many days?") is None
