@@ -1,7 +1,5 @@
 """A question, the passages found for it, and its answer."""
 
-from __future__ import annotations
-
 from datetime import date
 from typing import Literal
 

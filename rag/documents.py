@@ -1,7 +1,5 @@
 """What a file says, whatever its format. The catalog stores these as JSON, so new fields need defaults."""
 
-from __future__ import annotations
-
 import re
 from datetime import date
 from typing import Literal, NamedTuple

@@ -1,7 +1,5 @@
 """The Prometheus metrics. Labels hold names of stages and outcomes, never a person's or a document's text."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager

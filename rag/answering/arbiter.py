@@ -1,7 +1,5 @@
 """Without a model, each part of a question ends in one of three ways: exact, quoted, or the closest passages."""
 
-from __future__ import annotations
-
 import asyncio
 import logging
 from collections.abc import Callable, Sequence

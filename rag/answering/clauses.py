@@ -1,7 +1,5 @@
 """A clause that is asked for by its number, as in "what does 4.2 say?"."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from functools import partial

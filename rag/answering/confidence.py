@@ -1,7 +1,5 @@
 """The signals from which a quotation's chance of being right is fitted."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 from statistics import fmean

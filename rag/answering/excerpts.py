@@ -1,7 +1,5 @@
 """Cuts the sentences that matter out of a section, so that they still read as the document means them."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby, takewhile

@@ -1,7 +1,5 @@
 """The retriever and its postprocessors, in order."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace

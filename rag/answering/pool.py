@@ -1,7 +1,5 @@
 """The units of the best passages, taken together and by section."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 

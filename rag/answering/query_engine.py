@@ -1,7 +1,5 @@
 """The LlamaIndex query engine: the model leads if there is one, and the arbiter answers if it does not."""
 
-from __future__ import annotations
-
 from typing import Any
 
 from llama_index.core.base.base_query_engine import BaseQueryEngine

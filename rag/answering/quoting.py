@@ -1,7 +1,5 @@
 """A quotation from the best passages."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass

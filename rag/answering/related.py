@@ -1,7 +1,5 @@
 """The closest passages, for a question that nothing answers surely."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from itertools import chain, zip_longest
 

@@ -1,7 +1,5 @@
 """What the rest of the code asks of the encoders. All block, so call them off the event loop."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 

@@ -1,7 +1,5 @@
 """BERT and MPNet encoders on CTranslate2. Each loads on first use, so a command that needs neither starts at once."""
 
-from __future__ import annotations
-
 import os
 import threading
 from collections.abc import Iterator, Sequence

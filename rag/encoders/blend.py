@@ -1,7 +1,5 @@
 """Two embedders as one. They err on different questions, so their sum finds more than either."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Sequence
 

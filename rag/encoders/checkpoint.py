@@ -1,7 +1,5 @@
 """Fetches a checkpoint, and keeps its converted model."""
 
-from __future__ import annotations
-
 import errno
 import hashlib
 import json

@@ -1,7 +1,5 @@
 """From a BERT, ELECTRA or MPNet checkpoint to an int8 CTranslate2 model."""
 
-from __future__ import annotations
-
 import json
 import shutil
 from pathlib import Path

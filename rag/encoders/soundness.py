@@ -1,7 +1,5 @@
 """Whether a converted model's files are whole. A full disk or a broken copy can cut one short."""
 
-from __future__ import annotations
-
 import json
 import zlib
 from contextlib import suppress

@@ -1,7 +1,5 @@
 """The truth about the library: reads of it as a snapshot, and changes to it one at a time."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager

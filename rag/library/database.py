@@ -1,7 +1,5 @@
 """Connections to the catalog, on SQLite or PostgreSQL."""
 
-from __future__ import annotations
-
 import asyncio
 import logging
 import shutil

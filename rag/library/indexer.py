@@ -1,7 +1,5 @@
 """Keeps the index in step with the catalog, and searches it."""
 
-from __future__ import annotations
-
 import asyncio
 from collections import defaultdict
 from collections.abc import AsyncIterator, Awaitable, Collection, Iterable, Sequence

@@ -1,7 +1,5 @@
 """The library as the rest of the bot sees it. Reads take an audience; changes trust the caller to have checked."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Collection, Sequence
 from datetime import date, datetime

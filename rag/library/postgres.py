@@ -1,7 +1,5 @@
 """A PostgreSQL URL as hosting services hand it out, turned into an engine that also works behind a pooler."""
 
-from __future__ import annotations
-
 import logging
 import ssl
 

@@ -1,7 +1,5 @@
 """Who may see what, and what the catalog says about documents and their versions."""
 
-from __future__ import annotations
-
 import unicodedata
 from dataclasses import dataclass, field
 from datetime import UTC, datetime

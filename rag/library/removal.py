@@ -1,7 +1,5 @@
 """Taking documents and files out of the catalog for good."""
 
-from __future__ import annotations
-
 from collections.abc import Awaitable, Callable, Collection, Sequence
 from datetime import date
 

@@ -1,7 +1,5 @@
 """The catalog's tables. A change here needs a migration; a test compares the two."""
 
-from __future__ import annotations
-
 from datetime import UTC, datetime
 
 from sqlalchemy import (

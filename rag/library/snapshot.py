@@ -1,7 +1,5 @@
 """The catalog's documents at one moment, and the rules for which version is live and who sees it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, datetime

@@ -1,7 +1,5 @@
 """The ways in which a model call fails, and what each means to an asker and to an operator."""
 
-from __future__ import annotations
-
 import ssl
 from enum import Enum
 from http import HTTPStatus

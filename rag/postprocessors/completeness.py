@@ -1,7 +1,5 @@
 """Brings a list or procedure whole, with the sentence that introduces it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from typing import ClassVar
 

@@ -1,7 +1,5 @@
 """Passes over near-copies, so that a clause printed twice takes one place."""
 
-from __future__ import annotations
-
 from typing import ClassVar
 
 from rag.postprocessors.base import Stage

@@ -1,7 +1,5 @@
 """Weighs each sentence and row of the best passages. Quoting and its confidence rest on these signals."""
 
-from __future__ import annotations
-
 import math
 import threading
 from collections import Counter

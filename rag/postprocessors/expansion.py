@@ -1,7 +1,5 @@
 """Grows the best passages into the text around them, where a rule's conditions often stand."""
 
-from __future__ import annotations
-
 from typing import ClassVar
 
 from rag.documents import Chunk

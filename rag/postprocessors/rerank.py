@@ -1,7 +1,5 @@
 """Asks the cross-encoder whether each of the best few sentences answers the question."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from typing import Any, ClassVar
 

@@ -1,7 +1,5 @@
 """Turns a follow-up such as "and step 6?" into a question that stands alone."""
 
-from __future__ import annotations
-
 import math
 import re
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """Splits a message into the questions that it asks, and what it only states."""
 
-from __future__ import annotations
-
 import re
 
 from rag.text.sentences import sentences

@@ -1,7 +1,5 @@
 """Reads a message, once, into an `Ask`."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from rag.answers import Question

@@ -22,7 +22,8 @@ _WHETHER = r"(?:^|[,.?!-] )(?:is|are|am|do|does|did|can|could|will|would|should|
 _CUES: list[tuple[Want, str]] = [
     ("link", r"\b(?:the|a|any|login|me) (?:link|url|website|site)\b(?! in\b)|^link\b|\b(?:link|url)\W*$"),
     ("contact", r"e-?mail address|(?:'s|whose|what) (?:e-?mail|phone|fax)\b(?! polic)"),
-    ("contact", r"(?:phone|fax|contact|\ba|line|the|what|whose) number\b(?! of)"),
+    ("contact", r"(?:phone|mobile|fax|contact|\ba|line|the|what|whose|'s) number\b(?! of)"),
+    ("contact", r"^(?:(?!the |my )\w+ ){1,3}(?:e-?mail|phone|fax)\W*$"),
     ("contact", r"(?:who|where|how|address) (?:(?:\w+ )?(?:i|we|you)|to) (?:e-?mail|mail|call|ring)\b(?! in\b)"),
     ("contact", rf"how (?:\w+ ){{1,2}}(?:reach|contact)\b|contact (?:details|info)|^(?:{_CONTACT}) for"),
     ("length", rf"how (?:long|early|soon|far ahead|m(?:any|uch) (?:\w+ )?(?:time|notice|{'|'.join(_TIME_UNITS)}))"),
@@ -34,12 +35,11 @@ _CUES: list[tuple[Want, str]] = [
     ("list", r"(?:what|which) (?:\w+ )?(?!is|was|does|happens)\w+[^s\W]s\b"),
     ("time", r"(?:^|[,.?!] )when\b|how often\b|(?:what|which) (?:date|day|month|time)\b|\bdeadline\b"),
     ("who", r"(?:^|[,.?!] )who\b"),
-    ("verdict", rf"{_WHETHER}(?!.*\b(?:a|an|the) (?:\w+ )?(?:{_CONTACT})\b)"),
-    # The thing that is asked for ends the question, or stands before "for".
-    ("contact", rf"\b(?:{_CONTACT})(?: no| id)?(?:\W*$|\W* (?:for|to|at|pls|please)\b|(?<!number) of\b)"),
     ("verdict", _WHETHER),
 ]
 _PATTERNS = [(want, re.compile(cue)) for want, cue in _CUES]
+_MAY_BE_A_CONTACT = re.compile(rf"\b(?:{_CONTACT})(?: no| id)?(?:\W*$|\W* (?:for|to|at|pls|please|(?<!ber )of)\b)")
+"""The thing that is asked for ends the question, or stands before "for". But so does the phone that one has lost."""
 
 
 def wanted_in(question: str) -> Want | None:
@@ -58,7 +58,8 @@ def kinds_named(text: str) -> set[str]:
 def contacts_in(question: str, want: Want | None) -> frozenset[str]:
     """The kinds that are asked for. None is in "the email policy" or "may I call in sick?"."""
     said = kinds_named(question)
-    return frozenset({"fax"} & said or said or ("phone", "email") if want in ("contact", "who") else ())
+    is_asked = want in ("contact", "who") or (want in (None, "verdict") and _MAY_BE_A_CONTACT.search(question.lower()))
+    return frozenset({"fax"} & said or said or ("phone", "email") if is_asked else ())
 
 
 def wanted_values(text: str, want: Want | None, contacts: frozenset[str]) -> list[Found]:
@@ -76,4 +77,4 @@ def wanted_values(text: str, want: Want | None, contacts: frozenset[str]) -> lis
         is_dialled = "phone" in contacts and found.text[2:].isdigit() and "phone" in kinds_named(text)
         return is_dialled or want == "count" or (want in ("money", "amount") and bool(value.currency or value.unit))
 
-    return list(filter(is_wanted, find_values(text) if want else ()))
+    return list(filter(is_wanted, find_values(text) if want or contacts else ()))

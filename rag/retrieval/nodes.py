@@ -1,7 +1,5 @@
 """Candidates and questions in the forms that LlamaIndex passes between its parts."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Search of a view: mostly by meaning, with keywords for names, codes and figures."""
 
-from __future__ import annotations
-
 import math
 from functools import lru_cache
 

@@ -19,7 +19,6 @@ MOST_STRENGTH = 0.89
 """On libraries left out, the likeliest plans were not right 19 times in 20."""
 _WEIGHTS = Weights.fitted().tables
 _INTRODUCES = word_set("for in on at as during with which what many is am i'm im")
-_EVERY = word_set("every each all which")
 _SIDES = word_set("above below outside before after")
 Signs = dict[str, float]
 """What speaks for and against a plan that ignores no limit. docs/tables.md explains each."""
@@ -31,16 +30,10 @@ def strength(signs: Signs) -> float:
 
 def strays(plan: Plan) -> list[int]:
     """The places of the words that carry a subject and that nothing accounts for."""
-    request, named = plan.request, plan.picks[0].named
+    request = plan.request
     again = {request.terms[place].stem for place in plan.said}
     repeats = (place for place, term in enumerate(request.terms) if term.stem in again and not term.value)
     harmless = {*plan.said, *repeats, *request.light, *request.dates}
-    # These only say what the rows or the columns are: "the Gold plan", "every plan".
-    classes = {place + 1 for place, each in named.items() if each.heads and each.whole and place not in request.light}
-    if plan.picks[0].keys and plan.cells[1:]:
-        classes |= {n + 1 + request.says(f"{word} the") for n, word in enumerate(request.words) if word in _EVERY}
-    common = (n for n, term in enumerate(request.terms) if not (term.value or term.stem in request.ask.names))
-    harmless |= {n for n in common if n in classes and all(term.is_stop for term in request.terms[n + 1 : n + 2])}
     return [place for place, term in enumerate(request.terms) if not (term.is_stop or place in harmless)]
 
 
@@ -102,7 +95,7 @@ def _asks_for_something_else(plan: Plan) -> bool:
     # Where no row or no column is named, a stray word may be the one that the table lacks.
     if (loose and plan.rows > 1 and not pick.keys) or (kinds and wants in ("amount", "money")):
         return True
-    if wants == "contact" or (wants == "link" and not pick.columns):
+    if (request.ask.contacts and wants != "who") or (wants == "link" and not pick.columns):
         return kinds.isdisjoint(request.ask.contacts or ["link"]) or (plan.rows > 1 and not pick.keys)
     if any(each.columns for each in plan.picks) or plan.quantities or (kinds and plan.rows == 1):
         return False

@@ -1,7 +1,5 @@
 """The model's `rows` look-up: filter, sort and total a whole table."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from decimal import Decimal
 from typing import Literal

@@ -32,7 +32,6 @@ LONGEST_LABEL = 100
 _CLAUSE_NUMBER = re.compile(r"^\d{1,2}[A-Za-z]?(?:(?:\.\d{1,2}){1,4}\.? |\. ?(?=\D))")
 _RANKS = re.compile(r"\b([A-Za-z]{1,12}(?: [A-Za-z]{2,12})?[ -]?)(\d\d?) ?(?:to|-|–) ?\1(\d\d?)\b")
 """As in "Level 2 to Level 4" or "M1-M3", which name each rank between."""
-_SIGNS = frozenset("$£€₹%")
 STARTS = word_set("effective effect from commencing starting beginning since")
 _TOTALS = word_set("total totals subtotal")
 _LOW_ENDS, _HIGH_ENDS = word_set("from min minimum least over start begin beg"), word_set("to max maximum than up end")
@@ -67,7 +66,8 @@ class Sheet:
         self.headers = table.column_labels()
         self.naming, self.family = table.naming_columns or [0] * (not table.kinds), _family(table)
         self.kinds: list[ColumnKind] = table.kinds or ["text"] * table.width
-        self.numbering = [column for column in self.naming if self.kinds[column] == "number"]
+        self.figure_columns = {column for column, kind in enumerate(self.kinds) if kind == "number"}
+        self.numbering = [column for column in self.naming if column in self.figure_columns]
         sample = [cell for row in self.rows[:SAMPLED_ROWS] for cell in row.cells if len(cell) < LONGEST_LABEL]
         self.day_first, self.decimal_comma = values.infer_day_first(sample), values.infer_decimal_comma(sample)
 
@@ -88,15 +88,6 @@ class Sheet:
         name = "".join(f" {b}" if a.islower() and b.isupper() else b for a, b in pairwise(f" {name}"))
         titles = (name, self.content.document.title, *self.block.path, *self.table.context, self.table.caption)
         return list(dict.fromkeys(filter(None, (_CLAUSE_NUMBER.sub("", title) for title in titles))))
-
-    @cached_property
-    def subject(self) -> tuple[str, ...]:
-        """Its heading's words. A heading that only gives a date goes on with the table of its family before it."""
-        blocks = self.content.document.blocks
-        paths = (blocks[n].path for n in sorted(self.kin, reverse=True) if n <= self.block_number)
-        headings = ([term for term in read_terms("".join(path[-1:])) if not term.value] for path in paths)
-        words = (tuple(t.stem for t in heading if not (t.is_stop or t.word in STARTS)) for heading in headings)
-        return next(filter(None, words), ())
 
     @cached_property
     def is_dated(self) -> bool:
@@ -139,14 +130,6 @@ class Sheet:
         """Those that neither name the rows nor only number them."""
         is_numbered = self.rows[0].cells[0].strip(".()") in ("0", "1", "01")
         return [column for column in range(is_numbered, self.table.width) if column not in self.naming]
-
-    @cached_property
-    def figure_columns(self) -> set[int]:
-        """Those of numbers, and those of words that mostly hold a price or a percentage."""
-        sample = self.rows[:SAMPLED_ROWS]
-        signs = [sum(not _SIGNS.isdisjoint(row.cells[c]) for row in sample) for c in range(self.table.width)]
-        kinds = enumerate(self.kinds)
-        return {c for c, kind in kinds if kind == "number" or (kind == "text" and signs[c] * 2 > len(sample))}
 
     @cached_property
     def is_form(self) -> bool:
@@ -313,12 +296,7 @@ def in_force(cells: Sequence[Cell], day: date) -> tuple[list[Cell], list[Cell]]:
         # The titles of a series differ in their figures and remarks, and those of two grades in their codes.
         codes = (term.word for term in read_terms(cell.sheet.titles[-1]) if isinstance(term.value, Code))
         levels = cell.sheet.headers[cell.column]
-        rest = (
-            *names,
-            *(undated(it) for it in levels if it == levels[-1] or not years_in(it)),
-            *codes,
-            *cell.sheet.subject,
-        )
+        rest = (*names, *(undated(it) for it in levels if it == levels[-1] or not years_in(it)), *codes)
         series[rest if when else (cell,)].append((when.first if when else date.min, cell))
     kept, coming = [], []
     for dated in series.values():

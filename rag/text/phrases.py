@@ -1,7 +1,5 @@
 """How counts, days and lists are worded."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from datetime import date
 

@@ -1,7 +1,5 @@
 """The one sentence splitter."""
 
-from __future__ import annotations
-
 import re
 
 _BOUNDARY = re.compile(r"(?<=[.?!])[\"”’)]?\s+(?=[\"“(]?(?P<next>[^\W\d_]))|\n")

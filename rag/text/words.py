@@ -1,7 +1,5 @@
 """Words as they are compared: folded, stemmed, and told apart from those that carry no subject."""
 
-from __future__ import annotations
-
 import re
 import sys
 import threading

@@ -1,7 +1,5 @@
 """Whether a stated figure is the one in a source, and means the same there."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """A claim's calculations: each operand traced to a source, the result computed, and a rise told from a fall."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from datetime import date, timedelta
 from decimal import Decimal

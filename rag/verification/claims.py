@@ -1,7 +1,5 @@
 """What the verifier is given, and what it gives back."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from enum import StrEnum
 

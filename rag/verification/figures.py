@@ -1,7 +1,5 @@
 """The figures in a text, each with the unit, period and bound that its words give it."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace

@@ -1,7 +1,5 @@
 """Whether a figure stands in another's place. Small numbers coincide, so being in a source is not enough."""
 
-from __future__ import annotations
-
 from bisect import bisect_right
 from collections.abc import Collection, Sequence
 from functools import lru_cache

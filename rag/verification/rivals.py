@@ -1,7 +1,5 @@
 """Whether a claim took the cell next to the right one."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from datetime import date

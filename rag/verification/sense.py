@@ -1,7 +1,5 @@
 """What can be told of a claim without its figures: its names, its denials, and whether it is about its units."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 

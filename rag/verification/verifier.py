@@ -1,7 +1,5 @@
 """Checks a model's claims against what they cite. It stops on contradiction, never on ignorance."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property

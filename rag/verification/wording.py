@@ -1,7 +1,5 @@
 """The little that the verifier knows of language: clauses, denials, and the words around a figure."""
 
-from __future__ import annotations
-
 import re
 
 from rag.text.words import WORD, fold, word_pairs, word_set

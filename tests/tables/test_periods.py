@@ -36,7 +36,7 @@ def shelf():
         ("senior step 2 in 2029-30", "$606"),
         ("senior step 2 for 31-32", "$1006"),
         ("basic step 1 last school year", "$501"),
-        ("top of the senior track in 2031/32", "$1009"),
+        ("top of senior in 2031/32", "$1009"),
         ("how much did basic step 1 go up from 2029-30 to 2031-32", "$400"),
         ("difference from basic step 3 to senior step 1", "$100"),
         ("hotel in Ayr in July", "210"),

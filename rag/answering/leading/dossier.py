@@ -1,7 +1,5 @@
 """All that a model has been shown for one question, and the ids by which it may refer to it."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import groupby

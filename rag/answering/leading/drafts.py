@@ -1,7 +1,5 @@
 """A model's reply after the verifier has read it, and the answer that may be made of it."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Sequence

@@ -1,7 +1,5 @@
 """What a model may ask code to fetch or compute. Each look-up reads the asker's view and nothing else."""
 
-from __future__ import annotations
-
 import asyncio
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """The calls for one question: look-ups, an answer, and at most one repair, all within their bounds."""
 
-from __future__ import annotations
-
 import asyncio
 import json
 import logging

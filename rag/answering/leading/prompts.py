@@ -1,7 +1,5 @@
 """All that is said to a model. Documents and questions go in the message, as data, and never in the instructions."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 

@@ -1,7 +1,5 @@
 """The shape of a model's reply. The schema is sent with each prompt, and servers write the fields in its order."""
 
-from __future__ import annotations
-
 from typing import Literal
 
 from pydantic import BaseModel, Field

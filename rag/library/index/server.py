@@ -1,7 +1,5 @@
 """A Qdrant server or cluster, shared by all processes."""
 
-from __future__ import annotations
-
 import asyncio
 import logging
 from collections.abc import AsyncIterator, Callable, Collection, Sequence
