@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from ingestion.structure.grid import ABSENT, PERIODS, VALUES, Kind, is_amount, is_section_row, kind_of, select
 from rag.documents import Span, Table
@@ -71,12 +71,20 @@ def _with_spaced_labels(table: Table) -> Table:
 
 
 def _with_corner_over_columns(table: Table) -> Table:
-    """In "Levels | 1 | 2 | 3" the plural names the columns, where "Level" would name the rows."""
+    """In "Levels | 1 | 2 | 3" the plural names the columns, where "Level" would name the rows.
+
+    So does a corner over more such labelled rows, such as "Grade pay", if the numbered rows start only below them.
+    """
     corner, *labels = table.rows[0]
     is_plural = corner.isalpha() and corner.lower().endswith("s") and not corner.lower().endswith(("ss", "us"))
-    if not is_plural or corner.lower() in LENGTHS or not _numbers_the_columns([corner, *labels[:MIN_NUMBERED_COLUMNS]]):
+    names = [row[0] for row in table.rows[1 : MAX_HEADER_ROWS + MIN_NUMBERED_COLUMNS]]
+    stacked = sum(1 for _ in takewhile(lambda name: name.replace(" ", "").isalpha(), names))
+    is_stacked = corner.isalpha() and stacked > 1 and names[stacked : stacked + 3] == ["1", "2", "3"]
+    names_columns = (is_plural or is_stacked) and corner.lower() not in LENGTHS
+    if not names_columns or not _numbers_the_columns([corner, *labels[:MIN_NUMBERED_COLUMNS]]):
         return table
-    header = ["", *(f"{corner[:-1]} {label}" if label[:1].isdigit() else label for label in labels)]
+    noun = corner[:-1] if is_plural else corner
+    header = ["", *(f"{noun} {label}" if label[:1].isdigit() else label for label in labels)]
     return table.model_copy(update={"rows": [header, *table.rows[1:]]})
 
 
