@@ -46,7 +46,7 @@ def consider(request: Request, found: Sequence[Candidate]) -> tuple[Answer, Sign
     values = set(map(_value, plan.cells))
     rivals = [(score, other) for score, other in scores if score <= top and _value(other.cells[0]) not in values]
     # The search's order is no reason to prefer one of two tables that name the row equally well.
-    ties = (it.picks[0] for _, it in rivals if it in able and plan.rows == len(plan.picks))
+    ties = (it.picks[0] for _, it in rivals if it in able and plan.rows == len(plan.picks) == it.rows)
     if any(pick.keys and pick.score >= plan.picks[0].score - TIE for pick in ties):
         return None
     lead = min((top - score for score, _ in rivals), default=1)

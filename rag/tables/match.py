@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from rag.tables.terms import OPPOSITES, Term, read_terms, span_of
 from rag.text.values import Code, DateSpan, Interval, Number, as_number, unit_named
-from rag.text.words import is_plural, stems
+from rag.text.words import RANKS, is_plural, stems
 
 EXACT, WITHIN, LIKELY, LOOSE = 1.0, 0.9, 0.8, 0.6
 """The same word or value; a figure in a band or a day in a month; initials, a typo or a synonym; an abbreviation."""
@@ -113,6 +113,8 @@ class Wording:
     def _counts_other(self, own: int, terms: Sequence[Term], place: int) -> bool:
         """Whether a figure here is not the 3 of the label "Step 3": as in "grade 3 step 5" or "3 nights"."""
         said, rank = self.terms[own].value, terms[place].value
+        if isinstance(rank, Interval) and self.counters.get(own) in RANKS and self.terms[own].text.isdigit():
+            return bool(rank.unit or rank.currency)  # Level 9 is not "over 6 months".
         is_rank = place and isinstance(rank, Number) and not (rank.unit or rank.currency)
         if not (is_rank and isinstance(said, Number | Interval)):
             return False

@@ -102,7 +102,8 @@ def _cells(request: Request, pick: Pick) -> list[Cell]:
     asked = [c for c in others if Cell(sheet, pick.places[0], c).contact in request.ask.contacts - named]
     # Without a header, nothing says which cell has the person's name.
     columns = sorted({*pick.columns, *(others if asked and not sheet.table.header_rows else asked)})
-    if not columns and request.wants_names and (pick.places[1:] or not set(pick.keys) & set(sheet.naming)):
+    lists_names = request.wants_names and not (request.says("list") and request.wants_figure)
+    if not columns and lists_names and (pick.places[1:] or not set(pick.keys) & set(sheet.naming)):
         columns = [column for column in sheet.naming if column not in pick.keys][-1:]
     columns = columns or [column for column in others if column not in pick.keys] or others * (len(pick.places) == 1)
     columns = [c for c in columns if any(sheet.rows[place].cells[c] for place in pick.places)] or columns
@@ -191,7 +192,8 @@ def _choose_operation(plan: Plan) -> None:
     is_range = len(plan.picks) == 1 and any(
         t.until or isinstance(t.value, Interval) for t in map(request.terms.__getitem__, pick.said)
     )
-    is_pair = len(cells) == len(plan.picks) == 2 and all(it.number for it in cells) and request.says(*CONTRASTS)
+    is_contrast = any(word in CONTRASTS for word in request.words)
+    is_pair = len(cells) == len(plan.picks) == 2 and all(it.number for it in cells) and is_contrast
     if len({cell.sheet.content.version.id for cell in cells}) > 1 and not cues & {"difference", "more"}:
         return  # Two documents' rows do not add up.
     if quantities := _quantities(plan):

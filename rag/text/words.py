@@ -11,6 +11,7 @@ from Stemmer import Stemmer
 
 CACHED_WORDS = 50_000
 WORD = re.compile(r"\d+(?:[.,]\d+)+|[^\W\d_]+(?:['’][^\W\d_]+)?|\d+")
+RANKS = ("step", "level", "grade", "band", "tier")
 _DIGIT = re.compile(r"\d")
 
 

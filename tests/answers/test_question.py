@@ -30,6 +30,7 @@ def read():
         ("how long will my email work after I leave?", "length"),
         ("who do I call about the boiler?", "contact"),
         ("number of sick days", None),
+        ("phone number of the depot", "contact"),
         ("what happens if I lose my phone?", None),
         ("can I get an extension", "verdict"),
         ("how long is my email kept?", "length"),

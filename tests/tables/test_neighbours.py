@@ -95,3 +95,19 @@ def test_bare_numbers_in_a_phone_directory_are_phones():
 def test_rows_are_no_answer_to_a_count_of_days():
     rows = [["Date", "Event", "Day"], ["3 March 2031", "Audit", "Monday"], ["6 March 2031", "Drill", "Thursday"]]
     assert ask(rows, "3 March to 7 March 2031 is how many days?") is None
+
+
+def test_a_corner_over_other_labelled_rows_names_the_columns():
+    rows = [["Tier", 1, 2, 3, 4], ["Old band", 510, 620, 730, 840], ["Entry pay", 915, 925, 935, 945]]
+    rows += [[notch, *(f"{tier}{notch}00" for tier in (1, 2, 3, 4))] for notch in (1, 2, 3, 4)]
+    assert ask(rows, "pay at tier 2, notch 4").values == ["2400"]
+
+
+def test_a_list_of_rates_has_its_figures():
+    rows = [["Lesson", "Rate"], ["Swimming", "$41"], ["Sailing", "$56"]]
+    assert ask(rows, "list the coaching rates", "Coaching").values == ["$41", "$56"]
+
+
+def test_a_rank_is_no_length_of_service():
+    rows = [["Service", "Rate"], ["Up to 6 months", "$21"], ["More than 6 months", "$24"]]
+    assert ask(rows, "rate at level 9") is None

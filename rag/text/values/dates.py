@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from datetime import date
 
 from rag.text.values.types import LEAP_YEAR, DateSpan, Found
-from rag.text.words import has_digit
+from rag.text.words import RANKS, has_digit
 
 MONTHS = (
     *("January", "February", "March", "April", "May", "June"),
@@ -25,7 +25,7 @@ _YEAR = rf"(?:\.?,?\s*(?:of )?(?P<year>{_FULL_YEAR})(?!\d)|(?:-| ?['’])(?P<sho
 _QUARTERS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "1st": 1, "2nd": 2, "3rd": 3, "4th": 4}
 _LINK = r"\s?(?:[-–—&]|to|and|through|thru|till|until)\s?"
 _DAY, _OTHER_DAY = rf"(?P<day>[0-3]?\d){_NTH}", rf"(?P<other>[0-3]?\d){_NTH}"
-_NOT_A_RANK = r"(?<![a-z]-)(?<!step )(?<!level )(?<!grade )(?<!band )(?<!tier )(?<!over )"
+_NOT_A_RANK = "(?<![a-z]-)" + "".join(f"(?<!{word} )" for word in (*RANKS, "over"))
 _START = r"(?<![\w$£€])(?<!\d[.,/])"
 
 _NUMERIC = re.compile(rf"{_START}(?<!\d-)(\d\d?)([./-]) ?(\d\d?)\2 ?({_FULL_YEAR}|\d\d)(?!\d|[./-]\d\d?\b(?![./]))")
