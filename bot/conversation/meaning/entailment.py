@@ -107,20 +107,32 @@ def _convert(source: Path, target: Path, model: str) -> None:
     config = json.loads((source / "config.json").read_bytes())
     if config.get("model_type") != "roberta" or not set(Verdict._fields) <= set(config.get("label2id", ())):
         raise Unavailable(f"The model {model} is no RoBERTa model of entailment. Check {SETTING}.")
-    weights, names = {}, opened(source / "model.safetensors").keys()
+    path, weights = source / "model.safetensors", {}
+    names = opened(path).keys()
     for name in names:
-        weight = opened(source / "model.safetensors").get_tensor(name).astype(np.float32, copy=False)
-        if weight.ndim == 2:
-            scale = np.maximum(weight.max(axis=1), -weight.min(axis=1)).clip(min=1e-9) / 127
-            weight /= scale[:, None]
-            weights[name.removesuffix("weight") + "scale"], weight = scale, weight.round(out=weight).astype(np.int8)
-        weights[name] = weight
+        if len(opened(path).get_slice(name).get_shape()) == 2:
+            weights[name], weights[name.removesuffix("weight") + "scale"] = _in_eight_bits(path, name)
+        else:
+            weights[name] = opened(path).get_tensor(name).astype(np.float32, copy=False)
     save_file(weights, target / WEIGHTS_FILE)
     for name in ("config.json", "tokenizer.json"):
         shutil.copyfile(source / name, target / name)
     # The library writes it for its owner alone, but an image is built by one user and run by another.
     shutil.copymode(target / "config.json", target / WEIGHTS_FILE)
     record_checksums(target)
+
+
+def _in_eight_bits(path: Path, name: str) -> tuple[Any, Vectors]:
+    """A matrix and each row's scale. It is read in parts, since this runs in a server that holds the other models."""
+    rows, columns = opened(path).get_slice(name).get_shape()
+    weight, scale = np.empty((rows, columns), np.int8), np.empty(rows, np.float32)
+    step = WEIGHTS_AT_ONCE // columns + 1
+    for start in range(0, rows, step):
+        part = slice(start, min(start + step, rows))
+        floats = opened(path).get_slice(name)[part].astype(np.float32)
+        scale[part] = np.abs(floats).max(axis=1).clip(min=1e-9) / 127
+        weight[part] = (floats / scale[part, None]).round()
+    return weight, scale
 
 
 def _forward(loaded: _Loaded, texts: Sequence[Sequence[int]]) -> Vectors:
