@@ -61,7 +61,7 @@ class Arbiter:
         with timed("tables", timings):
             exact = await self._from_calendar(ask, found, view) or await _guarded(lambda: look_up(ask, found))
         if exact:
-            read = self._finder.judge if exact.status == "not_found" else self._finder.grow
+            read = self._finder.judge if _may_be_misread(exact) else self._finder.grow
             return Outcome(ask, await read(found, ask, view, timings), exact)
         return await self._quoted(ask, found, view, timings)
 
@@ -108,8 +108,8 @@ class Arbiter:
         if unclear := next((answer for answer in answers if answer.status == "clarify"), None):
             return unclear
         if not any(answer.status == "answered" for answer in answers):
-            # A table that seems to lack a row may have been misread, so the asker is shown it.
-            related = closest([each.candidates for each in outcomes], self._weights)
+            unsure = [each for each in outcomes if each.answer is None or _may_be_misread(each.answer)]
+            related = closest([each.candidates for each in unsure], self._weights)
             said = [answer.text for answer in answers]
             if related:
                 said += [NOT_SURE, self._ask_someone]
@@ -138,6 +138,11 @@ class Arbiter:
         near = outcome.quotation.answer(outcome.ask, outcome.quotation.chance(self._weights))
         text = f"{opening} I am not sure; this comes closest.\n{near.text}"
         return near.model_copy(update={"text": text, "values": []})
+
+
+def _may_be_misread(answer: Answer) -> bool:
+    """A table that seems to lack a row cites it, and is shown. A calendar for another year would only mislead."""
+    return answer.status == "not_found" and bool(answer.citations)
 
 
 async def _guarded(work: Callable[[], Answer | None]) -> Answer | None:

@@ -101,6 +101,17 @@ async def test_a_row_with_no_person_does_not_say_who(desk_of):
         assert (await small.ask("who runs the Birch shed?")).status == "not_found"
 
 
+async def test_a_table_that_lacks_a_row_is_shown_but_another_years_calendar_is_not(desk_of):
+    documents = {
+        "pay.csv": "Grade,Salary\nQP1,31000\nQP2,34500\nQP3,39000\n",
+        "holidays.md": "# Holidays 2026\n\n- Oak Day: 3 March\n- Elm Day: 4 April\n- Ash Day: 5 May\n",
+    }
+    async with desk_of(documents) as small:
+        row, year = await small.ask("salary for QP7"), await small.ask("holidays in 2031")
+    assert "no entry for QP7" in row.text and "34500" in row.related[0].quote
+    assert (year.status, year.related) == ("not_found", [])
+
+
 async def test_the_glossary_teaches_a_local_word(desk):
     question = "what about the zorp?"
     assert "$310" not in (await desk.ask(question)).text
