@@ -7,7 +7,7 @@ from functools import lru_cache
 from rag.text.values import WEEKDAYS, Contact, DateSpan, Number, unit_named
 from rag.text.words import WORD, word_set
 from rag.verification.claims import Fault, Kind
-from rag.verification.figures import CLOCK, Figure, currency_named, periods_in
+from rag.verification.figures import CLOCK, Figure, currency_named, periods_in, read_figures
 from rag.verification.sources import Source
 from rag.verification.wording import FOREIGN_UNITS, PERIODS, clause_around, denies, words
 
@@ -88,8 +88,10 @@ def periods_of(source: Source, labels: Sequence[str]) -> set[str]:
     """A unit that is spoken of nearer than any period will do too: "20 days in the holiday year"."""
     found, spoken = source.figure, set[str]()
     for label in labels[bool(source.working) :]:  # A result's first label is its units.
-        if periods := [found.period] if found.period else periods_in(label):
-            return {*periods, *spoken}
+        if periods := {found.period} if found.period else {*periods_in(label)}:
+            # In "Pay per month. It rises by 3% a year", the year is the rise's.
+            taken = {each.period for each in read_figures(label) if each.unit == "%" != found.unit}
+            return (periods - taken or periods) | spoken
         spoken = spoken or {*periods_in(" ".join(f"per {x}" for x in _units_in(label, money=False) - {found.family}))}
     return spoken
 

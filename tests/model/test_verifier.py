@@ -434,3 +434,12 @@ def test_a_row_that_is_named_by_a_sentence_is_told_from_its_neighbour():
     rows = tuple(units_of("leave.md", table))
     claims = [Claim(f"For a cohabiting partner you get {days} days.", (rows[n],)) for n, days in ((-2, 20), (-1, 5))]
     assert [type(verify([each], asked("Leave?"), rows)[0]) for each in claims] == [Support, Fault]
+
+
+@pytest.mark.parametrize(("period", "fault"), [("month", None), ("year", Kind.UNIT)])
+def test_a_rise_in_a_note_lends_the_pay_no_period(period, fault):
+    table = "| Post | Pay |\n|---|---|\n| Cooper | $3,150 |\n| Picker | $1,820 |\n"
+    units = units_of("pay.md", f"# Pay\n\n{table}\nNote: pay is per month, and rises by 2% per year.\n")
+    row = next(unit for unit in units if "Picker" in unit.text)
+    [result] = verify([Claim(f"A picker earns $1,820 per {period}.", (row,))], asked("Picker pay?"), [row])
+    assert getattr(result, "kind", None) is fault
