@@ -57,7 +57,7 @@ class Excerpt:
 
     def _rows_left_out(self, row: Unit) -> str:
         """Said after the last row that is quoted from a table, unless all are."""
-        rows, table = [unit for unit in self.units if unit.block is row.block], row.block.table
+        rows, table = [unit for unit in self.units if unit.place[0] == row.place[0]], row.block.table
         count = len(table.rows) - table.header_rows - len(table.section_rows) if table else 0
         return f"\n{GAP} {len(rows)} of {count:,} rows" if row is rows[-1] and len(rows) < count else ""
 

@@ -9,7 +9,8 @@ from rag.tables.terms import read_terms
 from rag.text.values import Found, Number, find_values, unit_named
 from rag.text.words import is_plural, is_stop, stem, stems, tokenize, word_set
 
-REACH = 7
+REACH, NEAR = 7, 100
+"""How far after a figure its unit may stand, in words and in characters."""
 _PER = word_set("per a an each every")
 _TOTALS = frozenset(stems("total altogether"))
 
@@ -17,14 +18,16 @@ _TOTALS = frozenset(stems("total altogether"))
 def apply_rate(ask: Ask, text: str) -> Result | None:
     """Only where one rate in the text fits one figure in the question, and nothing caps it or shuts the asker out."""
     figures, counts = _numbers(text), _numbers(ask.text)
+    nouns = [_noun_after(ask.text, own) for own, _ in counts]
     pairs = {
-        (replace(count, unit=count.unit or _noun_after(ask.text, own)), rate)
-        for own, count in counts
+        (replace(count, unit=count.unit or noun), rate)
+        for (_, count), noun in zip(counts, nouns, strict=True)
         for found, rate in figures
-        if _is_rate_for(count, _noun_after(ask.text, own), rate, _per(text, found), ask)
+        if (rate.currency or rate.unit) and _is_rate_for(count, noun, rate, _per(text, found), ask)
     }
-    excludes_asker = any(term.denied and term.stem in stems(ask.text) for term in read_terms(text))
-    if len(pairs) != 1 or excludes_asker or ask.wants not in ("money", "amount", "count", "length", None):
+    if len(pairs) != 1 or ask.wants not in ("money", "amount", "count", "length", None):
+        return None
+    if any(term.denied and term.stem in stems(ask.text) for term in read_terms(text)):
         return None
     [(count, rate)] = pairs
     # A bare figure, as in "on point 16", names a rate of its own.
@@ -60,13 +63,13 @@ def _numbers(text: str) -> list[tuple[Found, Number]]:
 
 def _noun_after(text: str, found: Found) -> str:
     """What a figure counts: the "bags" of "3 heavy bags"."""
-    after = tokenize(text[found.end :])[:3]
+    after = tokenize(text[found.end :][:NEAR])[:3]
     return next((it.stem for it in after if is_plural(it.text)), "")
 
 
 def _per(text: str, found: Found) -> set[str]:
     """The "day" of "$40/day" and of "$40 for meals each working day"."""
-    after = tokenize(text[found.end :].replace("/-", "").replace("/", " per ", 1))[:REACH]
+    after = tokenize(text[found.end :][:NEAR].replace("/-", "").replace("/", " per ", 1))[:REACH]
     words = [token.text.lower() for token in takewhile(lambda token: token.text.isalpha(), after)]
     at = next((place for place, word in enumerate(words, 1) if word in _PER), len(words))
     return {unit_named(word) or stem(word) for word in takewhile(lambda word: not is_stop(word), words[at : at + 2])}

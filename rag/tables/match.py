@@ -1,5 +1,6 @@
 """The one label matcher: how well some words fit the label of a row or a column."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
@@ -54,6 +55,11 @@ class Wording:
         }
         """The word before each figure, by the figure's place: "step" for the 3 of "step 3"."""
         self._synonyms = synonyms or {}
+        # Two terms are alike only if they start alike, share a stem, are synonyms or are both values.
+        self._near: dict[str, list[tuple[int, Term]]] = defaultdict(list)
+        for place, term in enumerate(self.terms):
+            for key in {term.word[:1], "" if term.value else term.stem, *self._synonyms.get(term.stem, ())}:
+                self._near[key].append((place, term))
         self._fits: dict[str, Fit] = {}
         self._likes: dict[tuple[object, ...], dict[int, float]] = {}
 
@@ -129,11 +135,12 @@ class Wording:
     def _like(self, term: Term) -> dict[int, float]:
         key = term.text, term.stem, term.value
         if key not in self._likes:
-            qualities = (
-                _values_alike(own, term) if own.value or term.value else self._words_alike(own, term)
-                for own in self.terms
-            )
-            self._likes[key] = {place: quality for place, quality in enumerate(qualities) if quality}
+            near = [*self._near[term.word[:1]], *self._near["" if term.value else term.stem]]
+            qualities = {
+                place: _values_alike(own, term) if own.value or term.value else self._words_alike(own, term)
+                for place, own in sorted(dict(near).items())
+            }
+            self._likes[key] = {place: quality for place, quality in qualities.items() if quality}
         return self._likes[key]
 
     def _words_alike(self, own: Term, other: Term) -> float:

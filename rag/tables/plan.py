@@ -243,6 +243,8 @@ def _units(cell: Cell) -> set[str]:
 
 def _quantities(plan: Plan) -> dict[int, Number]:
     """The asker's own count for each cell: one in the unit that the cell is for, or any that is to be totalled."""
+    if len(plan.cells) != len(plan.picks):
+        return {}
     counts = dict[int, Number]()
     per = {unit for cell in plan.cells[:MOST_OPERANDS] for unit in _units(cell)}
     is_total = "sum" in plan.cues and not plan.cells[1:]
@@ -259,4 +261,4 @@ def _quantities(plan: Plan) -> dict[int, Number]:
         if is_share or (is_count and not count.currency):
             counts[place] = replace(count, unit=count.unit or "".join(each.unit for each in counts.values()))
     is_shared = len(counts) == 1 and "sum" in plan.cues
-    return counts if len(plan.cells) == len(plan.picks) and (is_shared or len(counts) == len(plan.cells)) else {}
+    return counts if is_shared or len(counts) == len(plan.cells) else {}

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise, product
 from pathlib import PurePath
 from typing import NamedTuple
@@ -272,9 +272,14 @@ class Dating(NamedTuple):
 def dating(cell: Cell) -> Dating | None:
     """The nearest date that says when a cell holds. A row's date counts only if it starts something or is a period."""
     sheet = cell.sheet
-    labels = [(label, sheet.header(column)) for column, label in cell.labels if column != cell.column]
-    outer = [*sheet.rows[cell.place].sections, *sheet.headers[cell.column]]
-    for label, header in (*labels, *((each, None) for each in (*reversed(outer), *reversed(sheet.titles)))):
+    labels = [(text, sheet.header(c)) for c, text in cell.labels if c != cell.column and has_digit(text)]
+    outer = filter(has_digit, [*sheet.titles, *sheet.rows[cell.place].sections, *sheet.headers[cell.column]])
+    return _dating((*labels, *((each, None) for each in reversed([*outer]))))
+
+
+@lru_cache(maxsize=4096)
+def _dating(labels: tuple[tuple[str, str | None], ...]) -> Dating | None:
+    for label, header in labels:
         for term in sorted(years_in(label), key=lambda term: term.text.upper().startswith("FY")):
             starts = not STARTS.isdisjoint(each.word for each in read_terms(f"{header} {label}"))
             first, last = span_of(term, 0)
