@@ -4,20 +4,20 @@ import threading
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import groupby, pairwise, product
+from itertools import groupby, pairwise
 
 from cachetools import LRUCache, cached
 
 from rag.calendars.calendar import Calendar, Holiday
 from rag.calendars.dates import When, read_when
 from rag.calendars.words import CONDITION, HOLIDAY, MANDATORY, OPTIONAL, PLACES, own_words, says, stem_set
-from rag.documents import Table
+from rag.documents import DataRow, Table
 from rag.evidence import Evidence
 from rag.library.view import Content
 from rag.tables.terms import span_of, years_in
 from rag.text.sentences import sentences
 from rag.text.values import MONTHS, Blank, DateSpan, infer_day_first, parse_value, weekday_named
-from rag.text.words import WORD, has_digit, phrase, word_set
+from rag.text.words import WORD, has_digit, phrase, stem, word_set
 
 SEVERAL, LONGEST_HEADING, LONGEST_LIST, CACHED_VERSIONS = 3, 60, 100_000, 256
 _PAYROLL = stem_set("pay payday payroll payment period timesheet deadline due cutoff entitlement accrual")
@@ -153,11 +153,7 @@ def _table_holidays(content: Content, number: int, table: Table) -> Iterator[Hol
         table = table.model_copy(update={"header_rows": 0})
     headers, rows = table.column_labels(), table.data_rows()
     labels = [" ".join(levels) for levels in headers]
-    for row, n in product(rows, range(table.width - 1)):
-        # "March" beside "14" makes one date, and leaves an empty cell.
-        pair = row.cells[n : n + 2]
-        if any(each.title() in MONTHS for each in pair) and any(each.isdigit() for each in pair[not n :]):
-            row.cells[n : n + 2] = " ".join(pair), ""
+    _join_days_to_months(rows, labels)
     cells = [[row.cells[n] for row in rows if not _is_blank(row.cells[n])] for n in range(table.width)]
 
     def columns(holds: Callable[[str], bool]) -> list[int]:
@@ -229,6 +225,16 @@ def _table_holidays(content: Content, number: int, table: Table) -> Iterator[Hol
                     )
 
 
+def _join_days_to_months(rows: list[DataRow], labels: list[str]) -> None:
+    """A "14" in the column of dates and a "March" in another make one date."""
+    dates = [n for n, label in enumerate(labels) if label.lower() == "date" or (n and label.lower() in ("", "day"))]
+    for cells in (row.cells for row in rows):
+        months = [n for n, cell in enumerate(cells) if stem(cell) in _MONTHS]
+        days = [n for n in dates if cells[n][:1].isdigit() and not _has_a_day(cells[n])]
+        if months and days:
+            cells[days[0]], cells[months[0]] = f"{cells[days[0]]} {cells[months[0]]}", ""
+
+
 def _places(cells: list[str]) -> dict[str, str]:
     """A tick for each site that a row names, or else one for all, which has no name."""
     if not cells or _is_blank(cells[0]) or says(cells[0], CONDITION | stem_set("all national nationwide global")):
@@ -263,7 +269,7 @@ def _is_optional(label: str) -> bool:
 
 
 def _says_closed(text: str) -> bool:
-    return "closed" in text.lower()
+    return "closed" in WORD.findall(text.lower())
 
 
 def _has_a_day(text: str) -> bool:

@@ -61,7 +61,7 @@ class _Bert:
                 self._loaded = _Loaded(folder, tokenizer.compile(), encoder, (folder / POSITIONS_FILE).exists())
             return self._loaded
 
-    def _forward(self, inputs: Sequence[str | tuple[str, str]]) -> list[tuple[list[int], list[list[int]], Any]]:
+    def _forward(self, inputs: Sequence[str | tuple[str, str]]) -> Iterator[tuple[list[int], list[list[int]], Any]]:
         """For each batch: its positions in `inputs`, their tokens, and the encoder's output."""
         loaded = self.load()
         encodings = [loaded.tokenizer.encode(item) for item in inputs]
@@ -74,7 +74,7 @@ class _Bert:
 
         batches = _batches([len(tokens) for tokens in ids])
         with ThreadPoolExecutor(self._workers) as pool:
-            return list((pool.map if batches[1:] else map)(run, batches))
+            yield from (pool.map if batches[1:] else map)(run, batches)
 
 
 def _batches(lengths: list[int]) -> list[list[int]]:

@@ -81,7 +81,8 @@ class Unit:
         return blocks == 1 and not self.block.text[: self.offset].strip() and not other.block.text[end:].strip()
 
 
-@cached(LRUCache(CACHED_CHUNKS), lambda content, chunk: (content.version.id, chunk.number), threading.Lock())
+# Units compare their blocks by identity, so a document that was loaded again gets its own.
+@cached(LRUCache(CACHED_CHUNKS), lambda it, chunk: (it.version.id, id(it.document), chunk.number), threading.Lock())
 def units_of_chunk(content: Content, chunk: Chunk) -> list[Unit]:
     if chunk.rows:
         first, last = chunk.rows

@@ -273,6 +273,11 @@ def test_a_month_and_a_day_in_two_cells_are_one_date():
     assert ask("working days from 2 June to 6 June", contents).values == ["4 working days"]
 
 
+def test_a_count_beside_a_month_is_no_date():
+    rows = "Oak Day,March,3\nKite Day,June,2\nAsh Day,July,1\n"
+    assert ask("working days from 2 June to 6 June", library(holidays_csv=f"Holiday,Month,Days off\n{rows}")) is None
+
+
 def test_pupils_holidays_are_not_taken_off_a_count():
     text = "# Holidays 2031\n\n- Oak Day: 3 March\n- School holidays: 7 April to 18 April\n- Kite Day: 4 June\n"
     assert ask("working days from 7 April to 11 April", library(a_md=text)) is None
