@@ -9,11 +9,13 @@ from rag.text.words import stems
 Want = Literal["link", "contact", "length", "money", "count", "amount", "steps", "list", "time", "who", "verdict"]
 VALUES: tuple[Want, ...] = ("link", "contact", "length", "money", "count", "amount")
 """An answer to one of these cannot be right without such a value."""
-CONTACT_KINDS = {
+CONTACT_HEADERS = {
     "fax": stems("fax"),
     "email": stems("email mail"),
-    "phone": stems("phone telephone tel ext extension mobile call ring helpline hotline line number"),
+    "phone": stems("phone telephone tel ext extension mobile"),
 }
+CONTACT_KINDS = CONTACT_HEADERS | {"phone": CONTACT_HEADERS["phone"] + stems("call ring helpline hotline line number")}
+"""In a question, "number" or "line" may mean a phone. Over a column it says too little."""
 _TIME_UNITS = ("minute", "hour", "day", "week", "month", "year")
 _CONTACT = "e-?mail|mail id|phone|telephone|fax|ext|extension|number|helpline|hotline|contact"
 _WHETHER = r"(?:^|[,.?!-] )(?:is|are|am|do|does|did|can|could|will|would|should|may|must)\b"
@@ -52,14 +54,17 @@ def asks_whether(question: str) -> bool:
 
 
 def kinds_named(text: str) -> set[str]:
-    return {kind for kind, words in CONTACT_KINDS.items() if set(stems(text)).intersection(words)}
+    said = set(stems(text))
+    return {kind for kind, words in CONTACT_KINDS.items() if said.intersection(words)}
 
 
 def contacts_in(question: str, want: Want | None) -> frozenset[str]:
     """The kinds that are asked for. None is in "the email policy" or "may I call in sick?"."""
-    said = kinds_named(question)
     is_asked = want in ("contact", "who") or (want in (None, "verdict") and _MAY_BE_A_CONTACT.search(question.lower()))
-    return frozenset({"fax"} & said or said or ("phone", "email") if is_asked else ())
+    if not is_asked:
+        return frozenset()
+    said = kinds_named(question) or {"phone", "email"}
+    return frozenset({"fax"} if "fax" in said else said)
 
 
 def wanted_values(text: str, want: Want | None, contacts: frozenset[str]) -> list[Found]:

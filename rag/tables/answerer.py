@@ -75,7 +75,7 @@ def _tables(found: Sequence[Candidate]) -> dict[Sheet, int]:
 
 
 def _value(cell: Cell) -> object:
-    return cell.number.total if cell.number else cell.text
+    return number.total if (number := cell.number) else cell.text
 
 
 def _says_as_much(plan: Plan, other: Plan) -> bool:

@@ -16,7 +16,7 @@ from cachetools import LRUCache, cached
 from rag.documents import ColumnKind, Table
 from rag.evidence import Evidence
 from rag.library.view import Content
-from rag.question.wants import CONTACT_KINDS
+from rag.question.wants import CONTACT_HEADERS
 from rag.tables.match import Wording
 from rag.tables.terms import SIDES, dates_in, read_terms, span_of, undated, years_in
 from rag.text import values
@@ -208,7 +208,7 @@ class Cell:
         if self.text.isdigit() and len(self.text) >= SHORTEST_EXTENSION:
             header.update(*map(stems, self.sheet.titles[:2]))
         is_words = bool(self.text) and not has_digit(self.text) and "@" not in self.text
-        kinds = [kind for kind, words in CONTACT_KINDS.items() if header.intersection(words[:6]) and not is_words]
+        kinds = [kind for kind, words in CONTACT_HEADERS.items() if header.intersection(words) and not is_words]
         kinds += [term.value.way for term in read_terms(self.text) if isinstance(term.value, Contact)]
         return next(iter(kinds), "phone" * ("contact" in header and has_digit(self.text)))
 
