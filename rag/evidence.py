@@ -8,6 +8,9 @@ from functools import cached_property
 from rag.answers import Citation
 from rag.documents import Block, DataRow
 from rag.library.view import Content
+from rag.text.words import stems
+
+_FORWARD = frozenset(stems("below follows these this"))
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,8 @@ class Evidence:
     """Its place in `Document.blocks`."""
     text: str
     """A sentence or list item; a row's cells with " | " between them; a cell; or a result in words."""
+    offset: int = 0
+    """Where it starts in its block's text; for a row, its number."""
     row: DataRow | None = field(default=None, compare=False)
     column: int | None = None
     basis: tuple[Evidence, ...] = field(default=(), repr=False, compare=False)
@@ -26,16 +31,16 @@ class Evidence:
 
     @classmethod
     def of_row(cls, content: Content, block_number: int, row: DataRow) -> Evidence:
-        return cls(content, block_number, " | ".join(row.cells), row)
+        return cls(content, block_number, " | ".join(row.cells), row.number, row)
 
     def cell(self, column: int) -> Evidence:
         assert self.row is not None
-        return Evidence(self.content, self.block_number, self.row.cells[column], self.row, column)
+        return Evidence(self.content, self.block_number, self.row.cells[column], self.offset, self.row, column)
 
     @cached_property
-    def key(self) -> tuple[str, int, int | None, int | None, str]:
+    def key(self) -> tuple[str, int, int, int | None, str]:
         """Equal for the same place in the same version."""
-        return self.content.version.id, self.block_number, self.row.number if self.row else None, self.column, self.text
+        return self.content.version.id, self.block_number, self.offset, self.column, self.text
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Evidence) and self.key == other.key
@@ -63,6 +68,45 @@ class Evidence:
         if self.column is None or not (table := self.block.table):
             return None
         return " ".join(table.column_labels()[self.column]) or None
+
+    @cached_property
+    def indent(self) -> int | None:
+        """None where it goes on in the line of the unit before it."""
+        if self.row:
+            return 0
+        before = self.block.text[self.block.text.rfind("\n", 0, self.offset) + 1 : self.offset]
+        return None if before.strip() else len(before)
+
+    @cached_property
+    def leads(self) -> bool:
+        """Whether it only announces what follows, as a heading, a lead-in or a question does."""
+        if table := self.block.table:
+            return len(table.rows) == 1
+        if self.block.type == "heading" or self.text.endswith((":", "?")):
+            return True
+        after = self.content.document.blocks[self.block_number + 1 : self.block_number + 2]
+        is_last = self.block.type == "paragraph" and self.block.text.endswith(self.text)
+        return is_last and [each.type for each in after] == ["list"] and bool(_FORWARD.intersection(stems(self.text)))
+
+    @cached_property
+    def reading(self) -> str:
+        """Its text, with a row's cells each under its column's label."""
+        row, table = self.row, self.block.table
+        if not (row and table):
+            return self.text
+        labels = [" ".join(each) for each in table.column_labels()]
+        cells = [f"{label}: {cell}" if label else cell for label, cell in zip(labels, row.cells, strict=True) if cell]
+        return "; ".join([*row.sections, *dict.fromkeys(cells)])
+
+    def follows(self, other: Evidence) -> bool:
+        """Whether nothing stands between the two."""
+        blocks = self.block_number - other.block_number
+        if self.row or other.row:
+            return blocks == 1 or (blocks == 0 and self.offset == other.offset + 1)
+        end = other.offset + len(other.text)
+        if blocks == 0:
+            return not self.block.text[end : self.offset].strip()
+        return blocks == 1 and not self.block.text[: self.offset].strip() and not other.block.text[end:].strip()
 
     def citation(self) -> Citation:
         block, version = self.block, self.content.version

@@ -7,11 +7,12 @@ from itertools import takewhile
 
 from rag.answering.excerpts import Excerpt
 from rag.answering.quoting import LONGEST, Quotation, within
+from rag.evidence import Evidence
 from rag.library.view import Content
 from rag.postprocessors.completeness import lead_in
 from rag.question.ask import Ask
 from rag.retrieval.candidates import Candidate
-from rag.retrieval.units import Unit, units_of_block
+from rag.retrieval.units import units_of_block
 from rag.text.words import subject_stems
 
 DOCUMENTS = 5
@@ -38,23 +39,23 @@ def numbered_clause(ask: Ask, candidates: Sequence[Candidate]) -> Quotation | No
     return Quotation([Excerpt(shown)], {}, is_cut=len(shown) < len(found[0]))
 
 
-def _clauses(content: Content, number: str) -> list[list[Unit]]:
+def _clauses(content: Content, number: str) -> list[list[Evidence]]:
     blocks = range(len(content.document.blocks))
     units = [unit for block in blocks for unit in units_of_block(content, block, most_rows=LONGEST)]
     starts = [place for place, unit in enumerate(units) if _number_of(unit) == number]
     # The steps of a procedure are numbered too, but are no sections.
-    starts = [place for place in starts if "." in number or not lead_in(content, units[place].place[0])]
+    starts = [place for place in starts if "." in number or not lead_in(content, units[place].block_number)]
     starts = [place for place in starts if units[place].block.type == "heading"] or starts
     clauses = [[units[n], *takewhile(partial(_is_under, units[n], number), units[n + 1 :])] for n in starts]
     return [shown for clause in clauses if (shown := clause[clause[0].block.type == "heading" :])]
 
 
-def _number_of(unit: Unit) -> str | None:
-    match = _NUMBERED.match(unit.text) if unit.indent is not None and not unit.evidence.row else None
+def _number_of(unit: Evidence) -> str | None:
+    match = _NUMBERED.match(unit.text) if unit.indent is not None and not unit.row else None
     return match[1] if match else None
 
 
-def _is_under(start: Unit, number: str, unit: Unit) -> bool:
+def _is_under(start: Evidence, number: str, unit: Evidence) -> bool:
     if start.block.type == "heading":
         return start.block.text in unit.block.path
     other = _number_of(unit)

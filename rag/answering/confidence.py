@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from statistics import fmean
 
 from rag.answering.excerpts import Excerpt
+from rag.evidence import Evidence
 from rag.question.ask import Ask
 from rag.question.wants import VALUES
 from rag.retrieval.candidates import Judged
-from rag.retrieval.units import Unit
 from rag.text.values import Number
 from rag.text.words import stems, subject_stems
 from rag.weights import Signals
@@ -16,14 +16,14 @@ from rag.weights import Signals
 USUAL_LIKENESS, USUAL_MISS = 3.0, 2.0
 
 
-def signals_of(ask: Ask, excerpts: Sequence[Excerpt], judged: Mapping[Unit, Judged], small: float) -> Signals:
+def signals_of(ask: Ask, excerpts: Sequence[Excerpt], judged: Mapping[Evidence, Judged], small: float) -> Signals:
     """`small` nears 1 in a library of a few passages. There a quotation has no rivals, and must fit by itself."""
     quoted = [unit for excerpt in excerpts for unit in excerpt.units]
     top = max(mark.score for mark in judged.values())
     odds = {unit: math.exp(mark.score - top) for unit, mark in judged.items()}
     share = sum(odds.get(unit, 0.0) for unit in quoted) / sum(odds.values())
     best = judged[max(quoted, key=lambda unit: odds.get(unit, 0.0))]
-    evidence = excerpts[0].units[0].evidence
+    evidence = excerpts[0].units[0]
     text = " ".join(excerpt.text for excerpt in excerpts)
     said = set(
         stems(" ".join([evidence.content.document.title, evidence.content.version.name, evidence.section, text]))

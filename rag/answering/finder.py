@@ -10,6 +10,7 @@ from llama_index.core.schema import NodeWithScore
 
 from rag.answering.options import AnswerOptions
 from rag.encoders.base import CrossEncoder, SentenceEncoder
+from rag.evidence import Evidence
 from rag.library.view import LibraryView
 from rag.metrics import timed
 from rag.postprocessors.base import Stage
@@ -23,7 +24,6 @@ from rag.question.follow_up import signs_of_following
 from rag.retrieval.candidates import Candidate
 from rag.retrieval.nodes import AskBundle, to_candidates, to_nodes
 from rag.retrieval.retriever import ViewRetriever
-from rag.retrieval.units import Unit
 from rag.tables.match import Wording
 from rag.tables.terms import Term, read_terms
 from rag.text.values import find_values
@@ -98,7 +98,7 @@ def _picker(ask: Ask) -> Callable[[str], bool]:
 
 def in_turn(rankings: Iterable[Sequence[Candidate]]) -> Iterator[Candidate]:
     """One from each ranking in turn, so that none crowds out another. One that adds nothing new is passed over."""
-    seen = set[Unit]()
+    seen = set[Evidence]()
     for candidate in filter(None, chain.from_iterable(zip_longest(*rankings))):
         if not seen.issuperset(candidate.units):
             seen.update(candidate.units)

@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from rag.evidence import Evidence
 from rag.postprocessors.evidence import COSINE, PASSAGES
 from rag.retrieval.candidates import Candidate, Judged
-from rag.retrieval.units import Unit, in_order
+from rag.retrieval.units import in_order
 
 Section = tuple[str, int]
 
@@ -13,9 +14,9 @@ Section = tuple[str, int]
 class Pool:
     def __init__(self, candidates: Sequence[Candidate]) -> None:
         read = [each for each in candidates if each.judged] or candidates[:PASSAGES]
-        self.judged: dict[Unit, Judged] = {}
-        self.section_of: dict[Unit, Section] = {}
-        units: defaultdict[Section, list[Unit]] = defaultdict(list)
+        self.judged: dict[Evidence, Judged] = {}
+        self.section_of: dict[Evidence, Section] = {}
+        units: defaultdict[Section, list[Evidence]] = defaultdict(list)
         for candidate in read:
             # Where the evidence scorer has not run, a passage is read from its start.
             own = candidate.judged or {
@@ -29,7 +30,7 @@ class Pool:
         """In the order of their best passages."""
         self.ranked = sorted(self.judged, key=lambda unit: -self.judged[unit].score)
 
-    def behind(self, unit: Unit) -> float:
+    def behind(self, unit: Evidence) -> float:
         return self.judged[self.ranked[0]].score - self.judged[unit].score
 
     @property

@@ -11,9 +11,10 @@ from rag.answering.pool import Pool, Section
 from rag.answering.rates import apply_rate
 from rag.answers import Answer
 from rag.documents import unlinked
+from rag.evidence import Evidence
 from rag.question.ask import Ask
 from rag.retrieval.candidates import Candidate
-from rag.retrieval.units import Unit, in_order
+from rag.retrieval.units import in_order
 from rag.tables.execute import Result
 from rag.text.phrases import spelled
 from rag.weights import Signals, Weights, weigh
@@ -41,7 +42,7 @@ class Quotation:
 
     def cannot_answer(self, ask: Ask) -> bool:
         """It lacks the address that is wanted. A row with no contact says nothing sure of "who" either."""
-        is_rows = all(unit.evidence.row for unit in self.excerpts[0].units)
+        is_rows = all(unit.row for unit in self.excerpts[0].units)
         needs_address = ask.wants in ("link", "contact") or (ask.wants == "who" and is_rows)
         return needs_address and not ask.wanted(self.excerpts[0].text)
 
@@ -65,7 +66,7 @@ class Quotation:
 
 def labelled(excerpts: Sequence[Excerpt]) -> str:
     """Each under its section. Documents may disagree, so where there are two, each is named with its date."""
-    contents = [excerpt.units[0].evidence.content for excerpt in excerpts]
+    contents = [excerpt.units[0].content for excerpt in excerpts]
     lines = []
     for excerpt, content in zip(excerpts, contents, strict=True):
         label = excerpt.label
@@ -80,13 +81,13 @@ def quote(ask: Ask, candidates: Sequence[Candidate]) -> Quotation | None:
     """The best unit with all that it needs, then the next best for as long as there is room."""
     pool = Pool(candidates)
     wants_list = ask.wants in ("list", "steps")
-    chosen: dict[Section, list[Unit]] = {}
+    chosen: dict[Section, list[Evidence]] = {}
     is_cut = False
     linked = None if ask.wants in ("link", "steps", "who") or len(ask.contacts) > 1 else pool.ranked[:1]
     first, product = _rated(ask, pool)
     room = LONG if wants_list else SHORT - WORKING * bool(product)
 
-    def with_room(key: Section, more: Sequence[Unit]) -> bool:
+    def with_room(key: Section, more: Sequence[Evidence]) -> bool:
         tried = chosen | {key: in_order([*chosen.get(key, ()), *more])}
         return len(labelled([Excerpt(units, linked) for units in tried.values()])) <= room
 
@@ -101,7 +102,7 @@ def quote(ask: Ask, candidates: Sequence[Candidate]) -> Quotation | None:
             continue
         whole = whole_list(unit, pool.sections[key])
         # One band or item of several, unasked, would pass for the rule.
-        is_stray_row = unit.evidence.row and chosen and not _is_picked(unit, pool)
+        is_stray_row = unit.row and chosen and not _is_picked(unit, pool)
         is_short = whole and not any(_is_picked(each, pool) for each in whole) and with_room(key, whole)
         if is_stray_row or is_short or (wants_list and _fits(whole, ask)):
             needed = whole
@@ -117,7 +118,7 @@ def quote(ask: Ask, candidates: Sequence[Candidate]) -> Quotation | None:
     return Quotation(excerpts, signals, is_cut, product)
 
 
-def _rated(ask: Ask, pool: Pool) -> tuple[Unit, Result] | tuple[None, None]:
+def _rated(ask: Ask, pool: Pool) -> tuple[Evidence, Result] | tuple[None, None]:
     """The likeliest sentence with a rate for the asker's own figure, if no other such rate comes near it."""
     near = [unit for unit in pool.ranked if ask.values and pool.behind(unit) <= REACH and not unit.leads]
     rated = [(unit, product) for unit in near if (product := apply_rate(ask, unit.text))]
@@ -126,24 +127,24 @@ def _rated(ask: Ask, pool: Pool) -> tuple[Unit, Result] | tuple[None, None]:
     return rated[0] if is_clear else (None, None)
 
 
-def _fits(whole: Sequence[Unit], ask: Ask) -> bool:
+def _fits(whole: Sequence[Evidence], ask: Ask) -> bool:
     """Steps and a list that was asked for come whole. Of long bullets or rows, only the ones that matter do."""
     if not whole or size(whole) <= LONG - 2 * LONGEST_LABEL:
         return bool(whole)
-    return not whole[-1].evidence.row and (ask.wants == "list" or any(each.text[0].isdigit() for each in whole[:2]))
+    return not whole[-1].row and (ask.wants == "list" or any(each.text[0].isdigit() for each in whole[:2]))
 
 
-def _is_neighbour(unit: Unit, chosen: Sequence[Unit], pool: Pool) -> bool:
+def _is_neighbour(unit: Evidence, chosen: Sequence[Evidence], pool: Pool) -> bool:
     """Whether it is another band or row than the one that the question's own figure or name picks."""
     others = [each for each in chosen if each.block is unit.block and each.block.type in ("list", "table")]
     return not _is_picked(unit, pool) and any(_is_picked(each, pool) for each in others)
 
 
-def _is_picked(unit: Unit, pool: Pool) -> bool:
+def _is_picked(unit: Evidence, pool: Pool) -> bool:
     return unit in pool.judged and bool(pool.judged[unit].signals.get("picked"))
 
 
-def within(units: Sequence[Unit], room: int) -> list[Unit]:
+def within(units: Sequence[Evidence], room: int) -> list[Evidence]:
     kept = list(units[:2])
     for unit in units[2:]:
         if size([*kept, unit]) > room:

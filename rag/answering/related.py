@@ -7,8 +7,9 @@ from rag.answering.excerpts import GAP, Excerpt, needed_with, whole_list
 from rag.answering.pool import Pool, Section
 from rag.answers import Citation
 from rag.documents import unlinked
+from rag.evidence import Evidence
 from rag.retrieval.candidates import Candidate
-from rag.retrieval.units import Unit, in_order
+from rag.retrieval.units import in_order
 from rag.weights import Weights
 
 RELATED, CHARACTERS = 3, 2400
@@ -22,11 +23,11 @@ FRAGMENT = 30
 def closest(parts: Sequence[Sequence[Candidate]], weights: Weights) -> list[Citation]:
     """Up to three sections, some for each part, cut to what a person will read. None where nothing is near."""
     pools = [pool for pool in map(Pool, parts) if pool.likeness >= weights.near]
-    sections: dict[Section, list[Unit]] = {}
+    sections: dict[Section, list[Evidence]] = {}
     for key, units in filter(None, chain.from_iterable(zip_longest(*(pool.sections.items() for pool in pools)))):
         if sum(len(unit.text) for unit in units if not unit.leads) >= FRAGMENT:
             sections[key] = in_order([*sections.get(key, ()), *units])
-    chosen: dict[Section, list[Unit]] = {key: [] for key in list(sections)[:RELATED]}
+    chosen: dict[Section, list[Evidence]] = {key: [] for key in list(sections)[:RELATED]}
     linked = [unit for pool in pools for unit in pool.ranked[:LINKED]]
     sizes = dict.fromkeys(chosen, 0)
     for key, unit in _best_first(pools, {key: sections[key] for key in chosen}):
@@ -44,7 +45,7 @@ def closest(parts: Sequence[Sequence[Candidate]], weights: Weights) -> list[Cita
     return passages or [_start_of(units) for units in list(sections.values())[:1]]
 
 
-def _best_first(pools: Sequence[Pool], sections: dict[Section, list[Unit]]) -> Iterator[tuple[Section, Unit]]:
+def _best_first(pools: Sequence[Pool], sections: dict[Section, list[Evidence]]) -> Iterator[tuple[Section, Evidence]]:
     """Each section's best unit, then the other weighed ones, then the rest of each section from the best outwards."""
     weighed = sorted(
         ((pool.behind(unit), pool.section_of[unit], unit) for pool in pools for unit in pool.ranked),
@@ -59,7 +60,7 @@ def _best_first(pools: Sequence[Pool], sections: dict[Section, list[Unit]]) -> I
         yield from ((key, units[place]) for place in sorted(range(len(units)), key=lambda place: abs(place - centre)))
 
 
-def _start_of(units: Sequence[Unit]) -> Citation:
+def _start_of(units: Sequence[Evidence]) -> Citation:
     """For text with no sentence short enough to show."""
     passage = Excerpt(units).as_passage()
     return passage.model_copy(update={"quote": passage.quote[:LONGEST] + GAP})

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from typing import ClassVar
 
+from rag.evidence import Evidence
 from rag.library.view import Content
 from rag.postprocessors.base import Stage
 from rag.question.ask import Ask
 from rag.retrieval.candidates import Candidate
-from rag.retrieval.units import Unit, units_of_block
+from rag.retrieval.units import units_of_block
 
 LONGEST = 4000
 """In characters. Of a longer list or table, a passage keeps its own part."""
@@ -23,11 +24,11 @@ class CompletenessScorer(Stage):
         return [*whole, *candidates[self.passages :]]
 
 
-def _missing(candidate: Candidate) -> Iterator[Unit]:
+def _missing(candidate: Candidate) -> Iterator[Evidence]:
     content, blocks = candidate.content, candidate.content.document.blocks
-    numbers = {unit.place[0] for unit in candidate.units if unit.block.type in ("list", "table")}
-    if candidate.units and (last := candidate.units[-1]).leads and last.place[0] + 1 < len(blocks):
-        numbers.add(last.place[0] + 1)
+    numbers = {unit.block_number for unit in candidate.units if unit.block.type in ("list", "table")}
+    if candidate.units and (last := candidate.units[-1]).leads and last.block_number + 1 < len(blocks):
+        numbers.add(last.block_number + 1)
     for number in numbers:
         run = list_around(content, number)
         if sum(len(blocks[each].text) for each in run) <= LONGEST and blocks[number].type != "heading":
@@ -35,7 +36,7 @@ def _missing(candidate: Candidate) -> Iterator[Unit]:
         yield from lead_in(content, run.start)
 
 
-def lead_in(content: Content, number: int) -> list[Unit]:
+def lead_in(content: Content, number: int) -> list[Evidence]:
     """What introduces a list or table: the sentence with a colon before it, or before a list a short paragraph."""
     before, block = content.document.blocks[number - 1], content.document.blocks[number]
     if not number or before.type != "paragraph" or before.path != block.path:

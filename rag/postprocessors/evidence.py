@@ -12,10 +12,10 @@ from pydantic import PrivateAttr
 
 from rag.documents import unlinked
 from rag.encoders.base import Vectors, Words
+from rag.evidence import Evidence
 from rag.postprocessors.base import Stage
 from rag.question.ask import Ask
 from rag.retrieval.candidates import Candidate, Judged, best_first
-from rag.retrieval.units import Unit
 from rag.text.values import Contact, find_values
 from rag.text.words import is_stop, stems, subject_stems
 from rag.weights import Signals, weigh
@@ -54,8 +54,8 @@ class EvidenceScorer(Stage):
         return [*best_first(judged), *candidates[len(read) :]]
 
     def _judged(
-        self, candidate: Candidate, forms: dict[Unit, Signals], meanings: dict[Unit, Judged]
-    ) -> Iterator[tuple[Unit, Judged]]:
+        self, candidate: Candidate, forms: dict[Evidence, Signals], meanings: dict[Evidence, Judged]
+    ) -> Iterator[tuple[Evidence, Judged]]:
         """A unit that was not encoded counts as the least alike. An item gains where its lead-in is more alike."""
         lead = 0.0
         for unit in candidate.units:
@@ -76,7 +76,7 @@ class EvidenceScorer(Stage):
         return [known[text] for text in (*questions, *texts)]
 
 
-def under_its_heading(candidate: Candidate, unit: Unit) -> str:
+def under_its_heading(candidate: Candidate, unit: Evidence) -> str:
     return f"{_heading(candidate)}: {unlinked(unit.reading)}"[:CHARACTERS]
 
 
@@ -105,13 +105,13 @@ def _unit(vectors: Vectors) -> Vectors:
     return vectors / lengths
 
 
-def _forms(read: Sequence[Candidate], ask: Ask, picks: Callable[[str], bool]) -> dict[Unit, Signals]:
+def _forms(read: Sequence[Candidate], ask: Ask, picks: Callable[[str], bool]) -> dict[Evidence, Signals]:
     """The signals that need no encoder. A word of the question counts for more, the fewer units have it."""
     asked = subject_stems(ask.text)
     shared = {unit: asked & subject_stems(unit.reading) for each in read for unit in each.units}
     counts = Counter(word for words in shared.values() for word in words)
     rarity = {word: math.log((len(shared) + 1) / (counts[word] + 0.5)) for word in asked}
-    forms: dict[Unit, Signals] = {}
+    forms: dict[Evidence, Signals] = {}
     for each in read:
         number, heading = each.chunk.number, subject_stems(_heading(each))
         is_first = not number or each.content.chunks[number - 1].section != each.chunk.section
@@ -123,13 +123,13 @@ def _forms(read: Sequence[Candidate], ask: Ask, picks: Callable[[str], bool]) ->
                 "search": each.score - read[0].score,
                 "opens": float(unit is opener),
                 "heading": (unit is opener) * len(asked & heading) / max(len(asked | heading), 1),
-                "picked": float(bool(ask.values or unit.evidence.row) and picks(unit.text[:CHARACTERS])),
+                "picked": float(bool(ask.values or unit.row) and picks(unit.text[:CHARACTERS])),
                 "wanted": float(bool(ask.wanted(text))),
                 "value": float(any(not isinstance(value, Contact) or value.kind != "link" for value in values)),
                 "words": math.fsum(map(rarity.__getitem__, shared[unit])) / (math.fsum(rarity.values()) or 1),
                 "denies": float(ask.wants == "verdict" and not LIMITS.isdisjoint(stems(unit.text))),
                 "item": float(unit.block.type == "list" and ask.wants in ("list", "steps")),
                 "leads": float(unit.leads),
-                "row": float(bool(unit.evidence.row)),
+                "row": float(bool(unit.row)),
             }
     return forms

@@ -3,10 +3,11 @@
 from typing import ClassVar
 
 from rag.documents import Chunk
+from rag.evidence import Evidence
 from rag.postprocessors.base import Stage
 from rag.question.ask import Ask
 from rag.retrieval.candidates import Candidate
-from rag.retrieval.units import Unit, units_of_chunk
+from rag.retrieval.units import units_of_chunk
 
 PASSAGES = 6
 LONGEST = 1900
@@ -20,7 +21,7 @@ class Expander(Stage):
         return [*grown, *candidates[PASSAGES:]]
 
 
-def _around(candidate: Candidate) -> list[Unit]:
+def _around(candidate: Candidate) -> list[Evidence]:
     chunk, chunks = candidate.chunk, candidate.content.chunks
     units = set(candidate.units)
     open_sides = {1, -1}

@@ -10,8 +10,9 @@ import numpy as np
 
 from rag.answers import Passage
 from rag.documents import Chunk
+from rag.evidence import Evidence
 from rag.library.view import Content
-from rag.retrieval.units import Unit, in_order, units_of_chunk
+from rag.retrieval.units import in_order, units_of_chunk
 from rag.weights import Signals
 
 
@@ -30,25 +31,25 @@ class Candidate:
     score: float
     signals: Signals
     """What each stage measured."""
-    judged: Mapping[Unit, Judged] = field(default_factory=dict)
+    judged: Mapping[Evidence, Judged] = field(default_factory=dict)
     """Its own units, once the evidence scorer has weighed them."""
-    added: tuple[Unit, ...] = ()
+    added: tuple[Evidence, ...] = ()
     """Units from around the chunk that belong with it."""
 
     @cached_property
-    def units(self) -> list[Unit]:
+    def units(self) -> list[Evidence]:
         return in_order([*(self.judged or units_of_chunk(self.content, self.chunk)), *self.added])
 
     @property
     def section(self) -> tuple[str, int]:
         return self.content.version.id, self.chunk.section
 
-    def with_units(self, units: Iterable[Unit], stage: str) -> Candidate:
+    def with_units(self, units: Iterable[Evidence], stage: str) -> Candidate:
         """Leaves how many of them were new as the stage's signal."""
         new = set(units) - set(self.units)
         return replace(self, added=(*self.added, *new), signals={**self.signals, stage: len(new)})
 
-    def with_judged(self, judged: Mapping[Unit, Judged], stage: str) -> Candidate:
+    def with_judged(self, judged: Mapping[Evidence, Judged], stage: str) -> Candidate:
         """Its score becomes that of its units taken together."""
         score = float(np.logaddexp.reduce([each.score for each in judged.values()])) if judged else 0.0
         return replace(self, score=score, judged=judged, signals={**self.signals, stage: score})

@@ -10,7 +10,7 @@ from rag.errors import PolicybotError
 from rag.evidence import Evidence
 from rag.library.view import Content, LibraryView
 from rag.retrieval.candidates import Candidate
-from rag.retrieval.units import Unit, in_order
+from rag.retrieval.units import in_order
 from rag.text.phrases import shortened, spelled
 
 PASSAGES, WHOLE_PASSAGES = 20, 4
@@ -83,9 +83,9 @@ class Dossier:
         found = found[:PASSAGES]
         own = [(each, [unit for unit in each.units if unit not in each.added]) for each in found]
         whole = [(each, each.units) for each in found]
-        chosen: dict[Unit, None] = {}
+        chosen: dict[Evidence, None] = {}
         for candidate, units in (*own[:1], *whole[:WHOLE_PASSAGES], *own, *whole):
-            new = [unit for unit in units if unit not in chosen and unit.evidence not in self._numbers]
+            new = [unit for unit in units if unit not in chosen and unit not in self._numbers]
             cost = sum(len(unit.text) + ID_CHARACTERS for unit in new) + HEADING_CHARACTERS
             if new and cost <= room:
                 room -= cost
@@ -94,40 +94,40 @@ class Dossier:
                     self._candidates.append(candidate)
         return self.show(chosen)
 
-    def show(self, units: Iterable[Unit]) -> str:
+    def show(self, units: Iterable[Evidence]) -> str:
         """By section, in the order first met, and each section in reading order."""
-        sections: defaultdict[tuple[str, ...], list[Unit]] = defaultdict(list)
+        sections: defaultdict[tuple[str, ...], list[Evidence]] = defaultdict(list)
         for unit in units:
-            sections[unit.evidence.content.version.id, *unit.block.path].append(unit)
+            sections[unit.content.version.id, *unit.block.path].append(unit)
         return "\n".join(self._section(in_order(section)) for section in sections.values())
 
     def results(self, evidence: Sequence[Evidence]) -> str:
         """What a look-up gave: rows under their headers, then what was computed."""
-        rows = self.show(Unit(each, each.row.number) for each in evidence if each.row)
+        rows = self.show(each for each in evidence if each.row)
         lines = []
         for each in (each for each in evidence if not each.row):
             lines += [f"{self._id(each)} {self._document_ids[each.content.version.id]}: {each.text}", *each.working]
         return "\n".join([rows, tagged("result", "\n".join(lines))]).strip() if lines else rows
 
-    def _section(self, units: Sequence[Unit]) -> str:
-        first = units[0].evidence
+    def _section(self, units: Sequence[Evidence]) -> str:
+        first = units[0]
         text = f"{self._document_ids[first.content.version.id]} {first.section or first.content.document.title}"
-        before: Unit | None = None
-        for _, group in groupby(units, lambda unit: unit.place[0]):
+        before: Evidence | None = None
+        for _, group in groupby(units, lambda unit: unit.block_number):
             block = list(group)
-            if block[0].evidence.row:
+            if block[0].row:
                 text += self._table(block)
                 before = block[-1]
                 continue
             for unit in block:
                 gap = "… " if before and not unit.follows(before) else ""
                 start = " " if unit.indent is None else "\n" + " " * unit.indent
-                text += f"{start}{gap}{self._id(unit.evidence)} {unit.text}"
+                text += f"{start}{gap}{self._id(unit)} {unit.text}"
                 before = unit
         return tagged("passage", text)
 
-    def _table(self, units: Sequence[Unit]) -> str:
-        first, table = units[0].evidence, units[0].block.table
+    def _table(self, units: Sequence[Evidence]) -> str:
+        first, table = units[0], units[0].block.table
         assert table is not None
         table_id = self._table_ids.setdefault(
             (first.content.version.id, first.block_number), f"T{len(self._table_ids) + 1}"
@@ -138,7 +138,7 @@ class Dossier:
         lines += [" | ".join(" ".join(labels) for labels in table.column_labels())] * bool(table.header_rows)
         for sections, rows in groupby(units, _sections_of):
             lines += [" > ".join(sections) + ":"] * bool(sections)
-            lines += [f"{self._id(unit.evidence)} {' '.join(unit.text.split())}" for unit in rows]
+            lines += [f"{self._id(unit)} {' '.join(unit.text.split())}" for unit in rows]
         lines += [f"Note: {shortened(note, LONGEST_NOTE)}" for note in table.notes]
         return "".join(f"\n{line}" for line in lines)
 
@@ -147,8 +147,8 @@ class Dossier:
         return f"[#{self._numbers.setdefault(evidence, len(self._numbers) + 1)}]"
 
 
-def _sections_of(unit: Unit) -> list[str]:
-    return unit.evidence.row.sections if unit.evidence.row else []
+def _sections_of(unit: Evidence) -> list[str]:
+    return unit.row.sections if unit.row else []
 
 
 def _outline(content: Content, room: int) -> str:

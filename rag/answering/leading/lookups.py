@@ -18,7 +18,7 @@ from rag.errors import PolicybotError, Unavailable
 from rag.evidence import Evidence
 from rag.library.view import Content, LibraryView
 from rag.question.ask import Ask
-from rag.retrieval.units import Unit, units_of_block
+from rag.retrieval.units import units_of_block
 from rag.tables.match import Wording
 from rag.tables.rows import look_up_rows
 from rag.text.phrases import shortened
@@ -87,9 +87,9 @@ class Librarian:
             numbers = [number for number in numbers if meant.intersection(blocks[number].path)]
             if not numbers:
                 raise PolicybotError(shortened(f"It has no such section, only these: {'; '.join(headings)}", room))
-        seen, units = set(self.dossier.seen), list[Unit]()
+        seen, units = set(self.dossier.seen), list[Evidence]()
         for unit in (unit for number in numbers for unit in units_of_block(content, number, ROWS_READ)):
-            if unit.evidence not in seen:
+            if unit not in seen:
                 if (room := room - len(unit.text) - ID_CHARACTERS) < 0:
                     return f"{self.dossier.show(units)}\nIt goes on: ask for one section, or search."
                 units.append(unit)
