@@ -18,6 +18,7 @@ WRAP_WIDTHS = range(50, 133)
 WRAP_SLACK = 8
 MAX_CARD_LINES = 9
 LABELLED = re.compile(r"[*_]*[A-Z][\w ./-]{0,24}[*_]*:[*_]*\s")
+SENTENCE_END = re.compile(r"[.:;?!][\"”’)*_]*$")
 DANGLING = re.compile(r"(?:,|\b(?:a|an|and|at|by|for|from|in|of|on|or|the|to|with))$")
 
 
@@ -77,6 +78,8 @@ def _unwrap(lines: Sequence[str]) -> list[str]:
     """One string for each paragraph or list item."""
     # An address cannot be wrapped, so its line says nothing of the width.
     width = max((len(line) for line in lines if "://" not in line and "](" not in line), default=0)
+    # Some line is always the longest, in a list of names too. Only sentences are wrapped.
+    width *= any(line.lstrip()[0].islower() or SENTENCE_END.search(line) is not None for line in lines)
     units: list[list[str]] = []
     for line in lines:
         if units and _continues(units[-1], line, width):

@@ -182,3 +182,8 @@ def test_an_email_keeps_its_table_and_names_its_attachment():
 def test_a_refusal_names_the_cause(content, name, limits, cause):
     with pytest.raises(Refusal, match=cause):
         read(content, name, **limits)
+
+
+def test_the_longest_line_of_a_list_of_people_is_not_taken_for_a_wrapped_one():
+    lines = ["Ida Quill, Harbour Master and Warden of the Lights, 212-555-0170", "Tom Reeve, Pilot, 212-555-0171"]
+    assert [block.text for block in read("\n".join(lines), "people.txt").blocks] == ["\n".join(lines)]
