@@ -13,13 +13,13 @@ from rag.question.periods import DAY
 from rag.text.values import MONTHS, WEEKDAYS, DateSpan, Found, Number, find_values, weekday_named
 from rag.text.words import subject_stems
 
-LONGEST_CLOSURE = 100
+LONGEST_CLOSURE, FURTHEST_MOVE = 100, 14
 _ORDINALS = {"first": 1, "1st": 1, "second": 2, "2nd": 2, "third": 3, "3rd": 3, "fourth": 4, "4th": 4, "last": -1}
 _WEEKDAY = "|".join(WEEKDAYS)
 _NEXT = r"(?P<also>,? (?:and|&) (?:the )?(?:following (?:Fri)?day|(?:Fri)?day (?:after|following)))?"
 _NTH = re.compile(rf"\b({'|'.join(_ORDINALS)}) ({_WEEKDAY}) (?:in|of) ({'|'.join(MONTHS)})\b{_NEXT}", re.IGNORECASE)
 _BESIDE = re.compile(rf"\b({_WEEKDAY}|day) (on or )?(before|preceding|after|following) (?:the )?", re.IGNORECASE)
-_LISTS = re.compile(r"[,;&/:+]|^\s*$|\b(?!to|th?r[ou]|until|till?)[a-z]", re.IGNORECASE)
+_LISTS = re.compile(r"[;&/:+]|,(?! th?r)|^\s*$|\b(?!to|th?r[ou]|until|till?)[a-z]", re.IGNORECASE)
 """Between two days that stand alone. Any other sign, or a word such as "to", makes them the ends of a range."""
 
 
@@ -66,17 +66,26 @@ def read_when(text: str, day_first: bool | None = None, earlier: Mapping[str, Wh
 def _stated(text: str, dates: list[tuple[Found, DateSpan]]) -> When:
     span = dates[0][0].start, dates[-1][0].end
     observed = text.lower().find("observed", dates[0][0].end)
+    # A holiday is observed near its date. A later day on the same line is another holiday's.
+    moved = [it for it in dates if 0 <= observed < it[0].start and _apart(it[1], dates[0][1]) <= FURTHEST_MOVE]
     outside = [each for each in dates if text.count("(", 0, each[0].start) == text.count(")", 0, each[0].start)]
-    dates = [each for each in dates if 0 <= observed < each[0].start] or outside or dates
+    dates = moved or outside or dates
     first, last = dates[0][1], dates[-1][1]
     first = first.in_year(last.year - (last.months[0] < first.months[0])) if last.year else first
-    runs = len(dates) == 2 and not _LISTS.search(text[dates[0][0].end : dates[1][0].start])
+    runs = [n for n, (one, two) in enumerate(pairwise(dates)) if not _LISTS.search(text[one[0].end : two[0].start])]
 
     def days(year: int) -> list[date]:
-        found = sorted({day.in_year(year + (day.months[0] < first.months[0])).first for _, day in dates})
-        return days_from(found[0], found[-1]) * ((found[-1] - found[0]).days <= LONGEST_CLOSURE) if runs else found
+        found = [day.in_year(year + (day.months[0] < first.months[0])).first for _, day in dates]
+        closures = [days_from(*sorted(found[n : n + 2])) for n in runs]
+        return sorted(set(found).union(*closures)) * all(len(each) <= LONGEST_CLOSURE for each in closures)
 
     return When(days, span, first)
+
+
+def _apart(one: DateSpan, two: DateSpan) -> int:
+    """In days, whatever their years."""
+    days = abs(replace(one, year=None).first - replace(two, year=None).first).days
+    return min(days, 366 - days)
 
 
 def _anchor(text: str, earlier: Mapping[str, When]) -> When | None:

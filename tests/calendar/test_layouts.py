@@ -286,3 +286,22 @@ def test_pupils_holidays_are_not_taken_off_a_count():
 
 def test_optional_holidays_that_are_declined_stay_working_days():
     assert ask("working days from 2 June to 6 June, not using an optional holiday").values == ["4 working days"]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "New Year 1 January\nThe Day of the First Harbour Charter of the Town 4 July (observed)\nKite Day 2 September",
+        "- New Year 1 January\n- Lantern Day 14 March\n- Charter Day 4 July (observed) Kite Day 2 September",
+    ],
+)
+def test_holidays_on_one_line_or_on_unparted_lines_all_count(lines):
+    contents = library(a_md=f"# Holidays 2031\n\n{lines}\n")
+    assert ask("working days from 30 June to 4 July", contents).values == ["4 working days"]
+    assert ask("working days from 1 to 5 September", contents).values == ["4 working days"]
+
+
+def test_a_cell_may_hold_two_closures():
+    closures = "Works closure | 7 July to 9 July; 14 July through 16 July"
+    contents = table("Holiday | Date", "New Year | 1 January", closures, "Winter Day | 25 December")
+    assert ask("working days from 7 to 18 July", contents).values == ["4 working days"]
