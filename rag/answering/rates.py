@@ -18,13 +18,7 @@ _TOTALS = frozenset(stems("total altogether"))
 def apply_rate(ask: Ask, text: str) -> Result | None:
     """Only where one rate in the text fits one figure in the question, and nothing caps it or shuts the asker out."""
     figures, counts = _numbers(text), _numbers(ask.text)
-    nouns = [_noun_after(ask.text, own) for own, _ in counts]
-    pairs = {
-        (replace(count, unit=count.unit or noun), rate)
-        for (_, count), noun in zip(counts, nouns, strict=True)
-        for found, rate in figures
-        if (rate.currency or rate.unit) and _is_rate_for(count, noun, rate, _per(text, found), ask)
-    }
+    pairs = {(count, rate) for _, count in counts for at, rate in figures if _fits(count, rate, _per(text, at), ask)}
     if len(pairs) != 1 or ask.wants not in ("money", "amount", "count", "length", None):
         return None
     if any(term.denied and term.stem in stems(ask.text) for term in read_terms(text)):
@@ -35,7 +29,7 @@ def apply_rate(ask: Ask, text: str) -> Result | None:
     bare = {it.total for own, it in counts if own.text.isdigit() and own.text in alone} - {count.total}
     if bare - {other.total for _, other in figures} or any(_may_cap(other, count, rate) for _, other in figures):
         return None
-    return multiplied([replace(count, unit="") if count.currency else count], [rate])
+    return multiplied([count], [rate])
 
 
 def _may_cap(other: Number, count: Number, rate: Number) -> bool:
@@ -46,25 +40,31 @@ def _may_cap(other: Number, count: Number, rate: Number) -> bool:
     return is_fewer or (is_alike and rate.total < other.total < amount)
 
 
-def _is_rate_for(count: Number, noun: str, rate: Number, per: set[str], ask: Ask) -> bool:
+def _fits(count: Number, rate: Number, per: set[str], ask: Ask) -> bool:
     if count.currency:
         return rate.unit == "%"
     is_money = rate.currency or rate.unit in ("cent", "pence")
-    is_asked = ask.wants != "length" if is_money else rate.unit in stems(ask.text)
+    is_named = rate.unit in stems(ask.text) or (ask.wants in ("amount", "count") and unit_named(rate.unit) == rate.unit)
     # "Three prizes in total" counts a sum that names no unit.
-    is_each = is_money and not (count.unit or any(map(unit_named, per))) and not _TOTALS.isdisjoint(stems(ask.text))
-    return is_asked and count.total > 1 and bool(count.unit or noun) and (is_each or (count.unit or noun) in per)
+    is_each = is_money and not any(map(unit_named, [count.unit, *per])) and not _TOTALS.isdisjoint(stems(ask.text))
+    is_asked = ask.wants != "length" if is_money else is_named and rate.unit not in ("", "%")
+    return is_asked and count.total > 1 and bool(count.unit) and (is_each or count.unit in per)
 
 
 def _numbers(text: str) -> list[tuple[Found, Number]]:
-    values = find_values(text, intervals=False)
-    return [(found, found.value) for found in values if isinstance(found.value, Number) and not found.value.ordinal]
+    """Each with what it counts, where it names no unit."""
+    values = [(found, found.value) for found in find_values(text, intervals=False)]
+    return [
+        (found, value if value.unit or value.currency else replace(value, unit=_noun_after(text, found)))
+        for found, value in values
+        if isinstance(value, Number) and not value.ordinal
+    ]
 
 
 def _noun_after(text: str, found: Found) -> str:
-    """What a figure counts: the "bags" of "3 heavy bags"."""
+    """The "bags" of "3 heavy bags"."""
     after = tokenize(text[found.end :][:NEAR])[:3]
-    return next((it.stem for it in after if is_plural(it.text)), "")
+    return next((unit_named(it.text) or it.stem for it in after if is_plural(it.text)), "")
 
 
 def _per(text: str, found: Found) -> set[str]:

@@ -18,7 +18,7 @@ CONTACT_KINDS = CONTACT_HEADERS | {"phone": CONTACT_HEADERS["phone"] + stems("ca
 """In a question, "number" or "line" may mean a phone. Over a column it says too little."""
 _TIME_UNITS = ("minute", "hour", "day", "week", "month", "year")
 _CONTACT = "e-?mail|mail id|phone|telephone|fax|ext|extension|number|helpline|hotline|contact"
-_WHETHER = r"(?:^|[,.?!-] )(?:is|are|am|do|does|did|can|could|will|would|should|may|must)\b"
+_WHETHER = r"(?:^|[,.?!-] )(?:is|are|am|do|does|did|can|could|will|would|should|may|must)\b(?! \d)"
 
 # The first that matches is taken.
 _CUES: list[tuple[Want, str]] = [

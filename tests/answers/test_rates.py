@@ -37,6 +37,7 @@ def applied(rule, question):
         ("Cars get Rs. 6 /- Per km.", "how much for 10 km by car?", "10 km × ₹6 = ₹60"),
         ("Leave builds up at 1.5 days a month.", "how many days after 6 months?", "6 months × 1.5 days = 9 days"),
         ("You earn 2 days of leave in each month.", "how many days after 3 months?", "3 months × 2 days = 6 days"),
+        ("You earn 2 study days a month.", "how much leave after 3 months?", "3 months × 2 days = 6 days"),
         ("Storage is repaid at $4 a crate.", "how much for 5 large crates?", "5 crates × $4 = $20"),
         ("The pension takes 5% of pay.", "how much is taken from $2,000?", "$2,000 × 5% = $100"),
     ],
