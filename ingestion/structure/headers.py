@@ -48,6 +48,8 @@ def with_header(table: Table) -> Table:
     """The table with its header rows counted, and spans for labels that stand over several columns."""
     table = _without_column_numbers(table)
     count = count_header_rows(table)
+    if not count and (numbered := _with_numbers_on_top(table)):
+        return numbered
     table = table.model_copy(update={"header_rows": count})
     for index in range(count if count > 1 else 0):
         table = _with_label_spans(table, index)
@@ -60,6 +62,16 @@ def _without_column_numbers(table: Table) -> Table:
         return table
     rest = select(table, range(1, len(table.rows)))
     return rest if count_header_rows(rest) else table
+
+
+def _with_numbers_on_top(table: Table) -> Table | None:
+    """In a matrix, rows such as "Pay band" may stand over the one that numbers the columns: "Level | 1 | 2 | 3"."""
+    for index, (row, below) in enumerate(pairwise(table.rows[: MAX_HEADER_ROWS + 1])):
+        if row[0] and below[0] == "1" and not table.spans and _numbers_the_columns(row[: MIN_NUMBERED_COLUMNS + 2]):
+            header = ["", *(label and f"{row[0]} {label}" for label in row[1:])]
+            rows = [header, *table.rows[:index], *table.rows[index + 1 :]]
+            return table.model_copy(update={"rows": rows, "header_rows": 1})
+    return None
 
 
 def _with_spaced_labels(table: Table) -> Table:

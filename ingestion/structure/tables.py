@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise, repeat
 
+from ingestion.structure.bands import with_whole_bands
 from ingestion.structure.cards import cards_in
 from ingestion.structure.folded import unfolded
 from ingestion.structure.grid import (
@@ -72,7 +73,7 @@ def _with_plain_dates(table: Table) -> Table:
 
 def _parts(block: Block, table: Table) -> Iterator[Block]:
     """The titles, tables and notes that share one grid."""
-    table = without_empty_lines(table)
+    table = with_whole_bands(without_empty_lines(table))
     if _holds_clauses(table):
         yield from (
             _line(block, row, page)

@@ -7,7 +7,7 @@ from rag.answers import Answer
 from rag.question.ask import Ask
 from rag.retrieval.candidates import Candidate
 from rag.tables.bind import Binder, Pick
-from rag.tables.check import Signs, is_exact, limits, read_signs, strength
+from rag.tables.check import Signs, limits, read_signs, strength
 from rag.tables.contacts import find_contact
 from rag.tables.plan import TIE, Plan, make_plan
 from rag.tables.render import render, render_missing
@@ -52,9 +52,7 @@ def consider(request: Request, found: Sequence[Candidate]) -> tuple[Answer, Sign
     lead = min((top - score for score, _ in rivals), default=1)
     ignored = limits(plan, picks)
     answer = render_missing(plan, ignored[0]) if len(ignored) == 1 else None if ignored else render(plan)
-    if not answer or (answer.status == "not_found" and not is_exact(plan, ignored)):
-        return None
-    return answer, read_signs(plan, found, ranks[plan.picks[0].sheet], max(1 - lead, 0))
+    return answer and (answer, read_signs(plan, found, ranks[plan.picks[0].sheet], max(1 - lead, 0)))
 
 
 def _tables(found: Sequence[Candidate]) -> dict[Sheet, int]:

@@ -12,7 +12,7 @@ from rag.tables.match import EXACT, LIKELY, LOOSE, WITHIN, Wording
 from rag.tables.request import SYNONYMS, Request
 from rag.tables.sheets import LONGEST_LABEL, SHORT_AXIS, Axis, Sheet
 from rag.tables.terms import Term, read_terms, years_in
-from rag.text.values import Code, Number
+from rag.text.values import Code, Interval, Number
 from rag.text.words import stems
 
 _ALTERNATIVES = re.compile(" and | or | & |/|; ")
@@ -67,13 +67,15 @@ class Binder:
         self._titled: dict[int, float] = {}
 
     def picks(self) -> Iterator[Pick]:
-        sheet, fit = self._sheet, self._wording.fit
+        sheet, fit, terms = self._sheet, self._wording.fit, self._request.terms
         for title in (*sheet.titles, *map(sheet.header, sheet.naming)):
             said = fit(title[: 4 * LONGEST_LABEL]).said
+            # Some figure of a title is always "over 12".
+            said = {p: q for p, q in said.items() if q == EXACT or not isinstance(terms[p].value, Interval)}
             # The 3 of "step 3" is not that of a title's "3% rise".
             said = {p: q for p, q in said.items() if p not in self._wording.counters or p - 1 in said}
             # Nor is the 5th of a title's "5th scale" the row 5.
-            self._homes |= {p: None for p in said if p + 1 in said and _is_ordinal(self._request.terms[p])}
+            self._homes |= {p: None for p in said if p + 1 in said and _is_ordinal(terms[p])}
             _merge(self._titled, ((p, q) for p, q in said.items() if q > LOOSE or len(self._request.words[p]) > 2))
         columns = defaultdict(list)
         for column, levels in enumerate(sheet.headers):

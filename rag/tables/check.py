@@ -117,12 +117,6 @@ def _has_other_dates(plan: Plan) -> bool:
     return any(years and not any(dates_meet(one, two) for one in asked for two in years) for years in held)
 
 
-def is_exact(plan: Plan, ignored: Sequence[Term]) -> bool:
-    """Whether it is safe to say that the table lacks something: all else is bound, and the row is named in full."""
-    is_bound = all(plan.request.terms[place] in ignored for place in strays(plan))
-    return is_bound and all(each.whole or each.heads for each in plan.picks[0].named.values())
-
-
 def read_signs(plan: Plan, found: Sequence[Candidate], rank: int, rival: float) -> Signs:
     request, loose = plan.request, strays(plan)
     chose = {p for p in plan.said if request.terms[p].value or any(p in pick.named for pick in plan.picks)}

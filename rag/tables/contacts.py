@@ -63,7 +63,7 @@ def _suffices(request: Request, said: set[int], subject: set[int]) -> bool:
     """Some words may go unsaid, but no name, and none that narrows another: the "east" of "east warden"."""
     bound = said | {place for place, term in enumerate(request.terms) if term.stem in OF_A_CONTACT}
     unsaid = subject - said
-    is_limited = any(request.terms[p].stem in request.ask.names or p + 1 in bound or (p - 1 in said) for p in unsaid)
+    is_limited = any(request.terms[p].stem in request.ask.names or p + 1 in bound for p in unsaid)
     return len(said) >= len(unsaid) and not is_limited
 
 

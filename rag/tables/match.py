@@ -119,13 +119,16 @@ class Wording:
     def _counts_other(self, own: int, terms: Sequence[Term], place: int) -> bool:
         """Whether a figure here is not the 3 of the label "Step 3": as in "grade 3 step 5" or "3 nights"."""
         said, rank = self.terms[own].value, terms[place].value
-        if isinstance(rank, Interval) and self.counters.get(own) in RANKS and self.terms[own].text.isdigit():
-            return bool(rank.unit or rank.currency)  # Level 9 is not "over 6 months".
-        is_rank = place and isinstance(rank, Number) and not (rank.unit or rank.currency)
-        if not (is_rank and isinstance(said, Number | Interval)):
+        if not (isinstance(said, Number | Interval) and isinstance(rank, Number | Interval)):
             return False
-        if said.unit or said.currency:
+        if rank.unit or rank.currency:  # Level 9 is not "over 6 months".
+            return isinstance(rank, Interval) and self.counters.get(own) in RANKS and self.terms[own].text.isdigit()
+        is_rank = place and isinstance(rank, Number)
+        # Bare figures in a label may be years or money, but are seldom days or miles.
+        if said.unit not in ("", "year") or (is_rank and (said.unit or said.currency)):
             return not any(unit_named(term.text) == said.unit != "" for term in terms)
+        if not is_rank:
+            return False
         counter = terms[place - 1]
         # In "step 4 or 5", both are steps. The 2 of "step 4, with 2 children" counts the word after it.
         counts = own not in self.counters and any(is_plural(term.word) for term in self.terms[own + 1 : own + 2])

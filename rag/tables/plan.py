@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from decimal import Decimal
 from itertools import chain
 
 from rag.tables.bind import WHOLE, Pick
@@ -13,7 +12,7 @@ from rag.tables.sheets import LONGEST_LABEL, Cell, dating, in_force
 from rag.tables.terms import dates_in, read_terms, span_of, undated
 from rag.tables.things import CONTRASTS, MOST_OPERANDS, named_things
 from rag.text.values import DateSpan, Interval, Number, unit_named
-from rag.text.words import word_pairs
+from rag.text.words import stems, word_pairs
 
 TIE = 0.06
 MOST_NARROWED = 600
@@ -99,14 +98,17 @@ def _cells(request: Request, pick: Pick) -> list[Cell]:
     sheet, others = pick.sheet, pick.sheet.value_columns
     # "Who is the manager, and their phone?" names one column and asks for two.
     named = {Cell(sheet, pick.places[0], column).contact for column in pick.columns}
-    asked = [c for c in others if Cell(sheet, pick.places[0], c).contact in request.ask.contacts - named]
+    filled = [c for c in others if any(sheet.rows[place].cells[c] for place in pick.places)]
+    asked = [c for c in filled if Cell(sheet, pick.places[0], c).contact in request.ask.contacts - named]
+    if (asked or pick.columns) and request.says("who", "name"):
+        asked += [c for c in filled if "name" in stems(sheet.header(c))][:1]
     # Without a header, nothing says which cell has the person's name.
     columns = sorted({*pick.columns, *(others if asked and not sheet.table.header_rows else asked)})
     lists_names = request.wants_names and not (request.says("list") and request.wants_figure)
     if not columns and lists_names and (pick.places[1:] or not set(pick.keys) & set(sheet.naming)):
         columns = [column for column in sheet.naming if column not in pick.keys][-1:]
     columns = columns or [column for column in others if column not in pick.keys] or others * (len(pick.places) == 1)
-    columns = [c for c in columns if any(sheet.rows[place].cells[c] for place in pick.places)] or columns
+    columns = [c for c in columns if c in (*filled, *sheet.naming)] or columns
     return [Cell(sheet, place, column) for place in pick.places for column in columns]
 
 
@@ -200,7 +202,7 @@ def _choose_operation(plan: Plan) -> None:
         plan.operation, plan.quantities = "times", list(quantities.values()) * (len(cells) // len(quantities))
         plan.said |= dict.fromkeys(quantities, LIKELY)
     elif len(cells) > 1 and ("difference" in cues or ((is_pair or "more" in cues) and "sum" not in cues)):
-        cells[:] = [cell for cell in cells if cell.number] or cells
+        cells[:] = [cell for cell in (cells if plan.picks[1:] else parts) if cell.number] or cells
         starts = {cell: when.first for cell in cells if (when := dating(cell))}
         if len(set(starts.values())) == len(cells):
             cells.sort(key=starts.__getitem__)
@@ -245,18 +247,16 @@ def _quantities(plan: Plan) -> dict[int, Number]:
     """The asker's own count for each cell: one in the unit that the cell is for, or any that is to be totalled."""
     if len(plan.cells) != len(plan.picks):
         return {}
-    counts = dict[int, Number]()
+    counts, request = dict[int, Number](), plan.request
     per = {unit for cell in plan.cells[:MOST_OPERANDS] for unit in _units(cell)}
-    is_total = "sum" in plan.cues and not plan.cells[1:]
-    for place, term in enumerate(plan.request.terms):
-        count = Number(Decimal(12), "month") if term.word in ("annual", "yearly", "year") else term.value
-        if not isinstance(count, Number) or count.ordinal:
-            continue
+    is_total = ("sum" in plan.cues or request.says("come to", "comes to")) and not plan.cells[1:]
+    for place, count in request.counts.items():
         if place in plan.said and not (is_total and count.unit in per and plan.said[place] < EXACT):
             continue
         # "0.6 FTE" and "60%" are shares of the cell, and a cell of 30% is a share of the asker's sum.
+        term = request.terms[place]
         is_share = all("%" in cell.text for cell in plan.cells) if count.currency else 0 < count.total < 1
-        is_share |= count.unit == "%" and plan.request.says(f"{term.word} of", f"{term.word} fte")
+        is_share |= count.unit == "%" and request.says(f"{term.word} of", f"{term.word} fte")
         is_count = count.unit in per or (counts and not count.unit) or (is_total and term.value and count.unit != "%")
         if is_share or (is_count and not count.currency):
             counts[place] = replace(count, unit=count.unit or "".join(each.unit for each in counts.values()))

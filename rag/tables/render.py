@@ -47,7 +47,7 @@ def render_missing(plan: Plan, term: Term) -> Answer | None:
     text = f"{terms[terms.index(term) - 1].text} {term.text}" if term.text.isdigit() else term.text
     if not isinstance(term.value, Code | Number) or stems(text)[0] not in subject_stems(labels):
         return None
-    return Answer(status="not_found", text=f"The table has no entry for {text}.", citations=_citations(plan.cells[:1]))
+    return Answer(status="not_found", text=f"I found no entry for {text}.", citations=_citations(plan.cells[:1]))
 
 
 def _shown(plan: Plan) -> Answer | None:

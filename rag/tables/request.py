@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from decimal import Decimal
 from functools import cached_property
 from itertools import pairwise
 
@@ -9,7 +10,8 @@ from rag.question.ask import Ask
 from rag.tables.match import Wording
 from rag.tables.terms import Term, read_terms, straddling
 from rag.text.values import DateSpan, Interval, Number
-from rag.text.words import stem, stems, word_set
+from rag.text.values.numbers import CURRENCY_NAMES
+from rag.text.words import RANKS, stem, stems, word_set
 
 CUES = {
     "sum": "total sum altogether combined plus together added",
@@ -38,9 +40,9 @@ SYNONYMS |= dict.fromkeys(("i", "my", "me"), frozenset(stems("employee ee")))  #
 SYNONYMS |= dict.fromkeys(stems("pay payday paycheck"), SYNONYMS["pay"] | set(stems("payday paycheck check")))
 MEASURES = frozenset(map(stem, word_set("rate cost price pay salary earn make limit cap allowance claim spend")))
 _FILLERS = """amount value figure number date name table row column year day across find regular standard individual
-    scale range chart grid whole full fte basic gross actual staff employee people premium kind type money dollar pound
-    euro"""
-LIGHT = MEASURES | frozenset(map(stem, f"{_FILLERS} contact reach call ring email phone handle".split()))
+    scale range chart grid whole full fte basic gross actual staff employee people premium kind type money step cell
+    contact reach call ring email phone handle"""
+LIGHT = MEASURES | frozenset(map(stem, [*_FILLERS.split(), *CURRENCY_NAMES]))
 """Words that a question about almost any table may have, and that limit nothing when no label has them."""
 PER_PERIOD = frozenset(map(stem, word_set("annual yearly monthly weekly biweekly fortnightly daily hourly")))
 _MORE = word_set("more less extra higher lower bigger smaller larger greater longer shorter cheaper")
@@ -72,6 +74,18 @@ class Request:
     def says(self, *phrases: str) -> bool:
         text = f" {' '.join(self.words)} "
         return any(f" {phrase} " in text for phrase in phrases)
+
+    @cached_property
+    def counts(self) -> dict[int, Number]:
+        """The figures that a rate may be multiplied by: "3 nights" or "over 6 months"."""
+        counts = {}
+        for place, term in enumerate(self.terms):
+            count = Number(Decimal(12), "month") if term.word in ("annual", "yearly", "year") else term.value
+            if isinstance(count, Interval) and count.low and count.unit and term.word.startswith("over"):
+                count = Number(count.low, count.unit)
+            if isinstance(count, Number) and not (count.ordinal or self.wording.counters.get(place) in RANKS):
+                counts[place] = count
+        return counts
 
     @cached_property
     def wants_names(self) -> bool:

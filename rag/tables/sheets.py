@@ -98,9 +98,10 @@ class Sheet:
 
     @cached_property
     def totals(self) -> frozenset[int]:
-        """The rows that add up others."""
-        names = (row.cells[min(self.naming, default=0)].lower().replace(":", " ").split() for row in self.rows)
-        return frozenset(place for place, words in enumerate(names) if words and _TOTALS & {words[0], words[-1]})
+        """The rows that add up others, or that stand over a numbered series, as "Grade pay" does over the steps."""
+        names = [row.cells[min(self.naming, default=0)].lower().replace(":", " ").split() for row in self.rows]
+        above = range(names.index(["1"]) if self.numbering and ["1"] in names and names[0][:1] > ["a"] else 0)
+        return frozenset(n for n, words in enumerate(names) if n in above or _TOTALS & {*words[:1], *words[-1:]})
 
     @cached_property
     def axes(self) -> list[Axis]:

@@ -110,12 +110,12 @@ def _with_ranks_and_ranges(text: str, terms: list[Term]) -> list[Term]:
     """Reads "Clerk II" as a number, "Band A" as a name, and two linked dates as one range."""
     read: list[Term] = []
     for term in terms:
-        follows_name = bool(read) and not read[-1].is_stop and text[read[-1].end : term.start] in (" ", "-")
-        if term.word in _ROMAN and term.word not in ("i", "v", "x"):
+        opens = not read or text[read[-1].end : term.start] not in (" ", "-")
+        if term.word in _ROMAN and term.text not in ("I", "i", "v", "x", "X"):
             term = replace(term, value=Number(Decimal(_ROMAN[term.word])))
-        elif term.text in ("I", "V") and (len(terms) == 1 or (follows_name and read[-1].text[0].isupper())):
+        elif term.text == "I" and (len(terms) == 1 or not (opens or read[-1].is_stop or read[-1].text.islower())):
             term = replace(term, value=Number(Decimal(_ROMAN[term.word])), is_stop=term is not terms[-1])
-        elif (term.text == "A" and follows_name) or (term.text.isupper() and term is terms[-1]):
+        elif (term.text == "A" and not opens) or (term.text.isupper() and term is terms[-1]):
             term = replace(term, is_stop=False)
         elif isinstance(term.value, DateSpan):
             place = len(read) - (2 if read and read[-1].word in _RANGE_LINKS else 1)
@@ -134,6 +134,7 @@ def _with_modifiers(text: str, terms: list[Term]) -> list[Term]:
     for term in terms:
         gap = text[read[-1].end : term.start] if read else ""
         denies = term.word in DENIALS or term.word.endswith(("n't", "snt", "dont"))
+        denies &= not (term.word == "no" and text[term.end :].startswith((" for", " of")))  # "Fax no for Leeds"
         denies |= term.word == "than" and bool(read) and read[-1].word == "other"
         modifies = denies or term.word in SIDES
         if gap.strip(" -") or (in_run and modifies) or (term.is_stop and (in_run or term.word not in _LINKS)):

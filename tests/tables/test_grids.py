@@ -96,7 +96,28 @@ def test_a_code_that_the_table_spells_out_is_no_row_number():
 
 
 def test_a_number_names_no_row_where_the_header_was_not_read():
-    rows = "Base,900,950,990\nTier,1,2,3\n" + MATRIX.partition("\n")[2]
+    rows = "Base,900,950,990\nTier,2,4,6\n" + MATRIX.partition("\n")[2]
     document = read("wage matrix.csv", rows)
     assert document.blocks[0].table.header_rows == 0
     assert Shelf(document).ask("gap between the bottom and top of tier 2") is None
+
+
+def test_the_row_that_numbers_the_columns_is_the_header_though_others_stand_over_it():
+    shelf = Shelf(read("wage matrix.csv", "Base,900,950,990\nTier,1,2,3\n" + MATRIX.partition("\n")[2]))
+    assert shelf.ask("wage for tier 3, rung 2").values == ["30200"]
+    assert shelf.ask("base for tier 2").values == ["950"]
+    assert shelf.ask("gap between the bottom and top of tier 2").values == ["500"]
+
+
+def test_a_band_typed_across_three_cells_is_one():
+    rows = "Earnings,,,Levy\nBelow 100,,,4\n100,-,199,6\n200,-,299,8\n300,-,399,10\n"
+    assert Shelf(read("levy.csv", rows)).ask("levy on earnings of 250").values == ["8"]
+
+
+def test_a_labelled_column_of_dashes_stays_a_column():
+    rows = "Post,Day,Night,Bonus\nCook,10,-,12\nBaker,11,-,13\nPorter,12,-,14\n"
+    assert read("pay.csv", rows).blocks[0].table.width == 4
+
+
+def test_the_top_step_needs_no_header_that_says_step():
+    assert ask("5th wage matrix.csv", "wage at the top step of tier 2").values == ["20600"]

@@ -111,3 +111,39 @@ def test_a_list_of_rates_has_its_figures():
 def test_a_rank_is_no_length_of_service():
     rows = [["Service", "Rate"], ["Up to 6 months", "$21"], ["More than 6 months", "$24"]]
     assert ask(rows, "rate at level 9") is None
+
+
+def test_no_as_short_for_number_denies_nothing():
+    rows = [["Depot", "Fax"], ["Leeds", "212-555-0170"], ["York", "212-555-0171"]]
+    assert ask(rows, "fax no for York").values == ["212-555-0171"]
+
+
+@pytest.mark.parametrize(
+    ("question", "value"), [("cook's rate in column V please", "$5"), ("cook's rate in an A town", "$7")]
+)
+def test_a_letter_in_the_middle_of_a_question_is_a_name(question, value):
+    rows = [["Post", "Column I rate", "Column V rate", "Town A rate", "Town B rate"]]
+    rows += [["Cook", "$1", "$5", "$7", "$8"], ["Baker", "$2", "$6", "$9", "$10"]]
+    assert ask(rows, question).values == [value]
+
+
+def test_who_is_answered_with_a_name_as_well_as_a_contact():
+    rows = [["Depot", "Name of steward", "Email"]]
+    rows += [["Leeds", "Ida Quill", "leeds@example.org"], ["York", "Tom Reeve", "york@example.org"]]
+    assert ask(rows, "who do I email in York?").values == ["Tom Reeve", "york@example.org"]
+
+
+def test_people_who_have_no_email_are_still_listed():
+    rows = [["Name", "Depot", "Email"], ["Ida Quill", "Leeds", ""], ["Tom Reeve", "Leeds", ""]]
+    rows += [["Ann Vale", "York", "ann@example.org"]]
+    assert ask(rows, "who are the people at the Leeds depot?").values == ["Ida Quill", "Tom Reeve"]
+
+
+def test_a_count_is_not_taken_for_a_figure_of_the_title():
+    rows = [["Post", "Monthly pay"], ["Cook", "$2,000"], ["Baker", "$2,500"]]
+    assert ask(rows, "what is a cook's pay over 6 months?", "Pay at our 40 sites").values == ["$12,000"]
+
+
+def test_a_count_of_months_names_no_numbered_row():
+    rows = [["", "Tier 1", "Tier 2"], *([n, f"{n}10", f"{n}20"] for n in range(1, 8))]
+    assert ask(rows, "total of 6 months at tier 2, notch 3").values == ["1,920"]

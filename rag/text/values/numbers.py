@@ -41,8 +41,8 @@ UNITS = {
     **dict.fromkeys(("pence", "p"), "pence"),
     "¢": "cent",
 }
-_CURRENCY_NAMES = {"dollar": "$", "buck": "$", "euro": "€", "pound": "£", "rupee": "₹", "rs": "₹", "inr": "₹"}
-_CURRENCY_NAMES |= {"eur": "€", "gbp": "£", "usd": "$", "us$": "$"}
+CURRENCY_NAMES = {"dollar": "$", "buck": "$", "euro": "€", "pound": "£", "rupee": "₹", "rs": "₹", "inr": "₹"}
+CURRENCY_NAMES |= {"eur": "€", "gbp": "£", "usd": "$", "us$": "$"}
 _ISO = "USD|EUR|GBP|INR|CAD|AUD|NZD|SGD|HKD|CHF|JPY|CNY|RMB|SEK|NOK|DKK|PLN|CZK|ZAR|KES|NGN|RWF|AED|SAR|BRL|MXN|MYR|PHP"
 _FRACTIONS = {key: Decimal(n) / 4 for n, keys in enumerate(("¼ 1/4", "½ 1/2", "¾ 3/4"), 1) for key in keys.split()}
 _LETTERS = re.compile(r"[a-z]+|[¼½¾]")
@@ -125,7 +125,7 @@ def _number(match: re.Match[str]) -> Number:
     return Number(
         amount=-amount if match["minus"] or match["inner"] else amount,
         unit=unit_named(match["unit"] or ""),
-        currency=_CURRENCY_NAMES.get(name) or _CURRENCY_NAMES.get(name.removesuffix("s"), currency.upper()),
+        currency=CURRENCY_NAMES.get(name) or CURRENCY_NAMES.get(name.removesuffix("s"), currency.upper()),
         scale=SCALES.get((match["scale"] or match["short"] or "").lower(), 1),
         ordinal=bool(match["nth"] or match["ordinal"]),
     )
