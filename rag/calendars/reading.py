@@ -25,6 +25,7 @@ _EVENTS = _PAYROLL | stem_set("begins starts ends resume exam meeting party effe
 _EVENTS |= stem_set("edited published revised modified")
 _MONTHS = stem_set(" ".join(MONTHS))
 _WEEKEND, _CALENDAR = stem_set("weekend saturday sunday"), HOLIDAY | stem_set("calendar schedule")
+YEAR_REACH = 4
 LONGEST_NAME = 12
 """In words. A longer line is a sentence."""
 _NAME = stem_set("holiday occasion festival name event description observance")
@@ -81,6 +82,9 @@ def _read_block(content: Content, number: int, titles: list[str]) -> tuple[list[
     header = [" ".join(label) for label in block.table.column_labels()] if block.table else []
     near = [block.table.caption, *block.table.context] if block.table else []
     near += [before] if before.endswith(":") else []
+    # A list that starts "2031: New Year" may go on in the next blocks.
+    lines = (each.text for each in content.document.blocks[max(number - YEAR_REACH, 0) : number + 1])
+    near += [text[:4] for text in lines if text[:4].isdigit() and text[4:5] == ":"][-1:]
     headings = [*near, *reversed(block.path), *titles]
     is_payroll = any(says(label, _PAYROLL) and not says(label, HOLIDAY) for label in header)
     is_headed = any(says(text, HOLIDAY) for text in (*headings, *header))

@@ -42,6 +42,7 @@ def count_workdays(calendar: Calendar, first: date, last: date, weekend: frozens
         working.append(f"Optional, so counted as working days: {names(optional)}.")
     doubts = [each.evidence for each, _ in off if says(f"{each.name} {each.written} {each.condition}", _FOR_SOME)]
     doubts += [each.evidence for each, named in calendar.remarked(first, last) if left.intersection(named)]
+    doubts += [it.evidence for it, dates in calendar.between(first, last) if it.when and not (dates or it.optional)]
     if lost:
         working += [f"On a weekend: {names(lost)}.", *quoted(rules)]
     # Where a holiday is moved onto another, the document seldom says which gives way.

@@ -4,6 +4,7 @@ from datetime import date
 import pytest
 
 from rag.calendars.dates import read_when
+from rag.documents import Block, Document
 from tests.calendar.asking import HARBOUR, ask, library
 from tests.support.reading import markdown_table
 
@@ -305,3 +306,18 @@ def test_a_cell_may_hold_two_closures():
     closures = "Works closure | 7 July to 9 July; 14 July through 16 July"
     contents = table("Holiday | Date", "New Year | 1 January", closures, "Winter Day | 25 December")
     assert ask("working days from 7 to 18 July", contents).values == ["4 working days"]
+
+
+def test_a_list_that_opens_with_its_year_does_not_hold_for_every_year():
+    lines = ["2030: Charter Day, 4 July\nKite Day, 2 September", "Lantern Day, 1 October\nWinter Day, 25 December"]
+    [content] = library().values()
+    blocks = [Block(type="paragraph", text=text, path=["Holidays"]) for text in lines]
+    contents = {"a": replace(content, document=Document(name="a.pdf", blocks=blocks))}
+    assert ask("working days in October 2030", contents).values == ["22 working days"]
+    assert ask("working days in October 2031", contents).status == "not_found"
+
+
+def test_no_count_is_given_for_a_month_with_a_holiday_whose_day_cannot_be_read():
+    rows = ["New Year | 1 January", "Kite Day | 1Oh July", "Lantern Day | 1 October", "Winter Day | 25 December"]
+    assert ask("working days in July", table("Holiday | Date", *rows)) is None
+    assert ask("working days in October", table("Holiday | Date", *rows)).values == ["22 working days"]
