@@ -2,6 +2,7 @@
 
 import re
 
+from rag.question.wants import CONTACT_KINDS
 from rag.text.sentences import sentences
 from rag.text.words import subject_stems, tokenize, word_set
 
@@ -36,7 +37,7 @@ def split_message(text: str) -> tuple[list[str], str]:
 
 
 def _stands_alone(piece: str) -> bool:
-    """Unlike "which floor?" or "is it paid?", which only sharpen the question before them."""
+    """Unlike "which floor?", "is it paid?" or "what is the email?", which only sharpen the question before them."""
     words = [token.text.lower() for token in tokenize(piece)]
     points_back = not POINTERS.isdisjoint(set(words) - {"there"})
-    return len(words) > 2 and len(subject_stems(piece)) > 2 * points_back
+    return len(words) > 2 and len(subject_stems(piece).difference(*CONTACT_KINDS.values())) > 2 * points_back

@@ -79,6 +79,7 @@ def test_a_text_supplies_only_its_own_kind_of_value(read, text, question, suppli
         ("is there a grant? how much", [], ""),
         ("who heads legal and which floor", [], ""),
         ("who heads legal and what is their email", [], ""),
+        ("who heads legal and what is the phone number", [], ""),
         ("gap between the day rate and the night rate", [], ""),
     ],
 )
