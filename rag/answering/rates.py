@@ -6,12 +6,11 @@ from itertools import takewhile
 from rag.question.ask import Ask
 from rag.tables.execute import Result, multiplied
 from rag.tables.terms import read_terms
-from rag.text.values import Found, Number, find_values, unit_named
-from rag.text.words import is_plural, is_stop, stem, stems, tokenize, word_set
+from rag.text.values import PER, Found, Number, find_values, unit_named
+from rag.text.words import is_plural, is_stop, stem, stems, tokenize
 
 REACH, NEAR = 7, 100
 """How far after a figure its unit may stand, in words and in characters."""
-_PER = word_set("per a an each every")
 _TOTALS = frozenset(stems("total altogether"))
 
 
@@ -71,5 +70,5 @@ def _per(text: str, found: Found) -> set[str]:
     """The "day" of "$40/day" and of "$40 for meals each working day"."""
     after = tokenize(text[found.end :][:NEAR].replace("/-", "").replace("/", " per ", 1))[:REACH]
     words = [token.text.lower() for token in takewhile(lambda token: token.text.isalpha(), after)]
-    at = next((place for place, word in enumerate(words, 1) if word in _PER), len(words))
+    at = next((place for place, word in enumerate(words, 1) if word in PER), len(words))
     return {unit_named(word) or stem(word) for word in takewhile(lambda word: not is_stop(word), words[at : at + 2])}

@@ -39,7 +39,7 @@ def consider(request: Request, found: Sequence[Candidate]) -> tuple[Answer, Sign
         return None
     # A table that cannot answer gives way only to one that accounts for all that it does.
     first = plans[0][1]
-    able = [plan for _, plan in plans if _says_as_much(plan, first) and not limits(plan, picks)] or [first]
+    able = [plan for _, plan in plans if _says_as_much(plan, first) and not limits(plan)] or [first]
     # Of two that fit, the one that names its row beats the one that shows them all.
     scores = [(score - RANK_COST * math.log(1 if p.picks[0].keys else p.rows), p) for score, p in plans]
     top, plan = max((pair for pair in scores if pair[1] in able), key=lambda pair: pair[0])
@@ -50,9 +50,9 @@ def consider(request: Request, found: Sequence[Candidate]) -> tuple[Answer, Sign
     if any(pick.keys and pick.score >= plan.picks[0].score - TIE for pick in ties):
         return None
     lead = min((top - score for score, _ in rivals), default=1)
-    ignored = limits(plan, picks)
+    ignored = limits(plan)
     answer = render_missing(plan, ignored[0]) if len(ignored) == 1 else None if ignored else render(plan)
-    return answer and (answer, read_signs(plan, found, ranks[plan.picks[0].sheet], max(1 - lead, 0)))
+    return (answer, read_signs(plan, found, ranks[plan.picks[0].sheet], max(1 - lead, 0))) if answer else None
 
 
 def _tables(found: Sequence[Candidate]) -> dict[Sheet, int]:

@@ -69,14 +69,14 @@ class Binder:
     def picks(self) -> Iterator[Pick]:
         sheet, fit, terms = self._sheet, self._wording.fit, self._request.terms
         for title in (*sheet.titles, *map(sheet.header, sheet.naming)):
-            said = fit(title[: 4 * LONGEST_LABEL]).said
+            said = {} if (own := fit(title[: 4 * LONGEST_LABEL])).opposed else own.said
             # Some figure of a title is always "over 12".
             said = {p: q for p, q in said.items() if q == EXACT or not isinstance(terms[p].value, Interval)}
             # The 3 of "step 3" is not that of a title's "3% rise".
             said = {p: q for p, q in said.items() if p not in self._wording.counters or p - 1 in said}
             # Nor is the 5th of a title's "5th scale" the row 5.
             self._homes |= {p: None for p in said if p + 1 in said and _is_ordinal(terms[p])}
-            _merge(self._titled, ((p, q) for p, q in said.items() if q > LOOSE or len(self._request.words[p]) > 2))
+            _merge(self._titled, ((p, q) for p, q in said.items() if q > LOOSE or len(terms[p].word) > 2))
         columns = defaultdict(list)
         for column, levels in enumerate(sheet.headers):
             # Under "30 June" and "2030", the upper header does not answer for 30 June 2029.
@@ -111,7 +111,8 @@ class Binder:
             whole, coverage = True, 1  # Every row of a period is in it, whatever else its name says.
         else:
             # "Cars and vans" is named in full by either.
-            whole |= any(self._wording.fit(each).whole for each in _ALTERNATIVES.split(label[:LONGEST_LABEL]))
+            alternatives = _ALTERNATIVES.split(label[:LONGEST_LABEL])
+            whole |= not is_taken and any(self._wording.fit(each).whole for each in alternatives)
             whole &= is_name or not said.keys() <= request.light
             # In a list of stewards, the "Steward Emeritus" is one too.
             whole &= bool(telling) or not (request.ask.wants == "list" or request.says("who are"))
@@ -176,7 +177,9 @@ class Binder:
         said, named, bonus = dict(self._titled), dict[int, Mention](), 0.0
         for mention in sorted(mentions, key=lambda each: (each.whole, each.coverage, len(each.said)), reverse=True):
             free = [(p, q) for p, q in mention.said if p not in named or (p in self._request.dates and mention.whole)]
-            if free:
+            # The II of "Clerk II" is not step 2 as well.
+            figures = {p for p, _ in mention.said if self._wording.terms[p].value}
+            if free and (not figures or figures & dict(free).keys()):
                 whole = mention.whole and len(free) == len(mention.said)
                 share = mention.coverage * len(free) / len(mention.said)
                 bonus += WHOLE + MORE * (len(free) - 1) - PART * (share < LOOSE) if whole else PART * share

@@ -4,17 +4,16 @@ import math
 from collections.abc import Sequence
 
 from rag.retrieval.candidates import Candidate
-from rag.tables.bind import Pick
 from rag.tables.match import dates_meet
 from rag.tables.plan import Plan
 from rag.tables.request import LIGHT, MEASURES, PER_PERIOD
 from rag.tables.sheets import STARTS
 from rag.tables.terms import Term, read_terms, span_of, years_in
 from rag.text.values import DateSpan, Interval, Number
-from rag.text.words import STOP_WORDS, stem, subject_stems, word_set
+from rag.text.words import RANKS, STOP_WORDS, stem, subject_stems, word_set
 from rag.weights import Weights, weigh
 
-CHECKED_CELLS = 30
+CHECKED_CELLS, OPENING_BLOCKS = 30, 8
 MOST_STRENGTH = 0.89
 """On libraries left out, the likeliest plans were not right 19 times in 20."""
 _WEIGHTS = Weights.fitted().tables
@@ -34,15 +33,17 @@ def strays(plan: Plan) -> list[int]:
     again = {request.terms[place].stem for place in plan.said}
     repeats = (place for place, term in enumerate(request.terms) if term.stem in again and not term.value)
     harmless = {*plan.said, *repeats, *request.light, *request.dates}
+    # With no header, the 2 of "tier 2" may have been bound to the wrong axis.
+    if plan.picks[0].sheet.table.header_rows:
+        harmless |= {place - 1 for place in plan.said if request.wording.counters.get(place) in RANKS}
     return [place for place, term in enumerate(request.terms) if not (term.is_stop or place in harmless)]
 
 
-def limits(plan: Plan, picks: Sequence[Pick]) -> list[Term]:
+def limits(plan: Plan) -> list[Term]:
     """What the question sets and the plan would ignore. One is enough to stop it."""
     request, sheet, cells = plan.request, plan.picks[0].sheet, plan.cells[:CHECKED_CELLS]
     labels = {*(label for cell in cells for label in cell.all_labels), *sheet.titles[-2:]}
     stems = {term.stem for label in labels for term in read_terms(label)} | {"percent" for c in cells if "%" in c.text}
-    elsewhere = {p for pick in picks if pick.sheet is sheet for p, each in pick.named.items() if each.coverage >= 0.5}
     # "The top of band 6" in a difference is a second operation.
     undone = {"difference", "percent", "average", *(("max", "min") if plan.picks[1:] else ())}
     loose, ignored = strays(plan), []
@@ -54,12 +55,13 @@ def limits(plan: Plan, picks: Sequence[Pick]) -> list[Term]:
         elif place in request.dates:
             stops = sheet.is_dated or span_of(term, request.ask.today.year)[0] > request.ask.today
         elif place not in loose:
-            stops = (request.cues.get(place) in undone or term.denied or term.word == "sum") and term.stem not in stems
+            is_undone = request.cues.get(place) in undone or term.stem in ("sum", "plus")
+            stops = (is_undone or term.denied) and term.stem not in stems
         elif term.stem in PER_PERIOD:
             stops = term.stem != "annual" or bool(stems & PER_PERIOD)
         else:
             stops = bool(term.value and term.word != "one") or term.denied or request.ask.periods.used(term.start)
-            stops |= place in elsewhere or _qualifies(plan, place)
+            stops |= _qualifies(plan, place)
         ignored += [term] * stops
     return list(request.terms) if _asks_for_something_else(plan) or _has_other_dates(plan) else ignored
 
@@ -68,8 +70,10 @@ def _qualifies(plan: Plan, place: int) -> bool:
     """Whether a stray word stands where a limit does: "overtime rate", "for contractors", or a name."""
     request, term = plan.request, plan.request.terms[place]
     if term.stem in request.ask.names:
-        blocks = plan.picks[0].sheet.content.document.blocks
-        return not any(term.word in block.text.lower() for block in blocks if not block.table)
+        # The employer is named at the start or often. A place that is named once is likelier to be another's.
+        sheet = plan.picks[0].sheet
+        texts = [block.text.lower() for block in sheet.content.document.blocks if block.text != sheet.block.text]
+        return sum(text.count(term.word) for text in (*texts, *texts[:OPENING_BLOCKS])) < 2
     before = [word for word in request.words[max(place - 2, 0) : place] if word not in ("a", "an", "the", "my")]
     if before and before[-1] in _INTRODUCES:
         return True

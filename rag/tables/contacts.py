@@ -27,7 +27,8 @@ Contacts = set[tuple[str, str]]
 
 def find_contact(request: Request, passages: Sequence[Candidate]) -> Answer | None:
     subject = {place for place, term in enumerate(request.terms) if not (term.is_stop or term.stem in OF_A_CONTACT)}
-    if not subject or not (kinds := request.ask.contacts) or any(term.stem in MEASURES for term in request.terms):
+    wants_more = request.says("who are", "who works") or any(term.stem in MEASURES for term in request.terms)
+    if not subject or not (kinds := request.ask.contacts) or wants_more:
         return None
 
     def said(*texts: str) -> set[int]:

@@ -133,7 +133,10 @@ class Wording:
         # In "step 4 or 5", both are steps. The 2 of "step 4, with 2 children" counts the word after it.
         counts = own not in self.counters and any(is_plural(term.word) for term in self.terms[own + 1 : own + 2])
         mine = next((self.counters[each] for each in range(own, -1, -1) if each in self.counters and not counts), "")
-        return counter.stem != mine and counter.stem in self.counters.values()
+        # In "each step of grade 5", the steps are spoken of, and the 5 is not one of them.
+        is_counted = own in self.counters and not (isinstance(said, Number) and said.ordinal)
+        spoken = (term.stem for term in self.terms) if is_counted else self.counters.values()
+        return counter.stem != mine and counter.stem in spoken
 
     def _like(self, term: Term) -> dict[int, float]:
         key = term.text, term.stem, term.value
@@ -193,7 +196,9 @@ def _short_forms(terms: Sequence[Term]) -> _Forms:
             if term.value or term.word[0].isdigit():
                 forms.setdefault(every + term.word, (run, False))  # "G5" for "grade 5"
                 break
-            if term.is_stop and terms[end - 2].is_stop and term.word != "the":
+            # After a small word, another or a name starts something new: "cover in Oregon" is no CO.
+            is_name = first.text.islower() and term.text.istitle()
+            if terms[end - 2].is_stop and (term.is_stop or is_name) and term.word != "the":
                 break
             every += term.word[0]
             if not term.is_stop:
@@ -255,8 +260,6 @@ def amounts_alike(said: Number | Interval, label: Number | Interval) -> float:
     elif len({mark for each in (said, label) if (mark := each.currency or each.unit.split(" ")[-1])}) > 1:
         return 0
     if isinstance(said, Number):
-        if said.ordinal and isinstance(label, Interval) and not said.unit and None in (label.low, label.high):
-            return 0
         amount = round(said.total * factor, 9)
         return float(amount == label.total) if isinstance(label, Number) else WITHIN * label.contains(amount)
     low, high = (None if end is None else round(end * factor, 9) for end in (said.low, said.high))

@@ -4,20 +4,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 
-from rag.tables.bind import WHOLE, Pick
+from rag.tables.bind import Pick
 from rag.tables.execute import aggregate
 from rag.tables.match import EXACT, LIKELY, LOOSE, Wording, amounts_alike
 from rag.tables.request import Request
-from rag.tables.sheets import LONGEST_LABEL, Cell, dating, in_force
+from rag.tables.sheets import LONGEST_LABEL, STARTS, Cell, dating, in_force
 from rag.tables.terms import dates_in, read_terms, span_of, undated
 from rag.tables.things import CONTRASTS, MOST_OPERANDS, named_things
-from rag.text.values import DateSpan, Interval, Number, unit_named
+from rag.text.values import DateSpan, Interval, Number, periods_in, unit_named
 from rag.text.words import stems, word_pairs
 
 TIE = 0.06
 MOST_NARROWED = 600
 TOTALS = frozenset(("sum", "average", "max", "min"))
-_PER = word_pairs("daily:day, diem:day, ie:day, meals:day, hotel:night, lodging:night, accommodation:night")
+_PER = word_pairs("ie:day, meals:day, hotel:night, lodging:night, accommodation:night, nightly:night")
 MOST_HOURLY = 100
 
 
@@ -53,23 +53,22 @@ def make_plan(request: Request, best: Pick, family: Sequence[Pick]) -> Plan | No
     cues = {place: cue for place, cue in request.cues.items() if not any(_has_cue(request, it, place) for it in chosen)}
     plan = Plan(request, chosen, said, set(cues.values()))
     for pick, stretch in things:
-        # A header that is said in full and still leaves several columns has not ruled out those that say more.
-        ties = (
-            each
-            for each in family
-            if (each.said.keys(), each.named.keys()) == (pick.said.keys(), pick.named.keys())
-            and abs(each.score - pick.score) < (WHOLE if pick.columns[1:] and each.places is pick.places else TIE)
-        )
+        same = (it for it in family if (it.said.keys(), it.named.keys()) == (pick.said.keys(), pick.named.keys()))
+        ties = (each for each in same if abs(each.score - pick.score) < TIE)
         cells = list(dict.fromkeys(cell for each in ties for cell in _cells(request, each)))
         figures = [cell for cell in cells if cell.column in cell.sheet.figure_columns]
         cells = figures if figures and request.wants_figure else cells
         cells = _dated(plan, pick, _narrowed(plan, pick, cells)) if 0 < len(cells) <= MOST_NARROWED else cells
         cells = _without_repeats(plan, cells) if pick.keys and not plan.cues & {"sum", "list"} else cells
+        # "30 hours" picks the hourly rate of a row that has a monthly one too.
+        counted = {count.unit for p, count in request.counts.items() if p not in said and request.terms[p].value}
+        cells = [cell for cell in cells[:MOST_NARROWED] if counted & _units_in(cell.sheet.header(cell.column))] or cells
         cells = [end for cell in cells for end in cell.ends] if plan.cues & {"max", "min"} else cells
         # In "the top of band 6 and the bottom of band 7", each thing is one end of its figures.
         ends = [place for place in cues if cues[place] in ("max", "min")] if things[1:] else []
         for place in ([place for place in ends if place in stretch] or ends)[:1] if cells[1:] else ():
-            cells, said[place] = list(end.cells[:1]) if (end := aggregate(cues[place], cells)) else cells, 1
+            end = aggregate(cues[place], [cell for cell in cells if cell.place not in cell.sheet.totals])
+            cells, said[place] = list(end.cells[:1]) if end else cells, 1
         plan.cells += cells
     plan.cells = list(dict.fromkeys(plan.cells))
     _filter(plan)
@@ -80,7 +79,7 @@ def make_plan(request: Request, best: Pick, family: Sequence[Pick]) -> Plan | No
         own = request.wording.fit(cell.text[:LONGEST_LABEL]).said  # "$20 copay" accounts for "copay".
         plan.said = {place: LOOSE for place in own if not request.terms[place].value} | plan.said
     per = _units(plan.cells[0]) | {cell.number.unit for cell in plan.cells[:1] if cell.number and cell.number.unit}
-    plan.said = {place: LIKELY for place, word in enumerate(request.words) if _unit(word) in per} | plan.said
+    plan.said = {place: LIKELY for place, word in enumerate(request.words) if _units_in(word) & per} | plan.said
     return plan
 
 
@@ -159,7 +158,9 @@ def _dated(plan: Plan, pick: Pick, cells: list[Cell]) -> list[Cell]:
     if len(asked) == 1:
         first, last = span_of(request.terms[asked[0]], today.year)
         day = today if first <= today <= last else last
-        if is_series and min(when.first for when in datings) <= day and first.year <= today.year:
+        # "From May 2031" asks for a new scale, and not for the last one that the documents have.
+        is_past = first.year <= today.year and request.words[asked[0] - 1] not in STARTS
+        if is_series and is_past and min(when.first for when in datings) <= day:
             plan.said.setdefault(asked[0], LIKELY)
     kept, coming = in_force(cells, day)
     spans = (span_of(request.terms[place], today.year) for place in asked if place in pick.said)
@@ -222,22 +223,21 @@ def _choose_operation(plan: Plan) -> None:
             and (plan.rows == 1 or not (pick.columns or "min" in asked))
             and not request.says("starting")
         )
-        if len(plan.picks) > 1 or len(headers) <= 1 or is_series:
+        if len(plan.picks) == len(cells) or len(headers) <= len(plan.picks) == 1 or is_series:
             plan.operation, plan.cells = asked.pop(), cells if len(plan.picks) > 1 else parts or cells
     if plan.operation != "show":
         done = ("difference", "percent") if plan.operation == "change" else (plan.operation,)
         plan.said |= {place: 1 for place, cue in request.cues.items() if cue in done}
 
 
-def _unit(word: str) -> str:
-    return unit_named(_PER.get(word, word).removesuffix("ly"))
+def _units_in(text: str) -> set[str]:
+    return {*periods_in(text), *(unit_named(_PER.get(term.word, term.word)) for term in read_terms(text))} - {""}
 
 
 def _units(cell: Cell) -> set[str]:
     """What a cell may be a rate for."""
     own = (*cell.all_labels, *cell.sheet.titles[-2:], cell.text[:LONGEST_LABEL])
-    terms = map(read_terms, (" ; ".join(own), " ; ".join(chain(*cell.sheet.headers))))
-    named = next(filter(None, ({_unit(term.word) for term in each} - {""} for each in terms)), set())
+    named = _units_in(" ; ".join(own)) or _units_in(" ; ".join(chain(*cell.sheet.headers)))
     # Pay of a few dollars and cents that names no period is an hour's.
     is_hourly = not named and cell.text[-3:-2] == "." and cell.number and cell.number.total < MOST_HOURLY
     return {"hour"} if is_hourly else named - {"year", "%"}

@@ -9,8 +9,7 @@ from itertools import pairwise
 from rag.question.ask import Ask
 from rag.tables.match import Wording
 from rag.tables.terms import Term, read_terms, straddling
-from rag.text.values import DateSpan, Interval, Number
-from rag.text.values.numbers import CURRENCY_NAMES
+from rag.text.values import CURRENCY_NAMES, PERIODS, DateSpan, Interval, Number
 from rag.text.words import RANKS, stem, stems, word_set
 
 CUES = {
@@ -44,7 +43,7 @@ _FILLERS = """amount value figure number date name table row column year day acr
     contact reach call ring email phone handle"""
 LIGHT = MEASURES | frozenset(map(stem, [*_FILLERS.split(), *CURRENCY_NAMES]))
 """Words that a question about almost any table may have, and that limit nothing when no label has them."""
-PER_PERIOD = frozenset(map(stem, word_set("annual yearly monthly weekly biweekly fortnightly daily hourly")))
+PER_PERIOD = frozenset(map(stem, PERIODS.keys() - {"diem", "nightly"}))
 _MORE = word_set("more less extra higher lower bigger smaller larger greater longer shorter cheaper")
 VALUE_WEIGHT, LIGHT_WEIGHT = 1.5, 0.5
 NEAR_YEARS = 5
@@ -83,7 +82,7 @@ class Request:
             count = Number(Decimal(12), "month") if term.word in ("annual", "yearly", "year") else term.value
             if isinstance(count, Interval) and count.low and count.unit and term.word.startswith("over"):
                 count = Number(count.low, count.unit)
-            if isinstance(count, Number) and not (count.ordinal or self.wording.counters.get(place) in RANKS):
+            if isinstance(count, Number) and not (count.ordinal or self.words[place - 1] in (*RANKS, "every")):
                 counts[place] = count
         return counts
 

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property, lru_cache
-from itertools import pairwise, product
+from itertools import chain, pairwise, product
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -119,9 +119,9 @@ class Sheet:
     @cached_property
     def series(self) -> dict[str, int | None]:
         """The words that number its rows, each with its column, and with None those that number its columns."""
-        numbered = (stems(levels[-1]) for levels in self.headers if levels and levels[-1][-1].isdigit())
         figured = (c for c in self.naming if any(has_digit(row.cells[c]) for row in self.rows[:SHORT_AXIS]))
-        across: dict[str, int | None] = {words[0]: None for words in numbered if words[1:]}
+        numbered = (stems(level) for level in chain(*self.headers) if level[-1].isdigit())
+        across: dict[str, int | None] = {words[-2]: None for words in numbered if words[1:]}
         cells = ((row.cells[column], column) for column in self.naming for row in self.rows[:SHORT_AXIS])
         within = {word: column for text, column in cells for word in Wording(text).counters.values()}
         return within | across | {word: column for column in figured for word in stems(self.header(column))}

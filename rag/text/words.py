@@ -122,6 +122,10 @@ def subject_stems(text: str) -> frozenset[str]:
     return frozenset(stem(word) for word in WORD.findall(text) if not is_stop(word))
 
 
+def words(text: str) -> list[str]:
+    return [fold(word) for word in WORD.findall(text)]
+
+
 def stems(text: str) -> tuple[str, ...]:
     return tuple(map(stem, WORD.findall(text)))
 

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from functools import lru_cache
 
-from rag.text.values import WEEKDAYS, Contact, DateSpan, Number, unit_named
-from rag.text.words import WORD, word_set
+from rag.text.values import PERIODS, WEEKDAYS, Contact, DateSpan, Number, periods_in, unit_named
+from rag.text.words import WORD, word_set, words
 from rag.verification.claims import Fault, Kind
-from rag.verification.figures import CLOCK, Figure, currency_named, periods_in, read_figures
+from rag.verification.figures import CLOCK, Figure, currency_named, read_figures
 from rag.verification.sources import Source
-from rag.verification.wording import FOREIGN_UNITS, PERIODS, clause_around, denies, words
+from rag.verification.wording import FOREIGN_UNITS, clause_around, denies
 
 SHORTEST_PHONE = 7
 _DOLLARS = word_set("CAD AUD NZD SGD HKD MXN")

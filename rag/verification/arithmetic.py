@@ -6,13 +6,13 @@ from decimal import Decimal
 from itertools import pairwise, permutations
 
 from rag.tables.calculator import Calculation, CalculationError, Operand, calculate
-from rag.text.values import MONTHS, WEEKDAYS, DateSpan, Number
-from rag.text.words import word_set
+from rag.text.values import MONTHS, WEEKDAYS, DateSpan, Number, periods_in
+from rag.text.words import word_set, words
 from rag.verification.agreement import periods_of, same_value, units_of
 from rag.verification.claims import Fault, Kind
-from rag.verification.figures import CLOCK, Figure, periods_in, read_figures
+from rag.verification.figures import CLOCK, Figure, read_figures
 from rag.verification.sources import Origin, Source
-from rag.verification.wording import clause_around, denies, words
+from rag.verification.wording import clause_around, denies
 
 _PLAIN = frozenset(map(Decimal, ("0.5", "2", "12", "24", "26", "52", "100", "365", "366", "1000")))
 _SPANS: dict[object, str] = {60: "minute hour", 8: "hour day", 24: "hour day", 40: "hour week", 2080: "hour year"}

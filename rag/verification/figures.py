@@ -7,10 +7,21 @@ from decimal import Decimal
 from functools import cached_property, lru_cache
 from itertools import chain, takewhile
 
-from rag.text.values import Code, Contact, DateSpan, Found, Interval, Number, as_number, find_values, unit_named
-from rag.text.words import is_stop, word_pairs, word_set
+from rag.text.values import (
+    Code,
+    Contact,
+    DateSpan,
+    Found,
+    Interval,
+    Number,
+    as_number,
+    find_values,
+    periods_in,
+    unit_named,
+)
+from rag.text.words import is_stop, word_pairs, words
 from rag.verification import wording
-from rag.verification.wording import clause_around, words
+from rag.verification.wording import clause_around
 
 CLOCK = "o'clock"
 """The unit of a time of day, whose amount is the minutes since midnight."""
@@ -27,7 +38,6 @@ _DIGITS = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
 _COMMA_DECIMAL = re.compile(r"(?<![\d.,])(?:[1-9]\d{0,2}(?:[. ]\d{3}){1,4}(?:,\d+)?|\d+,\d\d?|0,\d+)(?![.,]?\d)")
 _SWAP = str.maketrans(". ,", ",,.")
 _CURRENCIES = word_pairs("dollars:$, cent:$, cents:$, euros:€, pounds:£, pence:£, rupees:₹")
-_PER = word_set("per a an each every")
 
 
 @dataclass(frozen=True)
@@ -102,19 +112,6 @@ def read_figures(text: str, foreign: bool = False, day_first: bool | None = None
             taken[figure.start : figure.end] = b"\1" * (figure.end - figure.start)
             figures.append(figure)
     return tuple(sorted(figures, key=lambda figure: figure.start))
-
-
-def periods_in(text: str) -> list[str]:
-    """Each "a month", "per calendar year", "/hr" and "weekly", in order."""
-    said, periods = words(text.replace("/", " per ").lower().replace("bi-week", "biweek")), []
-    for place, word in enumerate(said):
-        before = said[max(0, place - 2) : place]
-        unit = word if word in ("quarter", "fortnight") else unit_named(word)
-        if word in wording.PERIODS and "semi" not in before:
-            periods.append(wording.PERIODS[word])
-        elif unit and before and (before[-1] in _PER or (before[0] in _PER and not word.endswith("s"))):
-            periods.append("day" if unit == "night" else unit.split(" ")[-1])
-    return periods
 
 
 @lru_cache(maxsize=8192)

@@ -6,12 +6,12 @@ from functools import lru_cache
 from itertools import pairwise
 
 from rag.text.values import Contact
-from rag.text.words import subject_stems, tokenize, word_set
+from rag.text.words import subject_stems, tokenize, word_set, words
 from rag.verification.agreement import difference, is_among, same_value
 from rag.verification.claims import Fault, Kind
 from rag.verification.figures import Figure, read_figures
 from rag.verification.sources import Origin, Source, headers
-from rag.verification.wording import REACH, clause_around, clauses, denies, words
+from rag.verification.wording import REACH, clause_around, clauses, denies
 
 MOST_RIVALS = 100
 TOUCH, OWN_COLUMN, UNLIKE, USED = 4, 4, 3, 5

@@ -11,13 +11,12 @@ from rag.tables.match import EXACT, LIKELY, WITHIN, Wording
 from rag.tables.request import SYNONYMS
 from rag.tables.terms import read_terms
 from rag.text.values import Contact, DateSpan, Interval, parse_value
-from rag.text.words import stems, subject_stems
+from rag.text.words import stems, subject_stems, words
 from rag.verification.agreement import is_among
 from rag.verification.claims import Fault, Kind
 from rag.verification.figures import Figure, read_figures
 from rag.verification.placing import words_about
 from rag.verification.sources import Origin, Source, headers
-from rag.verification.wording import words
 
 NEAR_ROWS = 60
 LONGEST_LABEL = 300

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from rag.evidence import Evidence
 from rag.text.values import MONTHS, WEEKDAYS
-from rag.text.words import stem, stems, subject_stems, tokenize, word_set
+from rag.text.words import stem, stems, subject_stems, tokenize, word_set, words
 from rag.verification.claims import Fault, Kind
 from rag.verification.figures import read_figures
 from rag.verification.sources import lead_in, text_of
-from rag.verification.wording import clause_around, clauses, denies, is_foreign, words
+from rag.verification.wording import clause_around, clauses, denies, is_foreign
 
 LONGEST_INITIALS = 3
 """An abbreviation this short, such as HR or US, is taken for a common word."""

@@ -2,7 +2,7 @@
 
 import re
 
-from rag.text.words import WORD, fold, word_pairs, word_set
+from rag.text.words import WORD, fold, word_set, words
 
 _BREAK = re.compile(
     r"[;|\n()—]|[,:](?!\d)|\.\s|\s[-–]\s|\b(?:but|while|whereas|so|and|or|plus|versus|vs|against)\b", re.IGNORECASE
@@ -13,10 +13,6 @@ _ENGLISH = word_set(
     if not can may must should would have has get gets there what when how who which than then does"""
 )
 ENGLISH_SHARE, REACH = 0.1, 200
-
-
-def words(text: str) -> list[str]:
-    return [fold(word) for word in WORD.findall(text)]
 
 
 def is_foreign(text: str, known: str = "") -> bool:
@@ -69,8 +65,4 @@ FOREIGN_MONTHS = _table(
     10: octubre outubro octobre ottobre oktober
     11: noviembre novembro novembre november
     12: diciembre dezembro decembre dicembre dezember december"""
-)
-PERIODS = word_pairs(
-    """hourly:hour, daily:day, diem:day, nightly:day, weekly:week, fortnightly:fortnight, biweekly:fortnight,
-    monthly:month, quarterly:quarter, yearly:year, annual:year, annually:year, annum:year"""
 )

@@ -147,3 +147,72 @@ def test_a_count_is_not_taken_for_a_figure_of_the_title():
 def test_a_count_of_months_names_no_numbered_row():
     rows = [["", "Tier 1", "Tier 2"], *([n, f"{n}10", f"{n}20"] for n in range(1, 8))]
     assert ask(rows, "total of 6 months at tier 2, notch 3").values == ["1,920"]
+
+
+RATES = [["Post", "Step", "Hourly rate", "Bi-weekly rate", "Monthly rate", "Annual rate"]]
+RATES += [
+    [post, step, f"{pay + step}.50", f"{pay + step},100", f"{pay + step},200", f"{pay + step},300"]
+    for post, pay in (("Clerk I", 10), ("Clerk II", 20))
+    for step in (1, 2, 3)
+]
+
+
+def test_the_numeral_of_a_post_is_not_its_step_too():
+    assert sorted(ask(RATES, "annual rate at all steps for clerk II").values) == ["21,300", "22,300", "23,300"]
+
+
+@pytest.mark.parametrize(("count", "total"), [("10 hours", "215"), ("2 months", "42,400")])
+def test_a_count_picks_the_rate_for_its_unit(count, total):
+    assert ask(RATES, f"clerk II step 1, pay for {count}").values == [total]
+
+
+@pytest.mark.parametrize("count", ["3 weeks", "every two weeks"])
+def test_a_fortnights_pay_is_not_multiplied_by_weeks(count):
+    answer = ask([row[:2] + row[3:4] for row in RATES], f"clerk II step 1, pay for {count}")
+    assert answer is None or not answer.working
+
+
+def test_a_figure_stays_with_the_word_before_it_in_a_header_of_two_words():
+    rows = [["Rota", "Pay point 1", "Pay point 2"], ["1 in 3", "$70", "$80"], ["1 in 6", "$30", "$40"]]
+    answer = ask(rows, "allowance at pay point 6", "Allowance")
+    assert answer is None or answer.status == "not_found"
+
+
+def test_the_figure_of_a_column_lends_no_weight_to_the_row_of_that_number():
+    rows = [["Step", "Class 1", "Class 2"], *([n, f"${n}10", f"${n}20"] for n in (1, 2, 3))]
+    assert ask(rows, "top step pay for class 2").values == ["$320"]
+
+
+def test_a_place_does_not_complete_the_initials_of_another():
+    rows = [["Tier", "Plan CO", "Plan HI"], ["Family", "$450", "$480"], ["Single", "$90", "$95"]]
+    assert ask(rows, "family cover in Oregon") is None
+
+
+def test_a_title_that_denies_a_word_does_not_account_for_it():
+    tables = (markdown([["Area", "Pay"], ["North", f"${n}10"], ["South", f"${n}20"]]) for n in (3, 2))
+    text = "# Pay\n\n## Licensed pilots\n\n{}\n\n## Pilots who are not licensed\n\n{}".format(*tables)
+    assert Shelf(read("pay.md", text)).ask("pay for a licensed pilot in the north").values == ["$310"]
+
+
+def test_a_place_that_the_document_only_mentions_is_not_the_tables():
+    filler = "\n\n".join(f"Rule {n} of the scheme applies to all." for n in range(8))
+    text = f"# Grant\n\nPaid at Leeds.\n\n{filler}\n\n{markdown(RATES[:3])}\n\nYork has a scheme of its own."
+    shelf = Shelf(read("grant.md", text))
+    assert shelf.ask("hourly rate for clerk I step 2 in Leeds").values == ["12.50"]
+    assert shelf.ask("hourly rate for clerk I step 2 in York") is None
+
+
+def test_things_that_are_several_cells_each_are_not_added_up():
+    answer = ask(RATES, "total annual rate for clerk I plus clerk II")
+    assert answer is None or not answer.working
+
+
+def test_the_last_scale_does_not_answer_for_a_later_start():
+    rows = [["Post", "Pay from 1 May 2028"], ["Cook", "$410"], ["Baker", "$520"]]
+    assert ask(rows, "a cook's pay in May 2029").values == ["$410"]
+    assert ask(rows, "a cook's pay from May 2029") is None
+
+
+def test_a_grade_is_not_taken_for_a_step_where_the_grades_have_another_name():
+    rows = [["SG", "Step", "Salary"], *([grade, step, f"{grade}{step}00"] for grade in (1, 2, 3) for step in (1, 2, 3))]
+    assert ask(rows, "pay at the highest step of grade 2", "Salary grades").values == ["2300"]

@@ -1,12 +1,12 @@
 """Amounts and bands of amounts."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
 
 from rag.text.values.types import Found, Interval, Number
-from rag.text.words import has_digit
+from rag.text.words import has_digit, word_pairs, word_set, words
 
 LONGEST_FIGURE = 24
 """More digits than this are no amount, and are beyond the precision of Decimal."""
@@ -41,6 +41,11 @@ UNITS = {
     **dict.fromkeys(("pence", "p"), "pence"),
     "¢": "cent",
 }
+PERIODS = word_pairs(
+    """hourly:hour, daily:day, diem:day, nightly:day, weekly:week, fortnightly:fortnight, biweekly:fortnight,
+    monthly:month, quarterly:quarter, yearly:year, annual:year, annually:year, annum:year"""
+)
+PER = word_set("per a an each every")
 CURRENCY_NAMES = {"dollar": "$", "buck": "$", "euro": "€", "pound": "£", "rupee": "₹", "rs": "₹", "inr": "₹"}
 CURRENCY_NAMES |= {"eur": "€", "gbp": "£", "usd": "$", "us$": "$"}
 _ISO = "USD|EUR|GBP|INR|CAD|AUD|NZD|SGD|HKD|CHF|JPY|CNY|RMB|SEK|NOK|DKK|PLN|CZK|ZAR|KES|NGN|RWF|AED|SAR|BRL|MXN|MYR|PHP"
@@ -49,8 +54,8 @@ _LETTERS = re.compile(r"[a-z]+|[¼½¾]")
 _OPENERS = frozenset((*NUMBER_WORDS, *ORDINAL_WORDS, *_FRACTIONS, "half"))
 
 
-def _either(words: Sequence[str] | dict[str, int] | dict[str, str]) -> str:
-    return "|".join(sorted(map(re.escape, words), key=len, reverse=True))
+def _either(choices: Iterable[str]) -> str:
+    return "|".join(sorted(map(re.escape, choices), key=len, reverse=True))
 
 
 _WORD, _UNIT = rf"(?:{_either(NUMBER_WORDS)})", _either([unit for unit in UNITS if len(unit) > 1])
@@ -103,6 +108,19 @@ def unit_named(word: str) -> str:
     return UNITS.get(word) or UNITS.get(word.removesuffix("s"), "")
 
 
+def periods_in(text: str) -> list[str]:
+    """Each "a month", "per calendar year", "/hr" and "weekly", in order."""
+    said, periods = words(text.replace("/", " per ").lower().replace("bi-week", "biweek")), []
+    for place, word in enumerate(said):
+        before = said[max(0, place - 2) : place]
+        unit = word if word in ("quarter", "fortnight") else unit_named(word)
+        if word in PERIODS and "semi" not in before:
+            periods.append(PERIODS[word])
+        elif unit and before and (before[-1] in PER or (before[0] in PER and not word.endswith("s"))):
+            periods.append("day" if unit == "night" else unit.split(" ")[-1])
+    return periods
+
+
 def find_numbers(text: str) -> Iterator[Found]:
     # The pattern is slow to try, and most sentences have no number.
     may_have = has_digit(text) or not _OPENERS.isdisjoint(_LETTERS.findall(text.lower()))
@@ -138,9 +156,9 @@ def _decimal(digits: str) -> Decimal:
     return Decimal(digits.replace(",", ""))
 
 
-def _in_words(words: str) -> int:
+def _in_words(text: str) -> int:
     total = group = 0
-    for word in _LETTERS.findall(words.lower()):
+    for word in _LETTERS.findall(text.lower()):
         if word == "thousand":
             total, group = total + group * 1000, 0
         elif word == "hundred":
@@ -167,7 +185,7 @@ def join_intervals(text: str, values: Sequence[Found]) -> list[Found]:
 
 def _with_bound(text: str, found: Found, floor: int) -> Found:
     number, start, end = found.value, found.start, found.end
-    if not isinstance(number, Number):
+    if not isinstance(number, Number) or (number.ordinal and not number.unit):  # "Under the 6th schedule"
         return found
     if bound := _BEFORE.search(text, max(floor, start - _LONGEST_BOUND), start):
         start = bound.start()
