@@ -16,8 +16,9 @@ _TOTALS = frozenset(stems("total altogether"))
 
 def apply_rate(ask: Ask, text: str) -> Result | None:
     """Only where one rate in the text fits one figure in the question, and nothing caps it or shuts the asker out."""
-    figures, counts = _numbers(text), _numbers(ask.text)
-    pairs = {(count, rate) for _, count in counts for at, rate in figures if _fits(count, rate, _per(text, at), ask)}
+    figures, counts = _numbers(text), [(at, _with_noun(ask.text, at, own)) for at, own in _numbers(ask.text)]
+    rates = [(_with_noun(text, at, rate), _per(text, at)) for at, rate in figures]
+    pairs = {(count, rate) for _, count in counts for rate, per in rates if _fits(count, rate, per, ask)}
     if len(pairs) != 1 or ask.wants not in ("money", "amount", "count", "length", None):
         return None
     if any(term.denied and term.stem in stems(ask.text) for term in read_terms(text)):
@@ -51,19 +52,15 @@ def _fits(count: Number, rate: Number, per: set[str], ask: Ask) -> bool:
 
 
 def _numbers(text: str) -> list[tuple[Found, Number]]:
-    """Each with what it counts, where it names no unit."""
-    values = [(found, found.value) for found in find_values(text, intervals=False)]
-    return [
-        (found, value if value.unit or value.currency else replace(value, unit=_noun_after(text, found)))
-        for found, value in values
-        if isinstance(value, Number) and not value.ordinal
-    ]
+    values = find_values(text, intervals=False)
+    return [(found, found.value) for found in values if isinstance(found.value, Number) and not found.value.ordinal]
 
 
-def _noun_after(text: str, found: Found) -> str:
-    """The "bags" of "3 heavy bags"."""
+def _with_noun(text: str, found: Found, number: Number) -> Number:
+    """A figure with no unit counts the plural after it: the "bags" of "3 heavy bags"."""
     after = tokenize(text[found.end :][:NEAR])[:3]
-    return next((unit_named(it.text) or it.stem for it in after if is_plural(it.text)), "")
+    noun = next((unit_named(it.text) or it.stem for it in after if is_plural(it.text)), "")
+    return number if number.unit or number.currency else replace(number, unit=noun)
 
 
 def _per(text: str, found: Found) -> set[str]:
