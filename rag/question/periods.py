@@ -35,7 +35,7 @@ _PURPOSE = re.compile(
     r"|work(?:ing)? (?:from home|remotely|abroad)|(?:home|remote) ?work(?:ing)?|wfh|telework|training|travel)\b",
     re.IGNORECASE,
 )
-_THROUGH = ("-", "–", "—", "to", "through", "thru", "till", "til", "until")
+_THROUGH = ("-", "–", "—", "to", "through", "thru", "till", "til", "until", "up to", "up to and including")
 _STEPS = {"yesterday": -1, "last": -1, "tomorrow": 1, "next": 1, "coming": 1}
 
 

@@ -216,3 +216,7 @@ def test_the_last_scale_does_not_answer_for_a_later_start():
 def test_a_grade_is_not_taken_for_a_step_where_the_grades_have_another_name():
     rows = [["SG", "Step", "Salary"], *([grade, step, f"{grade}{step}00"] for grade in (1, 2, 3) for step in (1, 2, 3))]
     assert ask(rows, "pay at the highest step of grade 2", "Salary grades").values == ["2300"]
+
+
+def test_half_time_is_a_share_and_is_not_passed_over():
+    assert ask(RATES, "annual rate for clerk II step 2 at half time").values == ["11,150"]

@@ -1,4 +1,4 @@
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal as D
 
 import pytest
@@ -115,3 +115,19 @@ def test_any_text_gives_values_that_point_into_it(pieces):
         assert end <= found.start < found.end
         assert text[found.start : found.end] == found.text
         end = found.end
+
+
+@pytest.mark.parametrize("gap", " -/")
+@pytest.mark.parametrize("order", ["%d %b %Y", "%d %B %Y"])
+def test_a_day_is_read_whatever_parts_it(order, gap):
+    days = [date(2031, 1, 1) + timedelta(days=17 * n) for n in range(22)]
+    assert [parse_value(day.strftime(order.replace(" ", gap))) for day in days] == list(map(DateSpan.of, days))
+
+
+@pytest.mark.parametrize("text", ["2031-Mar-04", "Mar-04-2031"])
+def test_a_named_month_may_stand_first_or_between_hyphens(text):
+    assert parse_value(text) == DateSpan(2031, 3, 4)
+
+
+def test_a_currency_code_may_end_in_a_full_stop():
+    assert parse_value("INR. 5,000/-") == parse_value("Rs 5000")

@@ -21,7 +21,7 @@ _WEEKDAY = rf"(?:{'|'.join(WEEKDAYS)}|Tues|Thurs?|{'|'.join(day[:3] for day in W
 _NTH = r"(?: ?(?:st|nd|rd|th))?"
 _NOT_A_QUANTITY = r"(?![\w%]|[.,:]\d| (?:days?|weeks?|months?|years?|hours?|hrs?)\b)"
 _FULL_YEAR = r"(?:19|20)\d\d"
-_YEAR = rf"(?:\.?,?\s*(?:of )?(?P<year>{_FULL_YEAR})(?!\d)|(?:-| ?['’])(?P<short>\d\d)(?![\d-]))"
+_YEAR = rf"(?:(?:[-/]|\.?,?\s*(?:of )?)(?P<year>{_FULL_YEAR})(?!\d)|(?:-| ?['’])(?P<short>\d\d)(?![\d-]))"
 _QUARTERS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "1st": 1, "2nd": 2, "3rd": 3, "4th": 4}
 _LINK = r"\s?(?:[-–—&]|to|and|through|thru|till|until)\s?"
 _DAY, _OTHER_DAY = rf"(?P<day>[0-3]?\d){_NTH}", rf"(?P<other>[0-3]?\d){_NTH}"
@@ -32,12 +32,13 @@ _NUMERIC = re.compile(rf"{_START}(?<!\d-)(\d\d?)([./-]) ?(\d\d?)\2 ?({_FULL_YEAR
 _FORMS = [
     re.compile(form, re.IGNORECASE)
     for form in (
-        rf"{_START}(?P<year>{_FULL_YEAR})([-/.])(?P<month>\d\d?)\2(?P<day>\d\d?)(?:T[\d:.+Z]+| 00:00[:0]*)?(?!\d)",
+        rf"{_START}(?P<year>{_FULL_YEAR})([-/.])(?P<month>\d\d?|{_MONTH_NAME})\2(?P<day>\d\d?)"
+        r"(?:T[\d:.+Z]+| 00:00[:0]*)?(?!\d)",
         rf"{_START}{_NOT_A_RANK}(?:{_OTHER_DAY}(?P<link>{_LINK}))?{_DAY}(?: of |[\s./-]{{0,2}}){_MONTH}"
         rf"(?!\.? [0-3]?\d{_NTH},? {_FULL_YEAR}){_YEAR}?",
-        rf"\b{_MONTH}\.?\s?(?:the )?{_DAY}(?:(?=,{_FULL_YEAR})|{_NOT_A_QUANTITY})"
+        rf"\b{_MONTH}(?:\.?\s?(?:the )?|-(?=\d\d?-{_FULL_YEAR})){_DAY}(?:(?=,{_FULL_YEAR})|{_NOT_A_QUANTITY})"
         rf"(?:(?P<link>{_LINK}){_OTHER_DAY}{_NOT_A_QUANTITY}(?!\s?{_MONTH_NAME}))?{_YEAR}?",
-        rf"\b{_MONTH}(?:[-/](?={_FULL_YEAR}))?{_YEAR}",
+        rf"\b{_MONTH}{_YEAR}",
         rf"\b(?:Q(?P<quarter>[1-4])|(?P<nth>{'|'.join(_QUARTERS)})[ -]quarter)\b(?:(?: (?:of|in|FY))?{_YEAR})?",
         rf"\b{_MONTH}",
         rf"(?:\bFY ?|{_START})(?P<year>{_FULL_YEAR})[/–-](?P<next>\d\d)(?![\w/%-])",

@@ -67,12 +67,12 @@ _DIGITS = (
     r"|\d+,\d{1,2}(?![\d,])(?=\s?(?:€|%|EUR|$))"
     r"|\d+(?:\.\d+)?|\.\d+"
 )
-_SYMBOL = rf"(?:(?<![a-z])(?:US|CA?|AU?|NZ|HK|S))?\$|[€£¥₹₦]|\b(?:(?-i:{_ISO})|usd|eur|gbp|inr|rs\.?)"
+_SYMBOL = rf"(?:(?<![a-z])(?:US|CA?|AU?|NZ|HK|S))?\$|[€£¥₹₦]|\b(?:(?-i:{_ISO})|usd|eur|gbp|inr|rs)\.?"
 _NUMBER = re.compile(
     rf"""(?P<minus>(?<![\w)%.])(?<![\d%]\ )[-−])?
     (?:(?P<before>{_SYMBOL})\s?(?P<inner>[-−])?|(?<![\w.]))
     (?:(?P<digits>{_DIGITS})(?P<fraction>\s?[½¼¾]|\ (?:1/2|[13]/4)\b)?(?P<nth>(?:st|nd|rd|th)\b)?
-      |(?P<part>[½¼¾]|\bhalf(?=\ an?\ |[ -](?:hour|day|week|month|year)s?\b)(?:\ an?\b)?|\bone[ -]half\b)
+      |(?P<part>[½¼¾]|\bhalf(?=\ an?\ |[ -](?:hour|day|week|month|year|time)s?\b)(?:\ an?\b)?|\bone[ -]half\b)
       |\b(?P<words>{_WORDS})\b
       |\b(?P<ordinal>{_either(ORDINAL_WORDS)})\b)
     (?P<half>\ and\ (?:a|one)[ -]half\b)?
