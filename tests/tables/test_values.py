@@ -131,3 +131,18 @@ def test_a_named_month_may_stand_first_or_between_hyphens(text):
 
 def test_a_currency_code_may_end_in_a_full_stop():
     assert parse_value("INR. 5,000/-") == parse_value("Rs 5000")
+
+
+@pytest.mark.parametrize(
+    ("band", "inside", "outside"),
+    [
+        ("5 and less than 10", 7, 3),
+        ("5 and under 10", 7, 10),
+        ("$500 + under", 400, 600),
+        ("15 years onwards", 20, 14),
+        ("16th year and thereafter", 20, 15),
+    ],
+)
+def test_a_band_lies_on_the_side_that_its_words_say(band, inside, outside):
+    assert parse_value(band).contains(D(inside))
+    assert not parse_value(band).contains(D(outside))

@@ -67,7 +67,7 @@ _DIGITS = (
     r"|\d+,\d{1,2}(?![\d,])(?=\s?(?:€|%|EUR|$))"
     r"|\d+(?:\.\d+)?|\.\d+"
 )
-_SYMBOL = rf"(?:(?<![a-z])(?:US|CA?|AU?|NZ|HK|S))?\$|[€£¥₹₦]|\b(?:(?-i:{_ISO})|usd|eur|gbp|inr|rs)\.?"
+_SYMBOL = rf"(?:(?<![a-z])(?:US|CA?|AU?|NZ|HK|S))?\$|[€£¥₹₦₱₵]|\b(?:(?-i:{_ISO})|usd|eur|gbp|inr|rs)\.?"
 _NUMBER = re.compile(
     rf"""(?P<minus>(?<![\w)%.])(?<![\d%]\ )[-−])?
     (?:(?P<before>{_SYMBOL})\s?(?P<inner>[-−])?|(?<![\w.]))
@@ -91,9 +91,9 @@ _BEFORE = re.compile(
     re.IGNORECASE,
 )
 _AFTER = re.compile(
-    r"(?P<least>\s?\+|\s(?:or|and|&) (?:more|over|above|greater|higher|longer|older|up|beyond|onwards?)(?![a-z])"
-    r"|\splus$)"
-    r"|(?P<most>\s(?:or|and|&) (?:less|fewer|under|below|lower|younger)(?![a-z]))",
+    r"(?P<most>\s(?:or|and|[&+]) (?:less|fewer|under|below|lower|younger)(?![a-z]| than| \W?\d))"
+    r"|(?P<least>\s?\+|\s(?:or|and|&) (?:more|over|above|greater|higher|longer|older|up|beyond|thereafter)(?![a-z])"
+    r"|\s(?:and )?onwards?\b|\splus$)",
     re.IGNORECASE,
 )
 _TRAILING_UNIT = re.compile(rf"\s?({_either([unit for unit in UNITS if unit != 'p'])})s?(?![a-z])", re.IGNORECASE)
