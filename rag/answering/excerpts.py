@@ -29,9 +29,8 @@ class Excerpt:
     @property
     def label(self) -> str:
         """Its heading, after the one above it, which may say whom it is for."""
-        evidence = self.units[0]
-        document = evidence.content.document
-        path = [unlinked(each).rstrip(":.?") for each in evidence.block.path if each != document.title]
+        document = self.units[0].content.document
+        path = [unlinked(each).rstrip(":.?") for each in self.units[0].block.path if each != document.title]
         above = [shortened(each, LONGEST_LABEL) for each in path[-2:-1]]
         return " > ".join([*above, *path[-1:]]) or document.title or document.name
 

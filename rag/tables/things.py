@@ -30,8 +30,7 @@ def named_things(request: Request, best: Pick, family: Sequence[Pick]) -> list[t
     # A stretch that another's pick serves as well is only context.
     for thing in sorted(chosen, key=lambda thing: (sum(outdoes(*thing)), thing[0].score)):
         chosen = chosen if all(outdoes(*thing)) else [each for each in chosen if each is not thing]
-    whole = range(len(request.terms))
-    return chosen[:MOST_OPERANDS] if chosen[1:] else [(pick, whole) for pick in _compared(request, best, picks)]
+    return chosen[:MOST_OPERANDS] if chosen[1:] else [(best, range(len(request.terms)))]
 
 
 def _cuts(request: Request, best: Pick) -> list[int]:
@@ -53,23 +52,6 @@ def _is_placed(pick: Pick, best: Pick, stretch: range) -> bool:
     own = [each.column for p, each in pick.named.items() if p in stretch and not each.heads and each.column is not None]
     one, two = (each.sheet.rows[each.places[0]].cells for each in (pick, best))
     return all(key in pick.keys or one[key] == two[key] for key in best.keys if key < min(own, default=0))
-
-
-def _compared(request: Request, best: Pick, picks: Sequence[Pick]) -> list[Pick]:
-    """A comparison needs a second thing: one in the same rows or columns that words of a kind name."""
-
-    def own(pick: Pick, other: Pick) -> list[int]:
-        return [place for place, each in pick.named.items() if place not in other.named and each.coverage >= FIRM / 2]
-
-    def kinds(places: list[int]) -> set[type]:
-        return {type(value) for place in places if (value := request.terms[place].value)}
-
-    beside = [pick for pick in picks if (pick.places == best.places) != (pick.columns == best.columns)]
-    rivals = [it for it in beside if own(it, best) and own(best, it) and kinds(own(it, best)) == kinds(own(best, it))]
-    if not rivals or {"difference", "more"}.isdisjoint(request.cues.values()):
-        return [best]
-    other = max(rivals, key=lambda pick: pick.score)
-    return [best, other] if min(own(best, other)) < min(own(other, best)) else [other, best]
 
 
 def _merit(request: Request, pick: Pick, stretch: range) -> tuple[float, float, float]:

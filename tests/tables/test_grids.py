@@ -56,7 +56,7 @@ def ask(name, question):
         ("a.md", "first year in lane K", "$71", "$82"),
         ("a.md", "how much more is the bonus in Linz than Graz", "€2,250", "€2.25 "),
         ("posts.csv", "how much more salary does G6 get than G4", "8,500", "Porter"),
-        ("posts.csv", "chef porter salary difference", "15,500", "Cook"),
+        ("posts.csv", "salary difference, chef and porter", "15,500", "Cook"),
     ],
 )
 def test_each_figure_finds_its_own_axis(name, question, right, wrong):
