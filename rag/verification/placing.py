@@ -30,6 +30,11 @@ def displaced(stated: Figure, text: str, own: Source, others: Sequence[Source], 
     columns = {x.unit.column_label for x in others if x.unit and x.in_cell and not x.is_label and is_among(x, beside)}
     twice = is_among(own, [x for x in beside if x.number or x.text == stated.text])
     points = _likeness(stated, text, own) + _standing(stated, own, columns) - USED * twice + TOUCH * stated.is_loose
+    faxes = [each for each in (own, *others) if _is_fax(each) and each.text == own.text]
+    if faxes and isinstance(stated.value, Contact) and "fax" in words(words_about(stated, text)):
+        if not _is_fax(own) and own.figure.family == "phone":
+            return _instead(stated, faxes[0])
+        others = list(filter(_is_fax, others))
     for rival in [each for each in others if _could_be(stated, own, each)][:MOST_RIVALS]:
         # One sentence's figures share most words. A contact that fits no better than another passage's is a guess.
         guess = isinstance(stated.value, Contact) and not own.is_beside(rival)
@@ -123,6 +128,10 @@ def _could_be(stated: Figure, own: Source, rival: Source) -> bool:
     numbers = stated.number and found.number and (rival.is_bare or not stated.family)
     contacts = isinstance(stated.value, Contact) and isinstance(found.value, Contact) and own.is_beside(rival)
     return bool((numbers or contacts or found.family == stated.family) and (found.end or rival.working))
+
+
+def _is_fax(source: Source) -> bool:
+    return isinstance(source.figure.value, Contact) and source.figure.value.is_fax
 
 
 def _instead(stated: Figure, other: Source) -> Fault:

@@ -443,3 +443,18 @@ def test_a_rise_in_a_note_lends_the_pay_no_period(period, fault):
     row = next(unit for unit in units if "Picker" in unit.text)
     [result] = verify([Claim(f"A picker earns $1,820 per {period}.", (row,))], asked("Picker pay?"), [row])
     assert getattr(result, "kind", None) is fault
+
+
+@pytest.mark.parametrize(
+    ("text", "passes"),
+    [
+        ("Orchard Works' fax number is 020 7946 0902.", True),
+        ("Orchard Works' fax number is 020 7946 0102.", False),
+        ("Orchard Works' phone number is 020 7946 0902.", False),
+        ("The phone is 020 7946 0102 and the fax is 020 7946 0902.", True),
+    ],
+)
+def test_a_fax_is_told_from_the_phone_beside_it(text, passes):
+    units = tuple(units_of("a.md", "Orchard Works Phone: 020 7946 0102 ● Fax: 020 7946 0902"))
+    [outcome] = verify([Claim(text, units)], asked("How do I reach Orchard Works?"), units)
+    assert isinstance(outcome, Support) == passes
