@@ -35,7 +35,7 @@ def consider(request: Request, found: Sequence[Candidate]) -> tuple[Answer, Sign
     """The best answer that ignores no limit, however unlikely."""
     ranks = _tables(found)
     picks = [pick for sheet in ranks for pick in Binder(request, sheet).picks() if pick.said]
-    if not (plans := _plans(request, picks, ranks)):
+    if not _is_promising(request, picks) or not (plans := _plans(request, picks, ranks)):
         return None
     # A table that cannot answer gives way only to one that accounts for all that it does.
     first = plans[0][1]
@@ -63,13 +63,20 @@ def _tables(found: Sequence[Candidate]) -> dict[Sheet, int]:
         content, (start, end) = passage.content, passage.chunk.blocks
         # The many passages of one long table push the others down by only one.
         rank = starts.setdefault((content.version.id, start), len(starts))
-        if len(set(ranks.values())) >= MOST_FOUND:
+        if rank >= MOST_FOUND:
             break
         for number in range(max(start - 1, 0), min(end + 1, len(content.document.blocks))):
             if content.document.blocks[number].table and (sheet := sheet_of(content, number)) not in ranks:
                 for kin in sheet.kin[:MOST_TABLES] if len(ranks) < MOST_TABLES else [number]:
                     ranks.setdefault(sheet_of(content, kin), rank)
     return {sheet: rank for sheet, rank in ranks.items() if sheet.rows and not sheet.is_form}
+
+
+def _is_promising(request: Request, picks: Sequence[Pick]) -> bool:
+    """Planning is slow, and comes to nothing where no table has even a third of the question's subject."""
+    subject = {place for place, term in enumerate(request.terms) if not term.is_stop}
+    subject -= {*request.light, *request.dates, *request.counts}
+    return any(3 * len(subject & pick.said.keys()) >= len(subject) for pick in picks)
 
 
 def _value(cell: Cell) -> object:
