@@ -30,6 +30,8 @@ from rag.text.values import find_values
 from rag.weights import Signals, Weights, weigh
 
 Timings = dict[str, float]
+QUOTABLE = 12
+"""Passages further down are neither quoted nor shown, and a node is slow to build."""
 
 
 class Finder:
@@ -62,7 +64,8 @@ class Finder:
 
     async def judge(self, found: list[Candidate], ask: Ask, view: LibraryView, timings: Timings) -> list[Candidate]:
         """For quoting: reordered by their sentences, then grown."""
-        return await self._through([self._evidence, *self._growing], to_nodes(found), ask, view, timings)
+        nodes = to_nodes(found[:QUOTABLE])
+        return await self._through([self._evidence, *self._growing], nodes, ask, view, timings)
 
     async def rerank(self, judged: list[Candidate], ask: Ask, view: LibraryView, timings: Timings) -> list[Candidate]:
         """A second, slower look at the best sentences."""
