@@ -24,10 +24,8 @@ _WHETHER = r"(?:^|[,.?!-] )(?:is|are|am|do|does|did|can|could|will|would|should|
 _CUES: list[tuple[Want, str]] = [
     ("link", r"\b(?:the|a|any|login|me) (?:link|url|website|site)\b(?! in\b)|^link\b|\b(?:link|url)\W*$"),
     ("contact", r"e-?mail address|(?:'s|whose|what) (?:e-?mail|phone|fax)\b(?! polic)"),
-    (
-        "contact",
-        r"(?:phone|mobile|cell|fax|contact) (?:number|line)|(?:\ba|line|the|what|whose|'s) number\b(?! of)",
-    ),
+    ("contact", r"(?:phone|mobile|cell|fax|contact) (?:number|line)"),
+    ("contact", r"(?:\ba|line|the|what|whose|'s) number\b(?! of)"),
     ("contact", r"^(?:(?!the |my )\w+ ){1,3}(?:e-?mail|phone|fax)\W*$"),
     ("contact", r"(?:who|where|how|address) (?:(?:\w+ )?(?:i|we|you)|to) (?:e-?mail|mail|call|ring)\b(?! in\b)"),
     ("contact", rf"how (?:\w+ ){{1,2}}(?:reach|contact)\b|contact (?:details|info)|^(?:{_CONTACT}) for"),

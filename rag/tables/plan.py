@@ -61,8 +61,8 @@ def make_plan(request: Request, best: Pick, family: Sequence[Pick]) -> Plan | No
         cells = _dated(plan, pick, _narrowed(plan, pick, cells)) if 0 < len(cells) <= MOST_NARROWED else cells
         cells = _without_repeats(plan, cells) if pick.keys and not plan.cues & {"sum", "list"} else cells
         # "30 hours" picks the hourly rate of a row that has a monthly one too.
-        counted = {count.unit for p, count in request.counts.items() if p not in said and request.terms[p].value}
-        cells = [cell for cell in cells[:MOST_NARROWED] if counted & _units_in(cell.sheet.header(cell.column))] or cells
+        if counted := {it.unit for p, it in request.counts.items() if p not in said and request.terms[p].value}:
+            cells = [cell for cell in cells if counted & _units_in(cell.sheet.header(cell.column))] or cells
         cells = [end for cell in cells for end in cell.ends] if plan.cues & {"max", "min"} else cells
         # In "the top of band 6 and the bottom of band 7", each thing is one end of its figures.
         ends = [place for place in cues if cues[place] in ("max", "min")] if things[1:] else []

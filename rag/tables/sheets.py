@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property, lru_cache
-from itertools import chain, pairwise, product
+from itertools import chain, pairwise, product, takewhile
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -98,9 +98,11 @@ class Sheet:
 
     @cached_property
     def totals(self) -> frozenset[int]:
-        """The rows that add up others, or that stand over a numbered series, as "Grade pay" does over the steps."""
+        """The rows that add up others. So too those that top a matrix, as "Pay band" and "Grade pay" do its steps."""
         names = [row.cells[min(self.naming, default=0)].lower().replace(":", " ").split() for row in self.rows]
-        above = range(names.index(["1"]) if self.numbering and ["1"] in names and names[0][:1] > ["a"] else 0)
+        worded = sum(1 for _ in takewhile(lambda words: "".join(words).isalpha(), names))
+        # One row alone, such as "Entry", may be the lowest step.
+        above = range(worded if worded > 1 and not self.header(0) and names[worded:][:1] == [["1"]] else 0)
         return frozenset(n for n, words in enumerate(names) if n in above or _TOTALS & {*words[:1], *words[-1:]})
 
     @cached_property

@@ -99,7 +99,7 @@ def _rejoined(text: str, terms: list[Term]) -> list[Term]:
             read.append(straddling(term, year))
         elif year and last.text == str(year - 1) and gap.strip() in ("-", "–", "/"):
             read[-1] = straddling(joined, year - 1)
-        elif last.text.isdigit() and last.end == term.start and (term.word in tuple("abcdef") or term.text == "I"):
+        elif last.text.isdigit() and last.end == term.start and term.word in tuple("abcdef"):
             read[-1] = replace(joined, value=Code(both.upper()))
         else:
             read.append(term)

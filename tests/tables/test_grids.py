@@ -103,7 +103,8 @@ def test_a_number_names_no_row_where_the_header_was_not_read():
 
 
 def test_the_row_that_numbers_the_columns_is_the_header_though_others_stand_over_it():
-    shelf = Shelf(read("wage matrix.csv", "Base,900,950,990\nTier,1,2,3\n" + MATRIX.partition("\n")[2]))
+    top = "Base,900,950,990\nExtra,40,50,60\nTier,1,2,3\n"
+    shelf = Shelf(read("wage matrix.csv", top + MATRIX.partition("\n")[2]))
     assert shelf.ask("wage for tier 3, rung 2").values == ["30200"]
     assert shelf.ask("base for tier 2").values == ["950"]
     assert shelf.ask("gap between the bottom and top of tier 2").values == ["500"]
@@ -121,3 +122,8 @@ def test_a_labelled_column_of_dashes_stays_a_column():
 
 def test_the_top_step_needs_no_header_that_says_step():
     assert ask("5th wage matrix.csv", "wage at the top step of tier 2").values == ["20600"]
+
+
+def test_a_named_step_under_the_numbered_ones_is_still_the_lowest():
+    rows = MATRIX.replace("\n1,", "\nEntry,9000,19000,29000\n1,")
+    assert Shelf(read("wage matrix.csv", rows)).ask("lowest wage in tier 2").values == ["19000"]
