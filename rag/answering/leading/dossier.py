@@ -136,7 +136,7 @@ class Dossier:
         extent = f"{len(units)} of {count} rows" if len(units) < count else "all rows"
         lines = [" ".join(filter(None, [f"{table_id} ({extent})", table.caption, *table.context]))]
         lines += [" | ".join(" ".join(labels) for labels in table.column_labels())] * bool(table.header_rows)
-        for sections, rows in groupby(units, lambda unit: unit.row.sections if unit.row else []):
+        for sections, rows in groupby(units, lambda unit: unit.row.sections if unit.row else list[str]()):
             lines += [" > ".join(sections) + ":"] * bool(sections)
             lines += [f"{self._id(unit)} {' '.join(unit.text.split())}" for unit in rows]
         lines += [f"Note: {shortened(note, LONGEST_NOTE)}" for note in table.notes]
