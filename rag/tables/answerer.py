@@ -15,7 +15,7 @@ from rag.tables.request import Request
 from rag.tables.sheets import Cell, Sheet, sheet_of
 
 MOST_FOUND, MOST_TABLES = 10, 40
-MOST_TERMS = 80
+MOST_TERMS, SHORT_SUBJECT = 80, 2
 MOST_PLANNED = 3
 RANK_COST = 0.35
 LEAST_STRENGTH = 0.65
@@ -73,10 +73,10 @@ def _tables(found: Sequence[Candidate]) -> dict[Sheet, int]:
 
 
 def _is_promising(request: Request, picks: Sequence[Pick]) -> bool:
-    """Planning is slow, and comes to nothing where no table has even a third of the question's subject."""
+    """Planning is slow, and comes to nothing where no table has even a third of a longer question's subject."""
     subject = {place for place, term in enumerate(request.terms) if not term.is_stop}
     subject -= {*request.light, *request.dates, *request.counts}
-    return any(3 * len(subject & pick.said.keys()) >= len(subject) for pick in picks)
+    return len(subject) <= SHORT_SUBJECT or any(3 * len(subject & pick.said.keys()) >= len(subject) for pick in picks)
 
 
 def _value(cell: Cell) -> object:
