@@ -17,7 +17,8 @@ CACHED_ROWS, CACHED_CHUNKS = 200_000, 64
 @cached(LRUCache(CACHED_CHUNKS), lambda it, chunk: (it.version.id, id(it.document), chunk.number), threading.Lock())
 def units_of_chunk(content: Content, chunk: Chunk) -> list[Evidence]:
     if chunk.rows:
-        rows = (row for row in _rows(content, chunk.blocks[0]) if row.number in range(*chunk.rows))
+        numbers = range(*chunk.rows)
+        rows = (row for row in _rows(content, chunk.blocks[0]) if row.number in numbers)
         return [Evidence.of_row(content, chunk.blocks[0], row) for row in rows]
     return list(_located(content, range(*chunk.blocks), chunk.text))
 

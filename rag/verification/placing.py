@@ -30,8 +30,8 @@ def displaced(stated: Figure, text: str, own: Source, others: Sequence[Source], 
     columns = {x.unit.column_label for x in others if x.unit and x.in_cell and not x.is_label and is_among(x, beside)}
     twice = is_among(own, [x for x in beside if x.number or x.text == stated.text])
     points = _likeness(stated, text, own) + _standing(stated, own, columns) - USED * twice + TOUCH * stated.is_loose
-    faxes = [each for each in (own, *others) if _is_fax(each) and each.text == own.text]
-    if faxes and isinstance(stated.value, Contact) and "fax" in words(words_about(stated, text)):
+    as_fax = isinstance(stated.value, Contact) and "fax" in words(words_about(stated, text))
+    if as_fax and (faxes := [each for each in (own, *others) if _is_fax(each) and each.text == own.text]):
         if not _is_fax(own) and own.figure.family == "phone":
             return _instead(stated, faxes[0])
         others = list(filter(_is_fax, others))
