@@ -73,7 +73,8 @@ def _lines(block: Block) -> list[str]:
     if block.table and block.table.width > MIN_ENTRIES:
         return []
     lines = [unlinked(line).strip(" |") for line in block.text.split("\n")]
-    return lines if all(len(line) <= MAX_ENTRY_CHARS for line in lines) else []
+    # One entry of a long list may run on, as when it names every annex.
+    return lines if sum(len(line) > MAX_ENTRY_CHARS for line in lines) <= len(lines) // 10 else []
 
 
 def _words(line: str) -> str:

@@ -328,6 +328,14 @@ def test_a_list_of_contents_goes_but_a_list_of_things_stays(front, kept):
     assert (texts(read(f"{front}\n\n{SECTIONS}")) != texts(read(SECTIONS))) == kept
 
 
+def test_a_table_of_contents_goes_though_its_last_entry_runs_on():
+    entries = "".join(
+        f"| {number} | Chapter {letter} | {2 * number} |\n" for number, letter in enumerate("ABCDEFGHIJ", 1)
+    )
+    front = f"## Index\n\n| No. | Chapter | Page |\n|---|---|---|\n{entries}| | Annexes: {'a form, ' * 30} | |"
+    assert texts(read(f"{front}\n\n{SECTIONS}")) == texts(read(SECTIONS))
+
+
 def test_garbled_text_is_named():
     (warning,) = read(f"## Meals\n\nThe cafÃ© cap is Â£9. {LONG}").warnings
     assert warning.startswith('Some text came out garbled (under "Meals"), as in “The cafÃ©')
