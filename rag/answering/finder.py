@@ -25,8 +25,9 @@ from rag.retrieval.candidates import Candidate
 from rag.retrieval.nodes import AskBundle, to_candidates, to_nodes
 from rag.retrieval.retriever import ViewRetriever
 from rag.tables.match import Wording
-from rag.tables.terms import Term, read_terms
+from rag.tables.terms import read_terms
 from rag.text.values import find_values
+from rag.text.words import stems
 from rag.weights import Signals, Weights, weigh
 
 Timings = dict[str, float]
@@ -89,14 +90,16 @@ class Finder:
 
 
 def _picker(ask: Ask) -> Callable[[str], bool]:
-    def is_own(term: Term) -> bool:
-        return bool(term.value) or term.stem in ask.names
-
-    # Matching is slow, so the other words are left out, but for the "step" of "step 3".
+    # Matching is slow, so it is kept for the figures, each with the word before it: the "step" of "step 3".
     terms = read_terms(ask.text)
-    wording = Wording(tuple(a for a, b in zip(terms, terms[1:] + terms[-1:], strict=True) if is_own(a) or b.value))
-    own = {place for place, term in enumerate(wording.terms) if is_own(term)}
-    return lambda text: bool(own and (ask.names or find_values(text)) and own.intersection(wording.fit(text).said))
+    wording = Wording(tuple(a for a, b in zip(terms, terms[1:] + terms[-1:], strict=True) if a.value or b.value))
+    own = {place for place, term in enumerate(wording.terms) if term.value}
+
+    def picks(text: str) -> bool:
+        is_named = ask.names and not ask.names.isdisjoint(stems(text))
+        return bool(is_named or (own and find_values(text) and own.intersection(wording.fit(text).said)))
+
+    return picks
 
 
 def in_turn(rankings: Iterable[Sequence[Candidate]]) -> Iterator[Candidate]:

@@ -16,13 +16,12 @@ _TOTALS = frozenset(stems("total altogether"))
 
 def apply_rate(ask: Ask, text: str) -> Result | None:
     """Only where one rate in the text fits one figure in the question, and nothing caps it or shuts the asker out."""
-    counts = [(at, _with_noun(ask.text, at, own)) for at, own in _numbers(ask.text)]
+    asked = _numbers(ask.text) if ask.wants in ("money", "amount", "count", "length", None) else []
+    counts = [(at, _with_noun(ask.text, at, own)) for at, own in asked]
     figures = _numbers(text) if any(count.unit or count.currency for _, count in counts) else []
     rates = [(_with_noun(text, at, rate), _per(text, at)) for at, rate in figures]
     pairs = {(count, rate) for _, count in counts for rate, per in rates if _fits(count, rate, per, ask)}
-    if len(pairs) != 1 or ask.wants not in ("money", "amount", "count", "length", None):
-        return None
-    if any(term.denied and term.stem in stems(ask.text) for term in read_terms(text)):
+    if len(pairs) != 1 or any(term.denied and term.stem in stems(ask.text) for term in read_terms(text)):
         return None
     [(count, rate)] = pairs
     # A bare figure, as in "on point 16", names a rate of its own.
@@ -59,9 +58,8 @@ def _numbers(text: str) -> list[tuple[Found, Number]]:
 
 def _with_noun(text: str, found: Found, number: Number) -> Number:
     """A figure with no unit counts the plural after it: the "bags" of "3 heavy bags"."""
-    after = tokenize(text[found.end :][:NEAR])[:3]
-    noun = next((unit_named(it.text) or it.stem for it in after if is_plural(it.text)), "")
-    return number if number.unit or number.currency else replace(number, unit=noun)
+    after = () if number.unit or number.currency else tokenize(text[found.end :][:NEAR])[:3]
+    return next((replace(number, unit=unit_named(it.text) or it.stem) for it in after if is_plural(it.text)), number)
 
 
 def _per(text: str, found: Found) -> set[str]:
