@@ -1,10 +1,10 @@
 """How a cell or a line dates a holiday: by days, by a range, or by a rule such as "third Monday in January"."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from datetime import date
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from dateutil.easter import easter
 from dateutil.relativedelta import relativedelta, weekday
@@ -19,6 +19,8 @@ _WEEKDAY = "|".join(WEEKDAYS)
 _NEXT = r"(?P<also>,? (?:and|&) (?:the )?(?:following (?:Fri)?day|(?:Fri)?day (?:after|following)))?"
 _NTH = re.compile(rf"\b({'|'.join(_ORDINALS)}) ({_WEEKDAY}) (?:in|of) ({'|'.join(MONTHS)})\b{_NEXT}", re.IGNORECASE)
 _BESIDE = re.compile(rf"\b({_WEEKDAY}|day) (on or )?(before|preceding|after|following) (?:the )?", re.IGNORECASE)
+_RAISED = re.compile(rf"(?:(?<=\d\d)[^\d\s,.&/–-]{{1,2}}|(?<=\d)[dht])(?= ?(?:{'|'.join(MONTHS)}))")
+"""A scan makes anything of the small "th" of "16th July". After one digit, what is garbled may be the second."""
 _LISTS = re.compile(r"[;&/:+]|,(?! th?r)|^\s*$|\b(?!to|th?r[ou]|until|till?)[a-z]", re.IGNORECASE)
 """Between two days that stand alone. Any other sign, or a word such as "to", makes them the ends of a range."""
 
@@ -39,7 +41,8 @@ def days_from(first: date, last: date) -> list[date]:
 
 def read_when(text: str, day_first: bool | None = None, earlier: Mapping[str, When] | None = None) -> When | None:
     """`earlier` has the holidays above this one by name, for "the Friday after Thanksgiving"."""
-    values = find_values(text, day_first=day_first, intervals=False)
+    mended = _RAISED.sub(lambda suffix: "th" if suffix[0][1:] else " ", text)
+    values = find_values(mended, day_first=day_first, intervals=False)
     named = [(found, found.value) for found in values if isinstance(found.value, DateSpan) and found.value.month]
     dates = [(found, value) for found, value in named if value.day]
     beside = [*_BESIDE.finditer(text)][-1:]
@@ -53,14 +56,20 @@ def read_when(text: str, day_first: bool | None = None, earlier: Mapping[str, Wh
         return when if is_listed or not bare else replace(when, days=lambda year: [])
     if beside and (anchor := _anchor(text[beside[0].end() :], earlier or {})):
         return _beside(beside[0], anchor)
-    if nth := _NTH.search(text):
-        place, month = _ORDINALS[nth[1].lower()], MONTHS.index(nth[3].title()) + 1
-        rule = relativedelta(day=1 if place > 0 else 31, weekday=weekday(weekday_named(nth[2]) or 0, place))
-        ahead = (0, 1) if nth["also"] else (0,)
-        return When(
-            lambda year: [date(year, month, 1) + rule + n * DAY for n in ahead], nth.span(), DateSpan(month=month)
-        )
-    return When(lambda year: [], (named[0][0].start, named[0][0].end), named[0][1]) if len(named) == 1 else None
+    month = (When(lambda year: [], (found.start, found.end), value) for found, value in named if len(named) == 1)
+    return next(chain(rules_in(text), month), None)
+
+
+def rules_in(text: str) -> Iterator[When]:
+    """Each date that is given as "the third Monday in January" is."""
+    return map(_ruled, _NTH.finditer(text))
+
+
+def _ruled(nth: re.Match[str]) -> When:
+    place, month = _ORDINALS[nth[1].lower()], MONTHS.index(nth[3].title()) + 1
+    rule = relativedelta(day=1 if place > 0 else 31, weekday=weekday(weekday_named(nth[2]) or 0, place))
+    ahead = (0, 1) if nth["also"] else (0,)
+    return When(lambda year: [date(year, month, 1) + rule + n * DAY for n in ahead], nth.span(), DateSpan(month=month))
 
 
 def _stated(text: str, dates: list[tuple[Found, DateSpan]]) -> When:

@@ -44,9 +44,7 @@ def read_calendars(content: Content) -> list[Calendar]:
     if len(holidays) < SEVERAL:
         return []
     places = {own_words(each.place): each.place for each in holidays}
-    # A list of days off and a list of optional ones are one site's, whatever headings they fall under.
-    is_a_pair = len(places) == len({(each.place, each.optional) for each in holidays}) == 2 and all(places)
-    places = {} if len(places) == 1 or (is_a_pair and len({each.optional for each in holidays}) == 2) else places
+    places = places if len(places) > 1 else {}
     sites = frozenset[str]().union(*places)
     scope = tuple({text: None for found, above in lists for text in above if found and not own_words(text) & sites})
     words = {word for block in content.document.blocks if not block.table for word in WORD.findall(block.text)}
@@ -83,7 +81,8 @@ def _read_block(content: Content, number: int, titles: list[str]) -> tuple[list[
     near = [block.table.caption, *block.table.context] if block.table else []
     near += [before] if before.endswith(":") else []
     # A list that starts "2031: New Year" may go on in the next blocks.
-    lines = (each.text for each in content.document.blocks[max(number - YEAR_REACH, 0) : number + 1])
+    recent = content.document.blocks[max(number - YEAR_REACH, 0) : number + 1]
+    lines = (each.text for each in recent if each.path == block.path)
     near += [text[:4] for text in lines if text[:4].isdigit() and text[4:5] == ":"][-1:]
     headings = [*near, *reversed(block.path), *titles]
     is_payroll = any(says(label, _PAYROLL) and not says(label, HOLIDAY) for label in header)

@@ -5,8 +5,9 @@ from datetime import date, timedelta
 from decimal import Decimal
 from itertools import pairwise, permutations
 
+from rag.calendars.dates import rules_in
 from rag.tables.calculator import Calculation, CalculationError, Operand, calculate
-from rag.text.values import MONTHS, WEEKDAYS, DateSpan, Number, periods_in
+from rag.text.values import WEEKDAYS, DateSpan, Number, periods_in
 from rag.text.words import word_set, words
 from rag.verification.agreement import periods_of, same_value, units_of
 from rag.verification.claims import Fault, Kind
@@ -20,7 +21,6 @@ _SPANS |= {7: "day week", 30: "day month", 260: "day year", 365: "day year", 366
 _SPANS |= {5: "day week", 26: "fortnight year", 3: "month quarter", 12: "month year", 4: "quarter year"}
 """How many of one unit make another. Each is a constant where one of the two is spoken of."""
 _TIMES = ("minute", "hour", "day", "week", "month", "year")
-_PLACES = (("first", "1st"), ("second", "2nd"), ("third", "3rd"), ("fourth", "4th"), ())
 _RISES = word_set("rise rises rose risen increase increases increased grew grown growth")
 _FALLS = word_set("fell fallen decrease decreases decreased dropped decline declined reduced reduction")
 _TENSES = dict.fromkeys(("was", "were", "from", "previously"), 1) | dict.fromkeys(("is", "are", "to", "now"), 2)
@@ -77,9 +77,7 @@ def follows_rule(stated: Figure, text: str, today: date) -> bool:
     if not (isinstance(stated.value, DateSpan) and stated.value.day):
         return False
     day = stated.value.in_year(today.year).first
-    places = [*_PLACES[(day.day - 1) // 7], *["last"] * ((day + timedelta(7)).month != day.month)]
-    rules = (f"{nth} {WEEKDAYS[day.weekday()]} {of} {MONTHS[day.month - 1]}" for nth in places for of in ("in", "of"))
-    return stated.value.weekday in (None, day.weekday()) and any(rule.lower() in text.lower() for rule in rules)
+    return stated.value.weekday in (None, day.weekday()) and any(day in it.days(day.year) for it in rules_in(text))
 
 
 def wrong_direction(text: str, sources: Sequence[Source], answer: str) -> Fault | None:

@@ -317,7 +317,22 @@ def test_a_list_that_opens_with_its_year_does_not_hold_for_every_year():
     assert ask("working days in October 2031", contents).status == "not_found"
 
 
+def test_a_year_that_opens_a_list_does_not_reach_into_the_next_section():
+    old = Block(type="paragraph", text="2030: the list was last changed", path=["History"])
+    days = Block(
+        type="paragraph", text="Kite Day, 2 July\nLantern Day, 1 October\nWinter Day, 25 December", path=["Holidays"]
+    )
+    [content] = library().values()
+    contents = {"a": replace(content, document=Document(name="a.pdf", blocks=[old, days]))}
+    assert ask("working days in October 2031", contents).values == ["22 working days"]
+
+
 def test_no_count_is_given_for_a_month_with_a_holiday_whose_day_cannot_be_read():
     rows = ["New Year | 1 January", "Kite Day | 1Oh July", "Lantern Day | 1 October", "Winter Day | 25 December"]
     assert ask("working days in July", table("Holiday | Date", *rows)) is None
     assert ask("working days in October", table("Holiday | Date", *rows)).values == ["22 working days"]
+
+
+@pytest.mark.parametrize("day", ["22d July", "22{d July", '22" July'])
+def test_a_garbled_ending_of_a_day_does_not_hide_it(day):
+    assert read_when(day).days(2031) == [date(2031, 7, 22)]
