@@ -9,6 +9,7 @@ from rag.retrieval.candidates import Candidate
 from rag.tables.bind import Binder, Pick
 from rag.tables.check import Signs, limits, read_signs, strength
 from rag.tables.contacts import find_contact
+from rag.tables.operations import choose_operation
 from rag.tables.plan import TIE, Plan, make_plan
 from rag.tables.render import render, render_missing
 from rag.tables.request import Request
@@ -39,7 +40,8 @@ def consider(request: Request, found: Sequence[Candidate]) -> tuple[Answer, Sign
         return None
     # A table that cannot answer gives way only to one that accounts for all that it does.
     first = plans[0][1]
-    able = [plan for _, plan in plans if _says_as_much(plan, first) and not limits(plan)] or [first]
+    stops = {plan: limits(plan) for _, plan in plans if _says_as_much(plan, first)}
+    able = [plan for plan in stops if not stops[plan]] or [first]
     # Of two that fit, the one that names its row beats the one that shows them all.
     scores = [(score - RANK_COST * math.log(1 if p.picks[0].keys else p.rows), p) for score, p in plans]
     top, plan = max((pair for pair in scores if pair[1] in able), key=lambda pair: pair[0])
@@ -49,8 +51,7 @@ def consider(request: Request, found: Sequence[Candidate]) -> tuple[Answer, Sign
     ties = (it.picks[0] for _, it in rivals if it in able and plan.rows == len(plan.picks) == it.rows)
     if any(pick.keys and pick.score >= plan.picks[0].score - TIE for pick in ties):
         return None
-    lead = min((top - score for score, _ in rivals), default=1)
-    ignored = limits(plan)
+    lead, ignored = min((top - score for score, _ in rivals), default=1), stops[plan]
     answer = render_missing(plan, ignored[0]) if len(ignored) == 1 else None if ignored else render(plan)
     return (answer, read_signs(plan, found, ranks[plan.picks[0].sheet], max(1 - lead, 0))) if answer else None
 
@@ -96,6 +97,7 @@ def _plans(request: Request, picks: Sequence[Pick], ranks: Mapping[Sheet, int]) 
     plans = []
     for family, (merit, best) in list(leaders.items())[:MOST_PLANNED]:
         if plan := make_plan(request, best, [pick for pick in picks if pick.sheet.family == family]):
+            choose_operation(plan)
             more = sum(request.weights[place] for place in plan.said.keys() - best.said.keys())
             plans.append((merit + more, plan))
     return sorted(plans, key=lambda pair: -pair[0])

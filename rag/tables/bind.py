@@ -11,7 +11,7 @@ from typing import NamedTuple
 from rag.tables.match import EXACT, LIKELY, LOOSE, WITHIN, Wording
 from rag.tables.request import SYNONYMS, Request
 from rag.tables.sheets import LONGEST_LABEL, SHORT_AXIS, Axis, Sheet
-from rag.tables.terms import Term, read_terms, years_in
+from rag.tables.terms import STARTS, Term, read_terms, years_in
 from rag.text.values import Code, Interval, Number
 from rag.text.words import stems
 
@@ -106,7 +106,7 @@ class Binder:
         whole, coverage = fit.whole and not is_taken, round(fit.coverage / (1 + is_taken), 2)
         telling = [p for p in said if self._titled.get(p, 0) < said[p]]
         if heads:
-            whole |= all(years_in(term.text) for term in fit.missing)
+            whole |= all(years_in(term.text) or term.word in STARTS for term in fit.missing)
         elif is_name and all(p in request.dates or request.terms[p] != self._wording.terms[p] for p in said):
             whole, coverage = True, 1  # Every row of a period is in it, whatever else its name says.
         else:
@@ -115,7 +115,7 @@ class Binder:
             whole |= not is_taken and any(self._wording.fit(each).whole for each in alternatives)
             whole &= is_name or not said.keys() <= request.light
             # In a list of stewards, the "Steward Emeritus" is one too.
-            whole &= bool(telling) or not (request.ask.wants == "list" or request.says("who are"))
+            whole &= bool(telling) or request.ask.wants != "list"
             telling = [place for place in telling if place not in request.light and said[place] >= LIKELY]
             telling = [place for place in telling if is_name or coverage > 0.2 or not request.terms[place].value]
         if not (whole or telling):
@@ -155,7 +155,8 @@ class Binder:
         kind = "text" if axis.column is None else self._sheet.kinds[axis.column]
         if kind == "date" and axis.column not in self._dating:
             return ()
-        if len(axis.rows) <= SHORT_AXIS or kind == "band" or (kind == "date" and self._request.dates):
+        is_band = kind == "band" or (kind == "number" and axis.column in self._sheet.bounds)
+        if len(axis.rows) <= SHORT_AXIS or is_band or (kind == "date" and self._request.dates):
             return axis.rows
         keys = {key for term in self._wording.terms if not term.is_stop for key in (*stems(term.text), term.word)}
         sharing = sorted((axis.index.get(key, []) for key in sorted(keys)), key=len)

@@ -7,8 +7,8 @@ from rag.retrieval.candidates import Candidate
 from rag.tables.match import dates_meet
 from rag.tables.plan import Plan
 from rag.tables.request import LIGHT, MEASURES, PER_PERIOD
-from rag.tables.sheets import STARTS
-from rag.tables.terms import Term, read_terms, span_of, years_in
+from rag.tables.sheets import dating
+from rag.tables.terms import STARTS, Term, read_terms, span_of, years_in
 from rag.text.values import DateSpan, Interval, Number
 from rag.text.words import RANKS, STOP_WORDS, stem, subject_stems, word_set
 from rag.weights import Weights, weigh
@@ -118,6 +118,11 @@ def _has_other_dates(plan: Plan) -> bool:
     asked = [plan.request.terms[place] for place in plan.request.dates if any(place in it.said for it in plan.picks)]
     cells = plan.cells[:CHECKED_CELLS] if asked else ()
     held = (years_in(" ; ".join([*it.all_labels, it.text])) or years_in(" ; ".join(it.sheet.titles)) for it in cells)
+    # Nor does a scale hold before it starts, whatever years its document covers.
+    spans = [span_of(term, 0) for term in asked if years_in(term.text)]
+    for when in filter(None, map(dating, cells if spans else ())):
+        if not any(when.first <= last and (when.takes_effect or first <= when.last) for first, last in spans):
+            return True
     return any(years and not any(dates_meet(one, two) for one in asked for two in years) for years in held)
 
 
@@ -125,6 +130,7 @@ def read_signs(plan: Plan, found: Sequence[Candidate], rank: int, rival: float) 
     request, loose = plan.request, strays(plan)
     chose = {p for p in plan.said if request.terms[p].value or any(p in pick.named for pick in plan.picks)}
     rows = [each.coverage for pick in plan.picks for each in pick.named.values() if not each.heads]
+    wants_several = request.ask.wants == "list" or "list" in plan.cues or request.wants_names
     prose = {word for each in found[:3] if each.chunk.type != "table" for word in subject_stems(each.chunk.text)}
     return {
         "base": 1,
@@ -133,5 +139,6 @@ def read_signs(plan: Plan, found: Sequence[Candidate], rank: int, rival: float) 
         "unsaid": 1 - min(rows, default=1),
         "rank": math.log(1 + rank),
         "rival": rival,
+        "spread": math.log(len(plan.cells)) * (plan.operation == "show" and not wants_several),
         "prose": any(request.terms[place].stem in prose for place in loose),
     }

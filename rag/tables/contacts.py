@@ -1,6 +1,6 @@
 """A phone number or an email address outside a table, where the words around it are all that the question has."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 
@@ -27,8 +27,10 @@ Contacts = set[tuple[str, str]]
 
 def find_contact(request: Request, passages: Sequence[Candidate]) -> Answer | None:
     subject = {place for place, term in enumerate(request.terms) if not (term.is_stop or term.stem in OF_A_CONTACT)}
-    wants_more = request.says("who are", "who works") or any(term.stem in MEASURES for term in request.terms)
-    if not subject or not (kinds := request.ask.contacts) or wants_more:
+    wants_more = any(term.stem in MEASURES for term in request.terms)
+    # "Who is on the panel?" asks for people, and not for whom to turn to.
+    is_sought = request.says("i", "we", "me") or any(term.stem in OF_A_CONTACT for term in request.terms)
+    if not (subject and is_sought) or not (kinds := request.ask.contacts) or wants_more:
         return None
 
     def said(*texts: str) -> set[int]:
@@ -52,12 +54,17 @@ def find_contact(request: Request, passages: Sequence[Candidate]) -> Answer | No
     if len(best) != 1:
         return None
     [entry] = best
-    # "This is free, on 555-0100" needs the sentence that says what it is.
-    before = sentences(entry.block.text.partition(entry.text)[0])[-1:] if entry.text in entry.block.text else []
-    if before and said(*before) - said(entry.text) and len(before[0]) <= LONGEST_ENTRY - len(entry.text):
-        entry = replace(entry, text=f"{before[0]} {entry.text}")
+    entry = replace(entry, text=_narrowed(entry.text, said))
     heading = "".join(f"{each.rstrip(':')}: " for each in entry.block.path[-1:] if each not in entry.text)
     return Answer(status="answered", text=heading + entry.text, citations=[entry.citation()], confidence=CONFIDENCE)
+
+
+def _narrowed(card: str, said: Callable[[str], set[int]]) -> str:
+    """Of several contacts of one kind, the question may name one."""
+    lines = [(line, {kind for kind, _ in _contacts(line)}, said(line)) for line in card.splitlines()]
+    return "\n".join(
+        line for line, kinds, own in lines if not any(kinds & its and own < more for _, its, more in lines)
+    )
 
 
 def _suffices(request: Request, said: set[int], subject: set[int]) -> bool:

@@ -113,7 +113,7 @@ class Wording:
         for own, word in self._compact:
             if word in forms:
                 run, joined = forms[word]
-                quality = EXACT if joined else LIKELY if self.terms[own].text.isupper() or len(word) > 2 else LOOSE
+                quality = EXACT if joined else LIKELY if self.terms[own].text[:2].isupper() or word[2:] else LOOSE
                 yield from ((own, place, quality) for place in run if place in wanted)
 
     def _counts_other(self, own: int, terms: Sequence[Term], place: int) -> bool:
@@ -176,9 +176,7 @@ def _opposed(own: Term, other: Term) -> bool:
 
 
 def _compact(term: Term) -> str:
-    if isinstance(term.value, Code):
-        return term.value.key.lower()
-    return term.word.removesuffix("s") if term.text[:-1].isupper() and term.text[-1] == "s" else term.word
+    return term.value.key.lower() if isinstance(term.value, Code) else term.word
 
 
 def _short_forms(terms: Sequence[Term]) -> _Forms:

@@ -1,4 +1,4 @@
-"""From the best picks to the cells that are meant and what to do with them."""
+"""From the best picks to the cells that are meant."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -6,19 +6,17 @@ from itertools import chain
 
 from rag.tables.bind import Pick
 from rag.tables.execute import aggregate
-from rag.tables.match import EXACT, LIKELY, LOOSE, Wording, amounts_alike
-from rag.tables.request import Request
-from rag.tables.sheets import LONGEST_LABEL, STARTS, Cell, dating, in_force
-from rag.tables.terms import dates_in, read_terms, span_of, undated
-from rag.tables.things import CONTRASTS, MOST_OPERANDS, named_things
-from rag.text.values import DateSpan, Interval, Number, periods_in, unit_named
-from rag.text.words import stems, word_pairs
+from rag.tables.match import LIKELY, Wording, amounts_alike
+from rag.tables.request import CHANGES, Request
+from rag.tables.sheets import Cell, dating, in_force
+from rag.tables.terms import STARTS, dates_in, read_terms, span_of, units_in
+from rag.tables.things import named_things
+from rag.text.values import DateSpan, Interval, Number
+from rag.text.words import stems
 
 TIE = 0.06
 MOST_NARROWED = 600
 TOTALS = frozenset(("sum", "average", "max", "min"))
-_PER = word_pairs("ie:day, meals:day, hotel:night, lodging:night, accommodation:night, nightly:night")
-MOST_HOURLY = 100
 
 
 @dataclass(eq=False)
@@ -30,6 +28,8 @@ class Plan:
     """The terms that are accounted for, each with how well."""
     cues: set[str]
     """What the question calls for, beyond the words that a label has."""
+    groups: list[list[Cell]] = field(default_factory=list)
+    """Each pick's cells."""
     cells: list[Cell] = field(default_factory=list)
     operation: str = "show"
     unused: list[Cell] = field(default_factory=list)
@@ -37,6 +37,8 @@ class Plan:
     coming: list[Cell] = field(default_factory=list)
     quantities: list[Number] = field(default_factory=list)
     """The asker's own counts, one for each cell."""
+    pairs: list[list[Cell]] = field(default_factory=list)
+    """What is compared, each from its first cell to its second."""
     has_repeats: bool = False
     """Whether a cell stands for several rows that agree."""
 
@@ -62,25 +64,17 @@ def make_plan(request: Request, best: Pick, family: Sequence[Pick]) -> Plan | No
         cells = _without_repeats(plan, cells) if pick.keys and not plan.cues & {"sum", "list"} else cells
         # "30 hours" picks the hourly rate of a row that has a monthly one too.
         if counted := {it.unit for p, it in request.counts.items() if p not in said and request.terms[p].value}:
-            cells = [cell for cell in cells if counted & _units_in(cell.sheet.header(cell.column))] or cells
+            cells = [cell for cell in cells if counted & units_in(cell.sheet.header(cell.column))] or cells
         cells = [end for cell in cells for end in cell.ends] if plan.cues & {"max", "min"} else cells
         # In "the top of band 6 and the bottom of band 7", each thing is one end of its figures.
         ends = [place for place in cues if cues[place] in ("max", "min")] if things[1:] else []
         for place in ([place for place in ends if place in stretch] or ends)[:1] if cells[1:] else ():
             end = aggregate(cues[place], [cell for cell in cells if cell.place not in cell.sheet.totals])
             cells, said[place] = list(end.cells[:1]) if end else cells, 1
-        plan.cells += cells
-    plan.cells = list(dict.fromkeys(plan.cells))
+        plan.groups.append(cells)
+    plan.cells = list(dict.fromkeys(chain(*plan.groups)))
     _filter(plan)
-    if not plan.cells:
-        return None
-    _choose_operation(plan)
-    for cell in plan.cells if plan.rows == 1 else ():
-        own = request.wording.fit(cell.text[:LONGEST_LABEL]).said  # "$20 copay" accounts for "copay".
-        plan.said = {place: LOOSE for place in own if not request.terms[place].value} | plan.said
-    per = _units(plan.cells[0]) | {cell.number.unit for cell in plan.cells[:1] if cell.number and cell.number.unit}
-    plan.said = {place: LIKELY for place, word in enumerate(request.words) if _units_in(word) & per} | plan.said
-    return plan
+    return plan if plan.cells else None
 
 
 def _has_cue(request: Request, pick: Pick, place: int) -> bool:
@@ -104,6 +98,7 @@ def _cells(request: Request, pick: Pick) -> list[Cell]:
     # Without a header, nothing says which cell has the person's name.
     columns = sorted({*pick.columns, *(others if asked and not sheet.table.header_rows else asked)})
     lists_names = request.wants_names and not (request.says("list") and request.wants_figure)
+    lists_names &= not (request.says("who") and set(filled) - set(pick.keys))  # The rows may be named by their posts.
     if not columns and lists_names and (pick.places[1:] or not set(pick.keys) & set(sheet.naming)):
         columns = [column for column in sheet.naming if column not in pick.keys][-1:]
     columns = columns or [column for column in others if column not in pick.keys] or others * (len(pick.places) == 1)
@@ -159,13 +154,13 @@ def _dated(plan: Plan, pick: Pick, cells: list[Cell]) -> list[Cell]:
         first, last = span_of(request.terms[asked[0]], today.year)
         day = today if first <= today <= last else last
         # "From May 2031" asks for a new scale, and not for the last one that the documents have.
-        is_past = first.year <= today.year and request.words[asked[0] - 1] not in STARTS
-        if is_series and is_past and min(when.first for when in datings) <= day:
+        is_a_start = request.words[asked[0] - 1] in STARTS or request.terms[asked[0]].side == "after"
+        if is_series and first.year <= today.year and not is_a_start and min(when.first for when in datings) <= day:
             plan.said.setdefault(asked[0], LIKELY)
     kept, coming = in_force(cells, day)
     spans = (span_of(request.terms[place], today.year) for place in asked if place in pick.said)
     is_over_time = any((last - first).days > 366 for first, last in spans) or ("average" in plan.cues and not kept[1:])
-    if len(plan.picks) == 1 and plan.cues & {*TOTALS, "difference", "more"} and is_over_time:
+    if len(plan.picks) == 1 and plan.cues & (TOTALS | CHANGES) and is_over_time:
         return cells
     plan.coming += coming if day == today and is_series else []
     return kept
@@ -187,78 +182,3 @@ def _filter(plan: Plan) -> None:
         if pick.sheet.kinds[column] == "date" and (plan.rows > 1 or "list" in plan.cues):
             cells = (Cell(pick.sheet, place, column) for place in range(len(pick.sheet.rows)))
             plan.unused += [cell for cell in cells if cell.place not in pick.sheet.totals and not dates_in(cell.text)]
-
-
-def _choose_operation(plan: Plan) -> None:
-    request, cues, pick, cells = plan.request, plan.cues, plan.picks[0], plan.cells
-    parts = [cell for cell in cells if cell.place not in cell.sheet.totals]
-    is_range = len(plan.picks) == 1 and any(
-        t.until or isinstance(t.value, Interval) for t in map(request.terms.__getitem__, pick.said)
-    )
-    is_contrast = any(word in CONTRASTS for word in request.words)
-    is_pair = len(cells) == len(plan.picks) == 2 and all(it.number for it in cells) and is_contrast
-    if len({cell.sheet.content.version.id for cell in cells}) > 1 and not cues & {"difference", "more"}:
-        return  # Two documents' rows do not add up.
-    if quantities := _quantities(plan):
-        plan.operation, plan.quantities = "times", list(quantities.values()) * (len(cells) // len(quantities))
-        plan.said |= dict.fromkeys(quantities, LIKELY)
-    elif len(cells) > 1 and ("difference" in cues or ((is_pair or "more" in cues) and "sum" not in cues)):
-        cells[:] = [cell for cell in (cells if plan.picks[1:] else parts) if cell.number] or cells
-        starts = {cell: when.first for cell in cells if (when := dating(cell))}
-        if len(set(starts.values())) == len(cells):
-            cells.sort(key=starts.__getitem__)
-        elif request.says("than", "above", "below"):
-            cells.reverse()
-        takes_ends = is_range or cues >= {"max", "min"}
-        if takes_ends and 1 in (plan.rows, len({cell.column for cell in cells})):
-            del cells[1:-1]
-        if len(cells) == 2 and (plan.picks[1:] or takes_ends):
-            plan.operation = "change" if "percent" in cues else "difference"
-    elif len(cells) > 1 and len(asked := (cues & {"sum"} if plan.picks[1:] else set()) or cues & TOTALS) == 1:
-        # Columns that merely tie, such as "single" and "family", are alternatives: they do not add up.
-        columns = {(cell.sheet, cell.column) for cell in cells}
-        headers = {undated(sheet.header(column)) for sheet, column in columns if sheet.kinds[column] == "number"}
-        is_series = (
-            asked <= {"min", "max"}
-            and (plan.rows == 1 or not (pick.columns or "min" in asked))
-            and not request.says("starting")
-        )
-        if len(plan.picks) == len(cells) or len(headers) <= len(plan.picks) == 1 or is_series:
-            plan.operation, plan.cells = asked.pop(), cells if len(plan.picks) > 1 else parts or cells
-    if plan.operation != "show":
-        done = ("difference", "percent") if plan.operation == "change" else (plan.operation,)
-        plan.said |= {place: 1 for place, cue in request.cues.items() if cue in done}
-
-
-def _units_in(text: str) -> set[str]:
-    return {*periods_in(text), *(unit_named(_PER.get(term.word, term.word)) for term in read_terms(text))} - {""}
-
-
-def _units(cell: Cell) -> set[str]:
-    """What a cell may be a rate for."""
-    own = (*cell.all_labels, *cell.sheet.titles[-2:], cell.text[:LONGEST_LABEL])
-    named = _units_in(" ; ".join(own)) or _units_in(" ; ".join(chain(*cell.sheet.headers)))
-    # Pay of a few dollars and cents that names no period is an hour's.
-    is_hourly = not named and cell.text[-3:-2] == "." and cell.number and cell.number.total < MOST_HOURLY
-    return {"hour"} if is_hourly else named - {"year", "%"}
-
-
-def _quantities(plan: Plan) -> dict[int, Number]:
-    """The asker's own count for each cell: one in the unit that the cell is for, or any that is to be totalled."""
-    if len(plan.cells) != len(plan.picks):
-        return {}
-    counts, request = dict[int, Number](), plan.request
-    per = {unit for cell in plan.cells[:MOST_OPERANDS] for unit in _units(cell)}
-    is_total = ("sum" in plan.cues or request.says("come to", "comes to")) and not plan.cells[1:]
-    for place, count in request.counts.items():
-        if place in plan.said and not (is_total and count.unit in per and plan.said[place] < EXACT):
-            continue
-        # "0.6 FTE" and "60%" are shares of the cell, and a cell of 30% is a share of the asker's sum.
-        term = request.terms[place]
-        is_share = all("%" in cell.text for cell in plan.cells) if count.currency else 0 < count.total < 1
-        is_share |= count.unit == "%" and request.says(f"{term.word} of", f"{term.word} fte")
-        is_count = count.unit in per or (counts and not count.unit) or (is_total and term.value and count.unit != "%")
-        if is_share or (is_count and not count.currency):
-            counts[place] = replace(count, unit=count.unit or "".join(each.unit for each in counts.values()))
-    is_shared = len(counts) == 1 and "sum" in plan.cues
-    return counts if is_shared or len(counts) == len(plan.cells) else {}

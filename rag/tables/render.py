@@ -29,16 +29,25 @@ def render(plan: Plan) -> Answer | None:
         text = f"{_joined(_shared(plan, figures))}. {_NAMES[plan.operation]}: {total.text}"
         if plan.operation in ("max", "min"):
             winners = [_joined(_own(plan, cell, figures)) for cell in total.cells[:MOST_LINES]]
-            text += f" ({'; '.join(winners)}{'; and more' * (len(total.cells) > MOST_LINES)})"
+            text += f" ({'; '.join(winners)}{'; and more' * (len(total.cells) > MOST_LINES)})" * any(winners)
         return _answer(plan, f"{text}.", total)
     if plan.quantities and (product := multiplied(plan.quantities, [cell.number for cell in cells])):
         names = "; ".join(f"{_joined(_labels(plan, cell))}: {cell.text}" for cell in cells)
         return _answer(plan, f"{names}. {product.working[0]}.", replace(product, cells=cells))
-    if len(cells) != 2 or not (result := compare(plan.operation, *cells)):
+    results = [result for pair in plan.pairs if (result := compare(plan.operation, *pair))]
+    if not results or len(results) < len(plan.pairs):
         return None
-    one, two = (f"{_joined(_own(plan, cell, cells))} ({cell.text})" for cell in cells)
-    way = "less" if result.is_fall else "more"
-    return _answer(plan, f"{_joined(_shared(plan, cells))}: {two} is {result.text} {way} than {one}.", result)
+    head, lines = _joined(_shared(plan, cells)), [_compared(plan, result) for result in results]
+    if not lines[1:]:
+        return _answer(plan, f"{head}: {lines[0]}", results[0])
+    working = [step for result in results for step in result.working]
+    return _answer(plan, "\n- ".join([f"{head}:", *lines]), Result("", cells, working))
+
+
+def _compared(plan: Plan, result: Result) -> str:
+    one, two = (f"{_joined(_own(plan, cell, result.cells))} ({cell.text})" for cell in result.cells)
+    name = _joined([label for label in _shared(plan, result.cells) if label not in _shared(plan, plan.cells)])
+    return f"{name}: {two} is {result.text} {'less' if result.is_fall else 'more'} than {one}.".removeprefix(": ")
 
 
 def render_missing(plan: Plan, term: Term) -> Answer | None:

@@ -24,6 +24,7 @@ CUES = {
     "now": "current currently now today latest",
     "next": "next upcoming",
 }
+CHANGES = frozenset(("difference", "more"))
 _CUE_OF = {stem(word): cue for cue, words in CUES.items() for word in words.split()}
 # A sentence encoder cannot stand in for this list: it finds "junior" as near to "senior" as any synonym.
 _SAME = """pay salary wage earn make, annual annually yearly year yr annum, monthly month, weekly week, daily day,
@@ -61,6 +62,9 @@ class Request:
         self.cues |= {p: "difference" for p, word in enumerate(self.words) if word == "up" and self.says("up from")}
         self.light = {place for place, term in enumerate(terms) if term.stem in LIGHT} | self.cues.keys()
         self.light |= {place for place, word in enumerate(self.words[:-1], 1) if word == "how"}
+        # In "after the 3% rise", the rise says when, and is not asked for.
+        events = {p for p, cue in self.cues.items() if cue in CHANGES and terms[p].side in ("before", "after")}
+        self.cues = {place: cue for place, cue in self.cues.items() if place not in events}
         times = Counter(term.stem for term in terms)
         self.dates = [place for place, term in enumerate(terms) if isinstance(term.value, DateSpan)]
         self.weights = [0.1 if term.is_stop else 1 / times[term.stem] for term in terms]
@@ -109,7 +113,7 @@ def _terms_of(ask: Ask) -> tuple[Term, ...]:
         elif isinstance(value, Interval) and value.low and term.text == f"{value.low}-{value.low + 1}":
             is_year = abs(value.low - ask.today.year % 100) <= NEAR_YEARS
             terms[place] = straddling(term, 2000 + int(value.low)) if is_year else term
-    compares = any(_CUE_OF.get(term.stem) in ("difference", "more") for term in terms)
+    compares = any(_CUE_OF.get(term.stem) in CHANGES for term in terms)
     days = [place for place, term in enumerate(terms) if isinstance(term.value, DateSpan)]
     if compares and len(days) == 1 and any(_CUE_OF.get(term.stem) == "now" for term in terms[days[0] :]):
         terms[days[0]] = replace(terms[days[0]], until=DateSpan.of(ask.today))

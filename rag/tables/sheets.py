@@ -18,7 +18,7 @@ from rag.evidence import Evidence
 from rag.library.view import Content
 from rag.question.wants import CONTACT_HEADERS
 from rag.tables.match import Wording
-from rag.tables.terms import SIDES, dates_in, read_terms, span_of, undated, years_in
+from rag.tables.terms import SIDES, STARTS, dates_in, read_terms, span_of, undated, years_in
 from rag.text import values
 from rag.text.values import Code, Contact, DateSpan, Interval, Number, Value, find_values, parse_value, unit_named
 from rag.text.words import has_digit, is_stop, stems, word_set
@@ -32,7 +32,6 @@ LONGEST_LABEL = 100
 _CLAUSE_NUMBER = re.compile(r"^\d{1,2}[A-Za-z]?(?:(?:\.\d{1,2}){1,4}\.? |\. ?(?=\D))")
 _RANKS = re.compile(r"\b([A-Za-z]{1,12}(?: [A-Za-z]{2,12})?[ -]?)(\d\d?) ?(?:to|-|–) ?\1(\d\d?)\b")
 """As in "Level 2 to Level 4" or "M1-M3", which name each rank between."""
-STARTS = word_set("effective effect from commencing starting beginning since")
 _TOTALS = word_set("total totals subtotal")
 _LOW_ENDS, _HIGH_ENDS = word_set("from min minimum least over start begin beg"), word_set("to max maximum than up end")
 

@@ -5,7 +5,7 @@ from datetime import date
 from decimal import Decimal
 from functools import lru_cache
 
-from rag.text.values import Code, DateSpan, Number, Value, find_values
+from rag.text.values import Code, DateSpan, Number, Value, find_values, periods_in, unit_named
 from rag.text.words import fold, tokenize, word_pairs, word_set
 
 LONGEST_CACHED = 200
@@ -16,8 +16,10 @@ SIDES = word_pairs(
 )
 OPPOSITES = word_pairs("above:below, below:above, before:after, after:before, from:to, to:from")
 OPPOSITES |= {"inside": "outside", "outside": "inside"}
+STARTS = word_set("effective effect from commencing starting beginning since")
 _ROMAN = {numeral: n for n, numeral in enumerate(["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x"], 1)}
 _LINKS = word_set("a an the of in on at for any have be been include including")
+_PER = word_pairs("ie:day, meals:day, hotel:night, lodging:night, accommodation:night, nightly:night")
 _RANGE_LINKS = word_set("- – — to through thru until")
 
 
@@ -83,8 +85,13 @@ def straddling(term: Term, year: int) -> Term:
     return replace(term, value=DateSpan(year, 7), until=DateSpan(year + 1, 6))
 
 
+def units_in(text: str) -> set[str]:
+    """Those that a figure under these words may be a rate for."""
+    return {*periods_in(text), *(unit_named(_PER.get(term.word, term.word)) for term in read_terms(text))} - {""}
+
+
 def undated(text: str) -> str:
-    return " ".join(term.stem for term in read_terms(text) if not isinstance(term.value, DateSpan))
+    return " ".join(it.stem for it in read_terms(text) if not (isinstance(it.value, DateSpan) or it.word in STARTS))
 
 
 def _rejoined(text: str, terms: list[Term]) -> list[Term]:

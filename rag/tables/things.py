@@ -5,7 +5,7 @@ from itertools import pairwise, starmap
 
 from rag.question.parts import OPENS
 from rag.tables.bind import Pick
-from rag.tables.request import Request
+from rag.tables.request import CHANGES, Request
 from rag.tables.sheets import Cell
 
 MOST_OPERANDS = 5
@@ -18,8 +18,8 @@ _LINKS = ("and", "or", "to", "from", "plus", "then", *CONTRASTS)
 def named_things(request: Request, best: Pick, family: Sequence[Pick]) -> list[tuple[Pick, range]]:
     """A pick for each stretch of the question that names something else: "Leeds and York", "step 4 than step 3"."""
     picks = [pick for pick in family if pick.sheet.content is best.sheet.content and (pick.keys or not best.keys)]
-    chosen = []
-    for stretch in starmap(range, pairwise([0, *_cuts(request, best), len(request.terms)])):
+    chosen, (cuts, joins) = [], _cuts(request, best)
+    for stretch in starmap(range, pairwise([0, *cuts, len(request.terms)])):
         placed = (pick for pick in picks if _is_placed(pick, best, stretch))
         chosen.append((max(placed, key=lambda pick: (*_merit(request, pick, stretch), pick.score)), stretch))
 
@@ -30,11 +30,13 @@ def named_things(request: Request, best: Pick, family: Sequence[Pick]) -> list[t
     # A stretch that another's pick serves as well is only context.
     for thing in sorted(chosen, key=lambda thing: (sum(outdoes(*thing)), thing[0].score)):
         chosen = chosen if all(outdoes(*thing)) else [each for each in chosen if each is not thing]
-    return chosen[:MOST_OPERANDS] if chosen[1:] else [(best, range(len(request.terms)))]
+    # A comma alone parts nothing that one pick names in full.
+    is_one = not joins and all(pick.named.keys() <= best.named.keys() for pick, _ in chosen)
+    return chosen[:MOST_OPERANDS] if chosen[1:] and not is_one else [(best, range(len(request.terms)))]
 
 
-def _cuts(request: Request, best: Pick) -> list[int]:
-    """The places after a joining word or a stop, other than in the best pick's own labels."""
+def _cuts(request: Request, best: Pick) -> tuple[list[int], bool]:
+    """The places after a joining word or a stop, but for those in the best pick's labels; and whether a word joins."""
     terms, text = request.terms, request.ask.text
     labels = " ".join(Cell(best.sheet, best.places[0], (best.columns or [0])[0]).all_labels).lower()
     gaps = [(p, a, b) for p, (a, b) in enumerate(pairwise(terms), 1) if text[a.start : b.end].lower() not in labels]
@@ -42,9 +44,9 @@ def _cuts(request: Request, best: Pick) -> list[int]:
     links |= {place for place, a, b in gaps if text[a.end : b.start] == " + " and not b.value}
     stops = {place for place, a, b in gaps if text[a.end : b.start].strip(" )") in tuple(",.?:;")}
     # What is said before a question is its setting, unless the question compares.
-    if not links and {"difference", "more", "sum"}.isdisjoint(request.cues.values()):
+    if not (joins := bool(links or {*CHANGES, "sum"}.intersection(request.cues.values()))):
         stops = {place for place in stops if not OPENS.match(text[terms[place].start :])}
-    return sorted(links | stops)
+    return sorted(links | stops), joins
 
 
 def _is_placed(pick: Pick, best: Pick, stretch: range) -> bool:

@@ -72,8 +72,9 @@ _UNSTEMMED = word_set(
 
 @lru_cache(maxsize=CACHED_WORDS)
 def fold(word: str) -> str:
-    """Lower case, without accents or a possessive ending."""
-    word = word.casefold()
+    """Lower case, without accents, a possessive ending or the plural of initials such as "VPs"."""
+    is_initials = word[2:] and word.isalpha() and word[:-1].isupper()
+    word = (word.removesuffix("s") if is_initials else word).casefold()
     if not word.isascii():
         word = "".join(c for c in unicodedata.normalize("NFKD", word.replace("’", "'")) if not unicodedata.combining(c))
     return word if word == "let's" else word.removesuffix("'s")

@@ -41,6 +41,8 @@ def read():
         ("how do I reach the depot?", "contact"),
         ("how do I call in sick?", "steps"),
         ("which costs are excluded?", "list"),
+        ("who are the trustees?", "list"),
+        ("what is Ida's desk number?", "contact"),
         ("how much is dinner?", "money"),
         ("how much leave do I get?", "amount"),
         ("when is the review?", "time"),

@@ -116,3 +116,16 @@ def test_a_card_gives_its_name_and_only_the_lines_asked_for(question, shown, lef
     text = Shelf(read("fire.md", CARD)).ask(question).text
     assert [each for each in ("Una Birch", *shown) if each not in text] == []
     assert left_out not in text
+
+
+def test_of_a_cards_numbers_only_the_one_that_is_named_is_given():
+    lines = "- Canada 212-555-0190\n- Mexico 212-555-0191\n- Email: line@example.org"
+    shelf = Shelf(read("line.md", f"# Advice line\n\nReach the advice line:\n\n{lines}\n"))
+    text = shelf.ask("phone and email for the advice line in Mexico").text
+    assert "0191" in text and "line@example.org" in text and "0190" not in text
+
+
+def test_asking_who_belongs_to_a_group_is_not_asking_for_its_contact():
+    shelf = Shelf(read("panel.md", "# Safety panel\n\nThe safety panel reads reports at panel@example.org.\n"))
+    assert "panel@example.org" in shelf.ask("who do I tell on the safety panel?").text
+    assert shelf.ask("who is on the safety panel?") is None

@@ -220,3 +220,29 @@ def test_a_grade_is_not_taken_for_a_step_where_the_grades_have_another_name():
 
 def test_half_time_is_a_share_and_is_not_passed_over():
     assert ask(RATES, "annual rate for clerk II step 2 at half time").values == ["11,150"]
+
+
+def test_an_old_column_does_not_win_by_having_a_shorter_header():
+    rows = [["Post", "1 May 2028 Pay", "Effective 1 May 2030 Pay"], ["Cook", "$410", "$440"], ["Baker", "$520", "$560"]]
+    assert ask(rows, "a cook's pay").values == ["$440"]
+
+
+def test_a_scale_does_not_answer_for_a_time_before_it_starts():
+    rows, title = [["Post", "Pay"], ["Cook", "$410"], ["Baker", "$520"]], "Agreement 2027 to 2032\n\n## From 1 May 2029"
+    assert ask(rows, "a cook's pay in June 2029", title).values == ["$410"]
+    assert ask(rows, "a cook's pay in June 2028", title) is None
+
+
+def test_initials_in_the_plural_are_the_same_initials():
+    rows = [["Allowance", "Officers", "NCOs and ratings"], ["Diving", "$90", "$60"], ["Flying", "$80", "$50"]]
+    assert ask(rows, "diving allowance for an NCO").values == ["$60"]
+
+
+def test_a_figure_finds_its_band_between_two_columns_of_a_long_table():
+    rows = [["Min pay", "Max pay", "Levy"], *([f"{n},000", f"{n},999", f"{n}.50"] for n in range(10, 70))]
+    assert ask(rows, "levy on pay of 42,400").values == ["42.50"]
+
+
+def test_who_holds_some_posts_is_answered_with_people():
+    rows = [["Post", "Holder"], ["Chair", "Ida Quill"], ["Treasurer", "Tom Reeve"]]
+    assert ask(rows, "who are the trustees?", "Trustees").values == ["Ida Quill", "Tom Reeve"]

@@ -1,0 +1,117 @@
+"""What is to be done with a plan's cells: show, multiply, compare or total them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import chain, product
+
+from rag.tables.match import EXACT, LIKELY, LOOSE
+from rag.tables.plan import TOTALS, Plan
+from rag.tables.request import CHANGES
+from rag.tables.sheets import LONGEST_LABEL, Cell, dating
+from rag.tables.terms import undated, units_in
+from rag.tables.things import CONTRASTS, MOST_OPERANDS
+from rag.text.values import Interval, Number
+
+MOST_HOURLY, MOST_PAIRED = 100, 20
+
+
+def choose_operation(plan: Plan) -> None:
+    """Also notes the words that the operation, or the cells themselves, account for."""
+    request, cues, cells = plan.request, plan.cues, plan.cells
+    is_contrast = any(word in CONTRASTS for word in request.words)
+    is_pair = len(cells) == len(plan.picks) == 2 and all(it.number for it in cells) and is_contrast
+    # Two documents' rows do not add up.
+    if cues & CHANGES or len({cell.sheet.content.version.id for cell in cells}) == 1:
+        if quantities := _quantities(plan):
+            plan.operation, plan.quantities = "times", list(quantities.values()) * (len(cells) // len(quantities))
+            plan.said |= dict.fromkeys(quantities, LIKELY)
+        elif cells[1:] and ("difference" in cues or ((is_pair or "more" in cues) and "sum" not in cues)):
+            _compare(plan)
+        elif cells[1:]:
+            _total(plan)
+    done = ("difference", "percent") if plan.operation == "change" else (plan.operation,)
+    plan.said |= {place: 1 for place, cue in request.cues.items() if cue in done}
+    for cell in plan.cells if plan.rows == 1 else ():
+        own = request.wording.fit(cell.text[:LONGEST_LABEL]).said  # "$20 copay" accounts for "copay".
+        plan.said = {place: LOOSE for place in own if not request.terms[place].value} | plan.said
+    per = _units(plan.cells[0]) | {cell.number.unit for cell in plan.cells[:1] if cell.number and cell.number.unit}
+    plan.said = {place: LIKELY for place, word in enumerate(request.words) if units_in(word) & per} | plan.said
+
+
+def _parts(cells: Sequence[Cell]) -> list[Cell]:
+    return [cell for cell in cells if cell.place not in cell.sheet.totals]
+
+
+def _compare(plan: Plan) -> None:
+    is_one = len(plan.picks) == 1
+    cells = plan.cells = [it for it in (_parts(plan.cells) if is_one else plan.cells) if it.number] or plan.cells
+    said = (plan.request.terms[place] for place in plan.picks[0].said if is_one)
+    takes_ends = plan.cues >= {"max", "min"} or any(term.until or isinstance(term.value, Interval) for term in said)
+    is_a_line = 1 in (plan.rows, len({cell.column for cell in cells}))
+    if (len(cells) == 2 and (takes_ends or not is_one)) or (cells[1:] and takes_ends and is_a_line):
+        first, *_, last = _in_order(plan, cells)
+        plan.pairs = [[first, last]]
+    elif len(plan.groups) == 2 and len(cells) <= MOST_PAIRED:
+        # Where two things have a few figures each, those of one column or of one row are compared.
+        pairs = [_in_order(plan, pair) for pair in product(*plan.groups) if _are_in_line(*pair)]
+        pairs = [[one, two] for one, two in pairs if one.sheet is two.sheet] or pairs
+        plan.pairs = pairs if len(set(chain(*pairs))) == 2 * len(pairs) <= 2 * MOST_OPERANDS else []
+        unpaired = (cell for cell in chain(*plan.groups) if plan.pairs and cell not in chain(*plan.pairs))
+        plan.unused += [cell for cell in unpaired if cell.column in cell.sheet.figure_columns]
+    if plan.pairs:
+        plan.operation, plan.cells = "change" if "percent" in plan.cues else "difference", list(chain(*plan.pairs))
+
+
+def _in_order(plan: Plan, cells: Sequence[Cell]) -> list[Cell]:
+    """The earlier first, or else what the other is measured against."""
+    starts = {cell: when.first for cell in cells if (when := dating(cell))}
+    if len(set(starts.values())) == len(cells):
+        return sorted(cells, key=starts.__getitem__)
+    return list(cells[::-1] if plan.request.says("than", "above", "below") else cells)
+
+
+def _are_in_line(one: Cell, two: Cell) -> bool:
+    """The tables of a series have the same columns."""
+    in_one_row = (one.sheet, one.place) == (two.sheet, two.place)
+    return bool(one.number and two.number) and in_one_row != (one.column == two.column)
+
+
+def _total(plan: Plan) -> None:
+    cells, asked = plan.cells, (plan.cues & {"sum"} if plan.picks[1:] else set()) or plan.cues & TOTALS
+    # Columns that merely tie, such as "single" and "family", are alternatives: they do not add up.
+    columns = {(cell.sheet, cell.column) for cell in cells}
+    headers = {undated(sheet.header(column)) for sheet, column in columns if sheet.kinds[column] == "number"}
+    is_series = asked <= {"min", "max"} and (plan.rows == 1 or not (plan.picks[0].columns or "min" in asked))
+    is_series &= not plan.request.says("starting")
+    if len(asked) == 1 and (len(plan.picks) == len(cells) or len(headers) <= len(plan.picks) == 1 or is_series):
+        plan.operation, plan.cells = asked.pop(), cells if plan.picks[1:] else _parts(cells) or cells
+
+
+def _units(cell: Cell) -> set[str]:
+    """What a cell may be a rate for."""
+    own = (*cell.all_labels, *cell.sheet.titles[-2:], cell.text[:LONGEST_LABEL])
+    named = units_in(" ; ".join(own)) or units_in(" ; ".join(chain(*cell.sheet.headers)))
+    # Pay of a few dollars and cents that names no period is an hour's.
+    is_hourly = not named and cell.text[-3:-2] == "." and cell.number and cell.number.total < MOST_HOURLY
+    return {"hour"} if is_hourly else named - {"year", "%"}
+
+
+def _quantities(plan: Plan) -> dict[int, Number]:
+    """The asker's own count for each cell: one in the unit that the cell is for, or any that is to be totalled."""
+    if len(plan.cells) != len(plan.picks):
+        return {}
+    counts, request = dict[int, Number](), plan.request
+    per = {unit for cell in plan.cells[:MOST_OPERANDS] for unit in _units(cell)}
+    is_total = "sum" in plan.cues and not plan.cells[1:]
+    for place, count in request.counts.items():
+        if place in plan.said and not (is_total and count.unit in per and plan.said[place] < EXACT):
+            continue
+        # "0.6 FTE" and "60%" are shares of the cell, and a cell of 30% is a share of the asker's sum.
+        term = request.terms[place]
+        is_share = all("%" in cell.text for cell in plan.cells) if count.currency else 0 < count.total < 1
+        is_share |= count.unit == "%" and request.says(f"{term.word} of", f"{term.word} fte")
+        is_count = count.unit in per or (counts and not count.unit) or (is_total and term.value and count.unit != "%")
+        if is_share or (is_count and not count.currency):
+            counts[place] = replace(count, unit=count.unit or "".join(each.unit for each in counts.values()))
+    is_shared = len(counts) == 1 and "sum" in plan.cues
+    return counts if is_shared or len(counts) == len(plan.cells) else {}
