@@ -16,8 +16,9 @@ _TOTALS = frozenset(stems("total altogether"))
 
 def apply_rate(ask: Ask, text: str) -> Result | None:
     """Only where one rate in the text fits one figure in the question, and nothing caps it or shuts the asker out."""
-    asked = _numbers(ask.text) if ask.wants in ("money", "amount", "count", "length", None) else []
-    counts = [(at, _with_noun(ask.text, at, own)) for at, own in asked]
+    if ask.wants not in ("money", "amount", "count", "length", None):
+        return None
+    counts = [(at, _with_noun(ask.text, at, own)) for at, own in _numbers(ask.text)]
     figures = _numbers(text) if any(count.unit or count.currency for _, count in counts) else []
     rates = [(_with_noun(text, at, rate), _per(text, at)) for at, rate in figures]
     pairs = {(count, rate) for _, count in counts for rate, per in rates if _fits(count, rate, per, ask)}

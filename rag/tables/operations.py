@@ -7,7 +7,7 @@ from itertools import chain, product
 from rag.tables.match import EXACT, LIKELY, LOOSE
 from rag.tables.plan import TOTALS, Plan
 from rag.tables.request import CHANGES
-from rag.tables.sheets import LONGEST_LABEL, Cell, dating
+from rag.tables.sheets import LONGEST_LABEL, Cell, dating, without_totals
 from rag.tables.terms import undated, units_in
 from rag.tables.things import CONTRASTS, MOST_OPERANDS
 from rag.text.values import Interval, Number
@@ -38,13 +38,10 @@ def choose_operation(plan: Plan) -> None:
     plan.said = {place: LIKELY for place, word in enumerate(request.words) if units_in(word) & per} | plan.said
 
 
-def _parts(cells: Sequence[Cell]) -> list[Cell]:
-    return [cell for cell in cells if cell.place not in cell.sheet.totals]
-
-
 def _compare(plan: Plan) -> None:
     is_one = len(plan.picks) == 1
-    cells = plan.cells = [it for it in (_parts(plan.cells) if is_one else plan.cells) if it.number] or plan.cells
+    parts = without_totals(plan.cells) if is_one else plan.cells
+    cells = plan.cells = [cell for cell in parts if cell.number] or plan.cells
     said = (plan.request.terms[place] for place in plan.picks[0].said if is_one)
     takes_ends = plan.cues >= {"max", "min"} or any(term.until or isinstance(term.value, Interval) for term in said)
     is_a_line = 1 in (plan.rows, len({cell.column for cell in cells}))
@@ -84,7 +81,7 @@ def _total(plan: Plan) -> None:
     is_series = asked <= {"min", "max"} and (plan.rows == 1 or not (plan.picks[0].columns or "min" in asked))
     is_series &= not plan.request.says("starting")
     if len(asked) == 1 and (len(plan.picks) == len(cells) or len(headers) <= len(plan.picks) == 1 or is_series):
-        plan.operation, plan.cells = asked.pop(), cells if plan.picks[1:] else _parts(cells) or cells
+        plan.operation, plan.cells = asked.pop(), cells if plan.picks[1:] else without_totals(cells) or cells
 
 
 def _units(cell: Cell) -> set[str]:

@@ -8,7 +8,7 @@ from rag.tables.bind import Pick
 from rag.tables.execute import aggregate
 from rag.tables.match import LIKELY, Wording, amounts_alike
 from rag.tables.request import CHANGES, Request
-from rag.tables.sheets import Cell, dating, in_force
+from rag.tables.sheets import Cell, dating, in_force, without_totals
 from rag.tables.terms import STARTS, dates_in, read_terms, span_of, units_in
 from rag.tables.things import named_things
 from rag.text.values import DateSpan, Interval, Number
@@ -69,7 +69,7 @@ def make_plan(request: Request, best: Pick, family: Sequence[Pick]) -> Plan | No
         # In "the top of band 6 and the bottom of band 7", each thing is one end of its figures.
         ends = [place for place in cues if cues[place] in ("max", "min")] if things[1:] else []
         for place in ([place for place in ends if place in stretch] or ends)[:1] if cells[1:] else ():
-            end = aggregate(cues[place], [cell for cell in cells if cell.place not in cell.sheet.totals])
+            end = aggregate(cues[place], without_totals(cells))
             cells, said[place] = list(end.cells[:1]) if end else cells, 1
         plan.groups.append(cells)
     plan.cells = list(dict.fromkeys(chain(*plan.groups)))
@@ -181,4 +181,4 @@ def _filter(plan: Plan) -> None:
     for column in pick.keys:
         if pick.sheet.kinds[column] == "date" and (plan.rows > 1 or "list" in plan.cues):
             cells = (Cell(pick.sheet, place, column) for place in range(len(pick.sheet.rows)))
-            plan.unused += [cell for cell in cells if cell.place not in pick.sheet.totals and not dates_in(cell.text)]
+            plan.unused += [cell for cell in without_totals(cells) if not dates_in(cell.text)]

@@ -37,16 +37,17 @@ def render(plan: Plan) -> Answer | None:
     results = [result for pair in plan.pairs if (result := compare(plan.operation, *pair))]
     if not results or len(results) < len(plan.pairs):
         return None
-    head, lines = _joined(_shared(plan, cells)), [_compared(plan, result) for result in results]
+    shared = _shared(plan, cells)
+    head, lines = _joined(shared), [_compared(plan, result, shared) for result in results]
     if not lines[1:]:
         return _answer(plan, f"{head}: {lines[0]}", results[0])
     working = [step for result in results for step in result.working]
     return _answer(plan, "\n- ".join([f"{head}:", *lines]), Result("", cells, working))
 
 
-def _compared(plan: Plan, result: Result) -> str:
+def _compared(plan: Plan, result: Result, shared: Sequence[str]) -> str:
     one, two = (f"{_joined(_own(plan, cell, result.cells))} ({cell.text})" for cell in result.cells)
-    name = _joined([label for label in _shared(plan, result.cells) if label not in _shared(plan, plan.cells)])
+    name = _joined([label for label in _shared(plan, result.cells) if label not in shared])
     return f"{name}: {two} is {result.text} {'less' if result.is_fall else 'more'} than {one}.".removeprefix(": ")
 
 

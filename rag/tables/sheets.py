@@ -3,7 +3,7 @@
 import re
 import threading
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property, lru_cache
@@ -239,6 +239,10 @@ class Cell:
     def evidence(self) -> Evidence:
         row = self.sheet.rows[self.place]
         return Evidence.of_row(self.sheet.content, self.sheet.block_number, row).cell(self.column)
+
+
+def without_totals(cells: Iterable[Cell]) -> list[Cell]:
+    return [cell for cell in cells if cell.place not in cell.sheet.totals]
 
 
 def _each_rank(match: re.Match[str]) -> str:
