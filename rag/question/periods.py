@@ -25,8 +25,11 @@ _RELATIVE = re.compile(
 )
 _HALF = re.compile(r"\b(?:(first|1st|second|2nd|last)[ -]half(?: of)?(?: the year)?|H([12]))\b", re.IGNORECASE)
 _A_LENGTH = re.compile(r"(?<!days )(?<!day )(?<!hours )(?<!times )(?<!ce )\ba(?= (?:week|month)\b)", re.IGNORECASE)
-_ON_DAYS = re.compile(rf"\b({_DAYS}|sat|sun|weekend|weekday)s?\b", re.IGNORECASE)
-_ADDS = re.compile(r"\b(?:incl\w*|also|too|as well)\b", re.IGNORECASE)
+_ON_DAYS = re.compile(
+    r"(?P<also>\bincl\w* (?:\w+ ){0,3}|, and also (?:\w+ ){0,5})?"
+    rf"\b({_DAYS}|sat|sun|weekend|weekday)s?\b(?P<too>(?: \w+)? (?:too|included|as well))?",
+    re.IGNORECASE,
+)
 _CLAUSE_END = re.compile(r"[;?!]|[,.:]\s|\b(?:and|then|plus|followed by)\b", re.IGNORECASE)
 _PURPOSE = re.compile(
     r"\b(?:(?:(?:annual|sick|casual|earned|unpaid|parental|[mp]aternity|study) )?leave|vacation|pto|time off"
@@ -78,7 +81,7 @@ def read_periods(text: str, today: date) -> Periods:
     stretches = [_purposed(text, each) for each in _with_lengths(text, _ranges(text, dates), values, today, spans)]
     spans += [stretch.span for stretch in stretches]
     limits = [match for match in _ON_DAYS.finditer(text) if not any(a <= match.start() < b for a, b in spans)]
-    days = frozenset(match[1].lower() for match in limits if not _ADDS.search(text, *_clause(text, match.start())))
+    days = frozenset(match[2].lower() for match in limits if not (match["also"] or match["too"]))
     return Periods(tuple(stretches), days, (*spans, *(match.span() for match in limits)))
 
 

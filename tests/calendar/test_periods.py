@@ -71,3 +71,15 @@ def test_limits_on_days_of_the_week():
     assert not read_periods("in June, including those on a weekend", TODAY).days
     assert not read_periods("in June, and also any that fall at a weekend", TODAY).days
     assert read_periods("on Mondays, including the optional ones", TODAY).days == {"monday"}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "holidays on Mondays including the optional ones",
+        "also which holidays fall on Mondays",
+        "on Mondays list the optional ones too",
+    ],
+)
+def test_a_weekday_stays_a_limit_where_something_else_is_added(text):
+    assert read_periods(text, TODAY).days == {"monday"}
