@@ -15,7 +15,7 @@ from rag.weights import Weights, weigh
 
 CHECKED_CELLS, OPENING_BLOCKS = 30, 8
 MOST_STRENGTH = 0.89
-"""On libraries left out, the likeliest plans were not right 19 times in 20."""
+"""Even on the libraries of the fit, about one in twenty of the likeliest plans is wrong."""
 _WEIGHTS = Weights.fitted().tables
 _INTRODUCES = word_set("for in on at as during with which what many is am i'm im")
 _SIDES = word_set("above below outside before after")
