@@ -86,6 +86,7 @@ def _spaced(lines: Sequence[str], start: int) -> TextTable | None:
     end = start
     while end < len(lines) and (_has_gap(lines[end]) or (end > start and _belongs_inside(lines, end))):
         end += 1
+    end = start + _lined_up([line.expandtabs() for line in lines[start:end]])
     body = [line.expandtabs() for line in lines[start:end] if not is_rule(line)]
     if len(body) < 2:
         return None
@@ -96,6 +97,17 @@ def _spaced(lines: Sequence[str], start: int) -> TextTable | None:
     if len(rows) < MIN_SPACED_ROWS and len(edges) < 3:
         return None
     return TextTable(rows, 0, end)
+
+
+def _lined_up(lines: Sequence[str]) -> int:
+    """How many of the first lines keep to the columns. A title or a page's footer across them would merge them."""
+    counts = [len(SPACED_CELL.findall(line)) * (not is_rule(line)) for line in lines]
+    full = [line for line, count in zip(lines, counts, strict=True) if count == max(counts)]
+    edges = _column_starts(full) if len(full) >= MIN_SPACED_ROWS else []
+    if len(edges) <= len(_column_starts([line for line in lines if not is_rule(line)])) + 1:
+        return len(lines)
+    crosses = (not is_rule(line) and any(line[at - 1 : at].strip() for at in edges[1:]) for line in lines)
+    return next((index for index, is_across in enumerate(crosses) if is_across), len(lines))
 
 
 def _has_gap(line: str) -> bool:

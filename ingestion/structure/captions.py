@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import takewhile
 
 from ingestion.structure.headers import UNITS
 from ingestion.structure.headings import LEGEND
@@ -51,7 +52,7 @@ def describe_tables(blocks: Sequence[Block]) -> list[Block]:
         elif block.table:
             table = _captioned(block.table, result, index)
             dated = any(map(_dates_a_table, [table.caption, *table.context, *block.path[-1:]]))
-            opening = _opening_date(blocks[index - 1]) if index else []
+            opening = _opening_date(blocks[max(index - 2, 0) : index], table)
             context = [*([] if dated else opening or scope.over(block)), *table.context]
             notes = [*_legend_for(table, legend.over(block)), *table.notes, *_notes_after(blocks, index)]
             update = {"context": list(dict.fromkeys(context)), "notes": list(dict.fromkeys(notes))}
@@ -71,11 +72,15 @@ def _dates_a_table(line: str) -> bool:
     return any(isinstance(value, DateSpan) and value.year for value in values) and not is_rule_of_its_own
 
 
-def _opening_date(before: Block) -> list[str]:
-    """Of the clause right above a table: "Effective 1 May 2030, rates shall rise by 2%."."""
-    line = without_marker(before.text.rpartition("\n")[2]) if before.type in ("paragraph", "list") else ""
-    first = find_values(line)[:1] if SCOPE.match(line) else []
-    return [line[: each.end] for each in first if line.startswith(",", each.end) and _dates_a_table(line[: each.end])]
+def _opening_date(before: Sequence[Block], table: Table) -> list[str]:
+    """Of the clause right above a table or its caption: "Effective 1 May 2030, rates shall rise by 2%."."""
+    texts = [it.text * (it.type in ("paragraph", "list")) for it in before if it.text != table.caption][-1:]
+    line = without_marker("".join(texts).rpartition("\n")[2])
+    values = find_values(line) if SCOPE.match(line) else []
+    dates = list(takewhile(lambda each: isinstance(each.value, DateSpan), values))[:2]
+    # Two dates with only a link between them are the ends of one period.
+    ends = dates if dates[1:] and dates[1].start - dates[0].end <= len(" through ") else dates[:1]
+    return [line[: each.end] for each in ends[-1:] if _dates_a_table(line[: each.end])]
 
 
 def _scope_lines(block: Block) -> list[str]:

@@ -2,15 +2,23 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from itertools import repeat
 
-from ingestion.structure.grid import Kind
+from ingestion.structure.grid import Kind, kind_of
 from ingestion.structure.headers import SAMPLE_ROWS, column_kinds
 from rag.documents import Table
+from rag.text.words import subject_stems
+
+MIN_DIRECTORY_ROWS, MIN_LISTED_ROWS, MAX_ITEM_CHARS = 4, 3, 60
+EXTENSION_DIGITS = (3, 4, 5)
+MOSTLY = 0.7
 
 
 def unfolded(table: Table) -> Table:
     """One under the other: halves that repeat their headers, or directories that each have only a title."""
+    if _is_paired_directory(table):
+        return _in_pairs(table)
     header, *rows = table.rows
     titled = _titled_size(table)
     size = titled or _repeated_size(table)
@@ -32,6 +40,14 @@ def unfolded(table: Table) -> Table:
     )
 
 
+def _in_pairs(table: Table) -> Table:
+    places = [(row, at) for at in range(0, table.width, 2) for row in range(len(table.rows))]
+    places = [(row, at) for row, at in places if any(table.rows[row][at : at + 2])]
+    rows = [table.rows[row][at : at + 2] for row, at in places]
+    pages = [table.row_pages[row] for row, _ in places] if table.row_pages else []
+    return table.model_copy(update={"rows": rows, "row_pages": pages, "column_pages": []})
+
+
 def _repeated_size(table: Table) -> int:
     header = table.rows[0]
     size = header.index(header[0], 1) if header[0] and header[0] in header[1:] else 0
@@ -45,3 +61,26 @@ def _titled_size(table: Table) -> int:
     kinds, size = column_kinds(table.rows[1:SAMPLE_ROWS]), sizes[0]
     is_directory = kinds[:1] == [Kind.TEXT] and Kind.CONTACT in kinds
     return size if is_directory and kinds == kinds[:size] * len(sizes) else 0
+
+
+def _is_paired_directory(table: Table) -> bool:
+    """Names and their numbers in several columns, with no header. Extensions have one length, and are seldom round."""
+    if table.header_rows or table.spans or table.width < 4 or table.width % 2 or len(table.rows) < MIN_DIRECTORY_ROWS:
+        return False
+    names, numbers = ([cell for row in table.rows for cell in row[at::2] if cell] for at in (0, 1))
+    lengths = Counter(len(cell) for cell in numbers if cell.isdecimal() and not cell.endswith("00"))
+    dialled = max(lengths[n] for n in EXTENSION_DIGITS) + sum(kind_of(cell) is Kind.CONTACT for cell in numbers)
+    are_names = all(kind_of(cell) is Kind.TEXT for cell in names) and len(set(names)) >= MOSTLY * len(names)
+    return are_names and dialled >= MOSTLY * len(numbers) and len(numbers) >= (1 + MOSTLY) / 2 * len(names)
+
+
+def listed(table: Table) -> list[str]:
+    """The items of a list that was set in columns to save room. They are known by a word that most of them share."""
+    items = [cell for column in zip(*table.rows, strict=True) for cell in column if cell]
+    if table.width < 2 or table.spans or len(table.rows) < MIN_LISTED_ROWS or max(map(len, items)) > MAX_ITEM_CHARS:
+        return []
+    words = Counter(word for item in items for word in subject_stems(item) if word.isalpha())
+    shared = {word for word, count in words.items() if count >= MOSTLY * len(items)}
+    are_names = len(set(items)) == len(items) and all(kind_of(item) is Kind.TEXT for item in items)
+    is_even = all(map(all, table.rows[:-1]))
+    return items if are_names and is_even and all(shared & subject_stems(cell) for cell in table.rows[0]) else []

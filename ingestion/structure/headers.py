@@ -36,7 +36,7 @@ PERIOD = re.compile(
     r"ended|ending|\bfiscal\b|\bas (?:of|at)\b|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w*\.? \d",
     re.IGNORECASE,
 )
-HUMP = re.compile(r"(?<=[a-z]{2})(?=[A-Z])|(?<=\w)_(?=\w)")
+HUMP = re.compile(r"(?<=[a-z]{2})(?=\d*[A-Z])|(?<=\d)(?=[A-Z][A-Za-z])|(?<=\w)_(?=\w)")
 LENGTHS = frozenset({"years", "yrs", "months", "weeks", "days", "hours"})
 NOTHING_IN_WORDS = frozenset({"none", "nil", "free", "no charge", "not covered"})
 """What stands in a column of figures where there is nothing to pay or to get."""

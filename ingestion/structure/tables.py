@@ -8,7 +8,7 @@ from itertools import pairwise, repeat
 
 from ingestion.structure.bands import with_whole_bands
 from ingestion.structure.cards import cards_in
-from ingestion.structure.folded import unfolded
+from ingestion.structure.folded import listed, unfolded
 from ingestion.structure.grid import (
     PERIODS,
     TOTAL,
@@ -82,6 +82,9 @@ def _parts(block: Block, table: Table) -> Iterator[Block]:
         return
     if cards := cards_in(table):
         yield from (_line(block, [card], block.page) for card in cards)
+        return
+    if items := listed(table):
+        yield Block(type="list", text="\n".join(f"- {item}" for item in items), page=block.page, ocr=block.ocr)
         return
     cuts = _cuts(table)
     for start, end in pairwise([0, *cuts, len(table.rows)]):

@@ -322,3 +322,36 @@ def test_two_columns_keep_their_header_only_over_a_page_break(page, header_rows)
     blocks = [Block(type="table", text="", table=first, page=1), Block(type="paragraph", text="By town", page=page)]
     blocks.append(Block(type="table", text="", table=second, page=page))
     assert tables(structure(Document(name="rates.pdf", blocks=blocks)))[1].header_rows == header_rows
+
+
+def test_a_list_in_columns_is_a_list():
+    [block] = from_grid("Charter Day|Kite Day", "Lantern Day|Midwinter", "Harvest Day|Regatta Day").blocks
+    assert block.type == "list"
+    assert block.text.split("\n")[:4] == ["- Charter Day", "- Lantern Day", "- Harvest Day", "- Kite Day"]
+    assert tables(from_grid("Holiday|Who works", "Lantern Day|Day shift", "Kite Day|Day crew", "Fair Day|Day guard"))
+
+
+def test_a_directory_in_two_halves_pairs_no_strangers():
+    names = ["Ida", "Tom", "Mira", "Noel", "Stores", "Gate", "Kitchen", "Garage"]
+    [table] = tables(from_grid(*(f"{names[n]}|41{n}7|{names[n + 4]}|52{n}3" for n in range(4))))
+    assert [row[0] for row in table.rows] == names and table.rows[4] == ["Stores", "5203"]
+    [kept] = tables(from_grid(*(f"{names[n]}|{n + 11}|{names[n + 4]}|3{n},250" for n in range(4))))
+    assert kept.width == 4
+
+
+def test_a_footer_across_spaced_columns_does_not_merge_them():
+    lines = ["Range    Step 1    Step 2    Step 3    Step 4"]
+    lines += [f"{n}       {n}10      {n}20      {n}30      {n}40" for n in (31, 32, 33)]
+    [table] = tables(read("\n".join([*lines, "Harbour Works pay agreement, second part      14"]), "pay.txt"))
+    assert table.rows[-1] == ["33", "3310", "3320", "3330", "3340"]
+
+
+def test_a_clause_that_opens_with_a_period_dates_the_table_under_it():
+    clause = "Effective for the year 2030-2031 there is a rise of 2% for all posts, as agreed by the board."
+    [table] = tables(read(f"{clause}\n\n{RATES}", "pay.md"))
+    assert table.context == ["Effective for the year 2030-2031"]
+
+
+def test_a_field_name_is_parted_at_its_figures():
+    [table] = tables(read("PayYear,Rate35Hours,Rate40Hours\n2030,510,580\n2031,520,590", "pay.csv"))
+    assert table.rows[0] == ["Pay Year", "Rate 35 Hours", "Rate 40 Hours"]
