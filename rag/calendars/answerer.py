@@ -6,7 +6,7 @@ from datetime import date
 from rag.answers import Answer, Choice
 from rag.calendars.calendar import Calendar, Dated, left_out, line, period, quoted, uncovered
 from rag.calendars.options import CalendarOptions
-from rag.calendars.reading import read_calendars
+from rag.calendars.reading import may_hold_calendar, read_calendars
 from rag.calendars.replies import LONGEST_STRETCH, reply, whole_list
 from rag.calendars.request import bind, is_a_fact, picked_by, read_request
 from rag.calendars.workdays import count_workdays
@@ -51,6 +51,8 @@ class CalendarAnswerer:
         replies = [(each, answer) for each, answer in tried if answer and id(each) in kept]
         # One calendar may not speak for another that could not answer, or that the question did not rule out.
         if not replies or len(replies) < len(kept) or (not able and not firmest and len(meant) < len(every)):
+            return None
+        if not able and any(may_hold_calendar(each, request.periods.stretches) for each in contents.values()):
             return None
         answer, used = _as_one(ask, replies), f"I used “{replies[0][0].label}”"
         notes = [f"{used}, going by your profile."] * (len(own) < len(meant))

@@ -2,7 +2,7 @@
 
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby, pairwise
 
@@ -14,6 +14,7 @@ from rag.calendars.words import CONDITION, HOLIDAY, MANDATORY, OPTIONAL, PLACES,
 from rag.documents import DataRow, Table
 from rag.evidence import Evidence
 from rag.library.view import Content
+from rag.question.periods import Stretch
 from rag.tables.terms import span_of, years_in
 from rag.text.sentences import sentences
 from rag.text.values import MONTHS, Blank, DateSpan, infer_day_first, parse_value, weekday_named
@@ -49,6 +50,9 @@ def read_calendars(content: Content) -> list[Calendar]:
     scope = tuple({text: None for found, above in lists for text in above if found and not own_words(text) & sites})
     words = {word for block in content.document.blocks if not block.table for word in WORD.findall(block.text)}
     names = stem_set(" ".join(word for word in words if word.lower() not in words)) - sites
+    # What every row says, such as the one region that an export covers, is said of the calendar.
+    cells = [set(each.evidence.row.cells) if each.evidence.row else set() for each in holidays]
+    scope += tuple(sorted(cell for cell in set.intersection(*cells) if own_words(cell)))
     label = name if own_words(name) and not own_words(title) else title or name
     whole = Calendar(label, holidays, scope, tuple(_remarks(content, holidays)), names)
     common, calendars = tuple(each for each in holidays if not each.place), []
@@ -60,6 +64,13 @@ def read_calendars(content: Content) -> list[Calendar]:
         calendars.append(replace(whole, holidays=own if repeats else common + own, label=places[key]))
     stands_alone = len(common) >= SEVERAL and (len(calendars) == 1 or any(each.holidays[0].place for each in calendars))
     return [replace(whole, holidays=common), *calendars] if stands_alone else calendars or [whole]
+
+
+def may_hold_calendar(content: Content, stretches: Sequence[Stretch]) -> bool:
+    """Whether its name promises a calendar for one of these years, though none could be read."""
+    name = f"{content.document.title} ; {content.version.name}".replace("_", " ")
+    is_meant = any(each.first.year <= year <= each.last.year for each in stretches for year in _years(name))
+    return is_meant and says(name, HOLIDAY | stem_set("calendar")) and not read_calendars(content)
 
 
 def _country(holidays: tuple[Holiday, ...]) -> str | None:

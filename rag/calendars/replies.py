@@ -181,6 +181,7 @@ def _listing(request: Request, calendar: Calendar, asked: Ranges) -> Answer:
     listed = _wanted(request, found, request.optional)
     # One that is dated only by its month is in a list of whole months.
     is_by_month = not (on or any(each.by_day for each in request.periods.stretches))
+    found = [each for each in found if request.optional in (None, each.holiday.optional)]
     listed += [each for each in found if is_by_month and each.holiday.when and not each.days]
     notes += left_out(each for each in found if each not in listed)
     notes += quoted(each.evidence for span in ranges for each, _ in calendar.remarked(*span)[:MOST_CITED])

@@ -19,7 +19,8 @@ LONGEST_LENGTH = 400
 _DAYS = "|".join(WEEKDAYS)
 _RELATIVE = re.compile(
     rf"\b(?:(?P<day>yesterday|today|tomorrow)|(?P<rest>(?:rest|remainder) of (?:the|this))\s(?P<of>week|month|year)"
-    rf"|(?P<which>this|next|last|current|coming)\s(?:(?P<unit>week|month|quarter|year|yr)|(?P<weekday>{_DAYS})"
+    rf"|(?P<which>this|next|last(?! \w+ of (?:the|my|our|this)\b)|current|coming)"
+    rf"\s(?:(?P<unit>week|month|quarter|year|yr)|(?P<weekday>{_DAYS})"
     r"|(?P<own>school|academic|fiscal|financial|tax|contract) year))\b",
     re.IGNORECASE,
 )

@@ -336,3 +336,24 @@ def test_no_count_is_given_for_a_month_with_a_holiday_whose_day_cannot_be_read()
 @pytest.mark.parametrize("day", ["22d July", "22{d July", '22" July'])
 def test_a_garbled_ending_of_a_day_does_not_hide_it(day):
     assert read_when(day).days(2031) == [date(2031, 7, 22)]
+
+
+def test_what_every_row_says_names_the_calendar():
+    days = {"2031-01-01": "New Year", "2031-03-17": "Lantern Day", "2031-06-02": "Kite Day", "2031-12-25": "Yule"}
+    rows = "\n".join(f"{day},westmarch,{name}" for day, name in days.items())
+    contents = library(holidays_csv=f"date,zone,title\n{rows}")
+    assert ask("how many working days in March 2031 in Westmarch", contents).values == ["20 working days"]
+    assert ask("how many working days in March 2031 in Eastmarch", contents) is None
+
+
+def test_a_calendar_that_could_not_be_read_is_not_said_to_be_missing():
+    question = "which holidays are in June 2033?"
+    assert ask(question).status == "not_found"
+    unread = library(next_md="# Holidays 2033\n\nSee the poster in the canteen.")
+    assert ask(question, library() | unread) is None
+
+
+def test_an_optional_day_with_only_a_month_is_not_among_the_mandatory():
+    contents = library(harbour_md=HARBOUR.replace("| Kite Day | 4 June |", "| Kite Day | June |\n| Fair | 9 May |"))
+    answer = ask("mandatory holidays in June 2031", contents)
+    assert "Founders" in answer.text and "Kite" not in answer.text

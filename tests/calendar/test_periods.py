@@ -83,3 +83,8 @@ def test_limits_on_days_of_the_week():
 )
 def test_a_weekday_stays_a_limit_where_something_else_is_added(text):
     assert read_periods(text, TODAY).days == {"monday"}
+
+
+def test_the_last_year_of_something_is_not_last_year():
+    assert not read_periods("the rate in the last year of our agreement", TODAY).stretches
+    assert read_periods("the rate last year", TODAY).stretches[0].first.year == TODAY.year - 1

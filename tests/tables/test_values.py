@@ -146,3 +146,19 @@ def test_a_currency_code_may_end_in_a_full_stop():
 def test_a_band_lies_on_the_side_that_its_words_say(band, inside, outside):
     assert parse_value(band).contains(D(inside))
     assert not parse_value(band).contains(D(outside))
+
+
+@pytest.mark.parametrize(
+    ("cell", "value"),
+    [
+        ("3 ≤ years < 6", Interval(D(3), D(6), high_open=True)),
+        ("3 < n ≤ 6", Interval(D(3), D(6), low_open=True)),
+        ("9th –Aug-31", DateSpan(2031, 8, 9)),
+    ],
+)
+def test_signs_between_the_parts_of_a_value(cell, value):
+    assert parse_value(cell) == value
+
+
+def test_an_address_may_follow_a_dash():
+    assert [found.text for found in find_values("Email:-ida-may@example.org")] == ["ida-may@example.org"]

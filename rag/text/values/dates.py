@@ -34,7 +34,7 @@ _FORMS = [
     for form in (
         rf"{_START}(?P<year>{_FULL_YEAR})([-/.])(?P<month>\d\d?|{_MONTH_NAME})\2(?P<day>\d\d?)"
         r"(?:T[\d:.+Z]+| 00:00[:0]*)?(?!\d)",
-        rf"{_START}{_NOT_A_RANK}(?:{_OTHER_DAY}(?P<link>{_LINK}))?{_DAY}(?: of |[\s./-]{{0,2}}){_MONTH}"
+        rf"{_START}{_NOT_A_RANK}(?:{_OTHER_DAY}(?P<link>{_LINK}))?{_DAY}(?: of |[\s./–-]{{0,2}}){_MONTH}"
         rf"(?!\.? [0-3]?\d{_NTH},? {_FULL_YEAR}){_YEAR}?",
         rf"\b{_MONTH}(?:\.?\s?(?:the )?|-(?=\d\d?-{_FULL_YEAR})){_DAY}(?:(?=,{_FULL_YEAR})|{_NOT_A_QUANTITY})"
         rf"(?:(?P<link>{_LINK}){_OTHER_DAY}{_NOT_A_QUANTITY}(?!\s?{_MONTH_NAME}))?{_YEAR}?",

@@ -10,7 +10,9 @@ UNBROKEN_PHONE_DIGITS = 10
 """With no separators, fewer digits than this are an amount."""
 
 _AT, _DOT = r"(?:@|\s?[\[(]at[\])]\s?)", r"(?:\.|\s?[\[(]dot[\])]\s?)"
-_EMAIL = re.compile(rf"(?<![\w.+-])\w[\w.+'-]{{0,63}}(?:{_DOT}\w+){{0,3}}{_AT}[\w-]+(?:{_DOT}[\w-]+)+", re.IGNORECASE)
+_EMAIL = re.compile(
+    rf"(?<![\w.+])(?<!\w-)\w[\w.+'-]{{0,63}}(?:{_DOT}\w+){{0,3}}{_AT}[\w-]+(?:{_DOT}[\w-]+)+", re.IGNORECASE
+)
 _LINK = re.compile(r"\b(?:https?://|www\.)[^\s<>\"|\])]*[^\s<>\"|\]).,;:!?']", re.IGNORECASE)
 _PHONE = re.compile(
     r"(?<![\w$£€₹.,/+-])(?P<number>(?:\+ ?\d{1,3}[ .-]?|\d[ .-])?(?:\(\+?\d{1,5}\)[ .-]{0,2})?"

@@ -98,7 +98,7 @@ _AFTER = re.compile(
 )
 _TRAILING_UNIT = re.compile(rf"\s?({_either([unit for unit in UNITS if unit != 'p'])})s?(?![a-z])", re.IGNORECASE)
 _THROUGH = re.compile(r"\s*(?:[-–—]|to|through|thru)\s*", re.IGNORECASE)
-_BOTH_BOUNDS = re.compile(r",?\s*(?:but|and|to|[-–])?\s*", re.IGNORECASE)
+_BOTH_BOUNDS = re.compile(r",?\s*(?:but|and|to|[-–]|(?:≤|<=?) ?[a-z]{1,12})?\s*", re.IGNORECASE)
 _LONGEST_BOUND = len("up to and including ")
 
 
@@ -220,5 +220,6 @@ def _pair(text: str, first: Found, second: Found) -> Found | None:
     if not linked or low is None or high is None or (one.unit and two.unit and one.unit != two.unit) or low >= high:
         return None
     low_open, high_open = isinstance(one, Interval) and one.low_open, isinstance(two, Interval) and two.high_open
+    low_open |= "<" in between and "=" not in between  # "2 < years < 4"
     band = Interval(low, high, low_open, high_open, two.unit or one.unit, one.currency or two.currency)
     return Found(band, start, second.end, text[start : second.end])
