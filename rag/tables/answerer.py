@@ -70,7 +70,7 @@ def _tables(found: Sequence[Candidate]) -> dict[Sheet, int]:
             if content.document.blocks[number].table and (sheet := sheet_of(content, number)) not in ranks:
                 for kin in sheet.kin[:MOST_TABLES] if len(ranks) < MOST_TABLES else [number]:
                     ranks.setdefault(sheet_of(content, kin), rank)
-    return {sheet: rank for sheet, rank in ranks.items() if sheet.rows and not sheet.is_form}
+    return {sheet: rank for sheet, rank in ranks.items() if sheet.rows and not (sheet.is_form or sheet.is_a_month)}
 
 
 def _is_promising(request: Request, picks: Sequence[Pick]) -> bool:

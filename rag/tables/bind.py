@@ -33,7 +33,7 @@ class Mention(NamedTuple):
     heads: bool
     opposed: bool
     is_bare: bool
-    """Whether it is only a figure. Where no header was read, a figure may belong to either axis, and is never so."""
+    """Whether it is only a figure, on an axis that is known."""
 
 
 @dataclass(frozen=True)
@@ -121,7 +121,7 @@ class Binder:
         if not (whole or telling):
             return None
         most = 1 if len(label) <= LONGEST_LABEL and (heads or is_name or whole) else LOOSE + coverage / 2
-        is_bare = bool(self._sheet.table.header_rows) and not any(map(str.isalpha, label))
+        is_bare = self._sheet.has_known_axes and not any(map(str.isalpha, label))
         pairs = tuple((place, min(quality, most)) for place, quality in sorted(said.items()))
         return Mention(whole, coverage, pairs, column, heads, fit.opposed, is_bare)
 
@@ -132,14 +132,17 @@ class Binder:
         return place not in self._wording.counters or column is None or column not in self._homes.values()
 
     def _row_groups(self) -> list[tuple[tuple[Mention, ...], list[int]]]:
-        asker = [place for place, word in enumerate(self._request.words) if word in ("i", "my")]
+        asker = [p for p, term in enumerate(self._request.terms) if term.word in ("i", "my") and not term.value]
         found, shut_out = defaultdict(list), set[int]()
         for axis in self._sheet.axes:
-            for label in self._candidates(axis):
-                if (mention := self._mention(label, axis.column, False, asker)) and mention.opposed:
+            own = {it: each for it in self._candidates(axis) if (each := self._mention(it, axis.column, False, asker))}
+            # Where the "Night Porter" is named in full, no other porter is meant.
+            names = [dict(it.said).keys() for it in own.values() if it.whole and it.said[1:] and not it.opposed]
+            for label, mention in own.items():
+                if mention.opposed:
                     shut_out.update(axis.rows[label])
                     _merge(self._titled, ((p, LOOSE) for p, _ in mention.said if self._wording.terms[p].denied))
-                elif mention:
+                elif mention.whole or not any(dict(mention.said).keys() <= name for name in names):
                     for place in axis.rows[label]:
                         found[place].append(mention)
         groups = defaultdict(list)

@@ -10,7 +10,7 @@ from rag.tables.request import LIGHT, MEASURES, PER_PERIOD
 from rag.tables.sheets import dating
 from rag.tables.terms import STARTS, Term, read_terms, span_of, years_in
 from rag.text.values import DateSpan, Interval, Number
-from rag.text.words import RANKS, STOP_WORDS, stem, subject_stems, word_set
+from rag.text.words import RANKS, STOP_WORDS, stem, stems, subject_stems, word_set
 from rag.weights import Weights, weigh
 
 CHECKED_CELLS, OPENING_BLOCKS = 30, 8
@@ -33,8 +33,7 @@ def strays(plan: Plan) -> list[int]:
     again = {request.terms[place].stem for place in plan.said}
     repeats = (place for place, term in enumerate(request.terms) if term.stem in again and not term.value)
     harmless = {*plan.said, *repeats, *request.light, *request.dates}
-    # With no header, the 2 of "tier 2" may have been bound to the wrong axis.
-    if plan.picks[0].sheet.table.header_rows:
+    if plan.picks[0].sheet.has_known_axes:
         harmless |= {place - 1 for place in plan.said if request.wording.counters.get(place) in RANKS}
     return [place for place, term in enumerate(request.terms) if not (term.is_stop or place in harmless)]
 
@@ -43,7 +42,7 @@ def limits(plan: Plan) -> list[Term]:
     """What the question sets and the plan would ignore. One is enough to stop it."""
     request, sheet, cells = plan.request, plan.picks[0].sheet, plan.cells[:CHECKED_CELLS]
     labels = {*(label for cell in cells for label in cell.all_labels), *sheet.titles[-2:]}
-    stems = {term.stem for label in labels for term in read_terms(label)} | {"percent" for c in cells if "%" in c.text}
+    held = {term.stem for label in labels for term in read_terms(label)} | {"percent" for c in cells if "%" in c.text}
     # "The top of band 6" in a difference is a second operation.
     undone = {"difference", "percent", "average", *(("max", "min") if plan.picks[1:] else ())}
     loose, ignored = strays(plan), []
@@ -51,14 +50,14 @@ def limits(plan: Plan) -> list[Term]:
         if place in plan.said:
             is_sided = term.side in _SIDES.intersection(request.words[max(place - 2, 0) : place])
             is_sided &= plan.operation not in ("difference", "change")
-            stops = is_sided and stem(term.side) not in stems and request.terms[place - 1].is_stop and not term.value
+            stops = is_sided and stem(term.side) not in held and request.terms[place - 1].is_stop and not term.value
         elif place in request.dates:
             stops = sheet.is_dated or span_of(term, request.ask.today.year)[0] > request.ask.today
         elif place not in loose:
             is_undone = request.cues.get(place) in undone or term.stem in ("sum", "plus")
-            stops = (is_undone or term.denied) and term.stem not in stems
+            stops = (is_undone or term.denied) and term.stem not in held
         elif term.stem in PER_PERIOD:
-            stops = term.stem != "annual" or bool(stems & PER_PERIOD)
+            stops = term.stem != "annual" or bool(held & PER_PERIOD)
         else:
             stops = bool(term.value and term.word != "one") or term.denied or request.ask.periods.used(term.start)
             stops |= _qualifies(plan, place)
@@ -94,7 +93,9 @@ def _asks_for_something_else(plan: Plan) -> bool:
         return True
     is_measured = any(term.stem in MEASURES and place not in plan.said for place, term in enumerate(request.terms))
     has_figure = any(isinstance(t.value, Number | Interval | DateSpan) for it in cells for t in read_terms(it.text))
-    if (is_measured or wants == "money") and not request.wants_names and not has_figure:
+    # With no header, only a cell's own kind can say that it is what was asked for.
+    is_unheaded = not sheet.table.header_rows and (request.wants_figure or wants == "time" or bool(request.dates))
+    if (is_measured or wants == "money" or is_unheaded) and not request.wants_names and not has_figure:
         return True
     # Where no row or no column is named, a stray word may be the one that the table lacks.
     if (loose and plan.rows > 1 and not pick.keys) or (kinds and wants in ("amount", "money")):
@@ -103,6 +104,8 @@ def _asks_for_something_else(plan: Plan) -> bool:
         return kinds.isdisjoint(request.ask.contacts or ["link"]) or (plan.rows > 1 and not pick.keys)
     if any(each.columns for each in plan.picks) or plan.quantities or (kinds and plan.rows == 1):
         return False
+    if request.wants_figure and all(stems(it.sheet.header(it.column))[-1:] in (("code",), ("id",)) for it in cells):
+        return True
     # A director's "salary" is not whatever the table has for a director.
     titled = {p for title in sheet.titles for p in request.wording.fit(title).said} - request.light - pick.named.keys()
     headers = {term.stem for it in cells for term in read_terms(sheet.header(it.column)) if not term.value}

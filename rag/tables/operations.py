@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from decimal import Decimal
 from itertools import chain, product
 
 from rag.tables.match import EXACT, LIKELY, LOOSE
@@ -10,7 +11,8 @@ from rag.tables.request import CHANGES
 from rag.tables.sheets import LONGEST_LABEL, Cell, dating, without_totals
 from rag.tables.terms import undated, units_in
 from rag.tables.things import CONTRASTS, MOST_OPERANDS
-from rag.text.values import Interval, Number
+from rag.text.values import Interval, Number, unit_named
+from rag.text.words import is_plural, words
 
 MOST_HOURLY, MOST_PAIRED = 100, 20
 
@@ -46,7 +48,8 @@ def _compare(plan: Plan) -> None:
     takes_ends = plan.cues >= {"max", "min"} or any(term.until or isinstance(term.value, Interval) for term in said)
     is_a_line = 1 in (plan.rows, len({cell.column for cell in cells}))
     if (len(cells) == 2 and (takes_ends or not is_one)) or (cells[1:] and takes_ends and is_a_line):
-        first, *_, last = _in_order(plan, cells)
+        is_span = is_one and plan.cues >= {"max", "min"} and all(cell.number for cell in cells)
+        first, *_, last = sorted(cells, key=_amount) if is_span else _in_order(plan, cells)
         plan.pairs = [[first, last]]
     elif len(plan.groups) == 2 and len(cells) <= MOST_PAIRED:
         # Where two things have a few figures each, those of one column or of one row are compared.
@@ -57,6 +60,10 @@ def _compare(plan: Plan) -> None:
         plan.unused += [cell for cell in unpaired if cell.column in cell.sheet.figure_columns]
     if plan.pairs:
         plan.operation, plan.cells = "change" if "percent" in plan.cues else "difference", list(chain(*plan.pairs))
+
+
+def _amount(cell: Cell) -> Decimal:
+    return cell.number.total if cell.number else Decimal(0)
 
 
 def _in_order(plan: Plan, cells: Sequence[Cell]) -> list[Cell]:
@@ -99,6 +106,8 @@ def _quantities(plan: Plan) -> dict[int, Number]:
         return {}
     counts, request = dict[int, Number](), plan.request
     per = {unit for cell in plan.cells[:MOST_OPERANDS] for unit in _units(cell)}
+    # Under "Leave days", a cell is so many days, and no rate for one.
+    per -= {unit_named(it) for it in words(plan.cells[0].sheet.header(plan.cells[0].column)) if is_plural(it)}
     is_total = "sum" in plan.cues and not plan.cells[1:]
     for place, count in request.counts.items():
         if place in plan.said and not (is_total and count.unit in per and plan.said[place] < EXACT):

@@ -145,7 +145,7 @@ def _dated(plan: Plan, pick: Pick, cells: list[Cell]) -> list[Cell]:
         return [cell for cell in days if days[cell] == min(ahead)]
     if request.says("this", "current", "now") and pick.sheet.bounds and not pick.keys:
         return [cell for cell in cells if (when := dating(cell)) and when.first <= today <= when.last]
-    is_across = request.says("each", "every", "all") and request.says("years") and not request.dates
+    is_across = request.says("each", "every", "all") and request.says("years", "for each year") and not request.dates
     if is_across or not (datings := [when for cell in cells if (when := dating(cell))]):
         return cells
     asked = [p for p in request.dates if p in pick.said] or [p for p in request.dates if p not in plan.said]

@@ -45,7 +45,8 @@ _FILLERS = """amount value figure number date name table row column year day acr
 LIGHT = MEASURES | frozenset(map(stem, [*_FILLERS.split(), *CURRENCY_NAMES]))
 """Words that a question about almost any table may have, and that limit nothing when no label has them."""
 PER_PERIOD = frozenset(map(stem, PERIODS.keys() - {"diem", "nightly"}))
-_MORE = word_set("more less extra higher lower bigger smaller larger greater longer shorter cheaper")
+_MORE = {"much": word_set("more less extra higher lower bigger smaller larger greater longer shorter cheaper")}
+_MORE |= dict.fromkeys(("go", "goes", "went", "gone"), word_set("up down"))
 VALUE_WEIGHT, LIGHT_WEIGHT = 1.5, 0.5
 NEAR_YEARS = 5
 
@@ -58,8 +59,7 @@ class Request:
         self.words = [term.word for term in terms]
         self.cues = {place: cue for place, term in enumerate(terms) if (cue := _CUE_OF.get(term.stem))}
         pairs = enumerate(pairwise(self.words), 1)
-        self.cues |= {p: "difference" for p, (a, b) in pairs if a == "much" and b in _MORE}
-        self.cues |= {p: "difference" for p, word in enumerate(self.words) if word == "up" and self.says("up from")}
+        self.cues |= {p: "difference" for p, (a, b) in pairs if b in _MORE.get(a, ())}
         self.light = {place for place, term in enumerate(terms) if term.stem in LIGHT} | self.cues.keys()
         self.light |= {place for place, word in enumerate(self.words[:-1], 1) if word == "how"}
         # In "after the 3% rise", the rise says when, and is not asked for.

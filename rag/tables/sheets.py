@@ -134,6 +134,19 @@ class Sheet:
         return [column for column in range(is_numbered, self.table.width) if column not in self.naming]
 
     @cached_property
+    def has_known_axes(self) -> bool:
+        """With no header over several columns of values, the 2 of "tier 2" may be a row or a column."""
+        return bool(self.table.header_rows) or len(self.value_columns) == 1
+
+    @cached_property
+    def is_a_month(self) -> bool:
+        """A wall calendar's grid, whose rows are no records."""
+        days = ("".join(levels[-1:]).title() for levels in self.headers)
+        return self.table.width > 4 and all(
+            any(name.startswith(day or "?") for name in values.WEEKDAYS) for day in days
+        )
+
+    @cached_property
     def is_form(self) -> bool:
         """Whether its labels stand among its cells, as in "Phone: | 555-0100", and not over them."""
         pairs = (pair for row in self.table.rows[:SHORT_AXIS] for pair in pairwise(filter(None, row[1:])))

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
 from functools import lru_cache
+from string import ascii_uppercase
 
 from rag.text.values import Code, DateSpan, Number, Value, find_values, periods_in, unit_named
 from rag.text.words import fold, tokenize, word_pairs, word_set
@@ -20,6 +21,7 @@ STARTS = word_set("effective effect from commencing starting beginning since")
 _ROMAN = {numeral: n for n, numeral in enumerate(["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x"], 1)}
 _LINKS = word_set("a an the of in on at for any have be been include including")
 _PER = word_pairs("ie:day, meals:day, hotel:night, lodging:night, accommodation:night, nightly:night")
+_SUFFIXES = frozenset("abcdef" + ascii_uppercase) - {"X"}
 _RANGE_LINKS = word_set("- – — to through thru until")
 
 
@@ -106,7 +108,7 @@ def _rejoined(text: str, terms: list[Term]) -> list[Term]:
             read.append(straddling(term, year))
         elif year and last.text == str(year - 1) and gap.strip() in ("-", "–", "/"):
             read[-1] = straddling(joined, year - 1)
-        elif last.text.isdigit() and last.end == term.start and term.word in tuple("abcdef"):
+        elif last.text.isdigit() and last.end == term.start and term.text in _SUFFIXES:
             read[-1] = replace(joined, value=Code(both.upper()))
         else:
             read.append(term)

@@ -62,3 +62,24 @@ def test_a_comma_does_not_part_the_words_of_one_name():
     rows = [["Post", "Phone"], ["Shift Lead (Cold Store)", "212-555-0170"], ["Shift Lead (Dock)", "212-555-0171"]]
     answer = ask([*rows, ["Shift Lead (Yard)", "212-555-0172"]], "phone for the cold store, the shift lead?")
     assert answer.values == ["212-555-0170"]
+
+
+def scales(question):
+    rows = [["Post", "Notch", "Salary"]]
+    for rank, base in (("I", 20_100), ("II", 30_100), ("III", 40_100)):
+        rows += [[f"Harbour Clerk {rank}", notch, base + 500 * notch] for notch in (2, 5, 1, 4, 3)]
+    return Shelf(read("pay.md", f"# Pay\n\n{markdown(rows)}")).ask(question)
+
+
+def test_the_ends_of_a_scale_are_its_lowest_and_highest_figures():
+    assert scales("gap between the bottom and top of Harbour Clerk II").values == ["2,000"]
+
+
+def test_a_rank_of_one_is_not_the_asker():
+    answer = scales("salary of a Harbour Clerk I going to notch 3")
+    assert answer.values == ["21600"]
+
+
+def test_a_figure_that_goes_up_asks_for_a_difference():
+    assert scales("how much does Harbour Clerk III go up at notch 4") is None
+    assert scales("how much does Harbour Clerk III go up, notch 2 to notch 4").values == ["1,000"]

@@ -246,3 +246,47 @@ def test_a_figure_finds_its_band_between_two_columns_of_a_long_table():
 def test_who_holds_some_posts_is_answered_with_people():
     rows = [["Post", "Holder"], ["Chair", "Ida Quill"], ["Treasurer", "Tom Reeve"]]
     assert ask(rows, "who are the trustees?", "Trustees").values == ["Ida Quill", "Tom Reeve"]
+
+
+PORTERS = [["Post", "Notch", "Salary"]]
+PORTERS += [["Night Porter", n, 20_100 + n] for n in (1, 2, 3)] + [
+    ["Kitchen Porter", n, 18_100 + n] for n in range(1, 7)
+]
+
+
+def test_a_post_that_lacks_the_step_does_not_borrow_it_from_a_like_post():
+    rows = [[str(cell).replace("Night", "Full") for cell in row] for row in PORTERS]
+    assert ask(rows, "Full Porter notch 3 salary").values == ["20103"]
+    answer = ask(rows, "Full Porter notch 5 salary")
+    assert not answer or answer.status == "not_found"
+
+
+def test_a_letter_after_a_figure_makes_another_rank():
+    rows = [["Range", "Step 1", "Step 2"], ["12", 3110, 3220], ["12I", 3330, 3440], ["13", 3550, 3660]]
+    assert ask(rows, "pay for range 12 step 2").values == ["3220"]
+    assert ask(rows, "pay for range 12I step 2").values == ["3440"]
+
+
+def test_a_code_is_no_sum_of_money():
+    rows = [["Post", "Code"], ["Rigger", 4417], ["Diver", 5210], ["Cook", 3108]]
+    assert ask(rows, "what is the pay for a rigger", title="Pay scale") is None
+    assert ask(rows, "code for a rigger", title="Pay scale").values == ["4417"]
+
+
+def test_a_number_of_days_is_no_rate_for_a_day():
+    rows = [["Post", "Leave days"], ["Rigger", 24], ["Diver", 28], ["Cook", 21]]
+    answer = ask(rows, "rigger leave, I took 6 days")
+    assert not answer or "144" not in answer.text
+
+
+def test_the_grid_of_a_month_is_no_table_to_answer_from():
+    rows = [["M", "T", "W", "Th", "F"], *([day + n for n in range(5)] for day in (3, 10, 17, 24))]
+    assert ask(rows, "what is on the calendar in March 2031", title="Calendar March 2031") is None
+
+
+def test_one_column_of_figures_needs_no_header():
+    lines = [
+        f"{post},{n},£{base + 500 * n}" for post, base in (("Rigger", 21_100), ("Diver", 31_100)) for n in range(1, 7)
+    ]
+    shelf = Shelf(read("pay scales.csv", "\n".join(lines)))
+    assert shelf.ask("pay for a diver on notch 4").values == ["£33100"]
