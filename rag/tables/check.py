@@ -9,7 +9,7 @@ from rag.tables.plan import Plan
 from rag.tables.request import LIGHT, MEASURES, PER_PERIOD
 from rag.tables.sheets import dating
 from rag.tables.terms import STARTS, Term, read_terms, span_of, years_in
-from rag.text.values import DateSpan, Interval, Number
+from rag.text.values import PER, DateSpan, Interval, Number
 from rag.text.words import RANKS, STOP_WORDS, stem, stems, subject_stems, word_set
 from rag.weights import Weights, weigh
 
@@ -42,6 +42,7 @@ def limits(plan: Plan) -> list[Term]:
     """What the question sets and the plan would ignore. One is enough to stop it."""
     request, sheet, cells = plan.request, plan.picks[0].sheet, plan.cells[:CHECKED_CELLS]
     labels = {*(label for cell in cells for label in cell.all_labels), *sheet.titles[-2:]}
+    labels |= set(map(sheet.header, plan.picks[0].keys))
     held = {term.stem for label in labels for term in read_terms(label)} | {"percent" for c in cells if "%" in c.text}
     # "The top of band 6" in a difference is a second operation.
     undone = {"difference", "percent", "average", *(("max", "min") if plan.picks[1:] else ())}
@@ -57,7 +58,9 @@ def limits(plan: Plan) -> list[Term]:
             is_undone = request.cues.get(place) in undone or term.stem in ("sum", "plus")
             stops = (is_undone or term.denied) and term.stem not in held
         elif term.stem in PER_PERIOD:
-            stops = term.stem != "annual" or bool(held & PER_PERIOD)
+            # In "I earn 900 a month", the month is that of the asker's own figure.
+            is_own = request.words[place - 1] in PER and place - 2 in plan.said and request.terms[place - 2].value
+            stops = not (term.stem == "annual" or is_own) or bool(held & PER_PERIOD)
         else:
             stops = bool(term.value and term.word != "one") or term.denied or request.ask.periods.used(term.start)
             stops |= _qualifies(plan, place)
@@ -119,14 +122,15 @@ def _asks_for_something_else(plan: Plan) -> bool:
 def _has_other_dates(plan: Plan) -> bool:
     """A row called "July" is not July 2032 in a calendar for 2031."""
     asked = [plan.request.terms[place] for place in plan.request.dates if any(place in it.said for it in plan.picks)]
-    cells = plan.cells[:CHECKED_CELLS] if asked else ()
-    held = (years_in(" ; ".join([*it.all_labels, it.text])) or years_in(" ; ".join(it.sheet.titles)) for it in cells)
-    # Nor does a scale hold before it starts, whatever years its document covers.
     spans = [span_of(term, 0) for term in asked if years_in(term.text)]
-    for when in filter(None, map(dating, cells if spans else ())):
-        if not any(when.first <= last and (when.takes_effect or first <= when.last) for first, last in spans):
-            return True
-    return any(years and not any(dates_meet(one, two) for one in asked for two in years) for years in held)
+    for cell in plan.cells[:CHECKED_CELLS] if asked else ():
+        if spans and (when := dating(cell)):
+            if not any(when.first <= last and (when.takes_effect or first <= when.last) for first, last in spans):
+                return True
+        elif years := years_in(" ; ".join([*cell.all_labels, cell.text])) or years_in(" ; ".join(cell.sheet.titles)):
+            if not any(dates_meet(one, two) for one in asked for two in years):
+                return True
+    return False
 
 
 def read_signs(plan: Plan, found: Sequence[Candidate], rank: int, rival: float) -> Signs:

@@ -55,7 +55,8 @@ def render_missing(plan: Plan, term: Term) -> Answer | None:
     """Says that a code or a numbered step is not there, if the table has others of its series."""
     terms, labels = plan.request.terms, " ".join([*plan.cells[0].all_labels, *plan.cells[0].sheet.titles[-1:]])
     text = f"{terms[terms.index(term) - 1].text} {term.text}" if term.text.isdigit() else term.text
-    if not isinstance(term.value, Code | Number) or stems(text)[0] not in subject_stems(labels):
+    is_a_rank = isinstance(term.value, Code) or (isinstance(term.value, Number) and not term.value.unit)
+    if not is_a_rank or stems(text)[0] not in subject_stems(labels):
         return None
     return Answer(status="not_found", text=f"I found no entry for {text}.", citations=_citations(plan.cells[:1]))
 

@@ -290,3 +290,19 @@ def test_one_column_of_figures_needs_no_header():
     ]
     shelf = Shelf(read("pay scales.csv", "\n".join(lines)))
     assert shelf.ask("pay for a diver on notch 4").values == ["£33100"]
+
+
+def test_the_period_of_the_askers_own_figure_limits_nothing():
+    rows = [["Earnings", "Levy"], ["1,000 - 1,999", "$14"], ["2,000 - 2,999", "$22"], ["3,000 - 3,999", "$31"]]
+    assert ask(rows, "levy if I earn 2,400 a month").values == ["$22"]
+    assert ask([["Annual earnings", "Levy"], *rows[1:]], "levy if I earn 2,400 a month") is None
+
+
+def test_a_cell_may_say_itself_that_it_is_an_extension():
+    rows = [["Desk", "Number"], ["Stores", "Ext: 4417"], ["Gate", "Ext: 4420"], ["Garage", "Ext: 4431"]]
+    assert ask(rows, "whats the extension for the gate").values == ["Ext: 4420"]
+
+
+def test_a_length_that_is_not_bound_is_not_called_a_missing_entry():
+    rows = [["Year", "Term 9 stipend", "Term 4 stipend"], [2029, 21_300, 9_400], [2030, 22_100, 9_800]]
+    assert ask(rows, "9 month term stipend in 2030") is None
