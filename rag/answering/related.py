@@ -28,7 +28,7 @@ def closest(parts: Sequence[Sequence[Candidate]], weights: Weights) -> list[Cita
         if sum(len(unit.text) for unit in units if not unit.leads) >= FRAGMENT:
             sections[key] = in_order([*sections.get(key, ()), *units])
     chosen: dict[Section, list[Evidence]] = {key: [] for key in list(sections)[:RELATED]}
-    linked = [unit for pool in pools for unit in pool.ranked[:LINKED]]
+    linked = {unit for pool in pools for unit in pool.ranked[:LINKED]}
     sizes = dict.fromkeys(chosen, 0)
     for key, unit in _best_first(pools, {key: sections[key] for key in chosen}):
         room = min(LONGEST, CHARACTERS - sum(sizes.values()) + sizes[key])

@@ -7,7 +7,7 @@ from rag.retrieval.candidates import Candidate
 from rag.tables.match import dates_meet
 from rag.tables.plan import Plan
 from rag.tables.request import LIGHT, MEASURES, PER_PERIOD
-from rag.tables.sheets import dating
+from rag.tables.sheets import Cell, dating
 from rag.tables.terms import STARTS, Term, read_terms, span_of, years_in
 from rag.text.values import PER, DateSpan, Interval, Number
 from rag.text.words import RANKS, STOP_WORDS, stem, stems, subject_stems, word_set
@@ -123,14 +123,14 @@ def _has_other_dates(plan: Plan) -> bool:
     """A row called "July" is not July 2032 in a calendar for 2031."""
     asked = [plan.request.terms[place] for place in plan.request.dates if any(place in it.said for it in plan.picks)]
     spans = [span_of(term, 0) for term in asked if years_in(term.text)]
-    for cell in plan.cells[:CHECKED_CELLS] if asked else ():
+
+    def holds(cell: Cell) -> bool:
         if spans and (when := dating(cell)):
-            if not any(when.first <= last and (when.takes_effect or first <= when.last) for first, last in spans):
-                return True
-        elif years := years_in(" ; ".join([*cell.all_labels, cell.text])) or years_in(" ; ".join(cell.sheet.titles)):
-            if not any(dates_meet(one, two) for one in asked for two in years):
-                return True
-    return False
+            return any(when.first <= last and (when.takes_effect or first <= when.last) for first, last in spans)
+        years = years_in(" ; ".join([*cell.all_labels, cell.text])) or years_in(" ; ".join(cell.sheet.titles))
+        return not years or any(dates_meet(one, two) for one in asked for two in years)
+
+    return bool(asked) and not all(map(holds, plan.cells[:CHECKED_CELLS]))
 
 
 def read_signs(plan: Plan, found: Sequence[Candidate], rank: int, rival: float) -> Signs:
