@@ -15,6 +15,7 @@ SPACED_CELL = re.compile(r"\S+(?: \S+)*")
 SENTENCE_GAP = re.compile(r"[a-z]{2}[.?!]  (?=[A-Z])")
 MIN_SPACED_ROWS = 3
 MAX_FALSE_STARTS = 4
+WIDE = 5
 
 
 @dataclass(frozen=True)
@@ -86,12 +87,11 @@ def _spaced(lines: Sequence[str], start: int) -> TextTable | None:
     end = start
     while end < len(lines) and (_has_gap(lines[end]) or (end > start and _belongs_inside(lines, end))):
         end += 1
-    end = start + _lined_up([line.expandtabs() for line in lines[start:end]])
     body = [line.expandtabs() for line in lines[start:end] if not is_rule(line)]
     if len(body) < 2:
         return None
-    edges = _column_starts(body)
-    rows = [[line[left:right].strip() for left, right in pairwise([*edges, None])] for line in body]
+    edges = _edges(body)
+    rows = [_cells(line, edges) for line in body]
     if len(edges) < 2 or (len(edges) == 2 and all(is_marker(row[0]) for row in rows if row[0])):
         return None
     if len(rows) < MIN_SPACED_ROWS and len(edges) < 3:
@@ -99,15 +99,22 @@ def _spaced(lines: Sequence[str], start: int) -> TextTable | None:
     return TextTable(rows, 0, end)
 
 
-def _lined_up(lines: Sequence[str]) -> int:
-    """How many of the first lines keep to the columns. A title or a page's footer across them would merge them."""
-    counts = [len(SPACED_CELL.findall(line)) * (not is_rule(line)) for line in lines]
-    full = [line for line, count in zip(lines, counts, strict=True) if count == max(counts)]
-    edges = _column_starts(full) if len(full) >= MIN_SPACED_ROWS else []
-    if len(edges) <= len(_column_starts([line for line in lines if not is_rule(line)])) + 1:
-        return len(lines)
-    crosses = (not is_rule(line) and any(line[at - 1 : at].strip() for at in edges[1:]) for line in lines)
-    return next((index for index, is_across in enumerate(crosses) if is_across), len(lines))
+def _edges(lines: Sequence[str]) -> list[int]:
+    """A title or a page's footer across the columns would merge several. Then the fullest rows alone decide."""
+    counts = [len(SPACED_CELL.findall(line)) for line in lines]
+    most, edges = max(counts), _column_starts(lines)
+    full = [line for line, count in zip(lines, counts, strict=True) if count == most]
+    own = _column_starts(full) if len(full) >= MIN_SPACED_ROWS else []
+    # In a narrow directory, a line across the columns is likelier an entry than a title.
+    return own if len(own) >= max(len(edges) + 2, WIDE) else edges
+
+
+def _cells(line: str, edges: Sequence[int]) -> list[str]:
+    """A line across the columns stays whole, unless it has a cell for each."""
+    if not any(line[at - 1 : at].strip() for at in edges[1:]):
+        return [line[left:right].strip() for left, right in pairwise([*edges, None])]
+    cells = SPACED_CELL.findall(line)
+    return cells if len(cells) == len(edges) else [" ".join(cells), *[""] * (len(edges) - 1)]
 
 
 def _has_gap(line: str) -> bool:

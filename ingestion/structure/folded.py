@@ -8,11 +8,11 @@ from itertools import repeat
 from ingestion.structure.grid import Kind, kind_of
 from ingestion.structure.headers import SAMPLE_ROWS, column_kinds
 from rag.documents import Table
-from rag.text.words import subject_stems
 
-MIN_DIRECTORY_ROWS, MIN_LISTED_ROWS, MAX_ITEM_CHARS = 4, 3, 60
+MIN_DIRECTORY_ROWS, MAX_ITEM_CHARS = 4, 60
+LISTED_ROWS = range(3, 20)
 EXTENSION_DIGITS = (3, 4, 5)
-MOSTLY = 0.7
+MOSTLY, NEARLY_ALL = 0.6, 0.85
 
 
 def unfolded(table: Table) -> Table:
@@ -71,16 +71,14 @@ def _is_paired_directory(table: Table) -> bool:
     lengths = Counter(len(cell) for cell in numbers if cell.isdecimal() and not cell.endswith("00"))
     dialled = max(lengths[n] for n in EXTENSION_DIGITS) + sum(kind_of(cell) is Kind.CONTACT for cell in numbers)
     are_names = all(kind_of(cell) is Kind.TEXT for cell in names) and len(set(names)) >= MOSTLY * len(names)
-    return are_names and dialled >= MOSTLY * len(numbers) and len(numbers) >= (1 + MOSTLY) / 2 * len(names)
+    return are_names and dialled >= NEARLY_ALL * len(numbers) and len(numbers) >= NEARLY_ALL * len(names)
 
 
 def listed(table: Table) -> list[str]:
-    """The items of a list that was set in columns to save room. They are known by a word that most of them share."""
-    items = [cell for column in zip(*table.rows, strict=True) for cell in column if cell]
-    if table.width < 2 or table.spans or len(table.rows) < MIN_LISTED_ROWS or max(map(len, items)) > MAX_ITEM_CHARS:
+    """Holidays' names that were set in columns to save room. Other such grids may pair their cells, and stay tables."""
+    if table.width < 2 or table.spans or len(table.rows) not in LISTED_ROWS or not all(map(all, table.rows[:-1])):
         return []
-    words = Counter(word for item in items for word in subject_stems(item) if word.isalpha())
-    shared = {word for word, count in words.items() if count >= MOSTLY * len(items)}
-    are_names = len(set(items)) == len(items) and all(kind_of(item) is Kind.TEXT for item in items)
-    is_even = all(map(all, table.rows[:-1]))
-    return items if are_names and is_even and all(shared & subject_stems(cell) for cell in table.rows[0]) else []
+    items = [cell for column in zip(*table.rows, strict=True) for cell in column if cell]
+    days = {item for item in items if "Day" in item.split()[1:]}
+    are_names = all(kind_of(item) is Kind.TEXT and len(item) <= MAX_ITEM_CHARS for item in items)
+    return items if are_names and len(days) >= MOSTLY * len(items) and days.issuperset(table.rows[0]) else []

@@ -25,7 +25,7 @@ _OWN_DAYS = re.compile(
 )
 _COUNTED = re.compile("days|pto")
 _IDIOMS = re.compile(
-    r"\b(?:paid (?=(?:\w+ )?holiday)|most (?=recent)|each (?=year)|per (?=year|the )|(?:5|five).day week)", re.I
+    r"\b(?:paid (?=(?:\w+ )?holiday)|most (?=recent)|(?:each|per) (?=year)|(?:5|five).day week)", re.IGNORECASE
 )
 _RULE = re.compile(
     r"\b(?:who|why|where|pay|must|how(?! many| much| long is)|(?:which|what) (?:\w+ )?(?:state|office|site)s?)\b"

@@ -46,7 +46,7 @@ LIGHT = MEASURES | frozenset(map(stem, [*_FILLERS.split(), *CURRENCY_NAMES]))
 """Words that a question about almost any table may have, and that limit nothing when no label has them."""
 PER_PERIOD = frozenset(map(stem, PERIODS.keys() - {"diem", "nightly"}))
 _MORE = {"much": word_set("more less extra higher lower bigger smaller larger greater longer shorter cheaper")}
-_MORE |= dict.fromkeys(("go", "goes", "went", "gone"), word_set("up down"))
+_MORE |= dict.fromkeys(("go", "goes", "went", "gone"), word_set("up down")) | {"up": word_set("from")}
 VALUE_WEIGHT, LIGHT_WEIGHT = 1.5, 0.5
 NEAR_YEARS = 5
 

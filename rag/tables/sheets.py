@@ -222,7 +222,7 @@ class Cell:
         header = {"fax"} if is_fax else set(stems(self.sheet.header(self.column)))
         if self.text.isdigit() and len(self.text) >= SHORTEST_EXTENSION:
             header.update(*map(stems, self.sheet.titles[:2]))
-        header.update(stems(self.text)[:1])  # "Ext: 4417"
+        header.update({"ext"}.intersection(stems(self.text)[:1]))
         is_words = bool(self.text) and not has_digit(self.text) and "@" not in self.text
         kinds = [kind for kind, words in CONTACT_HEADERS.items() if header.intersection(words) and not is_words]
         kinds += [term.value.way for term in read_terms(self.text) if isinstance(term.value, Contact)]

@@ -328,6 +328,7 @@ def test_a_list_in_columns_is_a_list():
     [block] = from_grid("Charter Day|Kite Day", "Lantern Day|Midwinter", "Harvest Day|Regatta Day").blocks
     assert block.type == "list"
     assert block.text.split("\n")[:4] == ["- Charter Day", "- Lantern Day", "- Harvest Day", "- Kite Day"]
+    assert tables(from_grid("Old office|New office", "Leeds office|York office", "Hull office|Ely office"))
     assert tables(from_grid("Holiday|Who works", "Lantern Day|Day shift", "Kite Day|Day crew", "Fair Day|Day guard"))
 
 
@@ -342,8 +343,10 @@ def test_a_directory_in_two_halves_pairs_no_strangers():
 def test_a_footer_across_spaced_columns_does_not_merge_them():
     lines = ["Range    Step 1    Step 2    Step 3    Step 4"]
     lines += [f"{n}       {n}10      {n}20      {n}30      {n}40" for n in (31, 32, 33)]
-    [table] = tables(read("\n".join([*lines, "Harbour Works pay agreement, second part      14"]), "pay.txt"))
-    assert table.rows[-1] == ["33", "3310", "3320", "3330", "3340"]
+    lines.insert(3, "Harbour Works pay agreement, second part      14")
+    lines.append("34       3410      3420      3430      3440")
+    rows = [row for table in tables(read("\n".join(lines), "pay.txt")) for row in table.rows]
+    assert ["32", "3210", "3220", "3230", "3240"] in rows and rows[-1] == ["34", "3410", "3420", "3430", "3440"]
 
 
 def test_a_clause_that_opens_with_a_period_dates_the_table_under_it():
