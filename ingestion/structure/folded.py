@@ -16,16 +16,15 @@ MOSTLY, NEARLY_ALL = 0.6, 0.85
 
 
 def unfolded(table: Table) -> Table:
-    """One under the other: halves that repeat their headers, or directories that each have only a title."""
-    if _is_paired_directory(table):
-        return _in_pairs(table)
-    header, *rows = table.rows
-    titled = _titled_size(table)
-    size = titled or _repeated_size(table)
-    if not size or table.header_rows != 1:
+    """One under the other: halves that repeat their headers, or directories with at most a title each."""
+    header, titled = table.rows[0], _titled_size(table)
+    is_headed = table.header_rows == 1
+    size = (titled or _repeated_size(table)) if is_headed else 2 * _is_paired_directory(table)
+    if not size:
         return table
-    pages = list(zip(rows, table.row_pages[1:] or repeat(0), strict=False))
-    lines = [] if titled else [(header[:size], pages[0][1])]
+    pages = list(zip(table.rows, table.row_pages or repeat(0), strict=False))[table.header_rows :]
+    keeps_header = is_headed and not titled
+    lines = [(header[:size], pages[0][1])] if keeps_header else []
     for start in range(0, table.width, size):
         lines += [([header[start], *[""] * (size - 1)], pages[0][1])] if titled else []
         lines += [(part, page) for row, page in pages if any(part := row[start : start + size])]
@@ -33,19 +32,11 @@ def unfolded(table: Table) -> Table:
         update={
             "rows": [row for row, _ in lines],
             "row_pages": [page for _, page in lines] if table.row_pages else [],
-            "header_rows": int(not titled),
+            "header_rows": int(keeps_header),
             "spans": [],
             "column_pages": [],
         }
     )
-
-
-def _in_pairs(table: Table) -> Table:
-    places = [(row, at) for at in range(0, table.width, 2) for row in range(len(table.rows))]
-    places = [(row, at) for row, at in places if any(table.rows[row][at : at + 2])]
-    rows = [table.rows[row][at : at + 2] for row, at in places]
-    pages = [table.row_pages[row] for row, _ in places] if table.row_pages else []
-    return table.model_copy(update={"rows": rows, "row_pages": pages, "column_pages": []})
 
 
 def _repeated_size(table: Table) -> int:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from decimal import Decimal
 from itertools import chain, product
 
 from rag.tables.match import EXACT, LIKELY, LOOSE
@@ -48,8 +47,9 @@ def _compare(plan: Plan) -> None:
     takes_ends = plan.cues >= {"max", "min"} or any(term.until or isinstance(term.value, Interval) for term in said)
     is_a_line = 1 in (plan.rows, len({cell.column for cell in cells}))
     if (len(cells) == 2 and (takes_ends or not is_one)) or (cells[1:] and takes_ends and is_a_line):
-        is_span = is_one and plan.cues >= {"max", "min"} and all(cell.number for cell in cells)
-        first, *_, last = sorted(cells, key=_amount) if is_span else _in_order(plan, cells)
+        amounts = {cell: number.total for cell in cells if (number := cell.number)}
+        is_span = is_one and plan.cues >= {"max", "min"} and amounts
+        first, *_, last = sorted(cells, key=amounts.__getitem__) if is_span else _in_order(plan, cells)
         plan.pairs = [[first, last]]
     elif len(plan.groups) == 2 and len(cells) <= MOST_PAIRED:
         # Where two things have a few figures each, those of one column or of one row are compared.
@@ -60,10 +60,6 @@ def _compare(plan: Plan) -> None:
         plan.unused += [cell for cell in unpaired if cell.column in cell.sheet.figure_columns]
     if plan.pairs:
         plan.operation, plan.cells = "change" if "percent" in plan.cues else "difference", list(chain(*plan.pairs))
-
-
-def _amount(cell: Cell) -> Decimal:
-    return cell.number.total if cell.number else Decimal(0)
 
 
 def _in_order(plan: Plan, cells: Sequence[Cell]) -> list[Cell]:

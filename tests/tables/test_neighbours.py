@@ -248,14 +248,9 @@ def test_who_holds_some_posts_is_answered_with_people():
     assert ask(rows, "who are the trustees?", "Trustees").values == ["Ida Quill", "Tom Reeve"]
 
 
-PORTERS = [["Post", "Notch", "Salary"]]
-PORTERS += [["Night Porter", n, 20_100 + n] for n in (1, 2, 3)] + [
-    ["Kitchen Porter", n, 18_100 + n] for n in range(1, 7)
-]
-
-
 def test_a_post_that_lacks_the_step_does_not_borrow_it_from_a_like_post():
-    rows = [[str(cell).replace("Night", "Full") for cell in row] for row in PORTERS]
+    rows = [["Post", "Notch", "Salary"], *(["Full Porter", n, 20_100 + n] for n in (1, 2, 3))]
+    rows += [["Kitchen Porter", n, 18_100 + n] for n in range(1, 7)]
     assert ask(rows, "Full Porter notch 3 salary").values == ["20103"]
     answer = ask(rows, "Full Porter notch 5 salary")
     assert not answer or answer.status == "not_found"
