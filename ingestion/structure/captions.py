@@ -22,6 +22,8 @@ MAX_NOTES = 12
 NUMBERED_CAPTION = re.compile(
     r"(?:table|exhibit|schedule)\s+[A-Z]?[\dIVX][\w.-]*(?:\s*[:.–—-]|\s+(?-i:[A-Z])|$)", re.IGNORECASE
 )
+TABLE_NUMBER = re.compile(r"table\s+[A-Z]?\d", re.IGNORECASE)
+YEAR = re.compile(r"\b(?:19|20)\d\d(?:[-–/]\d{2,4})?\b ?")
 POINTS_AT_TABLE = re.compile(r"\b(?:tables?|below|following|follows)\b|:$", re.IGNORECASE)
 SCOPE = re.compile(
     r"\b(?:effective|(?:with|takes?|into) effect|w\.?e\.?f|in force|valid|appl(?:y|ies|icable) from)\b"
@@ -45,6 +47,7 @@ class _Standing:
 def describe_tables(blocks: Sequence[Block]) -> list[Block]:
     result = list(blocks)
     scope = legend = _Standing([], [])
+    series = _series_names(blocks)
     for index, block in enumerate(blocks):
         if block.type == "heading":
             # Sibling sections may have the same heading, so the path alone does not end a scope.
@@ -53,15 +56,33 @@ def describe_tables(blocks: Sequence[Block]) -> list[Block]:
             table = _captioned(block.table, result, index)
             dated = any(map(_dates_a_table, [table.caption, *table.context, *block.path[-1:]]))
             opening = _opening_date(blocks[max(index - 2, 0) : index], table)
-            context = [*([] if dated else opening or scope.over(block)), *table.context]
+            context = [series[it] for it in enumerate(block.path) if it in series]
+            context += [*([] if dated else opening or scope.over(block)), *table.context]
             notes = [*_legend_for(table, legend.over(block)), *table.notes, *_notes_after(blocks, index)]
             update = {"context": list(dict.fromkeys(context)), "notes": list(dict.fromkeys(notes))}
-            result[index] = block.model_copy(update={"table": table.model_copy(update=update)})
+            # "Table 2" in bold was taken for a heading, but does not reach over "Table 3".
+            path = [it for it in block.path if not (TABLE_NUMBER.match(it) and TABLE_NUMBER.match(table.caption))]
+            result[index] = block.model_copy(update={"table": table.model_copy(update=update), "path": path})
         elif entries := _legend_entries(block):
             legend = _Standing(entries, [heading for heading in block.path if not LEGEND.fullmatch(heading)])
         elif lines := _scope_lines(block):
             scope = _Standing(lines, block.path)
     return result
+
+
+def _series_names(blocks: Sequence[Block]) -> dict[tuple[int, str], str]:
+    """By depth and heading: "Effective 1 July 2031" after "Pay Scales, effective 1 July 2030" is more pay scales."""
+    names: dict[tuple[int, str], str] = {}
+    standing: dict[int, str] = {}
+    for block in blocks:
+        if block.type == "heading":
+            depth, start = len(block.path), SCOPE.search(block.text) if _dates_a_table(block.text) else None
+            if start and not start.start() and standing.get(depth):
+                names[depth, block.text] = standing[depth]
+                continue
+            name = YEAR.sub("", block.text[: start.start()]).strip(" ,:(–—-") if start else ""
+            standing = {at: text for at, text in standing.items() if at < depth} | {depth: name}
+    return names
 
 
 def _dates_a_table(line: str) -> bool:

@@ -25,6 +25,7 @@ MIN_GROUPED_SHARE = 0.25
 MAX_PRINTED_ROWS = 500
 """A longer table is taken for an export, in which a row with one cell is a record that lacks the rest."""
 MAX_SECTION_DEPTH = 3
+WORDED_RANK = re.compile(r"([A-Za-z]{2,12} )?(\d\d?(?:\.\d)?)")
 PERSON = re.compile(r"(?:(?:full|first|last|contact) ?)?name|surname|contact(?: person)?", re.IGNORECASE)
 
 
@@ -47,6 +48,20 @@ def with_group_spans(table: Table) -> Table:
             if bottom - top > 1 and covered.isdisjoint((row, column) for row in range(top, bottom)):
                 spans.append(Span(row=top, column=column, rows=bottom - top))
     return table.model_copy(update={"spans": [*table.spans, *spans]}) if spans else table
+
+
+def with_whole_ranks(table: Table) -> Table:
+    """Under "Clerk 1.1", a bare "1.2" is Clerk 1.2: the word is printed once for the ranks that follow."""
+    names = [row[0] for row in table.rows[table.header_rows :]]
+    if len(names) > MAX_PRINTED_ROWS or not names or not (named := WORDED_RANK.fullmatch(names[0])) or not named[1]:
+        return table
+    rows, word, last = table.rows[: table.header_rows], "", 0.0
+    for name, *cells in table.rows[table.header_rows :]:
+        rank = WORDED_RANK.fullmatch(name)
+        goes_on = rank and not rank[1] and word and 0 < float(rank[2]) - last <= 1
+        rows.append([word + name if goes_on else name, *cells])
+        word, last = (word if goes_on else rank[1] or "", float(rank[2])) if rank else ("", 0.0)
+    return table.model_copy(update={"rows": rows})
 
 
 def _is_member(row: Sequence[str]) -> bool:

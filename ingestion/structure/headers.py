@@ -236,7 +236,7 @@ def _extends_header(table: Table, filled: Sequence[Row], index: int, kinds: Sequ
     periods = [kind_of(cell) in PERIODS for cell in row[1:] if cell]
     if not row[0] or UNITS.search(row[0]) or (len(periods) > 1 and all(periods)):
         return True
-    return _is_unfinished(header, kinds) or (not any(line[0] for line in header) and _is_wrapped(row))
+    return _is_unfinished(header, kinds) or (not any(line[0] for line in header) and _is_wrapped(row, kinds))
 
 
 def _is_unfinished(header: Sequence[Row], kinds: Sequence[Kind]) -> bool:
@@ -246,8 +246,9 @@ def _is_unfinished(header: Sequence[Row], kinds: Sequence[Kind]) -> bool:
     return len(set(columns)) < len(columns) or not all(map(any, valued))
 
 
-def _is_wrapped(row: Row) -> bool:
+def _is_wrapped(row: Row, kinds: Sequence[Kind]) -> bool:
     """Whether a row reads as the last line of labels, and not as data that is in words, such as "None"."""
+    row = [cell for cell, kind in zip(row, kinds, strict=True) if cell or kind is not Kind.EMPTY]
     says_nothing = any(kind_of(cell) in ABSENT or cell.lower() in NOTHING_IN_WORDS for cell in row)
     return not says_nothing and len(set(row)) > len(row) / 2
 

@@ -11,6 +11,7 @@ from ingestion.structure.grid import ABSENT, TOTAL, Kind, is_amount, kind_of
 from ingestion.structure.ticks import NOT_TICKED
 from rag.documents import ColumnKind, DataRow, Table
 from rag.text.values import Code, DateSpan, Interval, find_values, parse_value, weekday_named
+from rag.text.words import has_digit
 
 SAMPLED_CELLS = 120
 MAX_NAMING_COLUMNS = 4
@@ -63,6 +64,11 @@ def _column_kind(cells: Sequence[str]) -> ColumnKind:
         and 2 * (counts["band"] + counts["number"]) > len(filled)
     ):
         return "band"
+    # Pay points such as "3", "4th" and "Top of scale" are names, though most are bare figures.
+    small = sum(RANK.fullmatch(cell) is not None for cell in filled)
+    worded = {cell for cell in filled if not is_amount(cell) and has_digit(cell) and len(cell) <= MAX_PERIOD_CHARS}
+    if counts["number"] and small >= counts["number"] and len(worded) >= MIN_SPINE_ROWS:
+        return "code"
     if counts["number"] and 2 * counts["number"] >= len(filled):
         return "number"
     return counts.most_common(1)[0][0] if counts else "text"

@@ -16,7 +16,9 @@ from rag.question.ask import Ask
 from rag.retrieval.candidates import Candidate
 from rag.retrieval.units import in_order
 from rag.tables.execute import Result
+from rag.tables.match import Wording
 from rag.text.phrases import spelled
+from rag.text.values import Code
 from rag.weights import Signals, Weights, weigh
 
 SHORT, LONG, LONGEST = 600, 1450, 2200
@@ -44,6 +46,8 @@ class Quotation:
         """It lacks the address that is wanted. A row with no contact says nothing sure of "who" either."""
         is_rows = all(unit.row for unit in self.excerpts[0].units)
         needs_address = ask.wants in ("link", "contact") or (ask.wants == "who" and is_rows)
+        if is_rows and not self.product and _lacks_a_figure(ask, labelled(self.excerpts)):
+            return True
         return needs_address and not ask.wanted(self.excerpts[0].text)
 
     def answer(self, ask: Ask, confidence: float) -> Answer:
@@ -62,6 +66,13 @@ class Quotation:
             citations=[citation for excerpt in self.excerpts for citation in excerpt.citations()],
             confidence=confidence,
         )
+
+
+def _lacks_a_figure(ask: Ask, text: str) -> bool:
+    """Rows without the step or code that was asked about are only its neighbours."""
+    wording = Wording(ask.text)
+    asked = {place for place, term in enumerate(wording.terms) if isinstance(term.value, Code) or place in wording.counters}
+    return not asked <= {place for part in text.replace("\n", ";").split(";") for place in wording.fit(part).said}
 
 
 def labelled(excerpts: Sequence[Excerpt]) -> str:

@@ -14,6 +14,7 @@ from rag.tables.plan import TIE, Plan, make_plan
 from rag.tables.render import render, render_missing
 from rag.tables.request import Request
 from rag.tables.sheets import Cell, Sheet, sheet_of
+from rag.text.values import periods_in
 
 MOST_FOUND, MOST_TABLES = 10, 40
 MOST_TERMS, SHORT_SUBJECT = 80, 2
@@ -42,6 +43,7 @@ def consider(request: Request, found: Sequence[Candidate]) -> tuple[Answer, Sign
     first = plans[0][1]
     stops = {plan: limits(plan) for _, plan in plans if _says_as_much(plan, first)}
     able = [plan for plan in stops if not stops[plan]] or [first]
+    able = [plan for plan in able if not any(_says_as_much(it, plan) > _says_as_much(plan, it) for it in able)]
     # Of two that fit, the one that names its row beats the one that shows them all.
     scores = [(score - RANK_COST * math.log(1 if p.picks[0].keys else p.rows), p) for score, p in plans]
     top, plan = max((pair for pair in scores if pair[1] in able), key=lambda pair: pair[0])
@@ -99,5 +101,8 @@ def _plans(request: Request, picks: Sequence[Pick], ranks: Mapping[Sheet, int]) 
         if plan := make_plan(request, best, [pick for pick in picks if pick.sheet.family == family]):
             choose_operation(plan)
             more = sum(request.weights[place] for place in plan.said.keys() - best.said.keys())
-            plans.append((merit + more, plan))
+            # A salary is a year's or a month's, unless the asker says otherwise.
+            periods = set(periods_in(" ; ".join(plan.cells[0].all_labels))) - set(periods_in(request.ask.text))
+            is_a_wage = request.says("salary") and bool(periods - {"year", "month"})
+            plans.append((merit + more - is_a_wage, plan))
     return sorted(plans, key=lambda pair: -pair[0])

@@ -74,8 +74,9 @@ class Binder:
             said = {p: q for p, q in said.items() if q == EXACT or not isinstance(terms[p].value, Interval)}
             # The 3 of "step 3" is not that of a title's "3% rise".
             said = {p: q for p, q in said.items() if p not in self._wording.counters or p - 1 in said}
-            # Nor is the 5th of a title's "5th scale" the row 5.
-            self._homes |= {p: None for p in said if p + 1 in said and _is_ordinal(terms[p])}
+            # Nor is that of "3rd notch". But the 5th of a title's "5th scale" is not the row 5.
+            said = {p: q for p, q in said.items() if not _is_ordinal(terms[p]) or p + 1 in said}
+            self._homes |= {p: None for p in said if _is_ordinal(terms[p])}
             _merge(self._titled, ((p, q) for p, q in said.items() if q > LOOSE or len(terms[p].word) > 2))
         columns = defaultdict(list)
         for column, levels in enumerate(sheet.headers):

@@ -50,7 +50,7 @@ def limits(plan: Plan) -> list[Term]:
     for place, term in enumerate(request.terms):
         if place in plan.said:
             is_sided = term.side in _SIDES.intersection(request.words[max(place - 2, 0) : place])
-            is_sided &= plan.operation not in ("difference", "change")
+            is_sided &= plan.operation not in ("difference", "change") and not request.follows_a_rise
             stops = is_sided and stem(term.side) not in held and request.terms[place - 1].is_stop and not term.value
         elif place in request.dates:
             stops = sheet.is_dated or span_of(term, request.ask.today.year)[0] > request.ask.today
@@ -99,6 +99,12 @@ def _asks_for_something_else(plan: Plan) -> bool:
     # With no header, only a cell's own kind can say that it is what was asked for.
     is_unheaded = not sheet.table.header_rows and (request.wants_figure or wants == "time" or bool(request.dates))
     if (is_measured or wants == "money" or is_unheaded) and not request.wants_names and not has_figure:
+        return True
+    # The asker's own date is no answer, and neither are rows without one to "when".
+    dates = [cell.value for cell in cells if isinstance(cell.value, DateSpan) and cell.value.day]
+    if wants != "verdict" and dates and all(day in (it.value for it in request.ask.values) for day in dates) and not cells[1:]:
+        return True
+    if wants == "time" and plan.rows > 1 and not (pick.keys or has_figure):
         return True
     # Where no row or no column is named, a stray word may be the one that the table lacks.
     if (loose and plan.rows > 1 and not pick.keys) or (kinds and wants in ("amount", "money")):

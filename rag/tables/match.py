@@ -123,6 +123,9 @@ class Wording:
             return False
         if rank.unit or rank.currency:  # Level 9 is not "over 6 months".
             return isinstance(rank, Interval) and self.counters.get(own) in RANKS and self.terms[own].text.isdigit()
+        if isinstance(rank, Number) and rank.ordinal and terms[place + 1 :] and self.terms[own].text.isdigit():
+            # "3rd notch" is notch 3, and not year 3.
+            return own in self.counters and all(term.stem != self.counters[own] for term in terms)
         is_rank = place and isinstance(rank, Number)
         # Bare figures in a label may be years or money, but are seldom days or miles.
         if said.unit not in ("", "year") or (is_rank and (said.unit or said.currency)):
@@ -136,7 +139,9 @@ class Wording:
         # In "each step of grade 5", the steps are spoken of, and the 5 is not one of them.
         is_counted = own in self.counters and not (isinstance(said, Number) and said.ordinal)
         spoken = (term.stem for term in self.terms) if is_counted else self.counters.values()
-        return counter.stem != mine and counter.stem in spoken
+        # Nor is the 3 of "year 3" that of "Table 3: Year 2".
+        has_its_own = not (counter.is_stop or counter.value) and any(a.stem == mine and b.value for a, b in pairwise(terms))
+        return counter.stem != mine and (counter.stem in spoken or has_its_own)
 
     def _like(self, term: Term) -> dict[int, float]:
         key = term.text, term.stem, term.value
@@ -247,7 +252,8 @@ def _values_alike(own: Term, other: Term) -> float:
         return float(said == label)
     if isinstance(said, Interval) and own.word.startswith("after") and said.low is not None:
         return amounts_alike(said, label) or amounts_alike(Number(said.low, said.unit, said.currency), label)
-    return amounts_alike(said, label)
+    is_other_form = isinstance(said, Number) and isinstance(label, Number) and said.ordinal != label.ordinal
+    return min(amounts_alike(said, label), WITHIN if is_other_form else EXACT)
 
 
 def amounts_alike(said: Number | Interval, label: Number | Interval) -> float:

@@ -44,12 +44,12 @@ def _compare(plan: Plan) -> None:
     parts = without_totals(plan.cells) if is_one else plan.cells
     cells = plan.cells = [cell for cell in parts if cell.number] or plan.cells
     said = (plan.request.terms[place] for place in plan.picks[0].said if is_one)
-    takes_ends = plan.cues >= {"max", "min"} or any(term.until or isinstance(term.value, Interval) for term in said)
+    is_span = is_one and {*plan.request.cues.values()} >= {"max", "min"}
+    takes_ends = is_span or plan.cues >= {"max", "min"} or any(term.until or isinstance(term.value, Interval) for term in said)
     is_a_line = 1 in (plan.rows, len({cell.column for cell in cells}))
     if (len(cells) == 2 and (takes_ends or not is_one)) or (cells[1:] and takes_ends and is_a_line):
         amounts = {cell: number.total for cell in cells if (number := cell.number)}
-        is_span = is_one and plan.cues >= {"max", "min"} and amounts
-        first, *_, last = sorted(cells, key=amounts.__getitem__) if is_span else _in_order(plan, cells)
+        first, *_, last = sorted(cells, key=amounts.__getitem__) if is_span and amounts else _in_order(plan, cells)
         plan.pairs = [[first, last]]
     elif len(plan.groups) == 2 and len(cells) <= MOST_PAIRED:
         # Where two things have a few figures each, those of one column or of one row are compared.

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from rag.answers import Answer, Citation
+from rag.documents import unlinked
 from rag.tables.execute import Result, aggregate, compare, left_out, multiplied
 from rag.tables.plan import Plan
 from rag.tables.sheets import LONGEST_LABEL, Cell, dating
@@ -120,7 +121,7 @@ def _labels(plan: Plan, cell: Cell, header: bool = True) -> list[str]:
 
 
 def _tidy(label: str) -> str:
-    return label.rstrip(":., ") if len(label) <= 2 * LONGEST_LABEL else ""
+    return unlinked(label).rstrip(":., ") if len(label) <= 2 * LONGEST_LABEL else ""
 
 
 def _shared(plan: Plan, cells: Sequence[Cell]) -> list[str]:

@@ -1,6 +1,7 @@
 """What a question asks of a table: its terms, and the words among them that call for an operation."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import replace
 from decimal import Decimal
 from functools import cached_property
@@ -18,7 +19,7 @@ CUES = {
     "max": "highest most largest biggest greatest longest top max maximum peak",
     "min": "lowest least smallest cheapest shortest fewest bottom min minimum starting",
     "difference": "difference gap change increase decrease rise grow grew minus jump bump",
-    "more": "more less higher lower raise up down save cheaper",
+    "more": "more less higher lower raise save cheaper",
     "percent": "% percent percentage proportion",
     "list": "list all every each per which",
     "now": "current currently now today latest",
@@ -57,14 +58,13 @@ class Request:
         self.terms = terms = _terms_of(ask)
         self.wording = Wording(terms, SYNONYMS)
         self.words = [term.word for term in terms]
-        self.cues = {place: cue for place, term in enumerate(terms) if (cue := _CUE_OF.get(term.stem))}
-        pairs = enumerate(pairwise(self.words), 1)
-        self.cues |= {p: "difference" for p, (a, b) in pairs if b in _MORE.get(a, ())}
+        self.cues = _cues_in(terms)
         self.light = {place for place, term in enumerate(terms) if term.stem in LIGHT} | self.cues.keys()
         self.light |= {place for place, word in enumerate(self.words[:-1], 1) if word == "how"}
         # In "after the 3% rise", the rise says when, and is not asked for.
         events = {p for p, cue in self.cues.items() if cue in CHANGES and terms[p].side in ("before", "after")}
         self.cues = {place: cue for place, cue in self.cues.items() if place not in events}
+        self.follows_a_rise = any(terms[place].side == "after" for place in events)
         times = Counter(term.stem for term in terms)
         self.dates = [place for place, term in enumerate(terms) if isinstance(term.value, DateSpan)]
         self.weights = [0.1 if term.is_stop else 1 / times[term.stem] for term in terms]
@@ -101,6 +101,11 @@ class Request:
         return self.ask.wants in ("money", "amount") or (self.ask.wants in (None, "list") and (is_sum or is_measure))
 
 
+def _cues_in(terms: Sequence[Term]) -> dict[int, str]:
+    cues = {place: cue for place, term in enumerate(terms) if (cue := _CUE_OF.get(term.stem))}
+    return cues | {p: "difference" for p, (a, b) in enumerate(pairwise(terms), 1) if b.word in _MORE.get(a.word, ())}
+
+
 def _terms_of(ask: Ask) -> tuple[Term, ...]:
     """The terms, with "next month" or "before June" as one range of days. A plain date keeps its missing year."""
     terms = list(read_terms(ask.text))
@@ -113,7 +118,7 @@ def _terms_of(ask: Ask) -> tuple[Term, ...]:
         elif isinstance(value, Interval) and value.low and term.text == f"{value.low}-{value.low + 1}":
             is_year = abs(value.low - ask.today.year % 100) <= NEAR_YEARS
             terms[place] = straddling(term, 2000 + int(value.low)) if is_year else term
-    compares = any(_CUE_OF.get(term.stem) in CHANGES for term in terms)
+    compares = not CHANGES.isdisjoint(_cues_in(terms).values())
     days = [place for place, term in enumerate(terms) if isinstance(term.value, DateSpan)]
     if compares and len(days) == 1 and any(_CUE_OF.get(term.stem) == "now" for term in terms[days[0] :]):
         terms[days[0]] = replace(terms[days[0]], until=DateSpan.of(ask.today))

@@ -7,7 +7,7 @@ from functools import lru_cache
 from string import ascii_uppercase
 
 from rag.text.values import Code, DateSpan, Number, Value, find_values, periods_in, unit_named
-from rag.text.words import fold, tokenize, word_pairs, word_set
+from rag.text.words import fold, phrase, tokenize, word_pairs, word_set
 
 LONGEST_CACHED = 200
 DENIALS = word_set("not non no without except excluding excl neither nor never cannot unless besides")
@@ -19,7 +19,7 @@ OPPOSITES = word_pairs("above:below, below:above, before:after, after:before, fr
 OPPOSITES |= {"inside": "outside", "outside": "inside"}
 STARTS = word_set("effective effect from commencing starting beginning since")
 _ROMAN = {numeral: n for n, numeral in enumerate(["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x"], 1)}
-_LINKS = word_set("a an the of in on at for any have be been include including")
+_LINKS = word_set("a an the of in on at for any have get be been include including")
 _PER = word_pairs("ie:day, meals:day, hotel:night, lodging:night, accommodation:night, nightly:night")
 _SUFFIXES = frozenset("abcdef" + ascii_uppercase) - {"X"}
 _RANGE_LINKS = word_set("- – — to through thru until")
@@ -93,7 +93,8 @@ def units_in(text: str) -> set[str]:
 
 
 def undated(text: str) -> str:
-    return " ".join(it.stem for it in read_terms(text) if not (isinstance(it.value, DateSpan) or it.word in STARTS))
+    kept = (it.text for it in read_terms(text) if not (isinstance(it.value, DateSpan) or it.word in STARTS))
+    return " ".join(phrase(each) or each for each in kept)
 
 
 def _rejoined(text: str, terms: list[Term]) -> list[Term]:

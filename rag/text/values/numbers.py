@@ -6,7 +6,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from rag.text.values.types import Found, Interval, Number
-from rag.text.words import has_digit, word_pairs, word_set, words
+from rag.text.words import RANKS, has_digit, word_pairs, word_set, words
 
 LONGEST_FIGURE = 24
 """More digits than this are no amount, and are beyond the precision of Decimal."""
@@ -68,8 +68,9 @@ _DIGITS = (
     r"|\d+(?:\.\d+)?|\.\d+"
 )
 _SYMBOL = rf"(?:(?<![a-z])(?:US|CA?|AU?|NZ|HK|S))?\$|[€£¥₹₦₱₵]|\b(?:(?-i:{_ISO})|usd|eur|gbp|inr|rs)\.?"
+# After a rank's word a figure has no singular unit: "band 5 night rate" is not five nights.
 _NUMBER = re.compile(
-    rf"""(?P<minus>(?<![\w)%.])(?<![\d%]\ )[-−])?
+    rf"""(?P<rank>{"|".join(rf"(?<={word}[ ])" for word in RANKS)})?(?P<minus>(?<![\w)%.])(?<![\d%]\ )[-−])?
     (?:(?P<before>{_SYMBOL})\s?(?P<inner>[-−])?|(?<![\w.]))
     (?:(?P<digits>{_DIGITS})(?P<fraction>\s?[½¼¾]|\ (?:1/2|[13]/4)\b)?(?P<nth>(?:st|nd|rd|th)\b)?
       |(?P<part>[½¼¾]|\bhalf(?=\ an?\ |[ -](?:hour|day|week|month|year|time)s?\b)(?:\ an?\b)?|\bone[ -]half\b)
@@ -79,7 +80,7 @@ _NUMBER = re.compile(
     (?:\s\((?:\d[\d,.]*|[½¼¾]|(?:\d\ )?\d/\d)\)(?(words)|(?(part)|(?!))))?
     (?:\s?(?P<scale>thousand|lakh|lac|million|crore|billion|bn|mn|cr)s?\b|(?P<short>k|m(?(before)|(?!)))\b)?
     (?:\s?(?P<after>[€£₹](?!\s?\d)|(?:(?-i:{_ISO})|dollars?|bucks|euros?|pounds|rupees?)\b(?!\ ?\d))|/-)?
-    (?:(?:\ full|\ whole)?[\s-]?(?!year\ \d)(?P<unit>[%¢]|(?:{_UNIT})s?\b|(?<=\d)p\b))?""",
+    (?:(?:\ full|\ whole)?[\s-]?(?!year\ \d)(?P<unit>[%¢]|(?:{_UNIT})(?(rank)s|s?)\b|(?<=\d)p\b))?""",
     re.IGNORECASE | re.VERBOSE,
 )
 
