@@ -67,7 +67,7 @@ def _column_kind(cells: Sequence[str]) -> ColumnKind:
     # Pay points such as "3", "4th" and "Top of scale" are names, though most are bare figures.
     small = sum(RANK.fullmatch(cell) is not None for cell in filled)
     worded = {cell for cell in filled if not is_amount(cell) and has_digit(cell) and len(cell) <= MAX_PERIOD_CHARS}
-    if counts["number"] and small >= counts["number"] and len(worded) >= MIN_SPINE_ROWS:
+    if counts["number"] and 10 * small >= 9 * counts["number"] and len(worded) >= MIN_SPINE_ROWS:
         return "code"
     if counts["number"] and 2 * counts["number"] >= len(filled):
         return "number"

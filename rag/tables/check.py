@@ -89,7 +89,7 @@ def _qualifies(plan: Plan, place: int) -> bool:
 def _asks_for_something_else(plan: Plan) -> bool:
     request, pick, sheet, cells = plan.request, plan.picks[0], plan.picks[0].sheet, plan.cells[:CHECKED_CELLS]
     wants, loose = request.ask.wants, sum(not request.terms[place].value for place in strays(plan))
-    kinds, stretches = {cell.contact for cell in cells} - {""}, request.ask.periods.stretches
+    kinds, stretches = {kind for cell in cells for kind in cell.contacts}, request.ask.periods.stretches
     # Days up to a date, or between two, are for a calendar to count.
     is_counted = wants == "length" and not plan.quantities and any(it.by_day and it.first < it.last for it in stretches)
     if request.says("why", "days until", "days till") or is_counted or (wants == "steps" and not request.says("steps")):

@@ -90,9 +90,9 @@ def _cells(request: Request, pick: Pick) -> list[Cell]:
     """Where no column is named: the contacts that are asked for, the rows' names, or else all the others."""
     sheet, others = pick.sheet, pick.sheet.value_columns
     # "Who is the manager, and their phone?" names one column and asks for two.
-    named = {Cell(sheet, pick.places[0], column).contact for column in pick.columns}
+    named = {kind for column in pick.columns for kind in Cell(sheet, pick.places[0], column).contacts}
     filled = [c for c in others if any(sheet.rows[place].cells[c] for place in pick.places)]
-    asked = [c for c in filled if Cell(sheet, pick.places[0], c).contact in request.ask.contacts - named]
+    asked = [c for c in filled if Cell(sheet, pick.places[0], c).contacts & (request.ask.contacts - named)]
     if (asked or pick.columns) and request.says("who", "name"):
         asked += [c for c in filled if "name" in stems(sheet.header(c))][:1]
     # Without a header, nothing says which cell has the person's name.

@@ -217,8 +217,8 @@ class Cell:
         return number if number and abs(number.total) < LARGEST_FIGURE else None
 
     @property
-    def contact(self) -> str:
-        """Its kind, if it is one. A column of phones may hold bare extensions, so its header decides."""
+    def contacts(self) -> set[str]:
+        """The kinds of contact that it holds. A column of phones may hold bare extensions, so its header decides."""
         is_fax = self.sheet.rows[self.place].cells[0].lower() == "fax"
         header = {"fax"} if is_fax else set(stems(self.sheet.header(self.column)))
         if self.text.isdigit() and len(self.text) >= SHORTEST_EXTENSION:
@@ -227,7 +227,8 @@ class Cell:
         is_words = bool(self.text) and not has_digit(self.text) and "@" not in self.text
         kinds = [kind for kind, words in CONTACT_HEADERS.items() if header.intersection(words) and not is_words]
         kinds += [term.value.way for term in read_terms(self.text) if isinstance(term.value, Contact)]
-        return next(iter(kinds), "phone" * ("contact" in header and has_digit(self.text)))
+        kinds += ["phone"] * ("contact" in header and has_digit(self.text))
+        return {*kinds[:1], *{"fax"}.intersection(stems(self.text) * has_digit(self.text))}
 
     @property
     def all_labels(self) -> list[str]:
