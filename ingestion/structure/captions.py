@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 
 from ingestion.structure.headers import UNITS
 from ingestion.structure.headings import LEGEND
@@ -19,6 +19,7 @@ MAX_TITLE_CHARS = 160
 MAX_CAPTION_CHARS = 320
 MAX_TITLE_LINES = 6
 MAX_NOTES = 12
+CLAUSE_REACH = 3
 NUMBERED_CAPTION = re.compile(
     r"(?:table|exhibit|schedule)\s+[A-Z]?[\dIVX][\w.-]*(?:\s*[:.–—-]|\s+(?-i:[A-Z])|$)", re.IGNORECASE
 )
@@ -47,7 +48,7 @@ class _Standing:
 def describe_tables(blocks: Sequence[Block]) -> list[Block]:
     result = list(blocks)
     scope = legend = _Standing([], [])
-    series = _series_names(blocks)
+    series, headed = _series_names(blocks), set[tuple[str, ...]]()
     for index, block in enumerate(blocks):
         if block.type == "heading":
             # Sibling sections may have the same heading, so the path alone does not end a scope.
@@ -55,19 +56,32 @@ def describe_tables(blocks: Sequence[Block]) -> list[Block]:
         elif block.table:
             table = _captioned(block.table, result, index)
             dated = any(map(_dates_a_table, [table.caption, *table.context, *block.path[-1:]]))
-            opening = _opening_date(blocks[max(index - 2, 0) : index], table)
+            opening = _opening_date(blocks[max(index - CLAUSE_REACH, 0) : index])
             context = [series[it] for it in enumerate(block.path) if it in series]
             context += [*([] if dated else opening or scope.over(block)), *table.context]
             notes = [*_legend_for(table, legend.over(block)), *table.notes, *_notes_after(blocks, index)]
             update = {"context": list(dict.fromkeys(context)), "notes": list(dict.fromkeys(notes))}
-            # "Table 2" in bold was taken for a heading, but does not reach over "Table 3".
-            path = [it for it in block.path if not (TABLE_NUMBER.match(it) and TABLE_NUMBER.match(table.caption))]
+            is_later = tuple(block.path) in headed
+            path = block.path[:-1] if is_later and _ends_its_reach(block.path[-1], table) else block.path
+            headed.update([tuple(block.path)] * bool(block.path))
             result[index] = block.model_copy(update={"table": table.model_copy(update=update), "path": path})
         elif entries := _legend_entries(block):
             legend = _Standing(entries, [heading for heading in block.path if not LEGEND.fullmatch(heading)])
         elif lines := _scope_lines(block):
             scope = _Standing(lines, block.path)
     return result
+
+
+def _ends_its_reach(heading: str, table: Table) -> bool:
+    """A heading such as "Table 2" or "Scale A, 2030" was one table's title, if the next has its own number or date."""
+    if TABLE_NUMBER.match(heading) and TABLE_NUMBER.match(table.caption):
+        return True
+    theirs, own = (_first_date(text) for text in (heading, " ".join([table.caption, *table.context])))
+    return bool(theirs and own and theirs.day and own.day and theirs.first < own.first)
+
+
+def _first_date(text: str) -> DateSpan | None:
+    return next((it.value for it in find_values(text) if isinstance(it.value, DateSpan) and it.value.year), None)
 
 
 def _series_names(blocks: Sequence[Block]) -> dict[tuple[int, str], str]:
@@ -89,15 +103,19 @@ def _dates_a_table(line: str) -> bool:
     if len(line) > MAX_CAPTION_CHARS or not SCOPE.search(line):
         return False
     values = [found.value for found in find_values(line)]
-    is_rule_of_its_own = any(isinstance(value, Number) and (value.currency or value.unit) for value in values)
+    is_rule_of_its_own = any(isinstance(it, Number) and (it.currency or it.unit) and not it.ordinal for it in values)
     return any(isinstance(value, DateSpan) and value.year for value in values) and not is_rule_of_its_own
 
 
-def _opening_date(before: Sequence[Block], table: Table) -> list[str]:
-    """Of the clause right above a table or its caption: "Effective 1 May 2030, rates shall rise by 2%."."""
-    texts = [it.text * (it.type in ("paragraph", "list")) for it in before if it.text != table.caption][-1:]
-    line = without_marker("".join(texts).rpartition("\n")[2])
-    values = find_values(line) if SCOPE.match(line) else []
+def _opening_date(before: Sequence[Block]) -> list[str]:
+    """Of the clause above a table and its titles: "Effective 1 May 2030, rates shall rise by 2%."."""
+    near = list(takewhile(lambda each: not each.table, reversed(before)))
+    lines = [without_marker(each.text.rpartition("\n")[2]) for each in near]
+    # A heading is passed over only by a clause that leads on to it.
+    count = next((n for n, each in enumerate(near) if each.type == "heading"), len(near))
+    lines = lines[:count] + [line for line in lines[count + 1 : count + 2] if line.endswith(":")]
+    line = next(filter(SCOPE.match, lines), "")
+    values = list(dropwhile(lambda each: isinstance(each.value, Number) and each.value.ordinal, find_values(line)))
     dates = list(takewhile(lambda each: isinstance(each.value, DateSpan), values))[:2]
     # Two dates with only a link between them are the ends of one period.
     ends = dates if dates[1:] and dates[1].start - dates[0].end <= len(" through ") else dates[:1]

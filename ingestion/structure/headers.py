@@ -118,6 +118,9 @@ def holds_data(row: Row, kinds: Sequence[Kind]) -> bool | None:
     if years and max(years) - min(years) > MAX_YEARS_APART:
         # 1950 and 2080 side by side are amounts.
         pairs = [(Kind.FIGURE if own is Kind.YEAR else own, kind) for own, kind in pairs]
+    lengths = sum(cell.rpartition(" ")[2].lower() in LENGTHS and kind_of(cell) is Kind.FIGURE for cell in row[1:])
+    if lengths > 1 and sum(own is Kind.TEXT for own, _ in pairs) == len(pairs) - lengths > 0:
+        return False  # "Now | At the start | 12 months | 24 months"
     alike = sum(own in (kind, Kind.NIL) or (kind is Kind.YEAR and own is Kind.FIGURE) for own, kind in pairs)
     return 2 * alike >= len(pairs) and not _numbers_the_columns(row)
 

@@ -22,6 +22,7 @@ BARE_NUMBER = re.compile(r"\d{1,2}\s+(?=[A-Z])")
 LEGEND = re.compile(r"(?:table )?(?:legend|key|abbreviations)\W*", re.IGNORECASE)
 RECORD = re.compile(r"(?:document|revision|version|change|amendment) (?:history|control|log|record)\b.{0,12}", re.I)
 UNFINISHED = re.compile(r"\b(?:and|or|of|the|to|a|an|in|for|with|is|are|shall|will|must|may|be)$|\.{3}|\s\d{1,3}$")
+WRAPS = re.compile(r" (?:and|&|or|of|the|to|for|during|between)$", re.IGNORECASE)
 CONTINUED = re.compile(r"[ ,(–-]{1,3}cont(?:inued|['’]?d|\.)\)?$", re.IGNORECASE)
 MAX_UNMARKED_WORDS = 10
 MIN_CAPITALS = 5
@@ -65,7 +66,7 @@ def unlink_headings(blocks: Sequence[Block]) -> list[Block]:
 
 
 def join_division_titles(blocks: Sequence[Block]) -> list[Block]:
-    """A division's number, such as "Chapter 5", on one line and its title on the next are one heading."""
+    """A division's number, such as "Chapter 5", and the title under it are one heading. So is a title that wraps."""
     result: list[Block] = []
     for block in blocks:
         last = result[-1] if result and result[-1].type == block.type == "heading" else None
@@ -76,6 +77,8 @@ def join_division_titles(blocks: Sequence[Block]) -> list[Block]:
             and _style(block.text) in ("bold", "capitals")
         ):
             result[-1] = last.model_copy(update={"text": f"{last.text.rstrip(':.–—- ')}: {block.text}"})
+        elif last and (last.page, last.level) == (block.page, block.level) and WRAPS.search(last.text):
+            result[-1] = last.model_copy(update={"text": f"{last.text} {block.text}"})
         else:
             result.append(block)
     return result

@@ -36,7 +36,7 @@ NAME_PART = re.compile(r"(?:first|given|last|family|sur|fore) ?names?", re.IGNOR
 JOB = re.compile(r"(?:\w+ )?(?:job|post|position) title|designation", re.IGNORECASE)
 COURTESY = re.compile(r"honorific|salutation|post.?nominals?|(?:name )?(?:prefix|suffix)", re.IGNORECASE)
 PAGE = re.compile(r"pages?\b", re.IGNORECASE)
-RANK = re.compile(r"\d{1,3}[A-Za-z]?|\d{1,2}\.[05]")
+RANK = re.compile(r"\d{1,3}(?:[A-Za-z]|st|nd|rd|th)?|\d{1,2}\.[05]")
 
 
 def with_roles(table: Table) -> Table:
@@ -45,7 +45,9 @@ def with_roles(table: Table) -> Table:
     kinds = [_column_kind([cells[column] for cells in sample]) for column in range(table.width)]
     labels = [" ".join(each) for each in table.column_labels()]
     kinds = [
-        "code" if KEEPS_BOOKS.search(label) and kind == "number" else kind
+        "code"
+        if (KEEPS_BOOKS.search(label) and kind == "number") or (label.lower() == "id" and kind == "date")
+        else kind
         for kind, label in zip(kinds, labels, strict=True)
     ]
     return table.model_copy(update={"kinds": kinds, "naming_columns": _naming_columns(rows, kinds, labels)})
@@ -220,5 +222,7 @@ def _may_name(kind: ColumnKind, cells: Sequence[str]) -> bool:
     if kind != "number":
         return kind != "contact" and 2 * sum(len(cell) > MAX_NAME_CHARS for cell in cells) < len(cells)
     ranks = [cell for cell in cells if cell]
-    is_small = 10 * sum(RANK.fullmatch(cell) is not None for cell in ranks) >= 9 * len(ranks)
+    is_small = sum(RANK.fullmatch(cell) is not None for cell in ranks) >= max(
+        0.75 * len(ranks), sum(map(is_amount, ranks)) * 0.9
+    )
     return is_small and (_counts_up(ranks[:SAMPLED_CELLS]) or 2 * len(set(ranks)) <= len(ranks))

@@ -48,7 +48,7 @@ class Quotation:
         needs_address = ask.wants in ("link", "contact") or (ask.wants == "who" and is_rows)
         if is_rows and not self.product and _lacks_a_figure(ask, labelled(self.excerpts)):
             return True
-        return needs_address and not ask.wanted(self.excerpts[0].text)
+        return needs_address and (not ask.wanted(self.excerpts[0].text) or bool(self.signals.get("lacks_name")))
 
     def answer(self, ask: Ask, confidence: float) -> Answer:
         text = labelled(self.excerpts)
@@ -71,7 +71,9 @@ class Quotation:
 def _lacks_a_figure(ask: Ask, text: str) -> bool:
     """Rows without the step or code that was asked about are only its neighbours."""
     wording = Wording(ask.text)
-    asked = {place for place, term in enumerate(wording.terms) if isinstance(term.value, Code) or place in wording.counters}
+    asked = {
+        place for place, term in enumerate(wording.terms) if isinstance(term.value, Code) or place in wording.counters
+    }
     return not asked <= {place for part in text.replace("\n", ";").split(";") for place in wording.fit(part).said}
 
 

@@ -42,6 +42,7 @@ def days_from(first: date, last: date) -> list[date]:
 def read_when(text: str, day_first: bool | None = None, earlier: Mapping[str, When] | None = None) -> When | None:
     """`earlier` has the holidays above this one by name, for "the Friday after Thanksgiving"."""
     mended = _RAISED.sub(lambda suffix: "th" if suffix[0][1:] else " ", text)
+    mended = "".join(" " if it.isdigit() and not it.isascii() else it for it in mended)  # The same in another script.
     values = find_values(mended, day_first=day_first, intervals=False)
     named = [(found, found.value) for found in values if isinstance(found.value, DateSpan) and found.value.month]
     dates = [(found, value) for found, value in named if value.day]

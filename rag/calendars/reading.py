@@ -62,7 +62,8 @@ def read_calendars(content: Content) -> list[Calendar]:
         # A site's list adds to the common one, unless it repeats its holidays: then it stands alone.
         repeats = len({phrase(each.name) for each in own} & {phrase(each.name) for each in common}) > 1
         calendars.append(replace(whole, holidays=own if repeats else common + own, label=places[key]))
-    stands_alone = len(common) >= SEVERAL and (len(calendars) == 1 or any(each.holidays[0].place for each in calendars))
+    stands_alone = len(calendars) == 1 or any(each.holidays[0].place for each in calendars)
+    stands_alone &= sum(not each.optional for each in common) >= SEVERAL
     return [replace(whole, holidays=common), *calendars] if stands_alone else calendars or [whole]
 
 
@@ -109,7 +110,7 @@ def _read_block(content: Content, number: int, titles: list[str]) -> tuple[list[
     # A line alone must spell its month and have a name: the date of a letter has neither.
     if is_line and block.type != "list":
         found = [each for each in found if says(each.written, _MONTHS) and own_words(each.name)]
-    dated = sum(bool(each.when and (each.when.first.day or each.when.days(2000))) for each in found)
+    dated = sum(bool(each.when and each.when.days(2000)) for each in found)
     if dated * 2 < max(len(found), 1):
         return [], []
     optional = any(map(_is_optional, (*near, *block.path[-2:], *header[:1], titles[1])))

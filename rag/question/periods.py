@@ -28,7 +28,8 @@ _HALF = re.compile(r"\b(?:(first|1st|second|2nd|last)[ -]half(?: of)?(?: the yea
 _A_LENGTH = re.compile(r"(?<!days )(?<!day )(?<!hours )(?<!times )(?<!ce )\ba(?= (?:week|month)\b)", re.IGNORECASE)
 _ON_DAYS = re.compile(
     r"(?P<also>\bincl\w* (?:\w+ ){0,3}|, and also (?:\w+ ){0,5})?"
-    rf"\b({_DAYS}|sat|sun|weekend|weekday)s?\b(?P<too>(?: \w+)? (?:too|included|as well))?",
+    r"(?P<no>\b(?:not|except|exclud\w+|without|other than) (?:\w+ ){0,3}?)?"
+    rf"\b(?P<day>{_DAYS}|sat|sun|weekend|weekday)s?\b(?P<too>(?: \w+)? (?:too|included|as well))?",
     re.IGNORECASE,
 )
 _CLAUSE_END = re.compile(r"[;?!]|[,.:]\s|\b(?:and|then|plus|followed by)\b", re.IGNORECASE)
@@ -38,6 +39,7 @@ _PURPOSE = re.compile(
     re.IGNORECASE,
 )
 _THROUGH = ("-", "–", "—", "to", "through", "thru", "till", "til", "until", "up to")
+_OTHER_DAYS = {"weekend": "weekday", "weekday": "weekend"}
 _STEPS = {"yesterday": -1, "last": -1, "tomorrow": 1, "next": 1, "coming": 1}
 
 
@@ -82,7 +84,10 @@ def read_periods(text: str, today: date) -> Periods:
     stretches = [_purposed(text, each) for each in _with_lengths(text, _ranges(text, dates), values, today, spans)]
     spans += [stretch.span for stretch in stretches]
     limits = [match for match in _ON_DAYS.finditer(text) if not any(a <= match.start() < b for a, b in spans)]
-    days = frozenset(match[2].lower() for match in limits if not (match["also"] or match["too"]))
+    # "Not at weekends" is "on weekdays". One day that is denied is left for callers to notice.
+    limits = [match for match in limits if not match["no"] or match["day"].lower() in _OTHER_DAYS]
+    named = [(match["day"].lower(), match["no"]) for match in limits if not (match["also"] or match["too"])]
+    days = frozenset(_OTHER_DAYS[day] if denied else day for day, denied in named)
     return Periods(tuple(stretches), days, (*spans, *(match.span() for match in limits)))
 
 

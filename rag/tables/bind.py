@@ -13,7 +13,7 @@ from rag.tables.request import SYNONYMS, Request
 from rag.tables.sheets import LONGEST_LABEL, SHORT_AXIS, Axis, Sheet
 from rag.tables.terms import STARTS, Term, read_terms, years_in
 from rag.text.values import Code, Interval, Number
-from rag.text.words import stems
+from rag.text.words import RANKS, stems
 
 _ALTERNATIVES = re.compile(" and | or | & |/|; ")
 MOST_LABELS_TRIED = 400
@@ -73,7 +73,11 @@ class Binder:
             # Some figure of a title is always "over 12".
             said = {p: q for p, q in said.items() if q == EXACT or not isinstance(terms[p].value, Interval)}
             # The 3 of "step 3" is not that of a title's "3% rise".
-            said = {p: q for p, q in said.items() if p not in self._wording.counters or p - 1 in said}
+            said = {
+                p: q
+                for p, q in said.items()
+                if p not in self._wording.counters or p - 1 in said or not terms[p].text.isdigit()
+            }
             # Nor is that of "3rd notch". But the 5th of a title's "5th scale" is not the row 5.
             said = {p: q for p, q in said.items() if not _is_ordinal(terms[p]) or p + 1 in said}
             self._homes |= {p: None for p in said if _is_ordinal(terms[p])}
@@ -99,6 +103,12 @@ class Binder:
         request, fit = self._request, self._wording.fit(label[: 4 * LONGEST_LABEL])
         said = {p: q for p, q in fit.said.items() if q >= min(WITHIN, self._titled.get(p, 0)) and p not in barred}
         said = {p: q for p, q in said.items() if self._is_at_home(p, column) or p - 1 in said}
+        # Nor is it any 4 among a long label's words.
+        said = {
+            p: q
+            for p, q in said.items()
+            if fit.coverage > 1 / 3 or p - 1 in said or self._wording.counters.get(p) not in RANKS
+        }
         if not said or (fit.opposed and fit.coverage < 0.5):
             return None
         is_name = column is None or column in self._sheet.naming
@@ -107,7 +117,7 @@ class Binder:
         whole, coverage = fit.whole and not is_taken, round(fit.coverage / (1 + is_taken), 2)
         telling = [p for p in said if self._titled.get(p, 0) < said[p]]
         if heads:
-            whole |= all(years_in(term.text) or term.word in STARTS for term in fit.missing)
+            whole |= all(years_in(it.text) or it.word in STARTS or (it.value and "%" in it.text) for it in fit.missing)
         elif is_name and all(p in request.dates or request.terms[p] != self._wording.terms[p] for p in said):
             whole, coverage = True, 1  # Every row of a period is in it, whatever else its name says.
         else:
@@ -136,7 +146,9 @@ class Binder:
         asker = [p for p, term in enumerate(self._request.terms) if term.word in ("i", "my") and not term.value]
         found, shut_out = defaultdict(list), set[int]()
         for axis in self._sheet.axes:
-            own = {it: each for it in self._candidates(axis) if (each := self._mention(it, axis.column, False, asker))}
+            is_code = axis.column is not None and self._sheet.kinds[axis.column] == "code"
+            barred = asker + self._request.dates * is_code
+            own = {it: each for it in self._candidates(axis) if (each := self._mention(it, axis.column, False, barred))}
             # Where the "Night Porter" is named in full, no other porter is meant.
             names = [dict(it.said).keys() for it in own.values() if it.whole and it.said[1:] and not it.opposed]
             for label, mention in own.items():

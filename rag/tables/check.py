@@ -102,7 +102,12 @@ def _asks_for_something_else(plan: Plan) -> bool:
         return True
     # The asker's own date is no answer, and neither are rows without one to "when".
     dates = [cell.value for cell in cells if isinstance(cell.value, DateSpan) and cell.value.day]
-    if wants != "verdict" and dates and all(day in (it.value for it in request.ask.values) for day in dates) and not cells[1:]:
+    if (
+        wants != "verdict"
+        and dates
+        and all(day in (it.value for it in request.ask.values) for day in dates)
+        and not cells[1:]
+    ):
         return True
     if wants == "time" and plan.rows > 1 and not (pick.keys or has_figure):
         return True

@@ -130,7 +130,7 @@ class Wording:
         # Bare figures in a label may be years or money, but are seldom days or miles.
         if said.unit not in ("", "year") or (is_rank and (said.unit or said.currency)):
             return not any(unit_named(term.text) == said.unit != "" for term in terms)
-        if not is_rank:
+        if not is_rank or isinstance(terms[place - 1].value, Code):
             return False
         counter = terms[place - 1]
         # In "step 4 or 5", both are steps. The 2 of "step 4, with 2 children" counts the word after it.
@@ -140,7 +140,9 @@ class Wording:
         is_counted = own in self.counters and not (isinstance(said, Number) and said.ordinal)
         spoken = (term.stem for term in self.terms) if is_counted else self.counters.values()
         # Nor is the 3 of "year 3" that of "Table 3: Year 2".
-        has_its_own = not (counter.is_stop or counter.value) and any(a.stem == mine and b.value for a, b in pairwise(terms))
+        has_its_own = not (counter.is_stop or counter.value) and any(
+            a.stem == mine and b.value for a, b in pairwise(terms)
+        )
         return counter.stem != mine and (counter.stem in spoken or has_its_own)
 
     def _like(self, term: Term) -> dict[int, float]:
@@ -224,6 +226,8 @@ def _is_typo(one: str, two: str) -> bool:
 def _abbreviates(short: Term, word: str) -> bool:
     """As "exec", "mgr", "dept" and "TX" do."""
     letters = short.word if len(short.word) <= 2 else short.word.removesuffix("s")
+    if len(letters) == 1:
+        return short.text.isupper() and not short.is_stop and len(word) > 3
     if not 2 <= len(letters) <= min(5, len(word) - 2):
         return False
     if word.startswith(letters) and len(letters) > 2:

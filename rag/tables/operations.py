@@ -45,7 +45,9 @@ def _compare(plan: Plan) -> None:
     cells = plan.cells = [cell for cell in parts if cell.number] or plan.cells
     said = (plan.request.terms[place] for place in plan.picks[0].said if is_one)
     is_span = is_one and {*plan.request.cues.values()} >= {"max", "min"}
-    takes_ends = is_span or plan.cues >= {"max", "min"} or any(term.until or isinstance(term.value, Interval) for term in said)
+    takes_ends = (
+        is_span or plan.cues >= {"max", "min"} or any(term.until or isinstance(term.value, Interval) for term in said)
+    )
     is_a_line = 1 in (plan.rows, len({cell.column for cell in cells}))
     if (len(cells) == 2 and (takes_ends or not is_one)) or (cells[1:] and takes_ends and is_a_line):
         amounts = {cell: number.total for cell in cells if (number := cell.number)}

@@ -18,7 +18,7 @@ from rag.evidence import Evidence
 from rag.library.view import Content
 from rag.question.wants import CONTACT_HEADERS
 from rag.tables.match import Wording
-from rag.tables.terms import SIDES, STARTS, dates_in, read_terms, span_of, undated, years_in
+from rag.tables.terms import SIDES, STARTS, dates_in, read_terms, span_of, straddling, undated, years_in
 from rag.text import values
 from rag.text.values import Code, Contact, DateSpan, Interval, Number, Value, find_values, parse_value, unit_named
 from rag.text.words import has_digit, is_stop, stems, word_set
@@ -306,6 +306,8 @@ def _dating(labels: tuple[tuple[str, str | None], ...]) -> Dating | None:
             starts = not STARTS.isdisjoint(each.word for each in read_terms(f"{header} {label}"))
             first, last = span_of(term, 0)
             is_period = term.until or (last - first).days > 31
+            if term.text.upper().startswith("FY") and not term.until:
+                first, last = span_of(straddling(term, first.year - 1), 0)
             if first.month == 7 and any(word in f"{header} {label}".lower() for word in ("tax", "financial")):
                 first = first.replace(month=4)
             if starts or is_period or header is None:

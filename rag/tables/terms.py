@@ -55,7 +55,9 @@ def read_terms(text: str) -> tuple[Term, ...]:
 def _read_terms(text: str) -> tuple[Term, ...]:
     tokens = tokenize(text.replace("w/o", "not"))
     terms = [
-        Term(found.text, fold(found.text), found.start, found.end, value=found.value) for found in find_values(text)
+        Term(found.text, fold(found.text), found.start, found.end, value=found.value)
+        for found in find_values(text)
+        if found.text.lower() != "first day"
     ]
     taken = {place for term in terms for place in range(term.start, term.end)}
     terms += [Term(*token) for token in tokens if token.start not in taken]

@@ -18,6 +18,7 @@ SAME_EDGE, UNRULED_SAME_EDGE = 4.0, 24.0
 SAME_ROW = 3.0
 MAX_GROUP_GAP = 60.0
 MAX_REPEATED_ROWS = 5
+MIN_TITLE_WORDS = 5
 FOOT_OF_PAGE = 0.7
 CONTINUED = re.compile(
     r"(?:^|[(\[,:–—-] ?|\d )(?:continued|cont'?d|cont\.)(?:\W*$| (?:on|from|overleaf))|^table continue[sd]",
@@ -99,6 +100,9 @@ def join_down(table: Grid, part: Grid, may_lack_header: bool) -> bool:
     repeated = len(list(takewhile(lambda pair: _key(pair[0]) == _key(pair[1]), pairs)))
     if not repeated and (not may_lack_header or _starts_with_header(rows, ending)):
         return False
+    # A table with a title in its first row is not continued under another title.
+    if not repeated and _has_title(table.first_rows(2)) and _has_title(rows[:2]) and not _has_figures(rows[1][:1]):
+        return False
     for cell in part.cells:
         cell.column = columns[cell.column]
     rows = rows[repeated:]
@@ -110,6 +114,10 @@ def join_down(table: Grid, part: Grid, may_lack_header: bool) -> bool:
         table.cells += row
     table.ocr |= part.ocr
     return True
+
+
+def _has_title(rows: list[list[Cell]]) -> bool:
+    return len(rows) > 1 and len(rows[0]) == 1 and len(rows[0][0].text.split()) >= MIN_TITLE_WORDS
 
 
 def _matching_columns(table: Grid, part: Grid) -> list[int] | None:

@@ -12,6 +12,7 @@ from ingestion.readers.pdf.fills import explain_fills
 from ingestion.readers.pdf.flows import Piece, written_tables
 from ingestion.readers.pdf.geometry import Box, Page, Rule, Style, Word, bounds
 from ingestion.readers.pdf.grid import Cell, Grid
+from ingestion.readers.pdf.line_numbers import drop_line_numbers
 from ingestion.readers.pdf.lines import BULLETS, Line, Phrase, is_marker, level_with_each_other, lines_of
 from ingestion.readers.pdf.ruled import find_ruled_tables
 from ingestion.readers.pdf.unruled import CLAUSE_NUMBER, find_unruled_tables
@@ -54,6 +55,7 @@ class Sheet:
 
 def lay_out(page: Page) -> Sheet:
     _take_typed_rules(page)
+    drop_line_numbers(page)
     grids, words = find_ruled_tables(page)
     phrases = [phrase for line in lines_of(word for word in words if not word.turned) for phrase in line.phrases]
     written, phrases = written_tables(phrases, page)
