@@ -133,6 +133,8 @@ class Document(Record):
     effective: date | None = None
     """When the document as a whole says that it takes effect."""
     updated: date | None = None
+    day_first: bool | None = None
+    """Whether it writes the day before the month, which settles a date such as 1/7/2030."""
     status: str = ""
     """A word such as DRAFT or SUPERSEDED that is stamped on it."""
 

@@ -11,8 +11,11 @@ from ingestion.structure.front_matter import FRONT_BLOCKS, KINDS
 from ingestion.structure.markers import without_marker
 from rag.documents import Block
 from rag.text.sentences import sentences
-from rag.text.values import DateSpan, find_values, infer_day_first
+from rag.text.values import MONTHS, DateSpan, find_values, infer_day_first
 
+SAMPLED_CHARS = 5000
+DAY_THEN_MONTH = re.compile(rf"\b\d\d?(?:st|nd|rd|th)? (?:{'|'.join(MONTHS)}),? \d{{4}}")
+MONTH_THEN_DAY = re.compile(rf"\b(?:{'|'.join(MONTHS)}) \d\d?(?:st|nd|rd|th)?,? \d{{4}}")
 BACK_BLOCKS = 4
 MAX_CONTROL_ROWS = 15
 MAX_GAP_CHARS = 12
@@ -61,6 +64,15 @@ def find_effective(blocks: Sequence[Block]) -> date | None:
 def find_updated(blocks: Sequence[Block]) -> date | None:
     lines = [*_lines(blocks[:FRONT_BLOCKS]), *_lines(blocks[-BACK_BLOCKS:])]
     return max(_meanings(UPDATED, lines, blocks), default=None)
+
+
+def writes_day_first(blocks: Sequence[Block]) -> bool | None:
+    """By its dates in figures, or else by those in words: whoever writes "1 July 2030" means that by 1/7/2030."""
+    text = "\n".join(block.text[:SAMPLED_CHARS] for block in blocks)
+    if "/" not in text or (order := infer_day_first([text])) is not None:
+        return order if "/" in text else None
+    day_first, month_first = (len(pattern.findall(text)) for pattern in (DAY_THEN_MONTH, MONTH_THEN_DAY))
+    return day_first > month_first if max(day_first, month_first) > 2 * min(day_first, month_first) else None
 
 
 def doubts_about_effective(blocks: Sequence[Block]) -> Iterator[str]:

@@ -6,7 +6,7 @@ from ingestion.structure.captions import describe_tables
 from ingestion.structure.cleaning import clean_blocks, clean_line
 from ingestion.structure.contacts import group_contacts
 from ingestion.structure.contents import drop_contents
-from ingestion.structure.dating import doubts_about_effective, find_effective, find_updated
+from ingestion.structure.dating import doubts_about_effective, find_effective, find_updated, writes_day_first
 from ingestion.structure.doubts import doubts_about
 from ingestion.structure.front_matter import find_title
 from ingestion.structure.headings import (
@@ -51,6 +51,7 @@ def structure(document: Document) -> Document:
             "warnings": list(dict.fromkeys([*document.warnings, *doubts])),
             "title": clean_line(document.title) or find_title(blocks, document.name),
             "effective": effective,
+            "day_first": writes_day_first(blocks),
             "status": document.status or find_status(blocks),
             "updated": document.updated or find_updated(blocks),
         }

@@ -26,6 +26,7 @@ MAX_PRINTED_ROWS = 500
 """A longer table is taken for an export, in which a row with one cell is a record that lacks the rest."""
 MAX_SECTION_DEPTH = 3
 WORDED_RANK = re.compile(r"([A-Za-z]{2,12} )?(\d\d?(?:\.\d)?)")
+ASIDE = re.compile(r"\((?=.*[A-Za-z]{2})[^()]{4,40}\)")
 PERSON = re.compile(r"(?:(?:full|first|last|contact) ?)?name|surname|contact(?: person)?", re.IGNORECASE)
 
 
@@ -62,6 +63,16 @@ def with_whole_ranks(table: Table) -> Table:
         rows.append([word + name if goes_on else name, *cells])
         word, last = (word if goes_on else rank[1] or "", float(rank[2])) if rank else ("", 0.0)
     return table.model_copy(update={"rows": rows})
+
+
+def with_whole_names(table: Table) -> Table:
+    """A name that is all in brackets, such as "(under 18)", qualifies the name above it."""
+    rows, above = table.rows[: table.header_rows], ""
+    for name, *cells in table.rows[table.header_rows :]:
+        is_aside = above and ASIDE.fullmatch(name) and any(map(is_amount, cells))
+        rows.append([f"{above} {name}" if is_aside else name, *cells])
+        above = above if is_aside or not name else name * any(cells)
+    return table if rows == table.rows else table.model_copy(update={"rows": rows})
 
 
 def _is_member(row: Sequence[str]) -> bool:

@@ -9,6 +9,7 @@ from itertools import pairwise, takewhile
 
 from ingestion.structure.grid import ABSENT, PERIODS, VALUES, Kind, is_amount, is_section_row, kind_of, select
 from rag.documents import Span, Table
+from rag.text.words import RANKS
 
 MAX_HEADER_ROWS = 6
 SAMPLE_ROWS = 30
@@ -234,6 +235,13 @@ def _extends_header(table: Table, filled: Sequence[Row], index: int, kinds: Sequ
         return labels_follow or (UNITS.search(row[0]) is not None and row[0].startswith("("))
     if data is None and not row[0] and _is_unfinished(header, kinds):
         return not table.rows[index + 1][0] and holds_data(table.rows[index + 1], kinds) is False
+    is_over_steps = [line[0].lstrip("0") for line in table.rows[index + 1 : index + 4]] == ["1", "2", "3"]
+    if (
+        is_over_steps
+        and index == 1
+        and (row[0].lower().removesuffix("s") in RANKS or (data is False and _is_wrapped(row, kinds)))
+    ):
+        return True
     if data is not False:
         return False
     periods = [kind_of(cell) in PERIODS for cell in row[1:] if cell]

@@ -46,7 +46,12 @@ class Quotation:
         """It lacks the address that is wanted. A row with no contact says nothing sure of "who" either."""
         is_rows = all(unit.row for unit in self.excerpts[0].units)
         needs_address = ask.wants in ("link", "contact") or (ask.wants == "who" and is_rows)
-        if is_rows and not self.product and _lacks_a_figure(ask, labelled(self.excerpts)):
+        # A step or a code is a table's to look up. Where that failed, its rows are likely to be the neighbours.
+        if (
+            is_rows
+            and not self.product
+            and (Wording(ask.text).counters or any(isinstance(it.value, Code) for it in ask.values))
+        ):
             return True
         return needs_address and (not ask.wanted(self.excerpts[0].text) or bool(self.signals.get("lacks_name")))
 
@@ -66,15 +71,6 @@ class Quotation:
             citations=[citation for excerpt in self.excerpts for citation in excerpt.citations()],
             confidence=confidence,
         )
-
-
-def _lacks_a_figure(ask: Ask, text: str) -> bool:
-    """Rows without the step or code that was asked about are only its neighbours."""
-    wording = Wording(ask.text)
-    asked = {
-        place for place, term in enumerate(wording.terms) if isinstance(term.value, Code) or place in wording.counters
-    }
-    return not asked <= {place for part in text.replace("\n", ";").split(";") for place in wording.fit(part).said}
 
 
 def labelled(excerpts: Sequence[Excerpt]) -> str:

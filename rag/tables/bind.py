@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from functools import cached_property
+from itertools import pairwise
 from typing import NamedTuple
 
 from rag.tables.match import EXACT, LIKELY, LOOSE, WITHIN, Wording
@@ -79,8 +80,8 @@ class Binder:
                 if p not in self._wording.counters or p - 1 in said or not terms[p].text.isdigit()
             }
             # Nor is that of "3rd notch". But the 5th of a title's "5th scale" is not the row 5.
-            said = {p: q for p, q in said.items() if not _is_ordinal(terms[p]) or p + 1 in said}
-            self._homes |= {p: None for p in said if _is_ordinal(terms[p])}
+            said = {p: q for p, q in said.items() if not terms[p].is_ordinal or _has_pair(title, terms[p : p + 2])}
+            self._homes |= {p: None for p in said if terms[p].is_ordinal}
             _merge(self._titled, ((p, q) for p, q in said.items() if q > LOOSE or len(terms[p].word) > 2))
         columns = defaultdict(list)
         for column, levels in enumerate(sheet.headers):
@@ -107,7 +108,7 @@ class Binder:
         said = {
             p: q
             for p, q in said.items()
-            if fit.coverage > 1 / 3 or p - 1 in said or self._wording.counters.get(p) not in RANKS
+            if fit.coverage > PART or p - 1 in said or self._wording.counters.get(p) not in RANKS
         }
         if not said or (fit.opposed and fit.coverage < 0.5):
             return None
@@ -132,7 +133,11 @@ class Binder:
         if not (whole or telling):
             return None
         most = 1 if len(label) <= LONGEST_LABEL and (heads or is_name or whole) else LOOSE + coverage / 2
-        is_bare = self._sheet.has_known_axes and not any(map(str.isalpha, label))
+        is_bare = (
+            self._sheet.has_known_axes
+            and (label.isupper() or not any(map(str.isalpha, label)))
+            and all(it.value for it in read_terms(label))
+        )
         pairs = tuple((place, min(quality, most)) for place, quality in sorted(said.items()))
         return Mention(whole, coverage, pairs, column, heads, fit.opposed, is_bare)
 
@@ -216,8 +221,8 @@ class Binder:
         return Pick(self._sheet, places, columns, said, named, score)
 
 
-def _is_ordinal(term: Term) -> bool:
-    return isinstance(term.value, Number) and term.value.ordinal
+def _has_pair(label: str, pair: tuple[Term, ...]) -> bool:
+    return any(a.value == pair[0].value and b.stem == pair[-1].stem for a, b in pairwise(read_terms(label)))
 
 
 def _merge(said: dict[int, float], more: Iterable[tuple[int, float]]) -> None:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from rag.retrieval.candidates import Candidate
 from rag.tables.match import dates_meet
 from rag.tables.plan import Plan
-from rag.tables.request import LIGHT, MEASURES, PER_PERIOD
+from rag.tables.request import CUE_OF, LIGHT, MEASURES, PER_PERIOD
 from rag.tables.sheets import Cell, dating
 from rag.tables.terms import STARTS, Term, read_terms, span_of, years_in
 from rag.text.values import PER, DateSpan, Interval, Number
@@ -46,6 +46,13 @@ def limits(plan: Plan) -> list[Term]:
     held = {term.stem for label in labels for term in read_terms(label)} | {"percent" for c in cells if "%" in c.text}
     # "The top of band 6" in a difference is a second operation.
     undone = {"difference", "percent", "average", *(("max", "min") if plan.picks[1:] else ())}
+    # A row that says "Min" does not answer for the maximum.
+    ends = (
+        {CUE_OF.get(word) for text in sheet.rows[cells[0].place].cells for word in stems(text) if len(text) < 10}
+        if cells[0].sheet is sheet
+        else set()
+    )
+    ends = ends if len(ends & {"max", "min"}) == 1 else set()
     loose, ignored = strays(plan), []
     for place, term in enumerate(request.terms):
         if place in plan.said:
@@ -56,6 +63,7 @@ def limits(plan: Plan) -> list[Term]:
             stops = sheet.is_dated or span_of(term, request.ask.today.year)[0] > request.ask.today
         elif place not in loose:
             is_undone = request.cues.get(place) in undone or term.stem in ("sum", "plus")
+            is_undone |= {request.cues.get(place), *ends} >= {"max", "min"} and not plan.cells[1:]
             stops = (is_undone or term.denied) and term.stem not in held
         elif term.stem in PER_PERIOD:
             # In "I earn 900 a month", the month is that of the asker's own figure.

@@ -83,7 +83,7 @@ class Wording:
         for own, other, quality in pairs:
             if len(label) > LONGEST_GUESSED and quality < WITHIN:
                 continue
-            if terms[other].value and quality < found.get(other, 0):
+            if (terms[other].value or quality == LOOSE) and quality < found.get(other, 0):
                 continue  # "Over 8" is named by "over 8", and then not by "over 10" as well.
             said[own], found[other] = max(said.get(own, 0), quality), max(found.get(other, 0), quality)
             agrees[other] = agrees.get(other, False) or not _opposed(self.terms[own], terms[other])
@@ -107,6 +107,15 @@ class Wording:
                 is_word = term.is_stop == self.terms[own].is_stop or quality == LIKELY
                 if in_order or (is_word and not self._counts_other(own, terms, place)):
                     yield own, place, quality
+            # "Clerk 6" names each of "Clerk 6.1" and "Clerk 6.2".
+            if place and term.text[-2:-1] == "." and term.text[:-2].isdigit():
+                names = {each.word + term.text[:-2] for each in terms[max(place - 2, 0) : place] if not each.value}
+                for name in names:
+                    run = self._short_forms.get(name, (range(0), False))[0]
+                    yield from ((own, place, WITHIN) for own in run[-1:])
+                    yield from (
+                        (own, at, WITHIN) for own, word in self._compact if word == name for at in (place - 1, place)
+                    )
             run, joined = self._short_forms.get(_compact(term), (range(0), False))
             if joined or term.text.isupper():
                 yield from ((own, place, EXACT if joined else LIKELY) for own in run)
@@ -123,7 +132,7 @@ class Wording:
             return False
         if rank.unit or rank.currency:  # Level 9 is not "over 6 months".
             return isinstance(rank, Interval) and self.counters.get(own) in RANKS and self.terms[own].text.isdigit()
-        if isinstance(rank, Number) and rank.ordinal and terms[place + 1 :] and self.terms[own].text.isdigit():
+        if terms[place].is_ordinal and terms[place + 1 :] and self.terms[own].text.isdigit():
             # "3rd notch" is notch 3, and not year 3.
             return own in self.counters and all(term.stem != self.counters[own] for term in terms)
         is_rank = place and isinstance(rank, Number)
@@ -256,6 +265,8 @@ def _values_alike(own: Term, other: Term) -> float:
         return float(said == label)
     if isinstance(said, Interval) and own.word.startswith("after") and said.low is not None:
         return amounts_alike(said, label) or amounts_alike(Number(said.low, said.unit, said.currency), label)
+    if isinstance(said, Number) and isinstance(label, Interval) and other.word.startswith("after") and label.low:
+        return amounts_alike(said, Number(label.low, label.unit, label.currency)) or amounts_alike(said, label)
     is_other_form = isinstance(said, Number) and isinstance(label, Number) and said.ordinal != label.ordinal
     return min(amounts_alike(said, label), WITHIN if is_other_form else EXACT)
 
@@ -281,6 +292,8 @@ def amounts_alike(said: Number | Interval, label: Number | Interval) -> float:
 
 def dates_meet(one: Term, two: Term) -> bool:
     """Whether two dates or ranges of dates share a day. One with no year is taken in every year."""
+    if any(isinstance(term.value, DateSpan) and term.value.month for term in (one, two)):
+        one, two = one.fiscal, two.fiscal
     year = max(span_of(term, 1900)[0].year for term in (one, two))
     pairs = ((span_of(one, year + a), span_of(two, year + b)) for a in (0, -1) for b in (0, -1))
     # Two years that start in different months are the same one only if they share a good part of it.

@@ -1,6 +1,6 @@
 """What is to be done with a plan's cells: show, multiply, compare or total them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, product
 
@@ -8,12 +8,13 @@ from rag.tables.match import EXACT, LIKELY, LOOSE
 from rag.tables.plan import TOTALS, Plan
 from rag.tables.request import CHANGES
 from rag.tables.sheets import LONGEST_LABEL, Cell, dating, without_totals
-from rag.tables.terms import undated, units_in
+from rag.tables.terms import read_terms, undated, units_in
 from rag.tables.things import CONTRASTS, MOST_OPERANDS
 from rag.text.values import Interval, Number, unit_named
 from rag.text.words import is_plural, words
 
 MOST_HOURLY, MOST_PAIRED = 100, 20
+_PLACING = ("in", "of", "on", "all", "each", "every", "for", "with")
 
 
 def choose_operation(plan: Plan) -> None:
@@ -35,8 +36,27 @@ def choose_operation(plan: Plan) -> None:
     for cell in plan.cells if plan.rows == 1 else ():
         own = request.wording.fit(cell.text[:LONGEST_LABEL]).said  # "$20 copay" accounts for "copay".
         plan.said = {place: LOOSE for place in own if not request.terms[place].value} | plan.said
+    plan.said = dict.fromkeys(_names_of_columns(plan), LOOSE) | plan.said
     per = _units(plan.cells[0]) | {cell.number.unit for cell in plan.cells[:1] if cell.number and cell.number.unit}
     plan.said = {place: LIKELY for place, word in enumerate(request.words) if units_in(word) & per} | plan.said
+
+
+def _names_of_columns(plan: Plan) -> Iterator[int]:
+    """Where no header says what its columns are, the asker calls them something: "in the B track", "all tracks"."""
+    request, sheet = plan.request, plan.picks[0].sheet
+    heads = {p for pick in plan.picks for p, each in pick.named.items() if each.heads and each.whole}
+    is_whole_row = plan.rows == 1 and len(plan.cells) > 2 and not heads - set(request.dates)
+    for place, term in enumerate(request.terms if len(sheet.figure_columns) > 2 else ()):
+        before = [
+            word
+            for at, word in enumerate(request.words[:place])
+            if at not in plan.said and not request.terms[at].is_stop or word in _PLACING
+        ]
+        if not term.value and term.stem not in request.ask.names:
+            if place - 1 in heads and "".join(before[-1:]) in ("in", "of", "on"):
+                yield place
+            elif is_whole_row and "".join(before[-1:]) in ("all", "each", "every"):
+                yield place
 
 
 def _compare(plan: Plan) -> None:
@@ -69,13 +89,20 @@ def _in_order(plan: Plan, cells: Sequence[Cell]) -> list[Cell]:
     starts = {cell: when.first for cell in cells if (when := dating(cell))}
     if len(set(starts.values())) == len(cells):
         return sorted(cells, key=starts.__getitem__)
-    return list(cells[::-1] if plan.request.says("than", "above", "below") else cells)
+    ranks = [
+        [it.value.total for it in read_terms(" ".join(cell.all_labels)) if isinstance(it.value, Number)]
+        for cell in cells
+    ]
+    counts_down = not plan.picks[1:] and ranks[0] > ranks[-1]
+    return list(cells[::-1] if plan.request.says("than", "above", "below") != counts_down else cells)
 
 
 def _are_in_line(one: Cell, two: Cell) -> bool:
-    """The tables of a series have the same columns."""
+    """The tables of a series have the same columns, but not always in the same places."""
+    headers = {undated("".join(cell.sheet.headers[cell.column][-1:])) for cell in (one, two)}
+    is_one_column = one.column == two.column if one.sheet is two.sheet else len(headers) == 1
     in_one_row = (one.sheet, one.place) == (two.sheet, two.place)
-    return bool(one.number and two.number) and in_one_row != (one.column == two.column)
+    return bool(one.number and two.number) and in_one_row != is_one_column
 
 
 def _total(plan: Plan) -> None:

@@ -56,7 +56,7 @@ def make_plan(request: Request, best: Pick, family: Sequence[Pick]) -> Plan | No
     plan = Plan(request, chosen, said, set(cues.values()))
     for pick, stretch in things:
         same = (it for it in family if (it.said.keys(), it.named.keys()) == (pick.said.keys(), pick.named.keys()))
-        ties = (each for each in same if abs(each.score - pick.score) < TIE)
+        ties = (each for each in same if abs(each.score - pick.score) < TIE or _differ_by_date(request, each, pick))
         cells = list(dict.fromkeys(cell for each in ties for cell in _cells(request, each)))
         figures = [cell for cell in cells if cell.column in cell.sheet.figure_columns]
         cells = figures if figures and request.wants_figure else cells
@@ -75,6 +75,15 @@ def make_plan(request: Request, best: Pick, family: Sequence[Pick]) -> Plan | No
     plan.cells = list(dict.fromkeys(chain(*plan.groups)))
     _filter(plan)
     return plan if plan.cells else None
+
+
+def _differ_by_date(request: Request, one: Pick, two: Pick) -> bool:
+    """Whether they fit alike but for the label that has the date, whose other words are only remarks."""
+    dated = {
+        p for pick in (one, two) for p, it in pick.named.items() if it.heads and dict(it.said).keys() & request.dates
+    }
+    alike = (one.named[p]._replace(column=0) == two.named[p]._replace(column=0) for p in one.named.keys() - dated)
+    return bool(dated) and one.said == two.said and one.places == two.places and all(alike)
 
 
 def _has_cue(request: Request, pick: Pick, place: int) -> bool:
@@ -118,12 +127,24 @@ def _narrowed(plan: Plan, pick: Pick, cells: list[Cell]) -> list[Cell]:
                 if isinstance(band, Interval) and None in (band.low, band.high) and wording.fit(term.text).said:
                     ends[cell] = (band.low or 0) - (band.high or 0)
         cells = [cell for cell in cells if cell not in ends or ends[cell] == max(ends.values())]
+    if pick.columns:
+        cells = [
+            cell for cell in cells if not any(_says_more(wording, it) for it in cell.sheet.headers[cell.column])
+        ] or cells
     if known := " ; ".join(filter(None, (request.ask.background, *request.ask.profile.facts))):
         wording = Wording(known)
         fits = {cell: map(wording.fit, (*cell.all_labels, *cell.sheet.titles[-2:])) for cell in cells}
         scores = {cell: sum(fit.score for fit in fits[cell] if fit.coverage) for cell in cells}
         cells = [cell for cell in cells if scores[cell] == max(scores.values())]
     return cells
+
+
+def _says_more(wording: Wording, header: str) -> bool:
+    """Beside "On signing", neither "12 months from signing" nor "Before signing" is meant by "on signing"."""
+    fit = wording.fit(header)
+    is_timed = any(isinstance(it.value, Number | Interval) and it.value.unit in ("month", "year") for it in fit.missing)
+    sides = {it.side for it in read_terms(header)} - {it.side for it in wording.terms}
+    return bool(fit.said) and (is_timed or "before" in sides)
 
 
 def _without_repeats(plan: Plan, cells: list[Cell]) -> list[Cell]:
@@ -158,6 +179,10 @@ def _dated(plan: Plan, pick: Pick, cells: list[Cell]) -> list[Cell]:
         if is_series and first.year <= today.year and not is_a_start and min(when.first for when in datings) <= day:
             plan.said.setdefault(asked[0], LIKELY)
     kept, coming = in_force(cells, day)
+    if ("now" in plan.cues or asked) and len({(cell.sheet, cell.place) for cell in kept}) == 1:
+        # Of one row's columns, only the last that has begun holds, whatever else their headers say.
+        begun = {cell: when.first for cell in kept if (when := dating(cell)) and when.first <= day}
+        kept = [cell for cell in begun if begun[cell] == max(begun.values())] or kept
     spans = (span_of(request.terms[place], today.year) for place in asked if place in pick.said)
     is_over_time = any((last - first).days > 366 for first, last in spans) or ("average" in plan.cues and not kept[1:])
     if len(plan.picks) == 1 and plan.cues & (TOTALS | CHANGES) and is_over_time:

@@ -88,7 +88,7 @@ def _shown(plan: Plan) -> Answer | None:
         text += "." * (len(lines) == 1 and text[-1].isalnum() and "/" not in text[-40:])
         values = [cell.text for cell in cells if len(cell.text) < LONGEST_LABEL]
         return _answer(plan, text, result).model_copy(update={"values": values})
-    if len(lines) == 1:
+    if len(lines) == 1 or len({(it.sheet.table.width, it.sheet.family) for it in cells}) > 1:
         return None
     sheet, columns = cells[0].sheet, sorted({cell.column for row in shown for cell in row})
     table = [[_joined(list(map(sheet.header, sheet.naming))), *map(sheet.header, columns)]]

@@ -11,7 +11,7 @@ from rag.question.ask import Ask
 from rag.tables.match import Wording
 from rag.tables.terms import Term, read_terms, straddling
 from rag.text.values import CURRENCY_NAMES, PERIODS, DateSpan, Interval, Number
-from rag.text.words import RANKS, stem, stems, word_set
+from rag.text.words import RANKS, is_plural, stem, stems, word_set
 
 CUES = {
     "sum": "total sum altogether combined plus together added",
@@ -26,7 +26,7 @@ CUES = {
     "next": "next upcoming",
 }
 CHANGES = frozenset(("difference", "more"))
-_CUE_OF = {stem(word): cue for cue, words in CUES.items() for word in words.split()}
+CUE_OF = {stem(word): cue for cue, words in CUES.items() for word in words.split()}
 # A sentence encoder cannot stand in for this list: it finds "junior" as near to "senior" as any synonym.
 _SAME = """pay salary wage earn make, annual annually yearly year yr annum, monthly month, weekly week, daily day,
     hourly hour hr, nightly night, max maximum top highest high peak, min minimum bottom lowest low start entry,
@@ -49,7 +49,7 @@ PER_PERIOD = frozenset(map(stem, PERIODS.keys() - {"diem", "nightly"}))
 _MORE = {"much": word_set("more less extra higher lower bigger smaller larger greater longer shorter cheaper")}
 _MORE |= dict.fromkeys(("go", "goes", "went", "gone"), word_set("up down")) | {"up": word_set("from")}
 VALUE_WEIGHT, LIGHT_WEIGHT = 1.5, 0.5
-NEAR_YEARS = 5
+NEAR_YEARS, MOST_COUNTED = 5, 20
 
 
 class Request:
@@ -102,7 +102,7 @@ class Request:
 
 
 def _cues_in(terms: Sequence[Term]) -> dict[int, str]:
-    cues = {place: cue for place, term in enumerate(terms) if (cue := _CUE_OF.get(term.stem))}
+    cues = {place: cue for place, term in enumerate(terms) if (cue := CUE_OF.get(term.stem))}
     return cues | {p: "difference" for p, (a, b) in enumerate(pairwise(terms), 1) if b.word in _MORE.get(a.word, ())}
 
 
@@ -111,8 +111,12 @@ def _terms_of(ask: Ask) -> tuple[Term, ...]:
     terms = list(read_terms(ask.text))
     for place, term in enumerate(terms):
         value, before = term.value, [each.word for each in terms[max(place - 3, 0) : place]]
-        if isinstance(value, Number) and (before[-1:] == ["all"] or before == ["each", "of", "the"]):
+        is_few = isinstance(value, Number) and not (value.ordinal or value.unit) and value.total <= MOST_COUNTED
+        counts = is_few and before[-1:] == ["the"] and any(is_plural(it.word) for it in terms[place + 1 : place + 5])
+        if counts or (isinstance(value, Number) and (before[-1:] == ["all"] or before == ["each", "of", "the"])):
             terms[place] = replace(term, value=None, is_stop=True)  # "All 8 steps" does not mean step 8.
+        elif term.word == "year" and place > 1 and isinstance(terms[place - 2].value, DateSpan):
+            terms[place - 1] = replace(terms[place - 1], is_stop=True)  # "The 2030-31 school year"
         elif term.word == "plus" and (before[-1:] in (["me"], ["employee"]) or ask.text[term.end :][1:2].isdigit()):
             terms[place] = replace(term, stem="", is_stop=True)  # "Masters plus 15" is one name, as is "me plus one".
         elif isinstance(value, Interval) and value.low and term.text == f"{value.low}-{value.low + 1}":
@@ -120,7 +124,7 @@ def _terms_of(ask: Ask) -> tuple[Term, ...]:
             terms[place] = straddling(term, 2000 + int(value.low)) if is_year else term
     compares = not CHANGES.isdisjoint(_cues_in(terms).values())
     days = [place for place, term in enumerate(terms) if isinstance(term.value, DateSpan)]
-    if compares and len(days) == 1 and any(_CUE_OF.get(term.stem) == "now" for term in terms[days[0] :]):
+    if compares and len(days) == 1 and any(CUE_OF.get(term.stem) == "now" for term in terms[days[0] :]):
         terms[days[0]] = replace(terms[days[0]], until=DateSpan.of(ask.today))
     for stretch in ask.periods.stretches:
         start, end = stretch.span

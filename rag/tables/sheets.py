@@ -13,18 +13,19 @@ from typing import NamedTuple
 
 from cachetools import LRUCache, cached
 
-from rag.documents import ColumnKind, Table
+from rag.documents import ColumnKind
 from rag.evidence import Evidence
 from rag.library.view import Content
 from rag.question.wants import CONTACT_HEADERS
 from rag.tables.match import Wording
-from rag.tables.terms import SIDES, STARTS, dates_in, read_terms, span_of, straddling, undated, years_in
+from rag.tables.terms import SIDES, STARTS, dates_in, read_terms, span_of, undated, years_in
 from rag.text import values
+from rag.text.phrases import spelled
 from rag.text.values import Code, Contact, DateSpan, Interval, Number, Value, find_values, parse_value, unit_named
 from rag.text.words import has_digit, is_stop, stems, word_set
 
 MOST_CACHED_CELLS = 500_000
-SAMPLED_ROWS = 200
+SAMPLED_ROWS, SHARED_COLUMNS = 200, 4
 SHORT_AXIS, SHORTEST_EXTENSION = 40, 4
 LARGEST_FIGURE = 10**13
 LONGEST_LABEL = 100
@@ -62,13 +63,21 @@ class Sheet:
         assert self.block.table
         self.table = table = self.block.table
         self.rows = table.data_rows()
-        self.headers = table.column_labels()
-        self.naming, self.family = table.naming_columns or [0] * (not table.kinds), _family(table)
+        self.naming, self.family = table.naming_columns or [0] * (not table.kinds), _families(content)[block_number]
         self.kinds: list[ColumnKind] = table.kinds or ["text"] * table.width
         self.figure_columns = {column for column, kind in enumerate(self.kinds) if kind == "number"}
         self.numbering = [column for column in self.naming if column in self.figure_columns]
         sample = [cell for row in self.rows[:SAMPLED_ROWS] for cell in row.cells if len(cell) < LONGEST_LABEL]
-        self.day_first, self.decimal_comma = values.infer_day_first(sample), values.infer_decimal_comma(sample)
+        own, self.decimal_comma = values.infer_day_first(sample), values.infer_decimal_comma(sample)
+        self.day_first = content.document.day_first if own is None else own
+        self.headers = [_with_units([self._spelled(level) for level in levels]) for levels in table.column_labels()]
+
+    def _spelled(self, label: str) -> str:
+        """Labels are matched as a question is read, with the month first, so "1/7/2030" may need its month named."""
+        for found in reversed(find_values(label, day_first=True) if self.day_first and "/" in label else []):
+            if isinstance(day := found.value, DateSpan) and day.day and day.year:
+                label = label[: found.start] + spelled(day.first) + label[found.end :]
+        return label
 
     def header(self, column: int) -> str:
         return " ".join(self.headers[column])
@@ -76,8 +85,7 @@ class Sheet:
     @cached_property
     def kin(self) -> list[int]:
         """The blocks of its family in its document, the nearest first."""
-        blocks = enumerate(self.content.document.blocks)
-        numbers = [number for number, block in blocks if block.table and _family(block.table) == self.family]
+        numbers = [number for number, family in _families(self.content).items() if family == self.family]
         return sorted(numbers, key=lambda number: abs(number - self.block_number))
 
     @cached_property
@@ -86,7 +94,7 @@ class Sheet:
         name = PurePath(self.content.version.name).stem.replace("_", " ").replace("-", " ")
         name = "".join(f" {b}" if a.islower() and b.isupper() else b for a, b in pairwise(f" {name}"))
         titles = (name, self.content.document.title, *self.block.path, *self.table.context, self.table.caption)
-        return list(dict.fromkeys(filter(None, (_CLAUSE_NUMBER.sub("", title) for title in titles))))
+        return list(dict.fromkeys(filter(None, (self._spelled(_CLAUSE_NUMBER.sub("", title)) for title in titles))))
 
     @cached_property
     def is_dated(self) -> bool:
@@ -125,7 +133,7 @@ class Sheet:
         across: dict[str, int | None] = {words[-2]: None for words in numbered if words[1:]}
         titled = dict.fromkeys(Wording(self.titles[-1][:LONGEST_LABEL]).counters.values())
         cells = ((row.cells[column], column) for column in self.naming for row in self.rows[:SHORT_AXIS])
-        within = {word: column for text, column in cells for word in Wording(text).counters.values()}
+        within = {word: column for text, column in cells for word in _counting(text)}
         return titled | within | across | {word: column for column in figured for word in stems(self.header(column))}
 
     @cached_property
@@ -177,9 +185,9 @@ class Sheet:
         is_rank = text.isdigit() or len(text) == 1 or (len(text) == 2 and not text.isalpha())
         if self.kinds[column] == "date" or not (is_rank or text[-1] in "0123456789+" or column in self.bounds):
             return f"{header} {text}" if header.lower() in SIDES else text
-        if unit := next(filter(None, (unit_named(term.text) for term in read_terms(header))), ""):
+        if unit := _unit_in(header):
             return f"{text} {unit}s"
-        return f"{header} {text}" if is_rank and column not in self.bounds else text
+        return f"{header} {text}" if is_rank and column not in self.bounds and not has_digit(header) else text
 
 
 @dataclass(frozen=True)
@@ -261,6 +269,22 @@ def without_totals(cells: Iterable[Cell]) -> list[Cell]:
     return [cell for cell in cells if cell.place not in cell.sheet.totals]
 
 
+def _with_units(levels: list[str]) -> list[str]:
+    """Under "Days worked", the header 190 is 190 days."""
+    unit = _unit_in(levels[-2]) if levels[1:] and levels[-1].isdigit() and not years_in(levels[-1]) else ""
+    return [*levels[:-1], f"{levels[-1]} {unit}s"] if unit else levels
+
+
+def _unit_in(header: str) -> str:
+    return next(filter(None, (unit_named(term.text) for term in read_terms(header))), "")
+
+
+def _counting(label: str) -> list[str]:
+    """The "step" of "Step 3" and of "3rd step"."""
+    wording = Wording(label)
+    return [*wording.counters.values(), *(it.stem for it in wording.terms[1:][-1:] if wording.terms[0].is_ordinal)]
+
+
 def _each_rank(match: re.Match[str]) -> str:
     low, high = sorted((int(match[2]), int(match[3])))
     return " or ".join(f"{match[1]}{number}" for number in range(low, high + 1))
@@ -277,9 +301,16 @@ def sheet_of(content: Content, number: int) -> Sheet:
     return Sheet(content, number)
 
 
-def _family(table: Table) -> tuple[str, ...]:
-    """Equal for the tables of one series: a grade each, a year each, or a page each."""
-    return tuple(undated(levels[-1]) if levels else "" for levels in table.column_labels())
+@cached(LRUCache(256), lambda content: content.version.id, threading.Lock())
+def _families(content: Content) -> dict[int, tuple[str, ...]]:
+    """By block. Equal for the tables of one series, a grade, a year or a page each, though a column may come or go."""
+    families: dict[int, tuple[str, ...]] = {}
+    for number, block in enumerate(content.document.blocks):
+        if block.table:
+            own = tuple(undated(levels[-1]) if levels else "" for levels in block.table.column_labels())
+            shared = ((it, len({*it} & {*own} - {""})) for it in dict.fromkeys(families.values()))
+            families[number] = next((it for it, n in shared if n >= max(SHARED_COLUMNS, len({*it, *own}) / 2)), own)
+    return families
 
 
 class Dating(NamedTuple):
@@ -295,19 +326,18 @@ def dating(cell: Cell) -> Dating | None:
     """The nearest date that says when a cell holds. A row's date counts only if it starts something or is a period."""
     sheet = cell.sheet
     labels = [(text, sheet.header(c)) for c, text in cell.labels if c != cell.column and has_digit(text)]
-    outer = filter(has_digit, [*sheet.titles, *sheet.rows[cell.place].sections, *sheet.headers[cell.column]])
+    corner = sheet.header(0) if 0 in sheet.naming else ""
+    outer = filter(has_digit, [*sheet.titles, corner, *sheet.rows[cell.place].sections, *sheet.headers[cell.column]])
     return _dating((*labels, *((each, None) for each in reversed([*outer]))))
 
 
 @lru_cache(maxsize=4096)
 def _dating(labels: tuple[tuple[str, str | None], ...]) -> Dating | None:
     for label, header in labels:
-        for term in sorted(years_in(label), key=lambda term: term.text.upper().startswith("FY")):
+        for term in sorted(years_in(label), key=lambda term: term.fiscal is not term):
             starts = not STARTS.isdisjoint(each.word for each in read_terms(f"{header} {label}"))
-            first, last = span_of(term, 0)
+            first, last = span_of(term.fiscal, 0)
             is_period = term.until or (last - first).days > 31
-            if term.text.upper().startswith("FY") and not term.until:
-                first, last = span_of(straddling(term, first.year - 1), 0)
             if first.month == 7 and any(word in f"{header} {label}".lower() for word in ("tax", "financial")):
                 first = first.replace(month=4)
             if starts or is_period or header is None:
@@ -326,6 +356,7 @@ def in_force(cells: Sequence[Cell], day: date) -> tuple[list[Cell], list[Cell]]:
         codes = (term.word for term in read_terms(cell.sheet.titles[-1]) if isinstance(term.value, Code))
         levels = cell.sheet.headers[cell.column]
         rest = (*names, *(undated(it) for it in levels if it == levels[-1] or not years_in(it)), *codes)
+        rest += tuple(map(undated, cell.sheet.headers[0][-1:]))
         series[rest if when else (cell,)].append((when.first if when else date.min, cell))
     kept, coming = [], []
     for dated in series.values():

@@ -7,12 +7,12 @@ from functools import lru_cache
 from string import ascii_uppercase
 
 from rag.text.values import Code, DateSpan, Number, Value, find_values, periods_in, unit_named
-from rag.text.words import fold, phrase, tokenize, word_pairs, word_set
+from rag.text.words import RANKS, fold, phrase, tokenize, word_pairs, word_set
 
 LONGEST_CACHED = 200
 DENIALS = word_set("not non no without except excluding excl neither nor never cannot unless besides")
 SIDES = word_pairs(
-    """above:above, over:above, below:below, under:below, before:before, pre:before, after:after, post:after,
+    """above:above, over:above, below:below, under:below, before:before, pre:before, prior:before, after:after, post:after,
     from:from, to:to, inside:inside, within:inside, in:inside, outside:outside, out:outside"""
 )
 OPPOSITES = word_pairs("above:below, below:above, before:after, after:before, from:to, to:from")
@@ -45,6 +45,16 @@ class Term:
     @property
     def word(self) -> str:
         return fold(self.text)
+
+    @property
+    def is_ordinal(self) -> bool:
+        return isinstance(self.value, Number) and self.value.ordinal
+
+    @property
+    def fiscal(self) -> "Term":
+        """Beside a date that is not a plain year, FY2031 is the year that ends in 2031."""
+        year = self.value.year if isinstance(self.value, DateSpan) and self.word.startswith("fy") else None
+        return straddling(self, year - 1) if year and not self.until else self
 
 
 def read_terms(text: str) -> tuple[Term, ...]:
@@ -95,7 +105,11 @@ def units_in(text: str) -> set[str]:
 
 
 def undated(text: str) -> str:
-    kept = (it.text for it in read_terms(text) if not (isinstance(it.value, DateSpan) or it.word in STARTS))
+    kept = (
+        it.text
+        for it in read_terms(text)
+        if not (isinstance(it.value, DateSpan) or it.word in STARTS or (it.value and "%" in it.text))
+    )
     return " ".join(phrase(each) or each for each in kept)
 
 
@@ -123,9 +137,10 @@ def _with_ranks_and_ranges(text: str, terms: list[Term]) -> list[Term]:
     read: list[Term] = []
     for term in terms:
         opens = not read or text[read[-1].end : term.start] not in (" ", "-")
+        is_verb = not opens and read[-1].text.islower() and read[-1].word not in (*RANKS, "column")
         if term.word in _ROMAN and term.text not in ("I", "i", "v", "x", "X"):
             term = replace(term, value=Number(Decimal(_ROMAN[term.word])))
-        elif term.text == "I" and (len(terms) == 1 or not (opens or read[-1].is_stop or read[-1].text.islower())):
+        elif term.text == "I" and (len(terms) == 1 or not (opens or read[-1].is_stop or is_verb)):
             term = replace(term, value=Number(Decimal(_ROMAN[term.word])), is_stop=term is not terms[-1])
         elif (term.text == "A" and not opens) or (term.text.isupper() and term is terms[-1]):
             term = replace(term, is_stop=False)
@@ -156,7 +171,7 @@ def _with_modifiers(text: str, terms: list[Term]) -> list[Term]:
         ):  # "That Leeds doesn't" denies something, though nothing follows.
             term = replace(term, is_stop=False, denied=True)
         elif modifies:
-            denied, side = denied or denies, SIDES.get(term.word, side)
+            denied, side = denied or denies, side if read and read[-1].word == "prior" else SIDES.get(term.word, side)
             term = replace(term, is_stop=True)
         elif not term.is_stop:
             term, in_run = replace(term, denied=denied, side=side), True
