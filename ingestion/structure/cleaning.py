@@ -23,12 +23,16 @@ ODD = re.compile(f"{TERMINAL_COLOUR}|[{INVISIBLE}{''.join(REPLACEMENTS)}]")
 _AT = r" ?(?:[\[({] ?at ?[\])}]|@) ?"
 _DOT = r"(?: ?[\[({] ?dot ?[\])}] ?|\.)"
 SPLIT_AMOUNT = re.compile(r"[$£€]?\d[\d,]*\.\d \d")
+SPACED_WORD = re.compile(r"[A-Z](?: [a-z]){3,}")
+"""A word in a column so narrow that each letter has a line."""
 DISGUISE = re.compile(r"[\[({] ?(?:at|dot) ?[\])}]", re.IGNORECASE)
 DISGUISED_ADDRESS = re.compile(rf"\b[\w+-]{{1,64}}(?:{_DOT}[\w+-]+){{0,5}}{_AT}[\w-]+(?:{_DOT}[\w-]+)+", re.IGNORECASE)
 
 
 def clean_line(text: str) -> str:
     text = " ".join(_visible(text).split())
+    if SPACED_WORD.fullmatch(text):
+        text = text.replace(" ", "")
     if DISGUISE.search(text):
         text = DISGUISED_ADDRESS.sub(_plain_address, text)
     return text.replace("mailto:", "")
@@ -48,7 +52,11 @@ def _clean_row(row: list[str]) -> list[str]:
     """Most rows need nothing, and one look at the whole row is far cheaper than one at each cell."""
     joined = "|".join(row)
     is_trim = not ("| " in joined or " |" in joined)
-    return row if is_trim and clean_line(joined) == joined else list(map(clean_line, row))
+    return (
+        row
+        if is_trim and clean_line(joined) == joined and not SPACED_WORD.match(joined)
+        else list(map(clean_line, row))
+    )
 
 
 def _with_whole_amounts(row: list[str]) -> list[str]:

@@ -71,6 +71,9 @@ def with_whole_names(table: Table) -> Table:
     for name, *cells in table.rows[table.header_rows :]:
         is_aside = above and ASIDE.fullmatch(name) and any(map(is_amount, cells))
         rows.append([f"{above} {name}" if is_aside else name, *cells])
+        if is_aside and _is_words(cells[0]) and rows[-2][0] == above:
+            # Where the next column tells the two rows apart, as "Min" and "Max" do, one name has only wrapped.
+            rows[-2] = [rows[-1][0], *rows[-2][1:]]
         above = above if is_aside or not name else name * any(cells)
     return table if rows == table.rows else table.model_copy(update={"rows": rows})
 

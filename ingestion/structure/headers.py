@@ -52,6 +52,8 @@ def with_header(table: Table) -> Table:
     if not count and (numbered := _with_numbers_on_top(table)):
         return numbered
     table = table.model_copy(update={"header_rows": count})
+    if count > 1 and _only_counts_columns(table.rows[count - 1], table.rows[count - 2]):
+        table, count = select(table, [index for index in range(len(table.rows)) if index != count - 1]), count - 1
     for index in range(count if count > 1 else 0):
         table = _with_label_spans(table, index)
     return _with_corner_over_columns(_with_spaced_labels(table)) if count == 1 else table
@@ -63,6 +65,13 @@ def _without_column_numbers(table: Table) -> Table:
         return table
     rest = select(table, range(1, len(table.rows)))
     return rest if count_header_rows(rest) else table
+
+
+def _only_counts_columns(row: Row, labels: Row) -> bool:
+    """As "1 | 2 | 3" does under columns that each have a name. Kept, its figures would pass for steps."""
+    numbers, names = [cell.strip("()") for cell in row if cell], labels[not row[0] :]
+    are_named = all(names) and len(set(names)) == len(names) and not any(it.lower() in RANKS for it in row)
+    return len(numbers) > SURELY_COUNTING and numbers == [str(n + 1) for n in range(len(names))] and are_named
 
 
 def _with_numbers_on_top(table: Table) -> Table | None:
@@ -119,7 +128,10 @@ def holds_data(row: Row, kinds: Sequence[Kind]) -> bool | None:
     if years and max(years) - min(years) > MAX_YEARS_APART:
         # 1950 and 2080 side by side are amounts.
         pairs = [(Kind.FIGURE if own is Kind.YEAR else own, kind) for own, kind in pairs]
-    lengths = sum(cell.rpartition(" ")[2].lower() in LENGTHS and kind_of(cell) is Kind.FIGURE for cell in row[1:])
+    lengths = sum(
+        cell.rpartition(" ")[2].lower().removesuffix("s") + "s" in LENGTHS and kind_of(cell) is Kind.FIGURE
+        for cell in row[1:]
+    )
     if lengths > 1 and sum(own is Kind.TEXT for own, _ in pairs) == len(pairs) - lengths > 0:
         return False  # "Now | At the start | 12 months | 24 months"
     alike = sum(own in (kind, Kind.NIL) or (kind is Kind.YEAR and own is Kind.FIGURE) for own, kind in pairs)

@@ -44,7 +44,7 @@ class Quotation:
 
     def cannot_answer(self, ask: Ask) -> bool:
         """It lacks the address that is wanted. A row with no contact says nothing sure of "who" either."""
-        is_rows = all(unit.row for unit in self.excerpts[0].units)
+        is_rows = all(unit.row or unit.leads for unit in self.excerpts[0].units)
         needs_address = ask.wants in ("link", "contact") or (ask.wants == "who" and is_rows)
         # A step or a code is a table's to look up. Where that failed, its rows are likely to be the neighbours.
         if (

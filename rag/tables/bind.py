@@ -118,7 +118,9 @@ class Binder:
         whole, coverage = fit.whole and not is_taken, round(fit.coverage / (1 + is_taken), 2)
         telling = [p for p in said if self._titled.get(p, 0) < said[p]]
         if heads:
-            whole |= all(years_in(it.text) or it.word in STARTS or (it.value and "%" in it.text) for it in fit.missing)
+            whole |= not is_taken and all(
+                years_in(it.text) or it.word in STARTS or (it.value and "%" in it.text) for it in fit.missing
+            )
         elif is_name and all(p in request.dates or request.terms[p] != self._wording.terms[p] for p in said):
             whole, coverage = True, 1  # Every row of a period is in it, whatever else its name says.
         else:
@@ -213,7 +215,7 @@ class Binder:
                     header = self._wording.fit(self._sheet.header(mention.column)).said
                     _merge(said, header.items())
                     # "Kent county" is the Kent in the column of counties, and not the town.
-                    is_headed = whole and not mention.heads and header.get(free[-1][0] + 1) == EXACT
+                    is_headed = whole and not mention.heads and header.get(free[-1][0] + 1) == free[-1][1] == EXACT
                     bonus += WHOLE + 2 * PART if is_headed else PART * (mention.column in self._sheet.naming)
         # "Level 10" is one name, and not the row 10 of every level.
         bonus -= sum(p in named and named.get(p - 1, named[p]) != named[p] for p in self._wording.counters)

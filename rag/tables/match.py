@@ -172,7 +172,7 @@ class Wording:
             return EXACT
         if other.stem in self._synonyms.get(own.stem, ()):
             return EXACT if one.startswith(two) or two.startswith(one) else LIKELY
-        if one[:1] != two[:1] or own.is_stop:
+        if one[:1] != two[:1] or own.is_stop or (not two[2:] and own.stem in self._synonyms):
             return 0
         if _is_typo(one, two):
             return LIKELY
@@ -283,7 +283,9 @@ def amounts_alike(said: Number | Interval, label: Number | Interval) -> float:
         return float(amount == label.total) if isinstance(label, Number) else WITHIN * label.contains(amount)
     low, high = (None if end is None else round(end * factor, 9) for end in (said.low, said.high))
     if isinstance(label, Number):
-        return WITHIN * replace(said, low=low, high=high).contains(label.total)
+        return (
+            (label.unit != "%" or said.unit == "%") * WITHIN * replace(said, low=low, high=high).contains(label.total)
+        )
     if (low, high) == (label.low, label.high):
         return EXACT
     ends = (Decimal(0) if low is None else low, Decimal("Infinity") if high is None else high)

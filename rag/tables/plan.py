@@ -55,8 +55,7 @@ def make_plan(request: Request, best: Pick, family: Sequence[Pick]) -> Plan | No
     cues = {place: cue for place, cue in request.cues.items() if not any(_has_cue(request, it, place) for it in chosen)}
     plan = Plan(request, chosen, said, set(cues.values()))
     for pick, stretch in things:
-        same = (it for it in family if (it.said.keys(), it.named.keys()) == (pick.said.keys(), pick.named.keys()))
-        ties = (each for each in same if abs(each.score - pick.score) < TIE or _differ_by_date(request, each, pick))
+        ties = (each for each in family if _ties(request, each, pick))
         cells = list(dict.fromkeys(cell for each in ties for cell in _cells(request, each)))
         figures = [cell for cell in cells if cell.column in cell.sheet.figure_columns]
         cells = figures if figures and request.wants_figure else cells
@@ -77,13 +76,26 @@ def make_plan(request: Request, best: Pick, family: Sequence[Pick]) -> Plan | No
     return plan if plan.cells else None
 
 
-def _differ_by_date(request: Request, one: Pick, two: Pick) -> bool:
-    """Whether they fit alike but for the label that has the date, whose other words are only remarks."""
-    dated = {
-        p for pick in (one, two) for p, it in pick.named.items() if it.heads and dict(it.said).keys() & request.dates
-    }
-    alike = (one.named[p]._replace(column=0) == two.named[p]._replace(column=0) for p in one.named.keys() - dated)
-    return bool(dated) and one.said == two.said and one.places == two.places and all(alike)
+def _ties(request: Request, one: Pick, best: Pick) -> bool:
+    """So does the same cell at another date, whatever else its title or dated header says."""
+    if one.named.keys() != best.named.keys() or (one.said.keys() ^ best.said.keys()) - request.light:
+        return False
+    if one.said.keys() == best.said.keys() and abs(one.score - best.score) < TIE:
+        return True
+    own, its = (
+        {
+            (p, it.whole, it.coverage, it.heads)
+            for p, it in pick.named.items()
+            if not (it.heads and dict(it.said).keys() & request.dates)
+        }
+        for pick in (one, best)
+    )
+    is_apart = one.sheet is not best.sheet or len(own) < len(one.named)
+    is_as_near = all(
+        one.said[p] >= min(best.said[p], 1 if p in request.dates else LIKELY) for p in best.said.keys() - request.light
+    )
+    are_dated = (dating(Cell(it.sheet, it.places[0], it.columns[0])) for it in (one, best))
+    return own == its and is_apart and is_as_near and any(heads for *_, heads in own) and all(are_dated)
 
 
 def _has_cue(request: Request, pick: Pick, place: int) -> bool:

@@ -107,7 +107,7 @@ def _entry(cell: Cell, shared: Sequence[str]) -> str:
 def _labels(plan: Plan, cell: Cell, header: bool = True) -> list[str]:
     """All that says which cell this is: its table's title, its row's names, its date and its headers."""
     sheet, row, when = cell.sheet, cell.sheet.rows[cell.place], dating(cell)
-    title = [title for title in sheet.titles if len(title) <= LONGEST_LABEL and title[-1] not in ":."][-1:]
+    title = [title for title in sheet.titles if len(title) <= 1.5 * LONGEST_LABEL and title[-1] not in ":."][-1:]
     names = []
     keys = {key for pick in plan.picks for key in pick.keys}
     for column in sorted(keys.union(() if plan.has_repeats else sheet.naming) - {cell.column}):

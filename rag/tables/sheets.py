@@ -305,11 +305,14 @@ def sheet_of(content: Content, number: int) -> Sheet:
 def _families(content: Content) -> dict[int, tuple[str, ...]]:
     """By block. Equal for the tables of one series, a grade, a year or a page each, though a column may come or go."""
     families: dict[int, tuple[str, ...]] = {}
+    names: dict[tuple[str, ...], set[str]] = {}
     for number, block in enumerate(content.document.blocks):
-        if block.table:
-            own = tuple(undated(levels[-1]) if levels else "" for levels in block.table.column_labels())
-            shared = ((it, len({*it} & {*own} - {""})) for it in dict.fromkeys(families.values()))
+        if table := block.table:
+            own = tuple(undated(levels[-1]) if levels else "" for levels in table.column_labels())
+            rows = {row[0] for row in table.rows[table.header_rows : SHORT_AXIS]}
+            shared = ((it, len({*it} & {*own} - {""})) for it in names if names[it] & rows)
             families[number] = next((it for it, n in shared if n >= max(SHARED_COLUMNS, len({*it, *own}) / 2)), own)
+            names.setdefault(families[number], rows)
     return families
 
 
@@ -325,7 +328,7 @@ class Dating(NamedTuple):
 def dating(cell: Cell) -> Dating | None:
     """The nearest date that says when a cell holds. A row's date counts only if it starts something or is a period."""
     sheet = cell.sheet
-    labels = [(text, sheet.header(c)) for c, text in cell.labels if c != cell.column and has_digit(text)]
+    labels = [(text, sheet.header(c)) for c, text in cell.labels if c != cell.column and sheet.kinds[c] != "code"]
     corner = sheet.header(0) if 0 in sheet.naming else ""
     outer = filter(has_digit, [*sheet.titles, corner, *sheet.rows[cell.place].sections, *sheet.headers[cell.column]])
     return _dating((*labels, *((each, None) for each in reversed([*outer]))))

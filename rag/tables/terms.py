@@ -141,7 +141,11 @@ def _with_ranks_and_ranges(text: str, terms: list[Term]) -> list[Term]:
         if term.word in _ROMAN and term.text not in ("I", "i", "v", "x", "X"):
             term = replace(term, value=Number(Decimal(_ROMAN[term.word])))
         elif term.text == "I" and (len(terms) == 1 or not (opens or read[-1].is_stop or is_verb)):
-            term = replace(term, value=Number(Decimal(_ROMAN[term.word])), is_stop=term is not terms[-1])
+            term = replace(
+                term,
+                value=Number(Decimal(_ROMAN[term.word])),
+                is_stop=term is not terms[-1] and not read[-1].text.islower(),
+            )
         elif (term.text == "A" and not opens) or (term.text.isupper() and term is terms[-1]):
             term = replace(term, is_stop=False)
         elif isinstance(term.value, DateSpan):

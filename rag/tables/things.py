@@ -1,6 +1,7 @@
 """Which things a question names: one cell or row, or several to compare or add up."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import pairwise, starmap
 
 from rag.question.parts import OPENS
@@ -21,7 +22,7 @@ def named_things(request: Request, best: Pick, family: Sequence[Pick]) -> list[t
     chosen, (cuts, joins) = [], _cuts(request, best)
     for stretch in starmap(range, pairwise([0, *cuts, len(request.terms)])):
         placed = (pick for pick in picks if _is_placed(pick, best, stretch))
-        chosen.append((max(placed, key=lambda pick: (*_merit(request, pick, stretch), pick.score)), stretch))
+        chosen.append((max(placed, key=partial(_preference, request, best, stretch)), stretch))
 
     def outdoes(pick: Pick, stretch: range) -> list[bool]:
         own, rivals = _merit(request, pick, stretch), [other for other, at in chosen if at != stretch]
@@ -41,12 +42,27 @@ def _cuts(request: Request, best: Pick) -> tuple[list[int], bool]:
     labels = " ".join(Cell(best.sheet, best.places[0], (best.columns or [0])[0]).all_labels).lower()
     gaps = [(p, a, b) for p, (a, b) in enumerate(pairwise(terms), 1) if text[a.start : b.end].lower() not in labels]
     links = {place for place, a, _ in gaps if a.word in _LINKS and a.stem}
+    if CHANGES.isdisjoint(request.cues.values()):
+        links -= {place for place in request.dates if terms[place].side == "from"}
     links |= {place for place, a, b in gaps if text[a.end : b.start] == " + " and not b.value}
     stops = {place for place, a, b in gaps if text[a.end : b.start].strip(" )") in tuple(",.?:;")}
     # What is said before a question is its setting, unless the question compares.
     if not (joins := bool(links or {*CHANGES, "sum"}.intersection(request.cues.values()))):
         stops = {place for place in stops if not OPENS.match(text[terms[place].start :])}
     return sorted(links | stops), joins
+
+
+def _preference(request: Request, best: Pick, stretch: range, pick: Pick) -> tuple[float, ...]:
+    """A stretch that names no column of its own has the best pick's table and column."""
+    much, firmly, exactly = _merit(request, pick, stretch)
+    has_its_own = any(each.heads and p in stretch and p not in request.light for p, each in best.named.items())
+    return (
+        much,
+        firmly,
+        not has_its_own and (pick.sheet, pick.columns) == (best.sheet, best.columns),
+        exactly,
+        pick.score,
+    )
 
 
 def _is_placed(pick: Pick, best: Pick, stretch: range) -> bool:

@@ -58,5 +58,12 @@ def take_header(before: list[TextLine | Grid], grid: Grid) -> None:
 
 def _by_column(line: TextLine, grid: Grid) -> dict[int, Cell]:
     cells = {bisect(grid.edges, cell.x, 1, grid.column_count) - 1: cell for cell in line.phrases}
+    if (
+        not cells
+        and line.width < grid.width / grid.column_count
+        and (column := bisect(grid.edges, line.x, 1, grid.column_count) - 1)
+    ):
+        # A label of several lines, beside labels of one.
+        return {column: Cell(line.left, line.top, line.right, line.bottom, line.text, line.style.bold, line.page, 0, 0)}
     are_labels = all(len(cell.text.split()) <= MAX_LABEL_WORDS and ":" not in cell.text for cell in line.phrases)
     return cells if are_labels and len(cells) == len(line.phrases) else {}

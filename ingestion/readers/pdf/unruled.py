@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from ingestion.readers.pdf.aligned import covered, find_columns, has_data, tabulate
 from ingestion.readers.pdf.geometry import Box, Page, bounds
-from ingestion.readers.pdf.grid import Grid
+from ingestion.readers.pdf.grid import Cell, Grid
 from ingestion.readers.pdf.lines import FIGURE, Line, is_marker
 
 # Distances are in ems.
@@ -18,6 +18,7 @@ BLANK_LINE = 0.8
 WRAPPED_GAP = 0.5
 RULE_REACH = 1.5
 MIN_TEXT_GUTTER = 1.3
+TITLE_OFFSET = 3.0
 
 RULE_SLACK_POINTS = 10
 LARGER_TYPE = 1.15
@@ -43,10 +44,11 @@ def find_unruled_tables(lines: list[Line], page: Page) -> Iterator[Line | Grid]:
         if end - index > 1 and len(columns := find_columns(lines[index:end])) > 1:
             start, stop = _header_start(lines, index, done, columns, page), _tail_end(lines, end, columns)
             start += _title_lines(lines[start:stop], columns)
-            grid = tabulate(lines[start:stop], page)
+            title = _centred_title(lines[start:stop], columns)
+            grid = tabulate(lines[start + len(title) : stop], page)
             if grid and _is_table(grid, lines[start:stop], page):
                 yield from lines[done:start]
-                yield grid
+                yield _with_title(grid, title) if title else grid
                 done = end = stop
         index = end
     yield from lines[done:]
@@ -155,6 +157,25 @@ def _title_lines(lines: list[Line], columns: list[Box]) -> int:
         if len(line.phrases) > 2:
             break
     return 0
+
+
+def _centred_title(lines: list[Line], columns: list[Box]) -> list[Line]:
+    """Two lines or more that are centred on the whole table head none of its columns, however short they are."""
+    first, middle = lines[0], (columns[0].left + columns[-1].right) / 2
+    centred = list(takewhile(lambda line: len(line.phrases) == 1 and abs(line.x - first.x) < line.size, lines))
+    return (
+        centred if len(centred) > 1 and len(columns) > 3 and abs(first.x - middle) < TITLE_OFFSET * first.size else []
+    )
+
+
+def _with_title(grid: Grid, title: list[Line]) -> Grid:
+    """In one cell across the top. Left as lines, each would pass for a heading that ends the one before it."""
+    for cell in grid.cells:
+        cell.row += 1
+    words = [word for line in title for word in line.words]
+    grid.cells.insert(0, Cell.of(words, grid.page, 0, 0, 1, grid.column_count))
+    grid.top = title[0].top
+    return grid
 
 
 def _wraps_a_caption(above: Line, line: Line) -> bool:
