@@ -53,7 +53,8 @@ class Quotation:
             and (Wording(ask.text).counters or any(isinstance(it.value, Code) for it in ask.values))
         ):
             return True
-        return needs_address and (not ask.wanted(self.excerpts[0].text) or bool(self.signals.get("lacks_name")))
+        is_anothers = ask.contacts and ask.wants != "who" and self.signals.get("lacks_name")
+        return bool(is_anothers) or (needs_address and not ask.wanted(self.excerpts[0].text))
 
     def answer(self, ask: Ask, confidence: float) -> Answer:
         text = labelled(self.excerpts)

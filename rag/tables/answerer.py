@@ -13,12 +13,12 @@ from rag.tables.operations import choose_operation
 from rag.tables.plan import TIE, Plan, make_plan
 from rag.tables.render import render, render_missing
 from rag.tables.request import Request
-from rag.tables.sheets import Cell, Sheet, sheet_of
+from rag.tables.sheets import Cell, Sheet, by_labels, sheet_of
 from rag.text.values import periods_in
 
 MOST_FOUND, MOST_TABLES = 10, 40
 MOST_TERMS, SHORT_SUBJECT = 80, 2
-MOST_PLANNED = 3
+MOST_PLANNED = BY_LABELS = 3
 RANK_COST = 0.35
 LEAST_STRENGTH = 0.65
 
@@ -35,7 +35,7 @@ def look_up(ask: Ask, found: Sequence[Candidate]) -> Answer | None:
 
 def consider(request: Request, found: Sequence[Candidate]) -> tuple[Answer, Signs] | None:
     """The best answer that ignores no limit, however unlikely."""
-    ranks = _tables(found)
+    ranks = _tables(request, found)
     picks = [pick for sheet in ranks for pick in Binder(request, sheet).picks() if pick.said]
     if not _is_promising(request, picks) or not (plans := _plans(request, picks, ranks)):
         return None
@@ -58,7 +58,7 @@ def consider(request: Request, found: Sequence[Candidate]) -> tuple[Answer, Sign
     return (answer, read_signs(plan, found, ranks[plan.picks[0].sheet], max(1 - lead, 0))) if answer else None
 
 
-def _tables(found: Sequence[Candidate]) -> dict[Sheet, int]:
+def _tables(request: Request, found: Sequence[Candidate]) -> dict[Sheet, int]:
     """The tables in or next to the passages, and those with the same columns, each with its best passage's rank."""
     ranks: dict[Sheet, int] = {}
     starts: dict[tuple[str, int], int] = {}
@@ -72,6 +72,12 @@ def _tables(found: Sequence[Candidate]) -> dict[Sheet, int]:
             if content.document.blocks[number].table and (sheet := sheet_of(content, number)) not in ranks:
                 for kin in sheet.kin[:MOST_TABLES] if len(ranks) < MOST_TABLES else [number]:
                     ranks.setdefault(sheet_of(content, kin), rank)
+    # A grid of figures means little to a search, so a step is also looked for by the labels of the best documents.
+    documents = {each.content.version.id: each.content for each in found[:BY_LABELS] if request.wording.counters}
+    for content in documents.values():
+        for number in by_labels(content, request.ask.text)[:MOST_PLANNED]:
+            for kin in sheet_of(content, number).kin[:MOST_TABLES]:
+                ranks[sheet_of(content, kin)] = min(ranks.get(sheet_of(content, kin), 1), 1)
     return {sheet: rank for sheet, rank in ranks.items() if sheet.rows and not (sheet.is_form or sheet.is_a_month)}
 
 

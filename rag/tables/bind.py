@@ -103,6 +103,7 @@ class Binder:
     def _mention(self, label: str, column: int | None, heads: bool, barred: Collection[int]) -> Mention | None:
         request, fit = self._request, self._wording.fit(label[: 4 * LONGEST_LABEL])
         said = {p: q for p, q in fit.said.items() if q >= min(WITHIN, self._titled.get(p, 0)) and p not in barred}
+        said = {p: q for p, q in said.items() if q > LOOSE or p not in request.light}
         said = {p: q for p, q in said.items() if self._is_at_home(p, column) or p - 1 in said}
         # Nor is it any 4 among a long label's words.
         said = {

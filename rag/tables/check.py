@@ -30,8 +30,9 @@ def strength(signs: Signs) -> float:
 def strays(plan: Plan) -> list[int]:
     """The places of the words that carry a subject and that nothing accounts for."""
     request = plan.request
-    again = {request.terms[place].stem for place in plan.said}
-    repeats = (place for place, term in enumerate(request.terms) if term.stem in again and not term.value)
+    # A figure is the same only with the same word before it.
+    names = [(it.stem, request.wording.counters.get(p, p) if it.value else "") for p, it in enumerate(request.terms)]
+    repeats = (place for place, name in enumerate(names) if any(names[each] == name for each in plan.said))
     harmless = {*plan.said, *repeats, *request.light, *request.dates}
     if plan.picks[0].sheet.has_known_axes:
         harmless |= {place - 1 for place in plan.said if request.wording.counters.get(place) in RANKS}

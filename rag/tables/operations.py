@@ -14,7 +14,7 @@ from rag.text.values import Interval, Number, unit_named
 from rag.text.words import is_plural, words
 
 MOST_HOURLY, MOST_PAIRED = 100, 20
-_PLACING = ("in", "of", "on", "all", "each", "every", "for", "with")
+_WITHIN, _EVERY = ("in", "of", "on"), ("all", "each", "every")
 
 
 def choose_operation(plan: Plan) -> None:
@@ -46,17 +46,15 @@ def _names_of_columns(plan: Plan) -> Iterator[int]:
     request, sheet = plan.request, plan.picks[0].sheet
     heads = {p for pick in plan.picks for p, each in pick.named.items() if each.heads and each.whole}
     is_whole_row = plan.rows == 1 and len(plan.cells) > 2 and not heads - set(request.dates)
+    before = ""
     for place, term in enumerate(request.terms if len(sheet.figure_columns) > 2 else ()):
-        before = [
-            word
-            for at, word in enumerate(request.words[:place])
-            if at not in plan.said and not request.terms[at].is_stop or word in _PLACING
-        ]
-        if not term.value and term.stem not in request.ask.names:
-            if place - 1 in heads and "".join(before[-1:]) in ("in", "of", "on"):
-                yield place
-            elif is_whole_row and "".join(before[-1:]) in ("all", "each", "every"):
-                yield place
+        is_noun = not (term.value or term.stem in request.ask.names)
+        if is_noun and ((place - 1 in heads and before in _WITHIN) or (is_whole_row and before in _EVERY)):
+            yield place
+        if term.word in (*_WITHIN, *_EVERY, "for", "with") or not (
+            term.is_stop or place in {*plan.said, *request.light}
+        ):
+            before = term.word
 
 
 def _compare(plan: Plan) -> None:

@@ -90,12 +90,13 @@ def _ties(request: Request, one: Pick, best: Pick) -> bool:
         }
         for pick in (one, best)
     )
-    is_apart = one.sheet is not best.sheet or len(own) < len(one.named)
     is_as_near = all(
         one.said[p] >= min(best.said[p], 1 if p in request.dates else LIKELY) for p in best.said.keys() - request.light
     )
-    are_dated = (dating(Cell(it.sheet, it.places[0], it.columns[0])) for it in (one, best))
-    return own == its and is_apart and is_as_near and any(heads for *_, heads in own) and all(are_dated)
+    if own != its or not is_as_near or not any(heads for *_, heads in own):
+        return False
+    starts = {when.first for it in (one, best) if (when := dating(Cell(it.sheet, it.places[0], it.columns[0])))}
+    return len(starts) == 2
 
 
 def _has_cue(request: Request, pick: Pick, place: int) -> bool:

@@ -19,7 +19,7 @@ CUES = {
     "max": "highest most largest biggest greatest longest top max maximum peak",
     "min": "lowest least smallest cheapest shortest fewest bottom min minimum starting",
     "difference": "difference gap change increase decrease rise grow grew minus jump bump",
-    "more": "more less higher lower raise save cheaper",
+    "more": "compared more less higher lower raise save cheaper",
     "percent": "% percent percentage proportion",
     "list": "list all every each per which",
     "now": "current currently now today latest",
@@ -115,6 +115,8 @@ def _terms_of(ask: Ask) -> tuple[Term, ...]:
         counts = is_few and before[-1:] == ["the"] and any(is_plural(it.word) for it in terms[place + 1 : place + 5])
         if counts or (isinstance(value, Number) and (before[-1:] == ["all"] or before == ["each", "of", "the"])):
             terms[place] = replace(term, value=None, is_stop=True)  # "All 8 steps" does not mean step 8.
+        elif term.word == "one" and place and isinstance(terms[place - 1].value, DateSpan):
+            terms[place] = replace(term, value=None, is_stop=True)  # "The 2030 one"
         elif term.word == "year" and place > 1 and isinstance(terms[place - 2].value, DateSpan):
             terms[place - 1] = replace(terms[place - 1], is_stop=True)  # "The 2030-31 school year"
         elif term.word == "plus" and (before[-1:] in (["me"], ["employee"]) or ask.text[term.end :][1:2].isdigit()):
@@ -131,7 +133,7 @@ def _terms_of(ask: Ask) -> tuple[Term, ...]:
         inside = [term for term in terms if start <= term.start < end]
         others = [term.word for term in inside if not term.value]
         # "After the May 2030 rise" names an event, and "between 2029 and 2030" two things to compare.
-        if others in ([], ["today"], ["after", "the"]) or (others == ["between", "and"] and compares) or not inside:
+        if others in ([], ["today"], ["after", "the"]) or (others[:1] == ["between"] and compares) or not inside:
             continue
         first, last = DateSpan.of(stretch.first), DateSpan.of(stretch.last)
         text = ask.text[start:end]

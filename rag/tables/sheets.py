@@ -22,7 +22,7 @@ from rag.tables.terms import SIDES, STARTS, dates_in, read_terms, span_of, undat
 from rag.text import values
 from rag.text.phrases import spelled
 from rag.text.values import Code, Contact, DateSpan, Interval, Number, Value, find_values, parse_value, unit_named
-from rag.text.words import has_digit, is_stop, stems, word_set
+from rag.text.words import has_digit, is_stop, stems, subject_stems, word_set
 
 MOST_CACHED_CELLS = 500_000
 SAMPLED_ROWS, SHARED_COLUMNS = 200, 4
@@ -218,7 +218,7 @@ class Cell:
     def number(self) -> Number | None:
         """Its figure, also where a few words stand beside it: "$40 a day"."""
         number, text = values.as_number(self.value), self.text
-        if not number and len(text) <= LONGEST_LABEL and not isinstance(self.value, DateSpan):
+        if not number and len(text) <= LONGEST_LABEL / 2 and not isinstance(self.value, DateSpan):
             found = find_values(text, intervals=False) if " " in text or "/" in text else []
             found = [each for each in found if "(" not in text[: each.start]] or found
             number = values.as_number(found[0].value) if len(found) == 1 else None
@@ -314,6 +314,24 @@ def _families(content: Content) -> dict[int, tuple[str, ...]]:
             families[number] = next((it for it, n in shared if n >= max(SHARED_COLUMNS, len({*it, *own}) / 2)), own)
             names.setdefault(families[number], rows)
     return families
+
+
+def by_labels(content: Content, text: str) -> list[int]:
+    """The grids whose headers and titles have half of a text's words, those with the most first."""
+    asked = subject_stems(text)
+    counts = {number: len(asked & labels) for number, labels in _grid_labels(content).items()}
+    return sorted((number for number in counts if 3 * counts[number] >= len(asked)), key=lambda number: -counts[number])
+
+
+@cached(LRUCache(256), lambda content: content.version.id, threading.Lock())
+def _grid_labels(content: Content) -> dict[int, frozenset[str]]:
+    return {
+        number: subject_stems(
+            " ".join([*block.path[-1:], table.caption, *table.context, *chain(*table.column_labels())])
+        )
+        for number, block in enumerate(content.document.blocks)
+        if (table := block.table) and table.kinds.count("number") >= SHARED_COLUMNS
+    }
 
 
 class Dating(NamedTuple):

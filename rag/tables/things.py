@@ -12,7 +12,7 @@ from rag.tables.sheets import Cell
 MOST_OPERANDS = 5
 FIRM = 0.3
 """The share of a label that must be said to name a second thing."""
-CONTRASTS = ("vs", "versus", "than", "minus", "over", "above", "between")
+CONTRASTS = ("vs", "versus", "than", "minus", "compared", "over", "above", "between")
 _LINKS = ("and", "or", "to", "from", "plus", "then", *CONTRASTS)
 
 
@@ -55,14 +55,12 @@ def _cuts(request: Request, best: Pick) -> tuple[list[int], bool]:
 def _preference(request: Request, best: Pick, stretch: range, pick: Pick) -> tuple[float, ...]:
     """A stretch that names no column of its own has the best pick's table and column."""
     much, firmly, exactly = _merit(request, pick, stretch)
-    has_its_own = any(each.heads and p in stretch and p not in request.light for p, each in best.named.items())
-    return (
-        much,
-        firmly,
-        not has_its_own and (pick.sheet, pick.columns) == (best.sheet, best.columns),
-        exactly,
-        pick.score,
+    own, its = (
+        any(it.heads and p in stretch and p not in request.light for p, it in each.named.items())
+        for each in (pick, best)
     )
+    agrees = not its and (pick.sheet, pick.columns) == (best.sheet, best.columns)
+    return much, firmly, own, agrees, exactly, pick.score
 
 
 def _is_placed(pick: Pick, best: Pick, stretch: range) -> bool:
