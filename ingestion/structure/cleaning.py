@@ -25,6 +25,7 @@ _DOT = r"(?: ?[\[({] ?dot ?[\])}] ?|\.)"
 SPLIT_AMOUNT = re.compile(r"[$£€]?\d[\d,]*\.\d \d")
 SPACED_WORD = re.compile(r"[A-Z](?: [a-z]){3,}")
 """A word in a column so narrow that each letter has a line."""
+PADDED_AMOUNT = re.compile(r"[$£€]? ?\d+[,.][\d,.]*\d\d\)")
 DISGUISE = re.compile(r"[\[({] ?(?:at|dot) ?[\])}]", re.IGNORECASE)
 DISGUISED_ADDRESS = re.compile(rf"\b[\w+-]{{1,64}}(?:{_DOT}[\w+-]+){{0,5}}{_AT}[\w-]+(?:{_DOT}[\w-]+)+", re.IGNORECASE)
 
@@ -42,7 +43,7 @@ def clean_blocks(blocks: Iterable[Block]) -> Iterator[Block]:
     """Blocks with clean text. Those that are left with no letter or digit are dropped."""
     for block in blocks:
         if block.table:
-            rows = [_with_whole_amounts(_clean_row(row)) for row in block.table.rows]
+            rows = [_without_padding_brackets(_with_whole_amounts(_clean_row(row))) for row in block.table.rows]
             yield block.model_copy(update={"table": block.table.model_copy(update={"rows": rows})})
         elif any(map(str.isalnum, text := _clean_text(block))):
             yield block.model_copy(update={"text": text})
@@ -65,6 +66,13 @@ def _with_whole_amounts(row: list[str]) -> list[str]:
         return row
     has_cents = any(cell[-3:-2] == "." and cell[-2:].isdecimal() for cell in row)
     return [cell.replace(" ", "") if has_cents and SPLIT_AMOUNT.fullmatch(cell) else cell for cell in row]
+
+
+def _without_padding_brackets(row: list[str]) -> list[str]:
+    """An accounting format leaves room for a negative's bracket, which some spreadsheets print after every amount."""
+    if not row[-1].endswith(")") or any(cell.startswith("(") or cell.endswith("(") for cell in row):
+        return row
+    return [cell[:-1] if PADDED_AMOUNT.fullmatch(cell) else cell for cell in row]
 
 
 def _visible(text: str) -> str:

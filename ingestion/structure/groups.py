@@ -24,7 +24,7 @@ from rag.text.values import DateSpan, find_values
 MIN_GROUPED_SHARE = 0.25
 MAX_PRINTED_ROWS = 500
 """A longer table is taken for an export, in which a row with one cell is a record that lacks the rest."""
-MAX_SECTION_DEPTH = 3
+MAX_SECTION_DEPTH = MIN_CENTRED_GROUPS = 3
 WORDED_RANK = re.compile(r"([A-Za-z]{2,12} )?(\d\d?(?:\.\d)?)")
 ASIDE = re.compile(r"\((?=.*[A-Za-z]{2})[^()]{4,40}\)")
 PERSON = re.compile(r"(?:(?:full|first|last|contact) ?)?name|surname|contact(?: person)?", re.IGNORECASE)
@@ -76,6 +76,25 @@ def with_whole_names(table: Table) -> Table:
             rows[-2] = [rows[-1][0], *rows[-2][1:]]
         above = above if is_aside or not name else name * any(cells)
     return table if rows == table.rows else table.model_copy(update={"rows": rows})
+
+
+def with_centred_names(table: Table) -> Table:
+    """A name that is printed once in the middle of its three rows is moved to the first, and spans them all."""
+    body = table.rows[table.header_rows :]
+    is_centred = all(bool(row[0]) == (index % 3 == 1) and any(row[1:]) for index, row in enumerate(body))
+    if (
+        not is_centred
+        or len(body) % 3 == 1
+        or len(body) < 3 * MIN_CENTRED_GROUPS
+        or any(it.row >= table.header_rows for it in table.spans)
+    ):
+        return table
+    rows = [[body[index + 1][0] if index % 3 == 0 else "", *row[1:]] for index, row in enumerate(body)]
+    spans = [
+        Span(row=top, column=0, rows=min(3, len(table.rows) - top))
+        for top in range(table.header_rows, len(table.rows), 3)
+    ]
+    return table.model_copy(update={"rows": table.rows[: table.header_rows] + rows, "spans": [*table.spans, *spans]})
 
 
 def _is_member(row: Sequence[str]) -> bool:

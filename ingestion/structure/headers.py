@@ -56,7 +56,7 @@ def with_header(table: Table) -> Table:
         table, count = select(table, [index for index in range(len(table.rows)) if index != count - 1]), count - 1
     for index in range(count if count > 1 else 0):
         table = _with_label_spans(table, index)
-    return _with_corner_over_columns(_with_spaced_labels(table)) if count == 1 else table
+    return _with_corner_over_columns(_with_paired_labels(_with_spaced_labels(table))) if count == 1 else table
 
 
 def _without_column_numbers(table: Table) -> Table:
@@ -90,6 +90,26 @@ def _with_spaced_labels(table: Table) -> Table:
     spaced = [label if " " in label else HUMP.sub(" ", label.rpartition("__")[2] or label) for label in header]
     changes = sum(one != two for one, two in zip(header, spaced, strict=True))
     return table.model_copy(update={"rows": [spaced, *rows]}) if changes > 1 else table
+
+
+def _with_paired_labels(table: Table) -> Table:
+    """In "Step 1 | Hourly | Step 2 | Hourly", each "Hourly" is that of the step before it."""
+    header, *rows = table.rows
+    label = max(header, key=header.count)
+    places = [column for column in range(1, table.width) if header[column] == label]
+    before = {header[column - 1] for column in places} - {"", label}
+    if (
+        not label
+        or table.spans
+        or len(before) < len(places)
+        or len(places) < MIN_NUMBERED_COLUMNS
+        or header[0] == label
+    ):
+        return table
+    if any(two - one != 2 for one, two in pairwise(places)):
+        return table
+    paired = [f"{header[column - 1]} {label}" if column in places else text for column, text in enumerate(header)]
+    return table.model_copy(update={"rows": [paired, *rows]})
 
 
 def _with_corner_over_columns(table: Table) -> Table:

@@ -35,6 +35,7 @@ WHOLE_NAME = re.compile(r"(?:(?:full|employee|staff) ?)?name", re.IGNORECASE)
 NAME_PART = re.compile(r"(?:first|given|last|family|sur|fore) ?names?", re.IGNORECASE)
 JOB = re.compile(r"(?:\w+ )?(?:job|post|position) title|designation", re.IGNORECASE)
 COURTESY = re.compile(r"honorific|salutation|post.?nominals?|(?:name )?(?:prefix|suffix)", re.IGNORECASE)
+RANK_HEADER = re.compile(r"\b(?:step|point|level|grade|band|increment)$", re.IGNORECASE)
 PAGE = re.compile(r"pages?\b", re.IGNORECASE)
 RANK = re.compile(r"\d{1,3}(?:[A-Za-z]|st|nd|rd|th)?|\d{1,2}\.[05]")
 
@@ -118,7 +119,10 @@ def _naming_columns(rows: Sequence[DataRow], kinds: Sequence[ColumnKind], labels
         longer = [(*name, cell) for name, cell in zip(names, cells, strict=True)]
         # A code that is printed only on a group's first row tells nothing apart.
         if len(set(longer)) > distinct and 2 * sum(map(bool, cells)) > len(cells):
-            if not _may_name(kinds[column], cells):
+            if not (
+                _may_name(kinds[column], cells)
+                or (RANK_HEADER.search(labels[column]) and RANK.fullmatch(max(cells, key=len)))
+            ):
                 break
             chosen.append(column)
             names = longer

@@ -21,7 +21,13 @@ from ingestion.structure.grid import (
     select,
     without_empty_lines,
 )
-from ingestion.structure.groups import with_group_spans, with_sections, with_whole_names, with_whole_ranks
+from ingestion.structure.groups import (
+    with_centred_names,
+    with_group_spans,
+    with_sections,
+    with_whole_names,
+    with_whole_ranks,
+)
 from ingestion.structure.headers import (
     MAX_HEADER_ROWS,
     SAMPLE_ROWS,
@@ -56,9 +62,9 @@ def shape_tables(blocks: Sequence[Block]) -> list[Block]:
 
 
 def _finished(block: Block, table: Table) -> Block:
-    table = with_roles(
-        with_sections(with_group_spans(with_whole_names(with_whole_ranks(unfolded(_with_plain_dates(table))))))
-    )
+    for step in (_with_plain_dates, unfolded, with_whole_ranks, with_whole_names, with_centred_names, with_group_spans):
+        table = step(table)
+    table = with_roles(with_sections(table))
     return block.model_copy(update={"table": table, "text": "\n".join(map(row_text, table.rows))})
 
 

@@ -19,6 +19,7 @@ from rag.tables.execute import Result
 from rag.tables.match import Wording
 from rag.text.phrases import spelled
 from rag.text.values import Code
+from rag.text.words import RANKS
 from rag.weights import Signals, Weights, weigh
 
 SHORT, LONG, LONGEST = 600, 1450, 2200
@@ -47,11 +48,10 @@ class Quotation:
         is_rows = all(unit.row or unit.leads for unit in self.excerpts[0].units)
         needs_address = ask.wants in ("link", "contact") or (ask.wants == "who" and is_rows)
         # A step or a code is a table's to look up. Where that failed, its rows are likely to be the neighbours.
-        if (
-            is_rows
-            and not self.product
-            and (Wording(ask.text).counters or any(isinstance(it.value, Code) for it in ask.values))
-        ):
+        has_rank = any(token.stem in RANKS for token in ask.tokens) or any(
+            isinstance(it.value, Code) for it in ask.values
+        )
+        if is_rows and not self.product and (has_rank or Wording(ask.text).counters):
             return True
         is_anothers = ask.contacts and ask.wants != "who" and self.signals.get("lacks_name")
         return bool(is_anothers) or (needs_address and not ask.wanted(self.excerpts[0].text))

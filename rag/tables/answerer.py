@@ -27,7 +27,7 @@ def look_up(ask: Ask, found: Sequence[Candidate]) -> Answer | None:
     """`found` is what the search gave, best first."""
     if len(ask.tokens) > MOST_TERMS:
         return None
-    request = Request(ask)
+    request = Request(ask, found[0].content.document.day_first if found else None)
     if (best := consider(request, found)) and (chance := strength(best[1])) >= LEAST_STRENGTH:
         return best[0].model_copy(update={"confidence": chance * (best[0].status == "answered")})
     return find_contact(request, found)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from rag.tables.match import EXACT, LIKELY, LOOSE, WITHIN, Wording
 from rag.tables.request import SYNONYMS, Request
 from rag.tables.sheets import LONGEST_LABEL, SHORT_AXIS, Axis, Sheet
-from rag.tables.terms import STARTS, Term, read_terms, years_in
+from rag.tables.terms import Term, read_terms, years_in
 from rag.text.values import Code, Interval, Number
 from rag.text.words import RANKS, stems
 
@@ -74,11 +74,7 @@ class Binder:
             # Some figure of a title is always "over 12".
             said = {p: q for p, q in said.items() if q == EXACT or not isinstance(terms[p].value, Interval)}
             # The 3 of "step 3" is not that of a title's "3% rise".
-            said = {
-                p: q
-                for p, q in said.items()
-                if p not in self._wording.counters or p - 1 in said or not terms[p].text.isdigit()
-            }
+            said = {p: q for p, q in said.items() if p not in self._wording.counters or p - 1 in said}
             # Nor is that of "3rd notch". But the 5th of a title's "5th scale" is not the row 5.
             said = {p: q for p, q in said.items() if not terms[p].is_ordinal or _has_pair(title, terms[p : p + 2])}
             self._homes |= {p: None for p in said if terms[p].is_ordinal}
@@ -119,9 +115,9 @@ class Binder:
         whole, coverage = fit.whole and not is_taken, round(fit.coverage / (1 + is_taken), 2)
         telling = [p for p in said if self._titled.get(p, 0) < said[p]]
         if heads:
-            whole |= not is_taken and all(
-                years_in(it.text) or it.word in STARTS or (it.value and "%" in it.text) for it in fit.missing
-            )
+            unsaid = self._wording.fit(label.partition(" (")[0]).missing
+            if unsaid and not is_taken and all(it.is_remark for it in unsaid):
+                whole, coverage = True, 1
         elif is_name and all(p in request.dates or request.terms[p] != self._wording.terms[p] for p in said):
             whole, coverage = True, 1  # Every row of a period is in it, whatever else its name says.
         else:

@@ -131,7 +131,7 @@ def _asks_for_something_else(plan: Plan) -> bool:
         return True
     # A director's "salary" is not whatever the table has for a director.
     titled = {p for title in sheet.titles for p in request.wording.fit(title).said} - request.light - pick.named.keys()
-    headers = {term.stem for it in cells for term in read_terms(sheet.header(it.column)) if not term.value}
+    headers = {term.stem for it in cells for term in read_terms(it.sheet.header(it.column)) if not term.value}
     if is_measured and wants != "length" and not titled and headers - LIGHT - STOP_WORDS - set(map(stem, STARTS)):
         return True
     is_all_there_is = plan.rows == len(sheet.value_columns) == 1 and bool(titled)

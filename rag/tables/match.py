@@ -51,7 +51,9 @@ class Wording:
         self._compact = [(n, _compact(t)) for n, t in enumerate(self.terms) if not t.is_stop or t.text.isupper()]
         pairs = enumerate(pairwise(self.terms), 1)
         self.counters = {
-            place: a.stem for place, (a, b) in pairs if isinstance(b.value, Number) and not (a.is_stop or a.value)
+            place: a.stem
+            for place, (a, b) in pairs
+            if isinstance(b.value, Number) and not (a.is_stop or a.value or b.value.unit)
         }
         """The word before each figure, by the figure's place: "step" for the 3 of "step 3"."""
         self._synonyms = synonyms or {}
@@ -153,7 +155,12 @@ class Wording:
         has_its_own = not (counter.is_stop or counter.value) and any(
             a.stem == mine and b.value for a, b in pairwise(terms)
         )
-        return counter.stem != mine and (counter.stem in spoken or has_its_own)
+        # And "Baker 2" is no "Cook 2", though "Notch 2" may be "Step 2".
+        is_a_name = (
+            own in self.counters and self.terms[own - 1].text.istitle() and not (counter.is_stop or counter.value)
+        )
+        is_a_name &= counter.word not in RANKS and not any(self._like(term).get(own - 1) for term in terms)
+        return counter.stem != mine and (counter.stem in spoken or has_its_own or is_a_name)
 
     def _like(self, term: Term) -> dict[int, float]:
         key = term.text, term.stem, term.value

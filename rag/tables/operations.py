@@ -67,6 +67,9 @@ def _compare(plan: Plan) -> None:
         is_span or plan.cues >= {"max", "min"} or any(term.until or isinstance(term.value, Interval) for term in said)
     )
     is_a_line = 1 in (plan.rows, len({cell.column for cell in cells}))
+    # From one date to another, each date must have one cell.
+    starts = [when.first for cell in cells if (when := dating(cell))]
+    is_a_line &= len(set(starts)) in (0, 1, len(starts))
     if (len(cells) == 2 and (takes_ends or not is_one)) or (cells[1:] and takes_ends and is_a_line):
         amounts = {cell: number.total for cell in cells if (number := cell.number)}
         first, *_, last = sorted(cells, key=amounts.__getitem__) if is_span and amounts else _in_order(plan, cells)
@@ -117,7 +120,13 @@ def _total(plan: Plan) -> None:
 def _units(cell: Cell) -> set[str]:
     """What a cell may be a rate for."""
     own = (*cell.all_labels, *cell.sheet.titles[-2:], cell.text[:LONGEST_LABEL])
-    named = units_in(" ; ".join(own)) or units_in(" ; ".join(chain(*cell.sheet.headers)))
+    # Another column of figures may be for another period.
+    names = (
+        levels
+        for column, levels in enumerate(cell.sheet.headers)
+        if column not in cell.sheet.figure_columns - {*cell.sheet.naming}
+    )
+    named = units_in(" ; ".join(own)) or units_in(" ; ".join(chain(*names)))
     # Pay of a few dollars and cents that names no period is an hour's.
     is_hourly = not named and cell.text[-3:-2] == "." and cell.number and cell.number.total < MOST_HOURLY
     return {"hour"} if is_hourly else named - {"year", "%"}

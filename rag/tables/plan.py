@@ -103,7 +103,7 @@ def _has_cue(request: Request, pick: Pick, place: int) -> bool:
     """Whether a word such as "maximum" names a label, and so calls for no operation."""
     if not (mention := pick.named.get(place)):
         return False
-    if mention.heads and request.cues[place] in ("max", "min") and not request.says("which", "who"):
+    if mention.heads and request.cues[place] in ("max", "min", "sum") and not request.says("which", "who"):
         return True
     return mention.coverage >= 0.5 and (dict(mention.said)[place] > LIKELY or request.cues[place] == "difference")
 
@@ -209,7 +209,8 @@ def _filter(plan: Plan) -> None:
     request, pick = plan.request, plan.picks[0]
     figures = [column for column in pick.sheet.figure_columns if column not in pick.sheet.naming]
     figures = [column for column in figures if request.wording.fit(pick.sheet.header(column)).said] or figures
-    for place, term in enumerate(request.terms if len(figures) == 1 and plan.rows > 1 else ()):
+    is_alike = all(cell.sheet.kinds == pick.sheet.kinds for cell in plan.cells)
+    for place, term in enumerate(request.terms if len(figures) == 1 and plan.rows > 1 and is_alike else ()):
         is_bound = isinstance(term.value, Interval) or request.says("which", "who")
         if isinstance(term.value, Interval | Number) and is_bound and place not in plan.said and not term.denied:
             tested = {cell: replace(cell, column=figures[0]) for cell in plan.cells}

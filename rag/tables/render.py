@@ -9,7 +9,7 @@ from rag.documents import unlinked
 from rag.tables.execute import Result, aggregate, compare, left_out, multiplied
 from rag.tables.plan import Plan
 from rag.tables.sheets import LONGEST_LABEL, Cell, dating
-from rag.tables.terms import Term
+from rag.tables.terms import Term, undated
 from rag.text.values import Blank, Code, Number, Unreadable
 from rag.text.words import stems, subject_stems
 
@@ -88,7 +88,11 @@ def _shown(plan: Plan) -> Answer | None:
         text += "." * (len(lines) == 1 and text[-1].isalnum() and "/" not in text[-40:])
         values = [cell.text for cell in cells if len(cell.text) < LONGEST_LABEL]
         return _answer(plan, text, result).model_copy(update={"values": values})
-    if len(lines) == 1 or len({(it.sheet.table.width, it.sheet.family) for it in cells}) > 1:
+    if (
+        len(lines) == 1
+        or len({tuple(undated(it[-1]) for it in each.headers if it) for each, _ in rows}) > 1
+        or len({each.table.width for each, _ in rows}) > 1
+    ):
         return None
     sheet, columns = cells[0].sheet, sorted({cell.column for row in shown for cell in row})
     table = [[_joined(list(map(sheet.header, sheet.naming))), *map(sheet.header, columns)]]
@@ -109,7 +113,7 @@ def _labels(plan: Plan, cell: Cell, header: bool = True) -> list[str]:
     sheet, row, when = cell.sheet, cell.sheet.rows[cell.place], dating(cell)
     title = [title for title in sheet.titles if len(title) <= 1.5 * LONGEST_LABEL and title[-1] not in ":."][-1:]
     names = []
-    keys = {key for pick in plan.picks for key in pick.keys}
+    keys = {key for pick in plan.picks if pick.sheet.table.width == sheet.table.width for key in pick.keys}
     for column in sorted(keys.union(() if plan.has_repeats else sheet.naming) - {cell.column}):
         text = row.cells[column]
         is_bare = not any(map(str.isalpha, text[2:])) or sheet.header(column).lower() in ("from", "to")

@@ -10,7 +10,7 @@ from itertools import pairwise
 from rag.question.ask import Ask
 from rag.tables.match import Wording
 from rag.tables.terms import Term, read_terms, straddling
-from rag.text.values import CURRENCY_NAMES, PERIODS, DateSpan, Interval, Number
+from rag.text.values import CURRENCY_NAMES, PERIODS, DateSpan, Interval, Number, parse_value
 from rag.text.words import RANKS, is_plural, stem, stems, word_set
 
 CUES = {
@@ -53,9 +53,10 @@ NEAR_YEARS, MOST_COUNTED = 5, 20
 
 
 class Request:
-    def __init__(self, ask: Ask) -> None:
+    def __init__(self, ask: Ask, day_first: bool | None = None) -> None:
+        """People write a date such as 1/7/2030 as their documents do."""
         self.ask = ask
-        self.terms = terms = _terms_of(ask)
+        self.terms = terms = _terms_of(ask, day_first)
         self.wording = Wording(terms, SYNONYMS)
         self.words = [term.word for term in terms]
         self.cues = _cues_in(terms)
@@ -106,7 +107,7 @@ def _cues_in(terms: Sequence[Term]) -> dict[int, str]:
     return cues | {p: "difference" for p, (a, b) in enumerate(pairwise(terms), 1) if b.word in _MORE.get(a.word, ())}
 
 
-def _terms_of(ask: Ask) -> tuple[Term, ...]:
+def _terms_of(ask: Ask, day_first: bool | None) -> tuple[Term, ...]:
     """The terms, with "next month" or "before June" as one range of days. A plain date keeps its missing year."""
     terms = list(read_terms(ask.text))
     for place, term in enumerate(terms):
@@ -115,6 +116,8 @@ def _terms_of(ask: Ask) -> tuple[Term, ...]:
         counts = is_few and before[-1:] == ["the"] and any(is_plural(it.word) for it in terms[place + 1 : place + 5])
         if counts or (isinstance(value, Number) and (before[-1:] == ["all"] or before == ["each", "of", "the"])):
             terms[place] = replace(term, value=None, is_stop=True)  # "All 8 steps" does not mean step 8.
+        elif day_first and isinstance(value, DateSpan) and "/" in term.text and not term.until:
+            terms[place] = replace(term, value=parse_value(term.text, day_first=True))
         elif term.word == "one" and place and isinstance(terms[place - 1].value, DateSpan):
             terms[place] = replace(term, value=None, is_stop=True)  # "The 2030 one"
         elif term.word == "year" and place > 1 and isinstance(terms[place - 2].value, DateSpan):

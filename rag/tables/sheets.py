@@ -31,6 +31,7 @@ LARGEST_FIGURE = 10**13
 LONGEST_LABEL = 100
 """A longer cell or heading is prose."""
 _CLAUSE_NUMBER = re.compile(r"^\d{1,2}[A-Za-z]?(?:(?:\.\d{1,2}){1,4}\.? |\. ?(?=\D))")
+_DIVISION = re.compile(r"^(?:appendix|annex|exhibit|attachment|table) \S+", re.IGNORECASE)
 _RANKS = re.compile(r"\b([A-Za-z]{1,12}(?: [A-Za-z]{2,12})?[ -]?)(\d\d?) ?(?:to|-|–) ?\1(\d\d?)\b")
 """As in "Level 2 to Level 4" or "M1-M3", which name each rank between."""
 _TOTALS = word_set("total totals subtotal")
@@ -374,7 +375,9 @@ def in_force(cells: Sequence[Cell], day: date) -> tuple[list[Cell], list[Cell]]:
         row = cell.sheet.rows[cell.place]
         names = [name for name in (*row.sections, *(row.cells[c] for c in cell.sheet.naming)) if not dates_in(name)]
         # The titles of a series differ in their figures and remarks, and those of two grades in their codes.
-        codes = (term.word for term in read_terms(cell.sheet.titles[-1]) if isinstance(term.value, Code))
+        codes = (
+            term.word for term in read_terms(_DIVISION.sub("", cell.sheet.titles[-1])) if isinstance(term.value, Code)
+        )
         levels = cell.sheet.headers[cell.column]
         rest = (*names, *(undated(it) for it in levels if it == levels[-1] or not years_in(it)), *codes)
         rest += tuple(map(undated, cell.sheet.headers[0][-1:]))

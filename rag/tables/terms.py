@@ -51,6 +51,11 @@ class Term:
         return isinstance(self.value, Number) and self.value.ordinal
 
     @property
+    def is_remark(self) -> bool:
+        """As all of "Effective 1 May 2030, 3%" is: it tells the headers of a series apart only by time."""
+        return isinstance(self.value, DateSpan) or self.word in STARTS or (bool(self.value) and "%" in self.text)
+
+    @property
     def fiscal(self) -> "Term":
         """Beside a date that is not a plain year, FY2031 is the year that ends in 2031."""
         year = self.value.year if isinstance(self.value, DateSpan) and self.word.startswith("fy") else None
@@ -63,7 +68,7 @@ def read_terms(text: str) -> tuple[Term, ...]:
 
 @lru_cache(maxsize=10_000)
 def _read_terms(text: str) -> tuple[Term, ...]:
-    tokens = tokenize(text.replace("w/o", "not"))
+    tokens = tokenize(text.replace("w/o", "not").replace("rior to ", "rior    "))
     terms = [
         Term(found.text, fold(found.text), found.start, found.end, value=found.value)
         for found in find_values(text)
@@ -105,12 +110,7 @@ def units_in(text: str) -> set[str]:
 
 
 def undated(text: str) -> str:
-    kept = (
-        it.text
-        for it in read_terms(text)
-        if not (isinstance(it.value, DateSpan) or it.word in STARTS or (it.value and "%" in it.text))
-    )
-    return " ".join(phrase(each) or each for each in kept)
+    return " ".join(phrase(term.text) or term.text for term in read_terms(text) if not term.is_remark)
 
 
 def _rejoined(text: str, terms: list[Term]) -> list[Term]:
@@ -175,7 +175,7 @@ def _with_modifiers(text: str, terms: list[Term]) -> list[Term]:
         ):  # "That Leeds doesn't" denies something, though nothing follows.
             term = replace(term, is_stop=False, denied=True)
         elif modifies:
-            denied, side = denied or denies, side if read and read[-1].word == "prior" else SIDES.get(term.word, side)
+            denied, side = denied or denies, SIDES.get(term.word, side)
             term = replace(term, is_stop=True)
         elif not term.is_stop:
             term, in_run = replace(term, denied=denied, side=side), True

@@ -39,7 +39,8 @@ def named_things(request: Request, best: Pick, family: Sequence[Pick]) -> list[t
 def _cuts(request: Request, best: Pick) -> tuple[list[int], bool]:
     """The places after a joining word or a stop, but for those in the best pick's labels; and whether a word joins."""
     terms, text = request.terms, request.ask.text
-    labels = " ".join(Cell(best.sheet, best.places[0], (best.columns or [0])[0]).all_labels).lower()
+    cell = Cell(best.sheet, best.places[0], (best.columns or [0])[0])
+    labels = " ".join([*cell.all_labels, *best.sheet.titles[-1:]]).lower()
     gaps = [(p, a, b) for p, (a, b) in enumerate(pairwise(terms), 1) if text[a.start : b.end].lower() not in labels]
     links = {place for place, a, _ in gaps if a.word in _LINKS and a.stem}
     if CHANGES.isdisjoint(request.cues.values()):
@@ -67,7 +68,7 @@ def _is_placed(pick: Pick, best: Pick, stretch: range) -> bool:
     """Whether it keeps the wider names of the best: in "Leeds in May than in June", June is Leeds's too."""
     own = [each.column for p, each in pick.named.items() if p in stretch and not each.heads and each.column is not None]
     one, two = (each.sheet.rows[each.places[0]].cells for each in (pick, best))
-    return all(key in pick.keys or one[key] == two[key] for key in best.keys if key < min(own, default=0))
+    return all(key in pick.keys or one[key : key + 1] == [two[key]] for key in best.keys if key < min(own, default=0))
 
 
 def _merit(request: Request, pick: Pick, stretch: range) -> tuple[float, float, float]:
