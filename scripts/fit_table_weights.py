@@ -24,8 +24,7 @@ from rag.answering.finder import Finder
 from rag.answers import Earlier, Question
 from rag.library.records import MEMBER
 from rag.question.reading import read_question
-from rag.tables.answerer import LEAST_STRENGTH, consider
-from rag.tables.request import Request
+from rag.tables.answerer import LEAST_STRENGTH, consider, request_for
 from rag.weights import FILE, Weights, weigh
 
 
@@ -42,7 +41,7 @@ async def choices(folder, kept):
             question = Question(text=case.question, today=case.today or date.today(), earlier=earlier)
             ask = read_question(question, services.sentence_encoder)
             candidates = await finder.search(ask, await services.library.view(MEMBER, ask.today), {})
-            if not ask.parts and (considered := consider(Request(ask), candidates)):
+            if not ask.parts and (considered := consider(request_for(ask, candidates), candidates)):
                 good = helps(case, considered[0])
                 found.append([(considered[1], good), ({}, not good)])
     return found

@@ -44,17 +44,15 @@ class Quotation:
         return min(1 / (1 + math.exp(-weigh(self.signals, weights.confidence))), weights.surest)
 
     def cannot_answer(self, ask: Ask) -> bool:
-        """It lacks the address that is wanted. A row with no contact says nothing sure of "who" either."""
+        """It lacks the address that is wanted, or has another's. A row with no contact says nothing sure of "who"."""
         is_rows = all(unit.row or unit.leads for unit in self.excerpts[0].units)
         needs_address = ask.wants in ("link", "contact") or (ask.wants == "who" and is_rows)
-        # A step or a code is a table's to look up. Where that failed, its rows are likely to be the neighbours.
-        has_rank = any(token.stem in RANKS for token in ask.tokens) or any(
-            isinstance(it.value, Code) for it in ask.values
-        )
-        if is_rows and not self.product and (has_rank or Wording(ask.text).counters):
-            return True
         is_anothers = ask.contacts and ask.wants != "who" and self.signals.get("lacks_name")
-        return bool(is_anothers) or (needs_address and not ask.wanted(self.excerpts[0].text))
+        # A step or a code is a table's to look up. Where that failed, its rows are likely to be the neighbours.
+        wording = Wording(ask.text)
+        has_rank = wording.counters or any(it.stem in RANKS or isinstance(it.value, Code) for it in wording.terms)
+        are_neighbours = is_rows and has_rank and not self.product
+        return bool(is_anothers or are_neighbours or (needs_address and not ask.wanted(self.excerpts[0].text)))
 
     def answer(self, ask: Ask, confidence: float) -> Answer:
         text = labelled(self.excerpts)

@@ -13,12 +13,13 @@ from rag.tables.operations import choose_operation
 from rag.tables.plan import TIE, Plan, make_plan
 from rag.tables.render import render, render_missing
 from rag.tables.request import Request
-from rag.tables.sheets import Cell, Sheet, by_labels, sheet_of
+from rag.tables.series import grids_named
+from rag.tables.sheets import Cell, Sheet, sheet_of
 from rag.text.values import periods_in
 
 MOST_FOUND, MOST_TABLES = 10, 40
 MOST_TERMS, SHORT_SUBJECT = 80, 2
-MOST_PLANNED = BY_LABELS = 3
+MOST_PLANNED, MOST_READ = 3, 3
 RANK_COST = 0.35
 LEAST_STRENGTH = 0.65
 
@@ -27,10 +28,15 @@ def look_up(ask: Ask, found: Sequence[Candidate]) -> Answer | None:
     """`found` is what the search gave, best first."""
     if len(ask.tokens) > MOST_TERMS:
         return None
-    request = Request(ask, found[0].content.document.day_first if found else None)
+    request = request_for(ask, found)
     if (best := consider(request, found)) and (chance := strength(best[1])) >= LEAST_STRENGTH:
         return best[0].model_copy(update={"confidence": chance * (best[0].status == "answered")})
     return find_contact(request, found)
+
+
+def request_for(ask: Ask, found: Sequence[Candidate]) -> Request:
+    """People write a date such as 1/7/2030 as their documents do."""
+    return Request(ask, found[0].content.document.day_first if found else None)
 
 
 def consider(request: Request, found: Sequence[Candidate]) -> tuple[Answer, Signs] | None:
@@ -73,9 +79,9 @@ def _tables(request: Request, found: Sequence[Candidate]) -> dict[Sheet, int]:
                 for kin in sheet.kin[:MOST_TABLES] if len(ranks) < MOST_TABLES else [number]:
                     ranks.setdefault(sheet_of(content, kin), rank)
     # A grid of figures means little to a search, so a step is also looked for by the labels of the best documents.
-    documents = {each.content.version.id: each.content for each in found[:BY_LABELS] if request.wording.counters}
+    documents = {each.content.version.id: each.content for each in found[:MOST_READ] if request.wording.counters}
     for content in documents.values():
-        for number in by_labels(content, request.ask.text)[:MOST_PLANNED]:
+        for number in grids_named(content, request.ask.text)[:MOST_PLANNED]:
             for kin in sheet_of(content, number).kin[:MOST_TABLES]:
                 ranks[sheet_of(content, kin)] = min(ranks.get(sheet_of(content, kin), 1), 1)
     return {sheet: rank for sheet, rank in ranks.items() if sheet.rows and not (sheet.is_form or sheet.is_a_month)}

@@ -101,12 +101,8 @@ class Binder:
         said = {p: q for p, q in fit.said.items() if q >= min(WITHIN, self._titled.get(p, 0)) and p not in barred}
         said = {p: q for p, q in said.items() if q > LOOSE or p not in request.light}
         said = {p: q for p, q in said.items() if self._is_at_home(p, column) or p - 1 in said}
-        # Nor is it any 4 among a long label's words.
-        said = {
-            p: q
-            for p, q in said.items()
-            if fit.coverage > PART or p - 1 in said or self._wording.counters.get(p) not in RANKS
-        }
+        if fit.coverage <= PART:  # The 4 of "step 4" is not any 4 among a long label's words.
+            said = {p: q for p, q in said.items() if p - 1 in said or self._wording.counters.get(p) not in RANKS}
         if not said or (fit.opposed and fit.coverage < 0.5):
             return None
         is_name = column is None or column in self._sheet.naming
@@ -132,11 +128,8 @@ class Binder:
         if not (whole or telling):
             return None
         most = 1 if len(label) <= LONGEST_LABEL and (heads or is_name or whole) else LOOSE + coverage / 2
-        is_bare = (
-            self._sheet.has_known_axes
-            and (label.isupper() or not any(map(str.isalpha, label)))
-            and all(it.value for it in read_terms(label))
-        )
+        is_figure = label.upper() == label and all(term.value for term in read_terms(label))
+        is_bare = self._sheet.has_known_axes and (is_figure or not any(map(str.isalpha, label)))
         pairs = tuple((place, min(quality, most)) for place, quality in sorted(said.items()))
         return Mention(whole, coverage, pairs, column, heads, fit.opposed, is_bare)
 

@@ -4,10 +4,11 @@ import math
 from collections.abc import Sequence
 
 from rag.retrieval.candidates import Candidate
+from rag.tables.dating import dating
 from rag.tables.match import dates_meet
 from rag.tables.plan import Plan
 from rag.tables.request import CUE_OF, LIGHT, MEASURES, PER_PERIOD
-from rag.tables.sheets import Cell, dating
+from rag.tables.sheets import Cell
 from rag.tables.terms import STARTS, Term, read_terms, span_of, years_in
 from rag.text.values import PER, DateSpan, Interval, Number
 from rag.text.words import RANKS, STOP_WORDS, stem, stems, subject_stems, word_set
@@ -47,13 +48,10 @@ def limits(plan: Plan) -> list[Term]:
     held = {term.stem for label in labels for term in read_terms(label)} | {"percent" for c in cells if "%" in c.text}
     # "The top of band 6" in a difference is a second operation.
     undone = {"difference", "percent", "average", *(("max", "min") if plan.picks[1:] else ())}
-    # A row that says "Min" does not answer for the maximum.
-    ends = (
-        {CUE_OF.get(word) for text in sheet.rows[cells[0].place].cells for word in stems(text) if len(text) < 10}
-        if cells[0].sheet is sheet
-        else set()
-    )
-    ends = ends if len(ends & {"max", "min"}) == 1 else set()
+    # A lone row that says "Min" does not answer for the maximum.
+    row = cells[0].sheet.rows[cells[0].place].cells
+    ends = {CUE_OF.get(stem(text)) for text in row if not cells[1:]} & {"max", "min"}
+    undone |= {"max", "min"} - ends if ends else set()
     loose, ignored = strays(plan), []
     for place, term in enumerate(request.terms):
         if place in plan.said:
@@ -64,7 +62,6 @@ def limits(plan: Plan) -> list[Term]:
             stops = sheet.is_dated or span_of(term, request.ask.today.year)[0] > request.ask.today
         elif place not in loose:
             is_undone = request.cues.get(place) in undone or term.stem in ("sum", "plus")
-            is_undone |= {request.cues.get(place), *ends} >= {"max", "min"} and not plan.cells[1:]
             stops = (is_undone or term.denied) and term.stem not in held
         elif term.stem in PER_PERIOD:
             # In "I earn 900 a month", the month is that of the asker's own figure.
@@ -110,15 +107,10 @@ def _asks_for_something_else(plan: Plan) -> bool:
     if (is_measured or wants == "money" or is_unheaded) and not request.wants_names and not has_figure:
         return True
     # The asker's own date is no answer, and neither are rows without one to "when".
-    dates = [cell.value for cell in cells if isinstance(cell.value, DateSpan) and cell.value.day]
-    if (
-        wants != "verdict"
-        and dates
-        and all(day in (it.value for it in request.ask.values) for day in dates)
-        and not cells[1:]
+    is_echo = isinstance(day := cells[0].value, DateSpan) and day.day and day in (it.value for it in request.ask.values)
+    if (is_echo and not cells[1:] and wants != "verdict") or (
+        wants == "time" and plan.rows > 1 and not (pick.keys or has_figure)
     ):
-        return True
-    if wants == "time" and plan.rows > 1 and not (pick.keys or has_figure):
         return True
     # Where no row or no column is named, a stray word may be the one that the table lacks.
     if (loose and plan.rows > 1 and not pick.keys) or (kinds and wants in ("amount", "money")):

@@ -11,12 +11,12 @@ from rag.library.view import Content
 from rag.postprocessors.completeness import lead_in
 from rag.question.wants import CONTACT_KINDS
 from rag.retrieval.candidates import Candidate
-from rag.tables.match import LOOSE
+from rag.tables.match import LIKELY, abbreviates
 from rag.tables.request import MEASURES, Request
 from rag.tables.sheets import LONGEST_LABEL, sheet_of
 from rag.text.sentences import sentences
 from rag.text.values import Contact, find_values
-from rag.text.words import stems
+from rag.text.words import stems, words
 
 LINES_ABOVE, CARD_LINES, LONGEST_ENTRY, LONGEST_KIND = 2, 6, 400, len("Telephone no")
 TRUSTED_PASSAGES, MOST_PASSAGES = 3, 15
@@ -36,7 +36,11 @@ def find_contact(request: Request, passages: Sequence[Candidate]) -> Answer | No
 
     def said(*texts: str) -> set[int]:
         fits = [request.wording.fit(text) for text in texts]
-        return {p for fit in fits if not fit.opposed for p, quality in fit.said.items() if quality >= LOOSE} & subject
+        alike = {p for fit in fits if not fit.opposed for p, quality in fit.said.items() if quality >= LIKELY}
+        # The asker may shorten a word, as in "dept". Two letters would stand for too many.
+        full = [word for fit, text in zip(fits, texts, strict=True) if not fit.opposed for word in words(text)]
+        short = (p for p in subject - alike if request.words[p][2:])
+        return (alike & subject) | {p for p in short if any(abbreviates(request.terms[p], word) for word in full)}
 
     found = []
     places = {(each.content.version.id, each.chunk.blocks): each for each in passages[:MOST_PASSAGES]}

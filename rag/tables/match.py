@@ -50,11 +50,8 @@ class Wording:
         self._short_forms = _short_forms(self.terms)
         self._compact = [(n, _compact(t)) for n, t in enumerate(self.terms) if not t.is_stop or t.text.isupper()]
         pairs = enumerate(pairwise(self.terms), 1)
-        self.counters = {
-            place: a.stem
-            for place, (a, b) in pairs
-            if isinstance(b.value, Number) and not (a.is_stop or a.value or b.value.unit)
-        }
+        bare = ((place, a) for place, (a, b) in pairs if isinstance(b.value, Number) and not b.value.unit)
+        self.counters = {place: term.stem for place, term in bare if not (term.is_stop or term.value)}
         """The word before each figure, by the figure's place: "step" for the 3 of "step 3"."""
         self._synonyms = synonyms or {}
         # Two terms are alike only if they start alike, share a stem, are synonyms or are both values.
@@ -109,15 +106,7 @@ class Wording:
                 is_word = term.is_stop == self.terms[own].is_stop or quality == LIKELY
                 if in_order or (is_word and not self._counts_other(own, terms, place)):
                     yield own, place, quality
-            # "Clerk 6" names each of "Clerk 6.1" and "Clerk 6.2".
-            if place and term.text[-2:-1] == "." and term.text[:-2].isdigit():
-                names = {each.word + term.text[:-2] for each in terms[max(place - 2, 0) : place] if not each.value}
-                for name in names:
-                    run = self._short_forms.get(name, (range(0), False))[0]
-                    yield from ((own, place, WITHIN) for own in run[-1:])
-                    yield from (
-                        (own, at, WITHIN) for own, word in self._compact if word == name for at in (place - 1, place)
-                    )
+            yield from self._whole_ranks(terms, place)
             run, joined = self._short_forms.get(_compact(term), (range(0), False))
             if joined or term.text.isupper():
                 yield from ((own, place, EXACT if joined else LIKELY) for own in run)
@@ -126,6 +115,15 @@ class Wording:
                 run, joined = forms[word]
                 quality = EXACT if joined else LIKELY if self.terms[own].text[:2].isupper() or word[2:] else LOOSE
                 yield from ((own, place, quality) for place in run if place in wanted)
+
+    def _whole_ranks(self, terms: Sequence[Term], place: int) -> Iterator[tuple[int, int, float]]:
+        """Both "Clerk 6" and "CL6" name each of their points, such as "Clerk 6.1" or "CL6.2"."""
+        rank, _, point = terms[place].text.partition(".")
+        for name in (
+            each.word + rank for each in terms[max(place - 2, 0) : place] if len(point) == 1 and not each.value
+        ):
+            yield from ((own, place, WITHIN) for own in self._short_forms.get(name, (range(0), False))[0][-1:])
+            yield from ((own, at, WITHIN) for own, word in self._compact if word == name for at in (place - 1, place))
 
     def _counts_other(self, own: int, terms: Sequence[Term], place: int) -> bool:
         """Whether a figure here is not the 3 of the label "Step 3": as in "grade 3 step 5" or "3 nights"."""
@@ -151,16 +149,12 @@ class Wording:
         # In "each step of grade 5", the steps are spoken of, and the 5 is not one of them.
         is_counted = own in self.counters and not (isinstance(said, Number) and said.ordinal)
         spoken = (term.stem for term in self.terms) if is_counted else self.counters.values()
-        # Nor is the 3 of "year 3" that of "Table 3: Year 2".
-        has_its_own = not (counter.is_stop or counter.value) and any(
-            a.stem == mine and b.value for a, b in pairwise(terms)
-        )
-        # And "Baker 2" is no "Cook 2", though "Notch 2" may be "Step 2".
-        is_a_name = (
-            own in self.counters and self.terms[own - 1].text.istitle() and not (counter.is_stop or counter.value)
-        )
-        is_a_name &= counter.word not in RANKS and not any(self._like(term).get(own - 1) for term in terms)
-        return counter.stem != mine and (counter.stem in spoken or has_its_own or is_a_name)
+        if (is_spoken := counter.stem in spoken) or counter.is_stop or counter.value or counter.stem == mine:
+            return is_spoken and counter.stem != mine
+        # Nor is the 3 of "year 3" that of "Table 3: Year 2". And "Baker 2" is no "Cook 2", though it may be "Step 2".
+        has_its_own = any(a.stem == mine and b.value for a, b in pairwise(terms))
+        is_a_name = own in self.counters and self.terms[own - 1].text.istitle() and counter.word not in RANKS
+        return has_its_own or (is_a_name and not any(self._like(term).get(own - 1) for term in terms))
 
     def _like(self, term: Term) -> dict[int, float]:
         key = term.text, term.stem, term.value
@@ -184,7 +178,7 @@ class Wording:
             return 0
         if _is_typo(one, two):
             return LIKELY
-        return LOOSE if _abbreviates(own, two) or _abbreviates(other, one) else 0
+        return LOOSE if abbreviates(own, two) or abbreviates(other, one) else 0
 
 
 @lru_cache(maxsize=4096)
@@ -240,7 +234,7 @@ def _is_typo(one: str, two: str) -> bool:
     return short[at:] in (long[at + 1 :], long[at : at + 2][::-1] + long[at + 2 :], *changed)
 
 
-def _abbreviates(short: Term, word: str) -> bool:
+def abbreviates(short: Term, word: str) -> bool:
     """As "exec", "mgr", "dept" and "TX" do."""
     letters = short.word if len(short.word) <= 2 else short.word.removesuffix("s")
     if len(letters) == 1:
@@ -291,9 +285,8 @@ def amounts_alike(said: Number | Interval, label: Number | Interval) -> float:
         return float(amount == label.total) if isinstance(label, Number) else WITHIN * label.contains(amount)
     low, high = (None if end is None else round(end * factor, 9) for end in (said.low, said.high))
     if isinstance(label, Number):
-        return (
-            (label.unit != "%" or said.unit == "%") * WITHIN * replace(said, low=low, high=high).contains(label.total)
-        )
+        is_alike = label.unit != "%" or said.unit == "%"
+        return WITHIN * (is_alike and replace(said, low=low, high=high).contains(label.total))
     if (low, high) == (label.low, label.high):
         return EXACT
     ends = (Decimal(0) if low is None else low, Decimal("Infinity") if high is None else high)

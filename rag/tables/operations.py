@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, product
 
+from rag.tables.dating import dating
 from rag.tables.match import EXACT, LIKELY, LOOSE
 from rag.tables.plan import TOTALS, Plan
 from rag.tables.request import CHANGES
-from rag.tables.sheets import LONGEST_LABEL, Cell, dating, without_totals
+from rag.tables.sheets import LONGEST_LABEL, Cell, without_totals
 from rag.tables.terms import read_terms, undated, units_in
 from rag.tables.things import CONTRASTS, MOST_OPERANDS
 from rag.text.values import Interval, Number, unit_named
@@ -51,9 +52,8 @@ def _names_of_columns(plan: Plan) -> Iterator[int]:
         is_noun = not (term.value or term.stem in request.ask.names)
         if is_noun and ((place - 1 in heads and before in _WITHIN) or (is_whole_row and before in _EVERY)):
             yield place
-        if term.word in (*_WITHIN, *_EVERY, "for", "with") or not (
-            term.is_stop or place in {*plan.said, *request.light}
-        ):
+        is_passed = term.is_stop or place in plan.said or place in request.light
+        if term.word in (*_WITHIN, *_EVERY, "for", "with") or not is_passed:
             before = term.word
 
 
@@ -63,13 +63,11 @@ def _compare(plan: Plan) -> None:
     cells = plan.cells = [cell for cell in parts if cell.number] or plan.cells
     said = (plan.request.terms[place] for place in plan.picks[0].said if is_one)
     is_span = is_one and {*plan.request.cues.values()} >= {"max", "min"}
-    takes_ends = (
-        is_span or plan.cues >= {"max", "min"} or any(term.until or isinstance(term.value, Interval) for term in said)
-    )
-    is_a_line = 1 in (plan.rows, len({cell.column for cell in cells}))
-    # From one date to another, each date must have one cell.
-    starts = [when.first for cell in cells if (when := dating(cell))]
-    is_a_line &= len(set(starts)) in (0, 1, len(starts))
+    is_ranged = any(term.until or isinstance(term.value, Interval) for term in said)
+    takes_ends = is_span or is_ranged or plan.cues >= {"max", "min"}
+    # Of cells that nothing tells apart, none is the first or the last.
+    is_clear = is_span or len({(cell.sheet, *cell.all_labels) for cell in cells}) == len(cells)
+    is_a_line = is_clear and 1 in (plan.rows, len({cell.column for cell in cells}))
     if (len(cells) == 2 and (takes_ends or not is_one)) or (cells[1:] and takes_ends and is_a_line):
         amounts = {cell: number.total for cell in cells if (number := cell.number)}
         first, *_, last = sorted(cells, key=amounts.__getitem__) if is_span and amounts else _in_order(plan, cells)
@@ -90,11 +88,9 @@ def _in_order(plan: Plan, cells: Sequence[Cell]) -> list[Cell]:
     starts = {cell: when.first for cell in cells if (when := dating(cell))}
     if len(set(starts.values())) == len(cells):
         return sorted(cells, key=starts.__getitem__)
-    ranks = [
-        [it.value.total for it in read_terms(" ".join(cell.all_labels)) if isinstance(it.value, Number)]
-        for cell in cells
-    ]
-    counts_down = not plan.picks[1:] and ranks[0] > ranks[-1]
+    labels = (read_terms(" ".join(cell.all_labels)) for cell in (cells[0], cells[-1]))
+    first, last = ([term.value.total for term in terms if isinstance(term.value, Number)] for terms in labels)
+    counts_down = not plan.picks[1:] and first > last
     return list(cells[::-1] if plan.request.says("than", "above", "below") != counts_down else cells)
 
 
@@ -121,11 +117,8 @@ def _units(cell: Cell) -> set[str]:
     """What a cell may be a rate for."""
     own = (*cell.all_labels, *cell.sheet.titles[-2:], cell.text[:LONGEST_LABEL])
     # Another column of figures may be for another period.
-    names = (
-        levels
-        for column, levels in enumerate(cell.sheet.headers)
-        if column not in cell.sheet.figure_columns - {*cell.sheet.naming}
-    )
+    figures = cell.sheet.figure_columns.difference(cell.sheet.naming)
+    names = (levels for column, levels in enumerate(cell.sheet.headers) if column not in figures)
     named = units_in(" ; ".join(own)) or units_in(" ; ".join(chain(*names)))
     # Pay of a few dollars and cents that names no period is an hour's.
     is_hourly = not named and cell.text[-3:-2] == "." and cell.number and cell.number.total < MOST_HOURLY

@@ -5,10 +5,11 @@ from dataclasses import dataclass, field, replace
 from itertools import chain
 
 from rag.tables.bind import Pick
+from rag.tables.dating import dating, in_force
 from rag.tables.execute import aggregate
 from rag.tables.match import LIKELY, Wording, amounts_alike
 from rag.tables.request import CHANGES, Request
-from rag.tables.sheets import Cell, dating, in_force, without_totals
+from rag.tables.sheets import Cell, without_totals
 from rag.tables.terms import STARTS, dates_in, read_terms, span_of, units_in
 from rag.tables.things import named_things
 from rag.text.values import DateSpan, Interval, Number
@@ -77,26 +78,26 @@ def make_plan(request: Request, best: Pick, family: Sequence[Pick]) -> Plan | No
 
 
 def _ties(request: Request, one: Pick, best: Pick) -> bool:
-    """So does the same cell at another date, whatever else its title or dated header says."""
+    """Picks tie if they score alike. So does one cell at two dates, whatever else its titles or headers say."""
     if one.named.keys() != best.named.keys() or (one.said.keys() ^ best.said.keys()) - request.light:
         return False
     if one.said.keys() == best.said.keys() and abs(one.score - best.score) < TIE:
         return True
-    own, its = (
-        {
-            (p, it.whole, it.coverage, it.heads)
-            for p, it in pick.named.items()
-            if not (it.heads and dict(it.said).keys() & request.dates)
-        }
-        for pick in (one, best)
-    )
-    is_as_near = all(
-        one.said[p] >= min(best.said[p], 1 if p in request.dates else LIKELY) for p in best.said.keys() - request.light
-    )
-    if own != its or not is_as_near or not any(heads for *_, heads in own):
+    least = {p: min(q, 1 if p in request.dates else LIKELY) for p, q in best.said.items() if p not in request.light}
+    own = _naming(request, one)
+    if (
+        own != _naming(request, best)
+        or not any(heads for *_, heads in own)
+        or any(one.said[p] < least[p] for p in least)
+    ):
         return False
-    starts = {when.first for it in (one, best) if (when := dating(Cell(it.sheet, it.places[0], it.columns[0])))}
-    return len(starts) == 2
+    return len({when.first for it in (one, best) if (when := dating(Cell(it.sheet, it.places[0], it.columns[0])))}) == 2
+
+
+def _naming(request: Request, pick: Pick) -> set[tuple[int, bool, float, bool]]:
+    """How fully each label is named, but for a header that has the question's date."""
+    undated = ((p, it) for p, it in pick.named.items() if not (it.heads and dict(it.said).keys() & request.dates))
+    return {(place, each.whole, each.coverage, each.heads) for place, each in undated}
 
 
 def _has_cue(request: Request, pick: Pick, place: int) -> bool:
@@ -140,10 +141,8 @@ def _narrowed(plan: Plan, pick: Pick, cells: list[Cell]) -> list[Cell]:
                 if isinstance(band, Interval) and None in (band.low, band.high) and wording.fit(term.text).said:
                     ends[cell] = (band.low or 0) - (band.high or 0)
         cells = [cell for cell in cells if cell not in ends or ends[cell] == max(ends.values())]
-    if pick.columns:
-        cells = [
-            cell for cell in cells if not any(_says_more(wording, it) for it in cell.sheet.headers[cell.column])
-        ] or cells
+    plain = [cell for cell in cells if not any(_says_more(wording, it) for it in cell.sheet.headers[cell.column])]
+    cells = plain if plain and pick.columns else cells
     if known := " ; ".join(filter(None, (request.ask.background, *request.ask.profile.facts))):
         wording = Wording(known)
         fits = {cell: map(wording.fit, (*cell.all_labels, *cell.sheet.titles[-2:])) for cell in cells}
@@ -195,7 +194,7 @@ def _dated(plan: Plan, pick: Pick, cells: list[Cell]) -> list[Cell]:
     if ("now" in plan.cues or asked) and len({(cell.sheet, cell.place) for cell in kept}) == 1:
         # Of one row's columns, only the last that has begun holds, whatever else their headers say.
         begun = {cell: when.first for cell in kept if (when := dating(cell)) and when.first <= day}
-        kept = [cell for cell in begun if begun[cell] == max(begun.values())] or kept
+        kept = [cell for cell in kept if not (begun and dating(cell)) or begun.get(cell) == max(begun.values())]
     spans = (span_of(request.terms[place], today.year) for place in asked if place in pick.said)
     is_over_time = any((last - first).days > 366 for first, last in spans) or ("average" in plan.cues and not kept[1:])
     if len(plan.picks) == 1 and plan.cues & (TOTALS | CHANGES) and is_over_time:

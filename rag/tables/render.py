@@ -6,14 +6,15 @@ from dataclasses import replace
 
 from rag.answers import Answer, Citation
 from rag.documents import unlinked
+from rag.tables.dating import dating
 from rag.tables.execute import Result, aggregate, compare, left_out, multiplied
 from rag.tables.plan import Plan
-from rag.tables.sheets import LONGEST_LABEL, Cell, dating
+from rag.tables.sheets import LONGEST_LABEL, Cell
 from rag.tables.terms import Term, undated
 from rag.text.values import Blank, Code, Number, Unreadable
 from rag.text.words import stems, subject_stems
 
-LONGEST_TEXT = 600
+LONGEST_TEXT, LONGEST_TITLE = 600, 150
 MOST_LINES, MOST_ROWS, MOST_CITATIONS = 8, 100, 4
 _NAMES = {"sum": "Total", "average": "Average", "max": "Highest", "min": "Lowest"}
 
@@ -88,11 +89,8 @@ def _shown(plan: Plan) -> Answer | None:
         text += "." * (len(lines) == 1 and text[-1].isalnum() and "/" not in text[-40:])
         values = [cell.text for cell in cells if len(cell.text) < LONGEST_LABEL]
         return _answer(plan, text, result).model_copy(update={"values": values})
-    if (
-        len(lines) == 1
-        or len({tuple(undated(it[-1]) for it in each.headers if it) for each, _ in rows}) > 1
-        or len({each.table.width for each, _ in rows}) > 1
-    ):
+    # Rows go under one header only if their tables have the same columns.
+    if len(lines) == 1 or len({tuple(undated("".join(it[-1:])) for it in each.headers) for each, _ in rows}) > 1:
         return None
     sheet, columns = cells[0].sheet, sorted({cell.column for row in shown for cell in row})
     table = [[_joined(list(map(sheet.header, sheet.naming))), *map(sheet.header, columns)]]
@@ -111,7 +109,7 @@ def _entry(cell: Cell, shared: Sequence[str]) -> str:
 def _labels(plan: Plan, cell: Cell, header: bool = True) -> list[str]:
     """All that says which cell this is: its table's title, its row's names, its date and its headers."""
     sheet, row, when = cell.sheet, cell.sheet.rows[cell.place], dating(cell)
-    title = [title for title in sheet.titles if len(title) <= 1.5 * LONGEST_LABEL and title[-1] not in ":."][-1:]
+    title = [title for title in sheet.titles if len(title) <= LONGEST_TITLE and title[-1] not in ":."][-1:]
     names = []
     keys = {key for pick in plan.picks if pick.sheet.table.width == sheet.table.width for key in pick.keys}
     for column in sorted(keys.union(() if plan.has_repeats else sheet.naming) - {cell.column}):

@@ -54,7 +54,6 @@ NEAR_YEARS, MOST_COUNTED = 5, 20
 
 class Request:
     def __init__(self, ask: Ask, day_first: bool | None = None) -> None:
-        """People write a date such as 1/7/2030 as their documents do."""
         self.ask = ask
         self.terms = terms = _terms_of(ask, day_first)
         self.wording = Wording(terms, SYNONYMS)

@@ -3,13 +3,11 @@
 import re
 import threading
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from datetime import date
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import chain, pairwise, product, takewhile
 from pathlib import PurePath
-from typing import NamedTuple
 
 from cachetools import LRUCache, cached
 
@@ -18,20 +16,20 @@ from rag.evidence import Evidence
 from rag.library.view import Content
 from rag.question.wants import CONTACT_HEADERS
 from rag.tables.match import Wording
-from rag.tables.terms import SIDES, STARTS, dates_in, read_terms, span_of, undated, years_in
+from rag.tables.series import families
+from rag.tables.terms import SIDES, dates_in, read_terms, years_in
 from rag.text import values
 from rag.text.phrases import spelled
-from rag.text.values import Code, Contact, DateSpan, Interval, Number, Value, find_values, parse_value, unit_named
-from rag.text.words import has_digit, is_stop, stems, subject_stems, word_set
+from rag.text.values import Contact, DateSpan, Interval, Number, Value, find_values, parse_value, unit_named
+from rag.text.words import has_digit, is_stop, stems, word_set
 
 MOST_CACHED_CELLS = 500_000
-SAMPLED_ROWS, SHARED_COLUMNS = 200, 4
+SAMPLED_ROWS = 200
 SHORT_AXIS, SHORTEST_EXTENSION = 40, 4
 LARGEST_FIGURE = 10**13
 LONGEST_LABEL = 100
 """A longer cell or heading is prose."""
 _CLAUSE_NUMBER = re.compile(r"^\d{1,2}[A-Za-z]?(?:(?:\.\d{1,2}){1,4}\.? |\. ?(?=\D))")
-_DIVISION = re.compile(r"^(?:appendix|annex|exhibit|attachment|table) \S+", re.IGNORECASE)
 _RANKS = re.compile(r"\b([A-Za-z]{1,12}(?: [A-Za-z]{2,12})?[ -]?)(\d\d?) ?(?:to|-|–) ?\1(\d\d?)\b")
 """As in "Level 2 to Level 4" or "M1-M3", which name each rank between."""
 _TOTALS = word_set("total totals subtotal")
@@ -64,7 +62,7 @@ class Sheet:
         assert self.block.table
         self.table = table = self.block.table
         self.rows = table.data_rows()
-        self.naming, self.family = table.naming_columns or [0] * (not table.kinds), _families(content)[block_number]
+        self.naming, self.family = table.naming_columns or [0] * (not table.kinds), families(content)[block_number]
         self.kinds: list[ColumnKind] = table.kinds or ["text"] * table.width
         self.figure_columns = {column for column, kind in enumerate(self.kinds) if kind == "number"}
         self.numbering = [column for column in self.naming if column in self.figure_columns]
@@ -86,7 +84,7 @@ class Sheet:
     @cached_property
     def kin(self) -> list[int]:
         """The blocks of its family in its document, the nearest first."""
-        numbers = [number for number, family in _families(self.content).items() if family == self.family]
+        numbers = [number for number, family in families(self.content).items() if family == self.family]
         return sorted(numbers, key=lambda number: abs(number - self.block_number))
 
     @cached_property
@@ -128,7 +126,7 @@ class Sheet:
 
     @cached_property
     def series(self) -> dict[str, int | None]:
-        """The words that number its rows, each with its column, and with None those that number its columns or itself."""
+        """The words that number its rows, each with its column. With None, those of its columns or its title."""
         figured = (c for c in self.naming if any(has_digit(row.cells[c]) for row in self.rows[:SHORT_AXIS]))
         numbered = (stems(level) for level in chain(*self.headers) if level[-1].isdigit())
         across: dict[str, int | None] = {words[-2]: None for words in numbered if words[1:]}
@@ -300,95 +298,3 @@ def _size(sheet: Sheet) -> int:
 @cached(LRUCache(MOST_CACHED_CELLS, _size), lambda content, number: (content.version.id, number), threading.Lock())
 def sheet_of(content: Content, number: int) -> Sheet:
     return Sheet(content, number)
-
-
-@cached(LRUCache(256), lambda content: content.version.id, threading.Lock())
-def _families(content: Content) -> dict[int, tuple[str, ...]]:
-    """By block. Equal for the tables of one series, a grade, a year or a page each, though a column may come or go."""
-    families: dict[int, tuple[str, ...]] = {}
-    names: dict[tuple[str, ...], set[str]] = {}
-    for number, block in enumerate(content.document.blocks):
-        if table := block.table:
-            own = tuple(undated(levels[-1]) if levels else "" for levels in table.column_labels())
-            rows = {row[0] for row in table.rows[table.header_rows : SHORT_AXIS]}
-            shared = ((it, len({*it} & {*own} - {""})) for it in names if names[it] & rows)
-            families[number] = next((it for it, n in shared if n >= max(SHARED_COLUMNS, len({*it, *own}) / 2)), own)
-            names.setdefault(families[number], rows)
-    return families
-
-
-def by_labels(content: Content, text: str) -> list[int]:
-    """The grids whose headers and titles have half of a text's words, those with the most first."""
-    asked = subject_stems(text)
-    counts = {number: len(asked & labels) for number, labels in _grid_labels(content).items()}
-    return sorted((number for number in counts if 3 * counts[number] >= len(asked)), key=lambda number: -counts[number])
-
-
-@cached(LRUCache(256), lambda content: content.version.id, threading.Lock())
-def _grid_labels(content: Content) -> dict[int, frozenset[str]]:
-    return {
-        number: subject_stems(
-            " ".join([*block.path[-1:], table.caption, *table.context, *chain(*table.column_labels())])
-        )
-        for number, block in enumerate(content.document.blocks)
-        if (table := block.table) and table.kinds.count("number") >= SHARED_COLUMNS
-    }
-
-
-class Dating(NamedTuple):
-    first: date
-    last: date
-    label: str
-    """The row's cell, the header or the title that has the date."""
-    takes_effect: bool
-    """Whether it holds until a later one replaces it."""
-
-
-def dating(cell: Cell) -> Dating | None:
-    """The nearest date that says when a cell holds. A row's date counts only if it starts something or is a period."""
-    sheet = cell.sheet
-    labels = [(text, sheet.header(c)) for c, text in cell.labels if c != cell.column and sheet.kinds[c] != "code"]
-    corner = sheet.header(0) if 0 in sheet.naming else ""
-    outer = filter(has_digit, [*sheet.titles, corner, *sheet.rows[cell.place].sections, *sheet.headers[cell.column]])
-    return _dating((*labels, *((each, None) for each in reversed([*outer]))))
-
-
-@lru_cache(maxsize=4096)
-def _dating(labels: tuple[tuple[str, str | None], ...]) -> Dating | None:
-    for label, header in labels:
-        for term in sorted(years_in(label), key=lambda term: term.fiscal is not term):
-            starts = not STARTS.isdisjoint(each.word for each in read_terms(f"{header} {label}"))
-            first, last = span_of(term.fiscal, 0)
-            is_period = term.until or (last - first).days > 31
-            if first.month == 7 and any(word in f"{header} {label}".lower() for word in ("tax", "financial")):
-                first = first.replace(month=4)
-            if starts or is_period or header is None:
-                return Dating(first, last, label, not term.until and (starts or not is_period))
-    return None
-
-
-def in_force(cells: Sequence[Cell], day: date) -> tuple[list[Cell], list[Cell]]:
-    """Of cells that differ only by date, the last that began by that day; and what follows each."""
-    series = defaultdict(list)
-    for cell in cells:
-        when = dating(cell)
-        row = cell.sheet.rows[cell.place]
-        names = [name for name in (*row.sections, *(row.cells[c] for c in cell.sheet.naming)) if not dates_in(name)]
-        # The titles of a series differ in their figures and remarks, and those of two grades in their codes.
-        codes = (
-            term.word for term in read_terms(_DIVISION.sub("", cell.sheet.titles[-1])) if isinstance(term.value, Code)
-        )
-        levels = cell.sheet.headers[cell.column]
-        rest = (*names, *(undated(it) for it in levels if it == levels[-1] or not years_in(it)), *codes)
-        rest += tuple(map(undated, cell.sheet.headers[0][-1:]))
-        series[rest if when else (cell,)].append((when.first if when else date.min, cell))
-    kept, coming = [], []
-    for dated in series.values():
-        dated.sort(key=lambda pair: pair[0])
-        start = max((first for first, _ in dated if first <= day), default=dated[0][0])
-        same = [cell for first, cell in dated if first == start]
-        when = dating(same[0])
-        # Of two rates from one day, the one printed later takes in the other.
-        kept += same[-1:] if when and when.takes_effect and when.label in dict(same[0].labels).values() else same
-        coming += [cell for first, cell in dated if first > start][:1]
-    return kept, coming

@@ -12,8 +12,8 @@ from rag.text.words import RANKS, fold, phrase, tokenize, word_pairs, word_set
 LONGEST_CACHED = 200
 DENIALS = word_set("not non no without except excluding excl neither nor never cannot unless besides")
 SIDES = word_pairs(
-    """above:above, over:above, below:below, under:below, before:before, pre:before, prior:before, after:after, post:after,
-    from:from, to:to, inside:inside, within:inside, in:inside, outside:outside, out:outside"""
+    """above:above, over:above, below:below, under:below, before:before, pre:before, prior:before, after:after,
+    post:after, from:from, to:to, inside:inside, within:inside, in:inside, outside:outside, out:outside"""
 )
 OPPOSITES = word_pairs("above:below, below:above, before:after, after:before, from:to, to:from")
 OPPOSITES |= {"inside": "outside", "outside": "inside"}
@@ -68,7 +68,7 @@ def read_terms(text: str) -> tuple[Term, ...]:
 
 @lru_cache(maxsize=10_000)
 def _read_terms(text: str) -> tuple[Term, ...]:
-    tokens = tokenize(text.replace("w/o", "not").replace("rior to ", "rior    "))
+    tokens = tokenize(text.replace("w/o", "not").replace("rior to ", "rior    "))  # In place, so that the spans hold.
     terms = [
         Term(found.text, fold(found.text), found.start, found.end, value=found.value)
         for found in find_values(text)
