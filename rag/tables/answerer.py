@@ -49,7 +49,6 @@ def consider(request: Request, found: Sequence[Candidate]) -> tuple[Answer, Sign
     first = plans[0][1]
     stops = {plan: limits(plan) for _, plan in plans if _says_as_much(plan, first)}
     able = [plan for plan in stops if not stops[plan]] or [first]
-    able = [plan for plan in able if not any(_says_as_much(it, plan) > _says_as_much(plan, it) for it in able)]
     # Of two that fit, the one that names its row beats the one that shows them all.
     scores = [(score - RANK_COST * math.log(1 if p.picks[0].keys else p.rows), p) for score, p in plans]
     top, plan = max((pair for pair in scores if pair[1] in able), key=lambda pair: pair[0])

@@ -14,7 +14,7 @@ from rag.tables.request import SYNONYMS, Request
 from rag.tables.sheets import LONGEST_LABEL, SHORT_AXIS, Axis, Sheet
 from rag.tables.terms import Term, read_terms, years_in
 from rag.text.values import Code, Interval, Number
-from rag.text.words import RANKS, stems
+from rag.text.words import stems
 
 _ALTERNATIVES = re.compile(" and | or | & |/|; ")
 MOST_LABELS_TRIED = 400
@@ -101,8 +101,6 @@ class Binder:
         said = {p: q for p, q in fit.said.items() if q >= min(WITHIN, self._titled.get(p, 0)) and p not in barred}
         said = {p: q for p, q in said.items() if q > LOOSE or p not in request.light}
         said = {p: q for p, q in said.items() if self._is_at_home(p, column) or p - 1 in said}
-        if fit.coverage <= PART:  # The 4 of "step 4" is not any 4 among a long label's words.
-            said = {p: q for p, q in said.items() if p - 1 in said or self._wording.counters.get(p) not in RANKS}
         if not said or (fit.opposed and fit.coverage < 0.5):
             return None
         is_name = column is None or column in self._sheet.naming
@@ -143,9 +141,7 @@ class Binder:
         asker = [p for p, term in enumerate(self._request.terms) if term.word in ("i", "my") and not term.value]
         found, shut_out = defaultdict(list), set[int]()
         for axis in self._sheet.axes:
-            is_code = axis.column is not None and self._sheet.kinds[axis.column] == "code"
-            barred = asker + self._request.dates * is_code
-            own = {it: each for it in self._candidates(axis) if (each := self._mention(it, axis.column, False, barred))}
+            own = {it: each for it in self._candidates(axis) if (each := self._mention(it, axis.column, False, asker))}
             # Where the "Night Porter" is named in full, no other porter is meant.
             names = [dict(it.said).keys() for it in own.values() if it.whole and it.said[1:] and not it.opposed]
             for label, mention in own.items():

@@ -7,7 +7,7 @@ from rag.retrieval.candidates import Candidate
 from rag.tables.dating import dating
 from rag.tables.match import dates_meet
 from rag.tables.plan import Plan
-from rag.tables.request import CUE_OF, LIGHT, MEASURES, PER_PERIOD
+from rag.tables.request import LIGHT, MEASURES, PER_PERIOD
 from rag.tables.sheets import Cell
 from rag.tables.terms import STARTS, Term, read_terms, span_of, years_in
 from rag.text.values import PER, DateSpan, Interval, Number
@@ -48,10 +48,6 @@ def limits(plan: Plan) -> list[Term]:
     held = {term.stem for label in labels for term in read_terms(label)} | {"percent" for c in cells if "%" in c.text}
     # "The top of band 6" in a difference is a second operation.
     undone = {"difference", "percent", "average", *(("max", "min") if plan.picks[1:] else ())}
-    # A lone row that says "Min" does not answer for the maximum.
-    row = cells[0].sheet.rows[cells[0].place].cells
-    ends = {CUE_OF.get(stem(text)) for text in row if not cells[1:]} & {"max", "min"}
-    undone |= {"max", "min"} - ends if ends else set()
     loose, ignored = strays(plan), []
     for place, term in enumerate(request.terms):
         if place in plan.said:
@@ -106,11 +102,9 @@ def _asks_for_something_else(plan: Plan) -> bool:
     is_unheaded = not sheet.table.header_rows and (request.wants_figure or wants == "time" or bool(request.dates))
     if (is_measured or wants == "money" or is_unheaded) and not request.wants_names and not has_figure:
         return True
-    # The asker's own date is no answer, and neither are rows without one to "when".
+    # The asker's own date is no answer.
     is_echo = isinstance(day := cells[0].value, DateSpan) and day.day and day in (it.value for it in request.ask.values)
-    if (is_echo and not cells[1:] and wants != "verdict") or (
-        wants == "time" and plan.rows > 1 and not (pick.keys or has_figure)
-    ):
+    if is_echo and not cells[1:] and wants != "verdict":
         return True
     # Where no row or no column is named, a stray word may be the one that the table lacks.
     if (loose and plan.rows > 1 and not pick.keys) or (kinds and wants in ("amount", "money")):

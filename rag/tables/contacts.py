@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import groupby
 
 from rag.answers import Answer
-from rag.documents import Block
 from rag.evidence import Evidence
 from rag.library.view import Content
 from rag.postprocessors.completeness import lead_in
@@ -49,10 +48,7 @@ def find_contact(request: Request, passages: Sequence[Candidate]) -> Answer | No
             own, document = said(*entry.text.splitlines()), entry.content.document
             paragraph = entry.block.text * (entry.block.type == "paragraph" and "\n" not in entry.block.text)
             lead = (unit.text for unit in lead_in(entry.content, entry.block_number))
-            titled = said(document.title, document.name.replace("_", " "))
-            # A title may have only the start of the employer's name, which the text gives in full.
-            titled |= {p for p in subject if p - 1 in titled and _goes_on(request, p, document.blocks)}
-            outer = titled | said(*entry.block.path, paragraph, *lead)
+            outer = said(document.title, document.name.replace("_", " "), *entry.block.path, paragraph, *lead)
             if own == subject or (rank < TRUSTED_PASSAGES and _suffices(request, own | outer, subject)):
                 wanted = frozenset(key for kind, key in contacts if kind in kinds)
                 found.append(((len(own | outer), len(own)), wanted, entry))
@@ -65,11 +61,6 @@ def find_contact(request: Request, passages: Sequence[Candidate]) -> Answer | No
     entry = replace(entry, text=_narrowed(entry.text, said))
     heading = "".join(f"{each.rstrip(':')}: " for each in entry.block.path[-1:] if each not in entry.text)
     return Answer(status="answered", text=heading + entry.text, citations=[entry.citation()], confidence=CONFIDENCE)
-
-
-def _goes_on(request: Request, place: int, blocks: Sequence[Block]) -> bool:
-    name = " ".join(term.text for term in request.terms[place - 1 : place + 1])
-    return request.terms[place].stem in request.ask.names and sum(name in block.text for block in blocks) > 1
 
 
 def _narrowed(card: str, said: Callable[[str], set[int]]) -> str:

@@ -14,7 +14,7 @@ from rag.text.words import RANKS, is_plural, stems
 EXACT, WITHIN, LIKELY, LOOSE = 1.0, 0.9, 0.8, 0.6
 """The same word or value; a figure in a band or a day in a month; initials, a typo or a synonym; an abbreviation."""
 LONGEST_INITIALS = 7
-SHORTEST_TYPO, LARGEST_RANK = 6, 100
+SHORTEST_TYPO = 6
 LONGEST_GUESSED = 120
 """Among the many words of a longer label, one is always like one of the question's."""
 _DAYS_IN = {"day": Decimal(1), "week": Decimal(7), "month": Decimal("30.4375"), "year": Decimal("365.25")}
@@ -130,8 +130,7 @@ class Wording:
         said, rank = self.terms[own].value, terms[place].value
         if not (isinstance(said, Number | Interval) and isinstance(rank, Number | Interval)):
             return False
-        is_large = isinstance(rank, Interval) and (rank.high or rank.low or 0) >= LARGEST_RANK
-        if rank.unit or rank.currency or is_large:  # Level 9 is not "over 6 months", nor "up to 500".
+        if rank.unit or rank.currency:  # Level 9 is not "over 6 months".
             return isinstance(rank, Interval) and self.counters.get(own) in RANKS and self.terms[own].text.isdigit()
         if terms[place].is_ordinal and terms[place + 1 :] and self.terms[own].text.isdigit():
             # "3rd notch" is notch 3, and not year 3.

@@ -191,10 +191,6 @@ def _dated(plan: Plan, pick: Pick, cells: list[Cell]) -> list[Cell]:
         if is_series and first.year <= today.year and not is_a_start and min(when.first for when in datings) <= day:
             plan.said.setdefault(asked[0], LIKELY)
     kept, coming = in_force(cells, day)
-    if ("now" in plan.cues or asked) and len({(cell.sheet, cell.place) for cell in kept}) == 1:
-        # Of one row's columns, only the last that has begun holds, whatever else their headers say.
-        begun = {cell: when.first for cell in kept if (when := dating(cell)) and when.first <= day}
-        kept = [cell for cell in kept if not (begun and dating(cell)) or begun.get(cell) == max(begun.values())]
     spans = (span_of(request.terms[place], today.year) for place in asked if place in pick.said)
     is_over_time = any((last - first).days > 366 for first, last in spans) or ("average" in plan.cues and not kept[1:])
     if len(plan.picks) == 1 and plan.cues & (TOTALS | CHANGES) and is_over_time:

@@ -19,14 +19,14 @@ CUES = {
     "max": "highest most largest biggest greatest longest top max maximum peak",
     "min": "lowest least smallest cheapest shortest fewest bottom min minimum starting",
     "difference": "difference gap change increase decrease rise grow grew minus jump bump",
-    "more": "compared more less higher lower raise save cheaper",
+    "more": "more less higher lower raise save cheaper",
     "percent": "% percent percentage proportion",
     "list": "list all every each per which",
     "now": "current currently now today latest",
     "next": "next upcoming",
 }
 CHANGES = frozenset(("difference", "more"))
-CUE_OF = {stem(word): cue for cue, words in CUES.items() for word in words.split()}
+_CUE_OF = {stem(word): cue for cue, words in CUES.items() for word in words.split()}
 # A sentence encoder cannot stand in for this list: it finds "junior" as near to "senior" as any synonym.
 _SAME = """pay salary wage earn make, annual annually yearly year yr annum, monthly month, weekly week, daily day,
     hourly hour hr, nightly night, max maximum top highest high peak, min minimum bottom lowest low start entry,
@@ -102,7 +102,7 @@ class Request:
 
 
 def _cues_in(terms: Sequence[Term]) -> dict[int, str]:
-    cues = {place: cue for place, term in enumerate(terms) if (cue := CUE_OF.get(term.stem))}
+    cues = {place: cue for place, term in enumerate(terms) if (cue := _CUE_OF.get(term.stem))}
     return cues | {p: "difference" for p, (a, b) in enumerate(pairwise(terms), 1) if b.word in _MORE.get(a.word, ())}
 
 
@@ -117,8 +117,6 @@ def _terms_of(ask: Ask, day_first: bool | None) -> tuple[Term, ...]:
             terms[place] = replace(term, value=None, is_stop=True)  # "All 8 steps" does not mean step 8.
         elif day_first and isinstance(value, DateSpan) and "/" in term.text and not term.until:
             terms[place] = replace(term, value=parse_value(term.text, day_first=True))
-        elif term.word == "one" and place and isinstance(terms[place - 1].value, DateSpan):
-            terms[place] = replace(term, value=None, is_stop=True)  # "The 2030 one"
         elif term.word == "year" and place > 1 and isinstance(terms[place - 2].value, DateSpan):
             terms[place - 1] = replace(terms[place - 1], is_stop=True)  # "The 2030-31 school year"
         elif term.word == "plus" and (before[-1:] in (["me"], ["employee"]) or ask.text[term.end :][1:2].isdigit()):
@@ -128,7 +126,7 @@ def _terms_of(ask: Ask, day_first: bool | None) -> tuple[Term, ...]:
             terms[place] = straddling(term, 2000 + int(value.low)) if is_year else term
     compares = not CHANGES.isdisjoint(_cues_in(terms).values())
     days = [place for place, term in enumerate(terms) if isinstance(term.value, DateSpan)]
-    if compares and len(days) == 1 and any(CUE_OF.get(term.stem) == "now" for term in terms[days[0] :]):
+    if compares and len(days) == 1 and any(_CUE_OF.get(term.stem) == "now" for term in terms[days[0] :]):
         terms[days[0]] = replace(terms[days[0]], until=DateSpan.of(ask.today))
     for stretch in ask.periods.stretches:
         start, end = stretch.span

@@ -126,14 +126,13 @@ class Sheet:
 
     @cached_property
     def series(self) -> dict[str, int | None]:
-        """The words that number its rows, each with its column. With None, those of its columns or its title."""
+        """The words that number its rows, each with its column, and with None those that number its columns."""
         figured = (c for c in self.naming if any(has_digit(row.cells[c]) for row in self.rows[:SHORT_AXIS]))
         numbered = (stems(level) for level in chain(*self.headers) if level[-1].isdigit())
         across: dict[str, int | None] = {words[-2]: None for words in numbered if words[1:]}
-        titled = dict.fromkeys(Wording(self.titles[-1][:LONGEST_LABEL]).counters.values())
         cells = ((row.cells[column], column) for column in self.naming for row in self.rows[:SHORT_AXIS])
         within = {word: column for text, column in cells for word in _counting(text)}
-        return titled | within | across | {word: column for column in figured for word in stems(self.header(column))}
+        return within | across | {word: column for column in figured for word in stems(self.header(column))}
 
     @cached_property
     def value_columns(self) -> list[int]:

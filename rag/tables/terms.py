@@ -68,7 +68,7 @@ def read_terms(text: str) -> tuple[Term, ...]:
 
 @lru_cache(maxsize=10_000)
 def _read_terms(text: str) -> tuple[Term, ...]:
-    tokens = tokenize(text.replace("w/o", "not").replace("rior to ", "rior    "))  # In place, so that the spans hold.
+    tokens = tokenize(text.replace("w/o", "not"))
     terms = [
         Term(found.text, fold(found.text), found.start, found.end, value=found.value)
         for found in find_values(text)

@@ -357,3 +357,8 @@ def test_an_optional_day_with_only_a_month_is_not_among_the_mandatory():
     contents = library(harbour_md=HARBOUR.replace("| Kite Day | 4 June |", "| Kite Day | June |\n| Fair | 9 May |"))
     answer = ask("mandatory holidays in June 2031", contents)
     assert "Founders" in answer.text and "Kite" not in answer.text
+
+
+def test_a_date_that_is_repeated_in_another_script_is_one_day():
+    contents = table("Holiday|Date", "New Year|१ 1 January", "Charter Day|१७ 17 January", "Kite Day|२ 2 June")
+    assert ask("working days in January", contents).values == ["21 working days"]

@@ -68,6 +68,7 @@ def test_a_length_that_is_not_used_stays_outside_the_spans():
 def test_limits_on_days_of_the_week():
     assert read_periods("on Mondays or at weekends", TODAY).days == {"monday", "weekend"}
     assert not read_periods("from Monday 1 September", TODAY).days
+    assert read_periods("in June, but not at the weekend", TODAY).days == {"weekday"}
     assert not read_periods("in June, including those on a weekend", TODAY).days
     assert not read_periods("in June, and also any that fall at a weekend", TODAY).days
     assert read_periods("on Mondays, including the optional ones", TODAY).days == {"monday"}

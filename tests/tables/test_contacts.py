@@ -129,3 +129,15 @@ def test_asking_who_belongs_to_a_group_is_not_asking_for_its_contact():
     shelf = Shelf(read("panel.md", "# Safety panel\n\nThe safety panel reads reports at panel@example.org.\n"))
     assert "panel@example.org" in shelf.ask("who do I tell on the safety panel?").text
     assert shelf.ask("who is on the safety panel?") is None
+
+
+def test_a_fax_that_shares_a_cell_with_a_phone_is_found():
+    rows = [["Depot", "Numbers"], ["Ayr", "Tel 212-555-0140, fax 212-555-0141"], ["Bath", "Tel 212-555-0150"]]
+    shelf = Shelf(read("depots.md", f"# Depots\n\n{markdown(rows)}"))
+    assert "212-555-0141" in shelf.ask("fax for Ayr").text
+    assert shelf.ask("fax for Bath") is None
+
+
+def test_the_asker_may_shorten_a_word_of_the_name():
+    shelf = Shelf(read("help.md", "# Help\n\nThe laundry department is on 212-555-0180.\n"))
+    assert "212-555-0180" in shelf.ask("phone for the laundry dept").text

@@ -80,7 +80,7 @@ _NUMBER = re.compile(
     (?:\s\((?:\d[\d,.]*|[½¼¾]|(?:\d\ )?\d/\d)\)(?(words)|(?(part)|(?!))))?
     (?:\s?(?P<scale>thousand|lakh|lac|million|crore|billion|bn|mn|cr)s?\b|(?P<short>k|m(?(before)|(?!)))\b)?
     (?:\s?(?P<after>[€£₹](?!\s?\d)|(?:(?-i:{_ISO})|dollars?|bucks|euros?|pounds|rupees?)\b(?!\ ?\d))|/-)?
-    (?:(?:\ full|\ whole)?[\s-]?(?!year\ \d)(?P<unit>[%¢]|(?:{_UNIT})(?(rank)s|s?)\b|(?<=\d)p\b)(?:[ -]old\b)?)?""",
+    (?:(?:\ full|\ whole)?[\s-]?(?!year\ \d)(?P<unit>[%¢]|(?:{_UNIT})(?(rank)s|s?)\b|(?<=\d)p\b))?""",
     re.IGNORECASE | re.VERBOSE,
 )
 
