@@ -147,7 +147,7 @@ class Checkout:
                         asked = zip(people, questions, strict=True)
                         messages = dict(slack.compose(person, channel, text, mention=True) for person, text in asked)
                         await asyncio.gather(*(slack.emit(event) for events in messages.values() for event in events))
-                        await slack.until(lambda: messages.keys() <= {p.thread for p in slack.posts}, PATIENCE_SECONDS)
+                        await slack.until(lambda: all(slack.replies(channel, ts) for ts in messages), PATIENCE_SECONDS)
 
                     serving, process, peak = asyncio.create_task(serve()), psutil.Process(bot.process.pid), 0
                     while not (await asyncio.wait([serving], timeout=SAMPLE_SECONDS))[0]:

@@ -8,7 +8,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections import Counter
 from collections.abc import Sequence
 from itertools import cycle, islice
 from pathlib import Path
@@ -72,12 +71,11 @@ async def _burst(slack: Any, questions: Sequence[str], pdf: Upload) -> Row:
     started = time.perf_counter()
     deliveries = await asyncio.gather(*(slack.emit(event) for events in messages.values() for event in events))
     acknowledged = time.perf_counter() - started
-    await slack.until(lambda: messages.keys() <= {post.thread for post in slack.posts}, PATIENCE_SECONDS)
+    await slack.until(lambda: all(slack.replies(channel, ts) for ts in messages), PATIENCE_SECONDS)
     answered = time.perf_counter() - started
     await asyncio.sleep(SETTLE_SECONDS)
 
-    replies = Counter(post.thread for post in slack.posts)
-    doubled = sum(replies[ts] > 1 for ts in messages)
+    doubled = sum(len(slack.replies(channel, ts)) > 1 for ts in messages)
     holds = acknowledged < 3 and not doubled and all(delivery.acknowledged for delivery in deliveries)
     return Row(
         f"{BURST} people ask {len(questions)} questions at once, during an ingest",

@@ -110,6 +110,11 @@ class LoopbackSlack(SlackServer):
             await self.emit(event)
         return ts
 
+    def replies(self, channel, ts):
+        """For a person who has said only this. A private reply, such as one to a personal report, has no thread."""
+        asker = self.messages[channel, ts]["user"]
+        return [post for post in self.posts if post.thread == ts or post.only_for == asker]
+
     async def command(self, user, channel, text):
         payload = {"command": "/policy", "text": html.escape(text, quote=False), "team_id": TEAM}
         payload |= {"user_id": user, "channel_id": channel, "trigger_id": self.new_id("")}
