@@ -12,7 +12,7 @@ from typing import NamedTuple
 from rag.tables.match import EXACT, LIKELY, LOOSE, WITHIN, Wording
 from rag.tables.request import SYNONYMS, Request
 from rag.tables.sheets import LONGEST_LABEL, SHORT_AXIS, Axis, Sheet
-from rag.tables.terms import Term, read_terms, years_in
+from rag.tables.terms import Term, read_terms, span_of, years_in
 from rag.text.values import Code, Interval, Number
 from rag.text.words import stems
 
@@ -66,6 +66,11 @@ class Binder:
         self._homes = {place: series[word] for place, word in self._wording.counters.items() if word in series}
         self._homes |= {p: sheet.numbering[0] for p, term in enumerate(terms) if term is not request.terms[p]}
         self._titled: dict[int, float] = {}
+        self._counted = set(self._wording.counters)
+        for place, term in enumerate(terms):  # In "steps 1, 2 and 3", each is a step.
+            is_bare = isinstance(term.value, Number) and not term.value.unit
+            if place - 1 in self._counted and (is_bare or term.word in ("and", "or")):
+                self._counted.add(place)
 
     def picks(self) -> Iterator[Pick]:
         sheet, fit, terms = self._sheet, self._wording.fit, self._request.terms
@@ -74,7 +79,7 @@ class Binder:
             # Some figure of a title is always "over 12".
             said = {p: q for p, q in said.items() if q == EXACT or not isinstance(terms[p].value, Interval)}
             # The 3 of "step 3" is not that of a title's "3% rise".
-            said = {p: q for p, q in said.items() if p not in self._wording.counters or p - 1 in said}
+            said = {p: q for p, q in said.items() if p not in self._counted or p - 1 in said}
             # Nor is that of "3rd notch". But the 5th of a title's "5th scale" is not the row 5.
             said = {p: q for p, q in said.items() if not terms[p].is_ordinal or _has_pair(title, terms[p : p + 2])}
             self._homes |= {p: None for p in said if terms[p].is_ordinal}
@@ -87,11 +92,14 @@ class Binder:
             mentions = tuple(each for level in levels if (each := self._mention(level, column, True, barred)))
             if mentions and column in sheet.value_columns and not any(each.opposed for each in mentions):
                 columns[tuple(each._replace(column=None) for each in mentions)].append(column)
+        # A column of dates can give those in a month, but the asker's own day is no answer.
+        days = [terms[p] for p in self._request.dates if len({*span_of(terms[p], 2000)}) == 1]
+        gives_dates = not days or self._request.ask.wants == "verdict"
         for row_mentions, places in self._row_groups():
             base = self._pick(places, [], row_mentions)
             yield base
             for mentions, group in columns.items():
-                if group := [each for each in group if each not in base.keys or sheet.kinds[each] == "date"]:
+                if group := [c for c in group if c not in base.keys or (gives_dates and sheet.kinds[c] == "date")]:
                     pick = self._pick(places, group, (*row_mentions, *mentions))
                     if pick.score > base.score and (pick.keys or not base.keys):
                         yield pick
@@ -103,7 +111,9 @@ class Binder:
         said = {p: q for p, q in said.items() if self._is_at_home(p, column) or p - 1 in said}
         if not said or (fit.opposed and fit.coverage < 0.5):
             return None
-        is_name = column is None or column in self._sheet.naming
+        if not heads and column in self._sheet.ranking and not any(request.terms[p].value for p in said):
+            return None
+        is_name = column is None or column in (*self._sheet.naming, *self._sheet.ranking)
         # "Step 4" is not named by "step" and the 4 of "band 4".
         is_taken = bool(self._homes.keys() & fit.said.keys()) and not any(self._wording.terms[p].value for p in said)
         whole, coverage = fit.whole and not is_taken, round(fit.coverage / (1 + is_taken), 2)

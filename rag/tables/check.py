@@ -65,7 +65,8 @@ def limits(plan: Plan) -> list[Term]:
             stops = not (term.stem == "annual" or is_own) or bool(held & PER_PERIOD)
         else:
             stops = bool(term.value and term.word != "one") or term.denied or request.ask.periods.used(term.start)
-            stops |= _qualifies(plan, place)
+            is_lettered = len(term.text) == 1 and term.text.isupper() and not request.terms[place - 1].is_stop
+            stops |= is_lettered or bool(term.letters) or _qualifies(plan, place)
         ignored += [term] * stops
     return list(request.terms) if _asks_for_something_else(plan) or _has_other_dates(plan) else ignored
 

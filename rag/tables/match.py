@@ -57,7 +57,8 @@ class Wording:
         # Two terms are alike only if they start alike, share a stem, are synonyms or are both values.
         self._near: dict[str, list[tuple[int, Term]]] = defaultdict(list)
         for place, term in enumerate(self.terms):
-            for key in {term.word[:1], "" if term.value else term.stem, *self._synonyms.get(term.stem, ())}:
+            starts = {term.word[:1], *map(str.lower, term.letters)}
+            for key in {*starts, "" if term.value else term.stem, *self._synonyms.get(term.stem, ())}:
                 self._near[key].append((place, term))
         self._fits: dict[str, Fit] = {}
         self._likes: dict[tuple[object, ...], dict[int, float]] = {}
@@ -159,14 +160,15 @@ class Wording:
         key = term.text, term.stem, term.value
         if key not in self._likes:
             near = [*self._near[term.word[:1]], *self._near["" if term.value else term.stem]]
-            qualities = {
-                place: _values_alike(own, term) if own.value or term.value else self._words_alike(own, term)
-                for place, own in sorted(dict(near).items())
-            }
+            qualities = {place: self._alike(own, term) for place, own in sorted(dict(near).items())}
             self._likes[key] = {place: quality for place, quality in qualities.items() if quality}
         return self._likes[key]
 
-    def _words_alike(self, own: Term, other: Term) -> float:
+    def _alike(self, own: Term, other: Term) -> float:
+        if other.text in own.letters:
+            return WITHIN
+        if own.value or other.value:
+            return _values_alike(own, other)
         one, two = own.word, other.word
         short, long = sorted((own.stem, other.stem), key=len)
         if one == two or short == long != "" or (short[2:] and long == f"{short}i"):  # "expire", "expiry"
@@ -209,7 +211,8 @@ def _short_forms(terms: Sequence[Term]) -> _Forms:
             if len(run) == 2 and term.word != "s":
                 forms[first.word + term.word] = run, True
             if term.value or term.word[0].isdigit():
-                forms.setdefault(every + term.word, (run, False))  # "G5" for "grade 5"
+                if term.word[0].isdigit():  # "G5" is grade 5, but "III" is not Inspector II.
+                    forms.setdefault(every + term.word, (run, False))
                 break
             # After a small word, another or a name starts something new: "cover in Oregon" is no CO.
             is_name = first.text.islower() and term.text.istitle()

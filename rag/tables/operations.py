@@ -104,6 +104,8 @@ def _are_in_line(one: Cell, two: Cell) -> bool:
 
 def _total(plan: Plan) -> None:
     cells, asked = plan.cells, (plan.cues & {"sum"} if plan.picks[1:] else set()) or plan.cues & TOTALS
+    # "A plus B" adds two things, and not all the rows of one.
+    asked -= {"sum"} if plan.request.says("plus") and not plan.picks[1:] and plan.rows > 1 else set()
     # Columns that merely tie, such as "single" and "family", are alternatives: they do not add up.
     columns = {(cell.sheet, cell.column) for cell in cells}
     headers = {undated(sheet.header(column)) for sheet, column in columns if sheet.kinds[column] == "number"}

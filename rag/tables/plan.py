@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain
+from itertools import chain, product
 
 from rag.tables.bind import Pick
 from rag.tables.dating import dating, in_force
 from rag.tables.execute import aggregate
 from rag.tables.match import LIKELY, Wording, amounts_alike
-from rag.tables.request import CHANGES, Request
+from rag.tables.request import CHANGES, SYNONYMS, Request
 from rag.tables.sheets import Cell, without_totals
 from rag.tables.terms import STARTS, dates_in, read_terms, span_of, units_in
 from rag.tables.things import named_things
@@ -59,7 +59,8 @@ def make_plan(request: Request, best: Pick, family: Sequence[Pick]) -> Plan | No
         ties = (each for each in family if _ties(request, each, pick))
         cells = list(dict.fromkeys(cell for each in ties for cell in _cells(request, each)))
         figures = [cell for cell in cells if cell.column in cell.sheet.figure_columns]
-        cells = figures if figures and request.wants_figure else cells
+        figures = [cell for cell in figures if pick.columns or cell.column not in cell.sheet.ranking] or figures
+        cells = _starting(request, pick, figures if figures and request.wants_figure else cells)
         cells = _dated(plan, pick, _narrowed(plan, pick, cells)) if 0 < len(cells) <= MOST_NARROWED else cells
         cells = _without_repeats(plan, cells) if pick.keys and not plan.cues & {"sum", "list"} else cells
         # "30 hours" picks the hourly rate of a row that has a monthly one too.
@@ -127,6 +128,20 @@ def _cells(request: Request, pick: Pick) -> list[Cell]:
     columns = columns or [column for column in others if column not in pick.keys] or others * (len(pick.places) == 1)
     columns = [c for c in columns if c in (*filled, *sheet.naming)] or columns
     return [Cell(sheet, place, column) for place in pick.places for column in columns]
+
+
+def _starting(request: Request, pick: Pick, cells: list[Cell]) -> list[Cell]:
+    """A period that only runs into May does not "start in May"."""
+    for column, place in product({*pick.sheet.bounds[:1]} & {*pick.keys}, request.dates):
+        said = request.wording.fit(pick.sheet.header(column)).said
+        if any(p in said and request.terms[p].stem in SYNONYMS["start"] for p in (place - 1, place - 2)):
+            first, _ = span_of(request.terms[place], request.ask.today.year)
+            starts = {cell: replace(cell, column=column).value for cell in cells if cell.sheet is pick.sheet}
+            early = {
+                cell for cell, day in starts.items() if isinstance(day, DateSpan) and day.year and day.first < first
+            }
+            cells = [cell for cell in cells if cell not in early]
+    return cells
 
 
 def _narrowed(plan: Plan, pick: Pick, cells: list[Cell]) -> list[Cell]:

@@ -17,7 +17,7 @@ from rag.library.view import Content
 from rag.question.wants import CONTACT_HEADERS
 from rag.tables.match import Wording
 from rag.tables.series import families
-from rag.tables.terms import SIDES, dates_in, read_terms, years_in
+from rag.tables.terms import SIDES, dates_in, read_terms, undated, years_in
 from rag.text import values
 from rag.text.phrases import spelled
 from rag.text.values import Contact, DateSpan, Interval, Number, Value, find_values, parse_value, unit_named
@@ -32,6 +32,7 @@ LONGEST_LABEL = 100
 _CLAUSE_NUMBER = re.compile(r"^\d{1,2}[A-Za-z]?(?:(?:\.\d{1,2}){1,4}\.? |\. ?(?=\D))")
 _RANKS = re.compile(r"\b([A-Za-z]{1,12}(?: [A-Za-z]{2,12})?[ -]?)(\d\d?) ?(?:to|-|–) ?\1(\d\d?)\b")
 """As in "Level 2 to Level 4" or "M1-M3", which name each rank between."""
+_SMALL = frozenset(("", *map(str, range(100))))
 _TOTALS = word_set("total totals subtotal")
 _LOW_ENDS, _HIGH_ENDS = word_set("from min minimum least over start begin beg"), word_set("to max maximum than up end")
 
@@ -122,17 +123,27 @@ class Sheet:
     @cached_property
     def label_columns(self) -> list[int]:
         columns = {column for column, kind in enumerate(self.kinds) if kind != "mark"} - self.figure_columns
-        return sorted({*columns, *self.naming} - {c for c in self.bounds[1:] if self.kinds[c] != "date"})
+        return sorted({*columns, *self.naming, *self.ranking} - {c for c in self.bounds[1:] if self.kinds[c] != "date"})
+
+    @cached_property
+    def ranking(self) -> list[int]:
+        """Columns of small figures ahead of the amounts, such as a point or a percentage. They can pick rows too."""
+        figures = sorted(self.figure_columns.difference(self.naming))
+        cells = {column: [row.cells[column] for row in self.rows[:SAMPLED_ROWS]] for column in figures}
+        small = list(takewhile(lambda c: all(it in _SMALL or it.endswith("%") for it in cells[c]), figures))
+        return [column for column in small if undated(self.header(column))] if small != figures else []
 
     @cached_property
     def series(self) -> dict[str, int | None]:
         """The words that number its rows, each with its column, and with None those that number its columns."""
-        figured = (c for c in self.naming if any(has_digit(row.cells[c]) for row in self.rows[:SHORT_AXIS]))
+        figured = [c for c in self.naming if any(has_digit(row.cells[c]) for row in self.rows[:SHORT_AXIS])]
         numbered = (stems(level) for level in chain(*self.headers) if level[-1].isdigit())
         across: dict[str, int | None] = {words[-2]: None for words in numbered if words[1:]}
         cells = ((row.cells[column], column) for column in self.naming for row in self.rows[:SHORT_AXIS])
         within = {word: column for text, column in cells for word in _counting(text)}
-        return within | across | {word: column for column in figured for word in stems(self.header(column))}
+        return (
+            within | across | {word: column for column in self.ranking + figured for word in stems(self.header(column))}
+        )
 
     @cached_property
     def value_columns(self) -> list[int]:

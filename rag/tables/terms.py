@@ -1,5 +1,6 @@
 """A label, a question or a claim as the words and values that can be matched."""
 
+import re
 from dataclasses import dataclass, replace
 from datetime import date
 from decimal import Decimal
@@ -21,7 +22,11 @@ STARTS = word_set("effective effect from commencing starting beginning since")
 _ROMAN = {numeral: n for n, numeral in enumerate(["i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x"], 1)}
 _LINKS = word_set("a an the of in on at for any have get be been include including")
 _PER = word_pairs("ie:day, meals:day, hotel:night, lodging:night, accommodation:night, nightly:night")
-_SUFFIXES = frozenset("abcdef" + ascii_uppercase) - {"X"}
+_CAPITALS = frozenset(ascii_uppercase)
+_SUFFIXES = _CAPITALS.union("abcdef") - {"X"}
+_NTH_YEAR = re.compile(r"\byear \d\b", re.IGNORECASE)
+_SHORT_YEARS = frozenset(map(str, range(13, 40)))
+"""None of them is a month, so "30/31" is no day."""
 _RANGE_LINKS = word_set("- – — to through thru until")
 
 
@@ -41,6 +46,8 @@ class Term:
     """Whether it follows "not", "non-", "without" or the like."""
     side: str = ""
     """The word before it that has an opposite: a key of `OPPOSITES`."""
+    letters: tuple[str, ...] = ()
+    """Each letter of a range such as "B to E"."""
 
     @property
     def word(self) -> str:
@@ -110,6 +117,8 @@ def units_in(text: str) -> set[str]:
 
 
 def undated(text: str) -> str:
+    """Beside its dates, an agreement's "Year 2" says no more than they do."""
+    text = _NTH_YEAR.sub("", text) if years_in(text) else text
     return " ".join(phrase(term.text) or term.text for term in read_terms(text) if not term.is_remark)
 
 
@@ -125,6 +134,8 @@ def _rejoined(text: str, terms: list[Term]) -> list[Term]:
             read.append(straddling(term, year))
         elif year and last.text == str(year - 1) and gap.strip() in ("-", "–", "/"):
             read[-1] = straddling(joined, year - 1)
+        elif gap == "/" and last.text in _SHORT_YEARS and term.text == str(int(last.text) + 1):
+            read[-1] = straddling(joined, 2000 + int(last.text))
         elif last.text.isdigit() and last.end == term.start and term.text in _SUFFIXES:
             read[-1] = replace(joined, value=Code(both.upper()))
         else:
@@ -133,27 +144,27 @@ def _rejoined(text: str, terms: list[Term]) -> list[Term]:
 
 
 def _with_ranks_and_ranges(text: str, terms: list[Term]) -> list[Term]:
-    """Reads "Clerk II" as a number, "Band A" as a name, and two linked dates as one range."""
+    """Reads "Clerk II" as a number, "Band A" as a name, and two linked dates or letters as one range."""
     read: list[Term] = []
     for term in terms:
         opens = not read or text[read[-1].end : term.start] not in (" ", "-")
         is_verb = not opens and read[-1].text.islower() and read[-1].word not in (*RANKS, "column")
-        if term.word in _ROMAN and term.text not in ("I", "i", "v", "x", "X"):
+        has_no_verb = f"{text[term.end : term.end + 5]}?".startswith((",", "?", " and ", " or "))
+        place = len(read) - (2 if read and read[-1].word in _RANGE_LINKS else 1)
+        first = read[place] if place >= 0 else term
+        is_linked, both = text[first.end : term.start].strip().lower() in _RANGE_LINKS, text[first.start : term.end]
+        if is_linked and {first.text, term.text} <= _CAPITALS and first.text < term.text and first.text != "I":
+            letters = tuple(sorted(each for each in _CAPITALS if first.text <= each <= term.text))
+            term, read = Term(both, fold(both), first.start, term.end, letters=letters), read[:place]
+        elif term.word in _ROMAN and term.text not in ("I", "i", "v", "x", "X"):
             term = replace(term, value=Number(Decimal(_ROMAN[term.word])))
-        elif term.text == "I" and (len(terms) == 1 or not (opens or read[-1].is_stop or is_verb)):
-            term = replace(
-                term,
-                value=Number(Decimal(_ROMAN[term.word])),
-                is_stop=term is not terms[-1] and not read[-1].text.islower(),
-            )
+        elif term.text == "I" and (len(terms) == 1 or not (opens or read[-1].is_stop or (is_verb and not has_no_verb))):
+            may_be_pronoun = not (has_no_verb or term is terms[-1] or read[-1].text.islower())
+            term = replace(term, value=Number(Decimal(1)), is_stop=may_be_pronoun)
         elif (term.text == "A" and not opens) or (term.text.isupper() and term is terms[-1]):
             term = replace(term, is_stop=False)
-        elif isinstance(term.value, DateSpan):
-            place = len(read) - (2 if read and read[-1].word in _RANGE_LINKS else 1)
-            first = read[place] if place >= 0 else term
-            if isinstance(first.value, DateSpan) and text[first.end : term.start].strip().lower() in _RANGE_LINKS:
-                term = replace(first, text=text[first.start : term.end], end=term.end, until=term.until or term.value)
-                del read[place:]
+        elif is_linked and isinstance(term.value, DateSpan) and isinstance(first.value, DateSpan):
+            term, read = replace(first, text=both, end=term.end, until=term.until or term.value), read[:place]
         read.append(term)
     return read
 

@@ -18,7 +18,7 @@ _LINKS = ("and", "or", "to", "from", "plus", "then", *CONTRASTS)
 
 def named_things(request: Request, best: Pick, family: Sequence[Pick]) -> list[tuple[Pick, range]]:
     """A pick for each stretch of the question that names something else: "Leeds and York", "step 4 than step 3"."""
-    picks = [pick for pick in family if pick.sheet.content is best.sheet.content and (pick.keys or not best.keys)]
+    picks = [pick for pick in family if _is_at_hand(request, pick, best) and (pick.keys or not best.keys)]
     chosen, (cuts, joins) = [], _cuts(request, best)
     for stretch in starmap(range, pairwise([0, *cuts, len(request.terms)])):
         placed = (pick for pick in picks if _is_placed(pick, best, stretch))
@@ -34,6 +34,14 @@ def named_things(request: Request, best: Pick, family: Sequence[Pick]) -> list[t
     # A comma alone parts nothing that one pick names in full.
     is_one = not joins and all(pick.named.keys() <= best.named.keys() for pick, _ in chosen)
     return chosen[:MOST_OPERANDS] if chosen[1:] and not is_one else [(best, range(len(request.terms)))]
+
+
+def _is_at_hand(request: Request, pick: Pick, best: Pick) -> bool:
+    """Only a change between two dates reaches into another document, and only into one named alike but for figures."""
+    if pick.sheet.content is best.sheet.content:
+        return True
+    one, two = ([*filter(str.isalpha, each.sheet.content.version.name)] for each in (pick, best))
+    return one == two and len(request.dates) == 2 and not CHANGES.isdisjoint(request.cues.values())
 
 
 def _cuts(request: Request, best: Pick) -> tuple[list[int], bool]:

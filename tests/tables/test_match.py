@@ -43,3 +43,7 @@ def test_a_fit_says_what_was_left_unsaid():
     fit = Wording("a manager's cap").fit("Senior manager (all sites)")
     assert [term.text for term in fit.missing] == ["Senior", "sites"]
     assert fit.coverage == 0.5
+
+
+def test_an_initial_and_a_numeral_do_not_make_another_numeral():
+    assert Wording("Inspector II").fit("Inspector III").said.keys() == {0}

@@ -40,3 +40,43 @@ def test_a_yearly_figure_is_not_multiplied_by_hours_because_its_neighbour_is_hou
     rows = [["Post", "Hourly", "Retainer"], ["Cook", "$20.00", "$41,600"], ["Baker", "$25.00", "$52,000"]]
     answer = ask(rows, "a cook's retainer for 10 hours")
     assert answer is None or "416,000" not in answer.text
+
+
+LETTERED = [["Range", *(f"Step {it}" for it in "ABCDE")], ["7", *(f"$7{n}0" for n in range(5))], ["8", *["$990"] * 5]]
+INSPECTORS = [
+    ["Post", "Floor"],
+    *([f"Inspector/Field Aide {it}", f"$5{n},000"] for n, it in enumerate(("I", "II", "III"))),
+]
+NOTCHES = [["Code", "Class", "Notch", "Pay"], *([f"K{n}0", "Porter", n, f"$3{n},000"] for n in (1, 2, 3))]
+
+
+@pytest.mark.parametrize(
+    ("rows", "question", "values"),
+    [
+        (LETTERED, "pay in range 7, steps B to D", ["$710", "$720", "$730"]),
+        (LETTERED, "pay in range 7, steps A through B", ["$700", "$710"]),
+        (INSPECTORS, "floor for an Inspector II", ["$51,000"]),
+        (INSPECTORS, "floor for an inspector I?", ["$50,000"]),
+        (INSPECTORS, "floor for Inspector I, II and III", ["$50,000", "$51,000", "$52,000"]),
+        (NOTCHES, "a porter's pay at notch 2", ["$32,000"]),
+        (NOTCHES, "which notch is K30?", ["3"]),
+        (NOTCHES, "difference between the top and bottom for a porter", ["$2,000"]),
+    ],
+)
+def test_letters_numerals_and_small_figures_pick_their_own_cells(rows, question, values):
+    assert ask(rows, question).values == values
+
+
+def test_a_letter_that_the_table_lacks_is_not_passed_over():
+    assert ask(LETTERED, "pay in range 7 step Q") is None
+
+
+def test_a_numeral_in_a_list_is_not_the_figure_of_a_title():
+    shelf = Shelf(read("pay.md", f"# Pay in year 2\n\n{markdown(INSPECTORS)}"))
+    assert shelf.ask("floor for Inspector I, II and III").values == ["$50,000", "$51,000", "$52,000"]
+
+
+def test_plus_does_not_add_up_a_column():
+    rows = [["Rota", "Band 4 allowance", "Band 5 allowance"], ["Early", "$10", "$20"], ["Late", "$30", "$40"]]
+    assert ask(rows, "total of band 5 basic plus the allowance") is None
+    assert ask(rows, "total of the band 5 allowances").values == ["$60"]

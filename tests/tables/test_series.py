@@ -75,3 +75,54 @@ def test_a_grid_is_found_by_its_labels_where_the_search_gave_only_prose():
 def test_on_signing_is_neither_before_it_nor_a_year_after():
     header = ["Post", "Before signing", "On signing", "12 months after signing"]
     assert shelf(scale(300, header)).ask("a cook's rate on signing").values == ["$310"]
+
+
+def test_a_rise_is_worked_out_between_two_years_of_one_file_but_not_between_two_employers():
+    def rise(*names):
+        years = zip(names, (2029, 2030), (300, 500), strict=True)
+        books = Shelf(*(read(name, f"# Wages, July {year}\n\n{scale(base)}") for name, year, base in years))
+        return books.ask("how much more were a cook's step 2 wages in July 2030 than in July 2029?")
+
+    assert rise("wages-29.md", "wages-30.md").values == ["$200"]
+    assert rise("hotel.md", "school.md") is None
+
+
+def test_tables_headed_by_the_year_of_the_agreement_are_one_series():
+    def table(n, base):
+        return markdown([[f"Year {n}, effective 1 July {2028 + n}", "Floor"], ["Cook", base], ["Baker", base + 5]])
+
+    answer = shelf(f"{table(1, 300)}\n{table(2, 340)}").ask("rise in a cook's floor from July 2029 to July 2030")
+    assert answer.values == ["40"]
+
+
+def test_a_year_may_be_written_as_two_short_ones():
+    rows = [["Year", "Post", "Pay"], ["2029-30", "Cook", "$310"], ["2030-31", "Cook", "$510"]]
+    assert shelf(markdown(rows)).ask("a cook's pay in 29/30").values == ["$310"]
+
+
+RUNS = [
+    ["Run", "Run start", "Run end", "Check date"],
+    ["R1", "2031-04-20", "2031-05-03", "2031-05-09"],
+    ["R2", "2031-05-04", "2031-05-17", "2031-05-23"],
+    ["R3", "2031-05-18", "2031-05-31", "2031-06-06"],
+]
+
+
+def test_a_period_that_runs_into_a_month_does_not_start_in_it():
+    text = shelf(markdown(RUNS)).ask("which runs start in May 2031?").text
+    assert ["R1" in text, "R2" in text, "R3" in text] == [False, True, True]
+
+
+def test_the_askers_own_day_is_not_given_back():
+    rows = [["Week #", "Week start", "Week end", "Cutoff date", "Check date"]]
+    rows += [[n, *(f"05/{7 * n + more:02}/2031" for more in (-4, 2, 5, 9))] for n in (1, 2, 3)]
+    assert shelf(markdown(rows)).ask("which check date covers the week ending 05/16/2031?").values == ["05/23/2031"]
+
+
+def test_an_hourly_wage_is_not_given_as_the_salary_beside_a_yearly_one():
+    hourly = markdown([["Post", "Hourly salary"], ["Cook", "$20.00"], ["Baker", "$25.00"]])
+    yearly = markdown([["Post", "Annual pay"], ["Cook", "$41,600"], ["Baker", "$52,000"]])
+    books = shelf(f"## Casual\n\n{hourly}\n## Permanent\n\n{yearly}")
+    answer = books.ask("salary of a cook")
+    assert answer is None or answer.values == ["$41,600"]
+    assert books.ask("hourly salary of a cook").values == ["$20.00"]

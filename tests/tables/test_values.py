@@ -162,3 +162,8 @@ def test_signs_between_the_parts_of_a_value(cell, value):
 
 def test_an_address_may_follow_a_dash():
     assert [found.text for found in find_values("Email:-ida-may@example.org")] == ["ida-may@example.org"]
+
+
+def test_a_weekday_that_ends_a_sentence_is_not_that_of_the_next_date():
+    assert [each.text for each in find_values("We work on Friday. 14 April is free.")] == ["14 April"]
+    assert [each.text for each in find_values("Fri. 14 April")] == ["Fri. 14 April"]

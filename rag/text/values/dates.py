@@ -46,7 +46,7 @@ _FORMS = [
         rf"{_START}(?P<year>{_FULL_YEAR})(?![\w%]|[.,]\d{{1,3}}\b)",
     )
 ]
-_WEEKDAY_BEFORE = re.compile(rf"\b({_WEEKDAY})\.?(?:\s*,\s*|\s+)(?:the )?$", re.IGNORECASE)
+_WEEKDAY_BEFORE = re.compile(rf"\b({_WEEKDAY})(?:(?<!day)\.)?(?:\s*,\s*|\s+)(?:the )?$", re.IGNORECASE)
 _WEEKDAY_AFTER = re.compile(rf"\s*\(({_WEEKDAY})\.?\)|,?\s+({_WEEKDAY})\s*$", re.IGNORECASE)
 _BEFORE_A_MONTH = re.compile(
     r"(?:\b(?:in|of|for|from|to|until|till|and|during|by|this|next|last|since|between|before|after)\s|[-–])$", re.I
