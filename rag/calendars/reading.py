@@ -41,7 +41,7 @@ def read_calendars(content: Content) -> list[Calendar]:
     """One for each site that the document tells apart."""
     title, name = content.document.title, content.version.name.rpartition(".")[0].replace("_", " ")
     lists = [_read_block(content, number, [title, name]) for number in range(len(content.document.blocks))]
-    holidays = tuple(holiday for found, _ in lists for holiday in found)
+    holidays = tuple(holiday for found, _ in lists for holiday in _by_brackets(found))
     if len(holidays) < SEVERAL:
         return []
     places = {own_words(each.place): each.place for each in holidays}
@@ -72,6 +72,24 @@ def may_hold_calendar(content: Content, stretches: Sequence[Stretch]) -> bool:
     name = f"{content.document.title} ; {content.version.name}".replace("_", " ")
     is_meant = any(each.first.year <= year <= each.last.year for each in stretches for year in _years(name))
     return is_meant and says(name, HOLIDAY | stem_set("calendar")) and not read_calendars(content)
+
+
+def _by_brackets(holidays: list[Holiday]) -> list[Holiday]:
+    """Where most names end as "Harvest Day (Chile, Peru)" does, and the same names recur, those are sites."""
+    asides = [each.name.rpartition("(")[2][:-1] if each.name.endswith(")") else "" for each in holidays]
+    marks = [_places([aside.partition(":")[0]]) for aside in asides]
+    counts = Counter(place for each in marks for place in each if place[:1].isupper() and own_words(place))
+    shares = any(sum(counts[place] > 1 for place in each) > 1 for each in marks)
+    if not shares or sum(map(bool, asides)) * 2 <= len(holidays):
+        return holidays
+    # "Peru: Lima" is not all of Peru.
+    return [
+        replace(each, place=place * bool(counts[place]), condition=f"only {aside}" if ":" in aside else each.condition)
+        for each, aside, places in zip(holidays, asides, marks, strict=True)
+        for written in places
+        # A forgotten comma must not cost two sites their holiday.
+        for place in (written.split() if written and all(counts[it] for it in written.split()) else [written])
+    ]
 
 
 def _country(holidays: tuple[Holiday, ...]) -> str | None:

@@ -61,7 +61,7 @@ def make_plan(request: Request, best: Pick, family: Sequence[Pick]) -> Plan | No
         figures = [cell for cell in cells if cell.column in cell.sheet.figure_columns]
         figures = [cell for cell in figures if pick.columns or cell.column not in cell.sheet.ranking] or figures
         cells = _starting(request, pick, figures if figures and request.wants_figure else cells)
-        cells = _dated(plan, pick, _narrowed(plan, pick, cells)) if 0 < len(cells) <= MOST_NARROWED else cells
+        cells = _dated(plan, pick, stretch, _narrowed(plan, pick, cells)) if 0 < len(cells) <= MOST_NARROWED else cells
         cells = _without_repeats(plan, cells) if pick.keys and not plan.cues & {"sum", "list"} else cells
         # "30 hours" picks the hourly rate of a row that has a monthly one too.
         if counted := {it.unit for p, it in request.counts.items() if p not in said and request.terms[p].value}:
@@ -184,7 +184,7 @@ def _without_repeats(plan: Plan, cells: list[Cell]) -> list[Cell]:
     return kept
 
 
-def _dated(plan: Plan, pick: Pick, cells: list[Cell]) -> list[Cell]:
+def _dated(plan: Plan, pick: Pick, stretch: range, cells: list[Cell]) -> list[Cell]:
     """Keeps what is in force today or on the date that is asked about, unless the question looks across dates."""
     request, today = plan.request, plan.request.ask.today
     days = {cell: held.in_year(today.year).first for cell in cells if isinstance(held := cell.value, DateSpan)}
@@ -197,6 +197,7 @@ def _dated(plan: Plan, pick: Pick, cells: list[Cell]) -> list[Cell]:
     if is_across or not (datings := [when for cell in cells if (when := dating(cell))]):
         return cells
     asked = [p for p in request.dates if p in pick.said] or [p for p in request.dates if p not in plan.said]
+    asked = [p for p in asked if p in stretch] or asked
     day, is_series = today, all(when.takes_effect for when in datings)
     if len(asked) == 1:
         first, last = span_of(request.terms[asked[0]], today.year)

@@ -6,8 +6,10 @@ from itertools import pairwise, starmap
 
 from rag.question.parts import OPENS
 from rag.tables.bind import Pick
+from rag.tables.dating import dating
 from rag.tables.request import CHANGES, Request
 from rag.tables.sheets import Cell
+from rag.tables.terms import span_of
 
 MOST_OPERANDS = 5
 FIRM = 0.3
@@ -69,7 +71,12 @@ def _preference(request: Request, best: Pick, stretch: range, pick: Pick) -> tup
         for each in (pick, best)
     )
     agrees = not its and (pick.sheet, pick.columns) == (best.sheet, best.columns)
-    return much, firmly, own, agrees, exactly, pick.score
+    # An agreement's title spans all its years, so only the nearest date tells their tables apart.
+    when = dating(Cell(pick.sheet, pick.places[0], (pick.columns or [0])[0]))
+    spans = (span_of(request.terms[p], request.ask.today.year) for p in request.dates if p in stretch)
+    is_timely = bool(when and any(first <= when.first <= last for first, last in spans))
+    is_timely &= bool(pick.columns) or not best.columns
+    return much, firmly, is_timely, own, agrees, exactly, pick.score
 
 
 def _is_placed(pick: Pick, best: Pick, stretch: range) -> bool:

@@ -362,3 +362,19 @@ def test_an_optional_day_with_only_a_month_is_not_among_the_mandatory():
 def test_a_date_that_is_repeated_in_another_script_is_one_day():
     contents = table("Holiday|Date", "New Year|१ 1 January", "Charter Day|१७ 17 January", "Kite Day|२ 2 June")
     assert ask("working days in January", contents).values == ["21 working days"]
+
+
+def test_sites_in_brackets_after_the_names_get_their_own_calendars():
+    days = ["New Year (All)|1 January", "Kite Day (Chile, Peru)|3 March", "Harvest Day (Chile)|4 March"]
+    days += ["Lantern Day (Chile Peru)|5 March", "Regatta Day (Peru: Lima)|2 June"]
+    contents = table("Holiday|Date", *days)
+    assert ask("working days in March in Chile", contents).values == ["18 working days"]
+    assert ask("working days in March in Peru", contents).values == ["19 working days"]
+    assert ask("working days in January in Peru", contents).values == ["22 working days"]
+    assert ask("working days in March", contents).status == "clarify"
+    assert ask("working days in June in Peru", contents) is None
+
+
+def test_other_names_in_brackets_are_no_sites():
+    days = ["Kite Day (Basant)|3 March", "Harvest Day (Lohri)|4 March", "Lantern Day (Deepam)|5 March"]
+    assert ask("working days in March", table("Holiday|Date", *days)).values == ["18 working days"]

@@ -126,3 +126,10 @@ def test_an_hourly_wage_is_not_given_as_the_salary_beside_a_yearly_one():
     answer = books.ask("salary of a cook")
     assert answer is None or answer.values == ["$41,600"]
     assert books.ask("hourly salary of a cook").values == ["$20.00"]
+
+
+def test_each_step_of_a_rise_comes_from_its_own_year():
+    years = "".join(f"### {2029 + n}-{30 + n} wages\n\n{scale(300 + 200 * n)}\n" for n in range(3))
+    books = shelf(f"## Schedules 2029-2032\n\n{years}")
+    assert books.ask("a cook's rise from step 1 in 2029-30 to step 2 in 2030-31").values == ["$210"]
+    assert books.ask("a cook's rise from step 1 in 2030-31 to step 3 in 2031-32").values == ["$220"]
