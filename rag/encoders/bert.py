@@ -97,8 +97,9 @@ class BertEmbedder(_Bert):
     def __init__(
         self, options: EncoderOptions, setting: Literal["embedder", "second_embedder", "sentence_encoder"] = "embedder"
     ) -> None:
-        # Batches are quickest with a thread each, and even a question's single one gains little from a second.
-        super().__init__(getattr(options, setting), f"POLICYBOT_{setting.upper()}", options, sharing=1)
+        # A question is one batch, but sentences come in several, and those are quicker with a thread each.
+        sharing = 1 if setting == "sentence_encoder" else 2
+        super().__init__(getattr(options, setting), f"POLICYBOT_{setting.upper()}", options, sharing)
         # The E5 family was trained with these prefixes and is much worse without them.
         self._query_prefix, self._passage_prefix = ("query: ", "passage: ") if is_e5(self.name) else ("", "")
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -26,11 +25,7 @@ class Blend:
         return self._joined(self._first.embed_passages(texts), self.second.embed_passages(texts))
 
     def embed_queries(self, texts: Sequence[str]) -> Vectors:
-        """Side by side, since a question is too short for either to use two cores well."""
-        with ThreadPoolExecutor(1) as pool:
-            first = pool.submit(self._first.embed_queries, texts)
-            second = self.second.embed_queries(texts)
-        return self._joined(first.result(), second)
+        return self._joined(self._first.embed_queries(texts), self.second.embed_queries(texts))
 
     def _joined(self, first: Vectors, second: Vectors) -> Vectors:
         return np.hstack([first * self._weights[0], second * self._weights[1]]).astype(np.float32)
