@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from rag.tables.match import EXACT, LIKELY, LOOSE, WITHIN, Wording
 from rag.tables.request import SYNONYMS, Request
-from rag.tables.sheets import LONGEST_LABEL, SHORT_AXIS, Axis, Sheet
-from rag.tables.terms import Term, read_terms, span_of, years_in
+from rag.tables.sheets import LONGEST_LABEL, SHORT_AXIS, Axis, Cell, Sheet
+from rag.tables.terms import Term, read_terms, years_in
 from rag.text.values import Code, Interval, Number
 from rag.text.words import stems
 
@@ -52,6 +52,10 @@ class Pick:
     score: float
 
     @property
+    def first_cell(self) -> Cell:
+        return Cell(self.sheet, self.places[0], (self.columns or [0])[0])
+
+    @property
     def keys(self) -> list[int]:
         """The columns by whose cells the rows were chosen."""
         return sorted({each.column for each in self.named.values() if not each.heads and each.column is not None})
@@ -66,11 +70,6 @@ class Binder:
         self._homes = {place: series[word] for place, word in self._wording.counters.items() if word in series}
         self._homes |= {p: sheet.numbering[0] for p, term in enumerate(terms) if term is not request.terms[p]}
         self._titled: dict[int, float] = {}
-        self._counted = set(self._wording.counters)
-        for place, term in enumerate(terms):  # In "steps 1, 2 and 3", each is a step.
-            is_bare = isinstance(term.value, Number) and not term.value.unit
-            if place - 1 in self._counted and (is_bare or term.word in ("and", "or")):
-                self._counted.add(place)
 
     def picks(self) -> Iterator[Pick]:
         sheet, fit, terms = self._sheet, self._wording.fit, self._request.terms
@@ -79,7 +78,7 @@ class Binder:
             # Some figure of a title is always "over 12".
             said = {p: q for p, q in said.items() if q == EXACT or not isinstance(terms[p].value, Interval)}
             # The 3 of "step 3" is not that of a title's "3% rise".
-            said = {p: q for p, q in said.items() if p not in self._counted or p - 1 in said}
+            said = {p: q for p, q in said.items() if p not in self._wording.counted or p - 1 in said}
             # Nor is that of "3rd notch". But the 5th of a title's "5th scale" is not the row 5.
             said = {p: q for p, q in said.items() if not terms[p].is_ordinal or _has_pair(title, terms[p : p + 2])}
             self._homes |= {p: None for p in said if terms[p].is_ordinal}
@@ -93,8 +92,7 @@ class Binder:
             if mentions and column in sheet.value_columns and not any(each.opposed for each in mentions):
                 columns[tuple(each._replace(column=None) for each in mentions)].append(column)
         # A column of dates can give those in a month, but the asker's own day is no answer.
-        days = [terms[p] for p in self._request.dates if len({*span_of(terms[p], 2000)}) == 1]
-        gives_dates = not days or self._request.ask.wants == "verdict"
+        gives_dates = not self._request.names_a_day or self._request.ask.wants == "verdict"
         for row_mentions, places in self._row_groups():
             base = self._pick(places, [], row_mentions)
             yield base

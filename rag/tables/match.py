@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from rag.tables.terms import OPPOSITES, Term, read_terms, span_of
@@ -62,6 +62,16 @@ class Wording:
                 self._near[key].append((place, term))
         self._fits: dict[str, Fit] = {}
         self._likes: dict[tuple[object, ...], dict[int, float]] = {}
+
+    @cached_property
+    def counted(self) -> set[int]:
+        """The places in `counters`, and those of the lists that they open: in "steps 1, 2 and 3", each is a step."""
+        places = set(self.counters)
+        for place, term in enumerate(self.terms):
+            is_bare = isinstance(term.value, Number) and not term.value.unit
+            if place - 1 in places and (is_bare or term.word in ("and", "or")):
+                places.add(place)
+        return places
 
     def fit(self, label: str) -> Fit:
         if label not in self._fits:

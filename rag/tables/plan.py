@@ -92,7 +92,7 @@ def _ties(request: Request, one: Pick, best: Pick) -> bool:
         or any(one.said[p] < least[p] for p in least)
     ):
         return False
-    return len({when.first for it in (one, best) if (when := dating(Cell(it.sheet, it.places[0], it.columns[0])))}) == 2
+    return len({when.first for it in (one, best) if (when := dating(it.first_cell))}) == 2
 
 
 def _naming(request: Request, pick: Pick) -> set[tuple[int, bool, float, bool]]:

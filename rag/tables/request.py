@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from rag.question.ask import Ask
 from rag.tables.match import Wording
-from rag.tables.terms import Term, read_terms, straddling
+from rag.tables.terms import Term, read_terms, span_of, straddling
 from rag.text.values import CURRENCY_NAMES, PERIODS, DateSpan, Interval, Number, parse_value
 from rag.text.words import RANKS, is_plural, stem, stems, word_set
 
@@ -89,6 +89,14 @@ class Request:
             if isinstance(count, Number) and not (count.ordinal or self.words[place - 1] in (*RANKS, "every")):
                 counts[place] = count
         return counts
+
+    @cached_property
+    def compares(self) -> bool:
+        return not CHANGES.isdisjoint(self.cues.values())
+
+    @cached_property
+    def names_a_day(self) -> bool:
+        return any(first == last for first, last in (span_of(self.terms[place], 2000) for place in self.dates))
 
     @cached_property
     def wants_names(self) -> bool:

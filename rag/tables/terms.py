@@ -155,7 +155,8 @@ def _with_ranks_and_ranges(text: str, terms: list[Term]) -> list[Term]:
         is_linked, both = text[first.end : term.start].strip().lower() in _RANGE_LINKS, text[first.start : term.end]
         if is_linked and {first.text, term.text} <= _CAPITALS and first.text < term.text and first.text != "I":
             letters = tuple(sorted(each for each in _CAPITALS if first.text <= each <= term.text))
-            term, read = Term(both, fold(both), first.start, term.end, letters=letters), read[:place]
+            term = Term(both, fold(both), first.start, term.end, letters=letters)
+            del read[place:]
         elif term.word in _ROMAN and term.text not in ("I", "i", "v", "x", "X"):
             term = replace(term, value=Number(Decimal(_ROMAN[term.word])))
         elif term.text == "I" and (len(terms) == 1 or not (opens or read[-1].is_stop or (is_verb and not has_no_verb))):
@@ -164,7 +165,8 @@ def _with_ranks_and_ranges(text: str, terms: list[Term]) -> list[Term]:
         elif (term.text == "A" and not opens) or (term.text.isupper() and term is terms[-1]):
             term = replace(term, is_stop=False)
         elif is_linked and isinstance(term.value, DateSpan) and isinstance(first.value, DateSpan):
-            term, read = replace(first, text=both, end=term.end, until=term.until or term.value), read[:place]
+            term = replace(first, text=both, end=term.end, until=term.until or term.value)
+            del read[place:]
         read.append(term)
     return read
 

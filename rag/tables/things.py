@@ -8,7 +8,6 @@ from rag.question.parts import OPENS
 from rag.tables.bind import Pick
 from rag.tables.dating import dating
 from rag.tables.request import CHANGES, Request
-from rag.tables.sheets import Cell
 from rag.tables.terms import span_of
 
 MOST_OPERANDS = 5
@@ -39,21 +38,20 @@ def named_things(request: Request, best: Pick, family: Sequence[Pick]) -> list[t
 
 
 def _is_at_hand(request: Request, pick: Pick, best: Pick) -> bool:
-    """Only a change between two dates reaches into another document, and only into one named alike but for figures."""
+    """A second thing is in another document only for a change between two dates, in files named alike."""
     if pick.sheet.content is best.sheet.content:
         return True
     one, two = ([*filter(str.isalpha, each.sheet.content.version.name)] for each in (pick, best))
-    return one == two and len(request.dates) == 2 and not CHANGES.isdisjoint(request.cues.values())
+    return one == two and len(request.dates) == 2 and request.compares
 
 
 def _cuts(request: Request, best: Pick) -> tuple[list[int], bool]:
     """The places after a joining word or a stop, but for those in the best pick's labels; and whether a word joins."""
     terms, text = request.terms, request.ask.text
-    cell = Cell(best.sheet, best.places[0], (best.columns or [0])[0])
-    labels = " ".join([*cell.all_labels, *best.sheet.titles[-1:]]).lower()
+    labels = " ".join([*best.first_cell.all_labels, *best.sheet.titles[-1:]]).lower()
     gaps = [(p, a, b) for p, (a, b) in enumerate(pairwise(terms), 1) if text[a.start : b.end].lower() not in labels]
     links = {place for place, a, _ in gaps if a.word in _LINKS and a.stem}
-    if CHANGES.isdisjoint(request.cues.values()):
+    if not request.compares:
         links -= {place for place in request.dates if terms[place].side == "from"}
     links |= {place for place, a, b in gaps if text[a.end : b.start] == " + " and not b.value}
     stops = {place for place, a, b in gaps if text[a.end : b.start].strip(" )") in tuple(",.?:;")}
@@ -72,8 +70,8 @@ def _preference(request: Request, best: Pick, stretch: range, pick: Pick) -> tup
     )
     agrees = not its and (pick.sheet, pick.columns) == (best.sheet, best.columns)
     # An agreement's title spans all its years, so only the nearest date tells their tables apart.
-    when = dating(Cell(pick.sheet, pick.places[0], (pick.columns or [0])[0]))
-    spans = (span_of(request.terms[p], request.ask.today.year) for p in request.dates if p in stretch)
+    spans = [span_of(request.terms[p], request.ask.today.year) for p in request.dates if p in stretch]
+    when = dating(pick.first_cell) if spans else None
     is_timely = bool(when and any(first <= when.first <= last for first, last in spans))
     is_timely &= bool(pick.columns) or not best.columns
     return much, firmly, is_timely, own, agrees, exactly, pick.score
