@@ -69,8 +69,9 @@ class Calendar:
         return not self.reach or self.reach[0] <= first <= last <= self.reach[1]
 
     def remarked(self, first: date, last: date) -> list[Dated]:
-        """The remarks that name days in a stretch."""
-        dated = [(each, when) for each in self.remarks if (when := read_when(each.text))]
+        """The remarks that name days in a stretch, and the lines of the list that do but could not be read."""
+        unread = (each.evidence for each in self.holidays if not (each.when or each.written))
+        dated = [(each, when) for each in (*self.remarks, *unread) if (when := read_when(each.text))]
         notices = tuple(Holiday(each.text, "", when, each, year=when.first.year) for each, when in dated)
         return [each for each in replace(self, holidays=notices).between(first, last) if each.days]
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 from typing import Any
 
 from rag.answers import Answer
-from rag.calendars.calendar import Calendar, Dated, Holiday, left_out, line, long_date, period, quoted, uncovered
+from rag.calendars.calendar import Calendar, Dated, Holiday, left_out, line, long_date, names, period, quoted, uncovered
 from rag.calendars.request import Request
 from rag.calendars.words import says, stem_set
 from rag.calendars.workdays import count_workdays
@@ -102,7 +102,8 @@ def _workdays(request: Request, calendar: Calendar, ranges: Ranges) -> Answer | 
     other_days = (
         limits.days - {"weekend", "weekday"}
         or request.optional
-        or any(f"{it} weekend" in request.text for it in ("including", "work"))
+        or "including weekend" in request.text
+        or ("weekend" in limits.days and "work weekend" in request.text)
     )
     if vague or overlap or other_days or all(each.optional for each in calendar.holidays):
         return None
@@ -146,6 +147,11 @@ def _one_day(request: Request, calendar: Calendar, day: date) -> Answer | None:
     listed = [each for each in found if each.days] or count.off
     what = "; ".join(each.name + " (optional)" * each.optional for each, _ in listed)
     text = f"a holiday: {what}" if listed else "not a holiday" if count.days else "a weekend day, and not a holiday"
+    # A holiday that falls on a weekend is often listed under the day on which it is kept.
+    if not (listed or count.days) and (
+        near := [it for it in calendar.between(day - 2 * DAY, day + 2 * DAY) if it.days]
+    ):
+        text += f" on the list, which has {names(near)}"
     yes = bool(count.days) if request.has(_WORKED) else bool(listed) if request.has("holiday") else not count.days
     is_plain = request.yes_or_no and not request.optional and not any(each.optional for each, _ in listed)
     fields = {"values": [each.name for each, _ in listed], "notes": left_out(found), "working": count.working[2:]}

@@ -167,3 +167,24 @@ def test_each_years_file_answers_for_its_year():
     assert "4 June 2031" in ask("when is Kite Day?", years).text
     assert "9 June 2032" in ask("when is Kite Day next year?", years).text
     assert ask("working days from 15 Dec 2031 to 20 Jan 2032", years) is None
+
+
+@pytest.mark.parametrize(
+    ("question", "expected"),
+    [
+        ("mandatory holidays from March to the end of September", ["Lantern Day", "Founders' Day", "Harvest Day"]),
+        ("mandatory holidays from September to the end of 2031", ["Harvest Day", "Winter Break"]),
+    ],
+)
+def test_a_stretch_may_run_to_the_end_of_a_month_or_year(question, expected):
+    assert [name for name in NAMES if name in ask(question).text] == expected
+
+
+def test_a_weekend_day_is_answered_with_the_holiday_beside_it():
+    assert ask("is 1 June a holiday?").text.endswith("not a holiday on the list, which has Founders' Day, 2 June 2031.")
+
+
+def test_a_town_is_not_taken_for_the_holiday_that_is_named_after_it():
+    contents = library(harbour_md=HARBOUR.replace("Charter Day", "Lima Day"))
+    assert ask("mandatory holidays in Lima in January", contents).values == ["2 mandatory holidays"]
+    assert ask("when is Lima Day?", contents).values == ["17 January"]
