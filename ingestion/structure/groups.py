@@ -22,6 +22,8 @@ from rag.documents import Section, Span, Table
 from rag.text.values import DateSpan, find_values
 
 MIN_GROUPED_SHARE = 0.25
+MIN_PAIRED_SHARE = 0.45
+"""Every other row, with room for a header that is printed again at the foot."""
 MAX_PRINTED_ROWS = 500
 """A longer table is taken for an export, in which a row with one cell is a record that lacks the rest."""
 MAX_SECTION_DEPTH = MIN_CENTRED_GROUPS = 3
@@ -117,9 +119,7 @@ def _group_columns(body: Sequence[Sequence[str]], width: int) -> list[int]:
                 return list(sparse)
             if sparse:
                 # Beside nothing but figures, an odd row without a label is a total.
-                return [
-                    group for group, share in sparse.items() if share >= 2 * MIN_GROUPED_SHARE and width > column + 1
-                ]
+                return [group for group, share in sparse.items() if share >= MIN_PAIRED_SHARE and width > column + 1]
         elif body[0][column] and blank_share >= MIN_GROUPED_SHARE and (column == 0 or kinds[column] is not Kind.FIGURE):
             sparse[column] = blank_share
     return []

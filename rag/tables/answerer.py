@@ -19,7 +19,7 @@ from rag.text.values import periods_in
 
 MOST_FOUND, MOST_TABLES = 10, 40
 MOST_TERMS, SHORT_SUBJECT = 80, 2
-MOST_PLANNED, MOST_READ = 3, 3
+MOST_PLANNED = 3
 RANK_COST = 0.35
 LEAST_STRENGTH = 0.65
 
@@ -78,7 +78,7 @@ def _tables(request: Request, found: Sequence[Candidate]) -> dict[Sheet, int]:
                 for kin in sheet.kin[:MOST_TABLES] if len(ranks) < MOST_TABLES else [number]:
                     ranks.setdefault(sheet_of(content, kin), rank)
     # A grid of figures means little to a search, so a step is also looked for by the labels of the best documents.
-    documents = {each.content.version.id: each.content for each in found[:MOST_READ] if request.wording.counters}
+    documents = {each.content.version.id: each.content for each in found[:MOST_FOUND] if request.wording.counters}
     for content in documents.values():
         for number in grids_named(content, request.ask.text)[:MOST_PLANNED]:
             for kin in sheet_of(content, number).kin[:MOST_TABLES]:

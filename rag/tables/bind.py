@@ -19,6 +19,8 @@ from rag.text.words import stems
 _ALTERNATIVES = re.compile(" and | or | & |/|; ")
 MOST_LABELS_TRIED = 400
 MOST_GROUPS = 40
+LISTED = 0.25
+"""In a list of wardens, one whose title goes on for longer is no less a warden."""
 WHOLE, MORE, PART = 0.4, 0.3, 0.15
 """What a label adds to a pick's score: when all of it was said, for each word more, and at most when only some was."""
 
@@ -125,10 +127,16 @@ class Binder:
         else:
             # "Cars and vans" is named in full by either.
             alternatives = _ALTERNATIVES.split(label[:LONGEST_LABEL])
+            # Who is in "Kitchen, Laundry" is in the kitchen as much as anyone. In a name, a comma parts nothing.
+            items = map(self._wording.fit, label.split(", ") if not is_name and ", " in label[:LONGEST_LABEL] else ())
+            if any(item.whole and item.said.keys() == said.keys() for item in items):
+                whole, coverage = True, 1
             whole |= not is_taken and any(self._wording.fit(each).whole for each in alternatives)
             whole &= is_name or not said.keys() <= request.light
             # In a list of stewards, the "Steward Emeritus" is one too.
-            whole &= bool(telling) or request.ask.wants != "list"
+            whole &= bool(telling) or request.ask.wants not in ("list", "who")
+            if request.ask.wants == "list" and not whole:
+                coverage = min(coverage, LISTED)
             telling = [place for place in telling if place not in request.light and said[place] >= LIKELY]
             telling = [place for place in telling if is_name or coverage > 0.2 or not request.terms[place].value]
         if not (whole or telling):

@@ -3,11 +3,13 @@
 import math
 from collections.abc import Sequence
 
+from rag.question.wants import kinds_named
 from rag.retrieval.candidates import Candidate
 from rag.tables.dating import dating
 from rag.tables.match import dates_meet
 from rag.tables.plan import Plan
 from rag.tables.request import LIGHT, MEASURES, PER_PERIOD
+from rag.tables.series import row_names
 from rag.tables.sheets import Cell
 from rag.tables.terms import STARTS, Term, read_terms, span_of, years_in
 from rag.text.values import PER, DateSpan, Interval, Number
@@ -78,6 +80,9 @@ def _qualifies(plan: Plan, place: int) -> bool:
         # The employer is named at the start or often. A place that is named once is likelier to be another's.
         sheet = plan.picks[0].sheet
         texts = [block.text.lower() for block in sheet.content.document.blocks if block.text != sheet.block.text]
+        # A name that another table has for a row is that table's to answer.
+        if any(term.word in name for name in row_names(sheet.content)):
+            return True
         return sum(text.count(term.word) for text in (*texts, *texts[:OPENING_BLOCKS])) < 2
     before = [word for word in request.words[max(place - 2, 0) : place] if word not in ("a", "an", "the", "my")]
     if before and before[-1] in _INTRODUCES:
@@ -111,7 +116,8 @@ def _asks_for_something_else(plan: Plan) -> bool:
     if (loose and plan.rows > 1 and not pick.keys) or (kinds and wants in ("amount", "money")):
         return True
     if (request.ask.contacts and wants != "who") or (wants == "link" and not pick.columns):
-        return kinds.isdisjoint(request.ask.contacts or ["link"]) or (plan.rows > 1 and not pick.keys)
+        lacks_one = request.says("and") and not kinds_named(request.ask.text) & request.ask.contacts <= kinds
+        return lacks_one or kinds.isdisjoint(request.ask.contacts or ["link"]) or (plan.rows > 1 and not pick.keys)
     if any(each.columns for each in plan.picks) or plan.quantities or (kinds and plan.rows == 1):
         return False
     if request.wants_figure and all(stems(it.sheet.header(it.column))[-1:] in (("code",), ("id",)) for it in cells):
@@ -129,9 +135,14 @@ def _asks_for_something_else(plan: Plan) -> bool:
 def _has_other_dates(plan: Plan) -> bool:
     """A row called "July" is not July 2032 in a calendar for 2031."""
     asked = [plan.request.terms[place] for place in plan.request.dates if any(place in it.said for it in plan.picks)]
-    spans = [span_of(term, 0) for term in asked if years_in(term.text)]
+    spans = [span_of(term, 0) for term in asked if term.has_year]
 
     def holds(cell: Cell) -> bool:
+        row = cell.sheet.rows[cell.place].cells
+        keys = {key for pick in plan.picks if pick.sheet is cell.sheet for key in pick.keys}
+        own = [term for key in keys for term in years_in(cell.sheet.label(row, key))]
+        if any(dates_meet(one, two) for one in asked for two in own):
+            return True
         if spans and (when := dating(cell)):
             return any(when.first <= last and (when.takes_effect or first <= when.last) for first, last in spans)
         years = years_in(" ; ".join([*cell.all_labels, cell.text])) or years_in(" ; ".join(cell.sheet.titles))

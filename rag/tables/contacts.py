@@ -92,6 +92,8 @@ def _entries(content: Content, start: int, end: int, kinds: frozenset[str]) -> I
                 yield Evidence(content, number, text), contacts
             block = content.document.blocks[number]
             is_name = text and not (is_card or contacts) and (block.table or len(text) < LONGEST_LABEL)
+            if block.type == "heading" and content.document.blocks[number - 1].type == "list":
+                above = []  # That list ends the card before this one.
             above = [*above, text][-(CARD_LINES if block.type == "contact" else LINES_ABOVE) :] if is_name else []
 
 

@@ -47,19 +47,23 @@ def _dating(labels: tuple[tuple[str, str | None], ...]) -> Dating | None:
     return None
 
 
+def lasting_names(cell: Cell) -> list[str]:
+    """Those of its row's names that have no date."""
+    row = cell.sheet.rows[cell.place]
+    return [name for name in (*row.sections, *(row.cells[c] for c in cell.sheet.naming)) if not dates_in(name)]
+
+
 def in_force(cells: Sequence[Cell], day: date) -> tuple[list[Cell], list[Cell]]:
     """Of cells that differ only by date, the last that began by that day; and what follows each."""
     series = defaultdict(list)
     for cell in cells:
         when = dating(cell)
-        row = cell.sheet.rows[cell.place]
-        names = [name for name in (*row.sections, *(row.cells[c] for c in cell.sheet.naming)) if not dates_in(name)]
         # The titles of a series differ in their figures and remarks, and those of two grades in their codes.
         codes = (
             term.word for term in read_terms(_DIVISION.sub("", cell.sheet.titles[-1])) if isinstance(term.value, Code)
         )
         levels = cell.sheet.headers[cell.column]
-        rest = (*names, *(undated(it) for it in levels if it == levels[-1] or not years_in(it)), *codes)
+        rest = (*lasting_names(cell), *(undated(it) for it in levels if it == levels[-1] or not years_in(it)), *codes)
         rest += tuple(map(undated, cell.sheet.headers[0][-1:]))
         series[rest if when else (cell,)].append((when.first if when else date.min, cell))
     kept, coming = [], []

@@ -233,6 +233,8 @@ def _short_forms(terms: Sequence[Term]) -> _Forms:
                 main += term.word[0]
                 forms.setdefault(every, (run, False))
                 forms.setdefault(main, (run, False))
+            elif every[2:]:
+                forms.setdefault(every, (run, False))
     return forms
 
 

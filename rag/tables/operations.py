@@ -4,17 +4,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, product
 
-from rag.tables.dating import dating
+from rag.tables.dating import dating, lasting_names
 from rag.tables.match import EXACT, LIKELY, LOOSE
 from rag.tables.plan import TOTALS, Plan
 from rag.tables.request import CHANGES
+from rag.tables.series import are_editions
 from rag.tables.sheets import LONGEST_LABEL, Cell, without_totals
 from rag.tables.terms import read_terms, undated, units_in
 from rag.tables.things import CONTRASTS, MOST_OPERANDS
 from rag.text.values import Interval, Number, unit_named
 from rag.text.words import is_plural, words
 
-MOST_HOURLY, MOST_PAIRED = 100, 20
+MOST_PAIRED = 20
 _WITHIN, _EVERY = ("in", "of", "on"), ("all", "each", "every")
 
 
@@ -24,7 +25,8 @@ def choose_operation(plan: Plan) -> None:
     is_contrast = any(word in CONTRASTS for word in request.words)
     is_pair = len(cells) == len(plan.picks) == 2 and all(it.number for it in cells) and is_contrast
     # Two documents' rows do not add up.
-    if cues & CHANGES or len({cell.sheet.content.version.id for cell in cells}) == 1:
+    contents = {cell.sheet.content.version.id: cell.sheet.content for cell in cells}
+    if len(contents) == 1 or (cues & CHANGES and are_editions(contents.values())):
         if quantities := _quantities(plan):
             plan.operation, plan.quantities = "times", list(quantities.values()) * (len(cells) // len(quantities))
             plan.said |= dict.fromkeys(quantities, LIKELY)
@@ -38,7 +40,7 @@ def choose_operation(plan: Plan) -> None:
         own = request.wording.fit(cell.text[:LONGEST_LABEL]).said  # "$20 copay" accounts for "copay".
         plan.said = {place: LOOSE for place in own if not request.terms[place].value} | plan.said
     plan.said = dict.fromkeys(_names_of_columns(plan), LOOSE) | plan.said
-    per = _units(plan.cells[0]) | {cell.number.unit for cell in plan.cells[:1] if cell.number and cell.number.unit}
+    per = plan.cells[0].units | {cell.number.unit for cell in plan.cells[:1] if cell.number and cell.number.unit}
     plan.said = {place: LIKELY for place, word in enumerate(request.words) if units_in(word) & per} | plan.said
 
 
@@ -61,7 +63,7 @@ def _compare(plan: Plan) -> None:
     is_one = len(plan.picks) == 1
     parts = without_totals(plan.cells) if is_one else plan.cells
     cells = plan.cells = [cell for cell in parts if cell.number] or plan.cells
-    said = (plan.request.terms[place] for place in plan.picks[0].said if is_one)
+    said = [plan.request.terms[place] for place in plan.picks[0].said if is_one]
     is_span = is_one and {*plan.request.cues.values()} >= {"max", "min"}
     is_ranged = any(term.until or isinstance(term.value, Interval) for term in said)
     takes_ends = is_span or is_ranged or plan.cues >= {"max", "min"}
@@ -71,7 +73,10 @@ def _compare(plan: Plan) -> None:
     if (len(cells) == 2 and (takes_ends or not is_one)) or (cells[1:] and takes_ends and is_a_line):
         amounts = {cell: number.total for cell in cells if (number := cell.number)}
         first, *_, last = sorted(cells, key=amounts.__getitem__) if is_span and amounts else _in_order(plan, cells)
-        plan.pairs = [[first, last]]
+        # A rise over some years is that of one row between two dates.
+        is_over_years = any(term.until and term.has_year for term in said) and not is_span
+        is_one_row = lasting_names(first) == lasting_names(last) and dating(first) != dating(last)
+        plan.pairs = [[first, last]] if is_one_row or not is_over_years else []
     elif len(plan.groups) == 2 and len(cells) <= MOST_PAIRED:
         # Where two things have a few figures each, those of one column or of one row are compared.
         pairs = [_in_order(plan, pair) for pair in product(*plan.groups) if _are_in_line(*pair)]
@@ -111,20 +116,12 @@ def _total(plan: Plan) -> None:
     headers = {undated(sheet.header(column)) for sheet, column in columns if sheet.kinds[column] == "number"}
     is_series = asked <= {"min", "max"} and (plan.rows == 1 or not (plan.picks[0].columns or "min" in asked))
     is_series &= not plan.request.says("starting")
+    # An amount among words may be the highest.
+    is_mixed = headers and any(cell.has_money and cell.column not in cell.sheet.figure_columns for cell in cells)
+    if is_mixed and plan.rows == 1:
+        return
     if len(asked) == 1 and (len(plan.picks) == len(cells) or len(headers) <= len(plan.picks) == 1 or is_series):
         plan.operation, plan.cells = asked.pop(), cells if plan.picks[1:] else without_totals(cells) or cells
-
-
-def _units(cell: Cell) -> set[str]:
-    """What a cell may be a rate for."""
-    own = (*cell.all_labels, *cell.sheet.titles[-2:], cell.text[:LONGEST_LABEL])
-    # Another column of figures may be for another period.
-    figures = cell.sheet.figure_columns.difference(cell.sheet.naming)
-    names = (levels for column, levels in enumerate(cell.sheet.headers) if column not in figures)
-    named = units_in(" ; ".join(own)) or units_in(" ; ".join(chain(*names)))
-    # Pay of a few dollars and cents that names no period is an hour's.
-    is_hourly = not named and cell.text[-3:-2] == "." and cell.number and cell.number.total < MOST_HOURLY
-    return {"hour"} if is_hourly else named - {"year", "%"}
 
 
 def _quantities(plan: Plan) -> dict[int, Number]:
@@ -132,7 +129,7 @@ def _quantities(plan: Plan) -> dict[int, Number]:
     if len(plan.cells) != len(plan.picks):
         return {}
     counts, request = dict[int, Number](), plan.request
-    per = {unit for cell in plan.cells[:MOST_OPERANDS] for unit in _units(cell)}
+    per = {unit for cell in plan.cells[:MOST_OPERANDS] for unit in cell.units}
     # Under "Leave days", a cell is so many days, and no rate for one.
     per -= {unit_named(it) for it in words(plan.cells[0].sheet.header(plan.cells[0].column)) if is_plural(it)}
     is_total = "sum" in plan.cues and not plan.cells[1:]

@@ -10,9 +10,9 @@ from rag.tables.execute import aggregate
 from rag.tables.match import LIKELY, Wording, amounts_alike
 from rag.tables.request import CHANGES, SYNONYMS, Request
 from rag.tables.sheets import Cell, without_totals
-from rag.tables.terms import STARTS, dates_in, read_terms, span_of, units_in
+from rag.tables.terms import STARTS, dates_in, read_terms, span_of
 from rag.tables.things import named_things
-from rag.text.values import DateSpan, Interval, Number
+from rag.text.values import DateSpan, Interval, Number, periods_in
 from rag.text.words import stems
 
 TIE = 0.06
@@ -58,14 +58,16 @@ def make_plan(request: Request, best: Pick, family: Sequence[Pick]) -> Plan | No
     for pick, stretch in things:
         ties = (each for each in family if _ties(request, each, pick))
         cells = list(dict.fromkeys(cell for each in ties for cell in _cells(request, each)))
-        figures = [cell for cell in cells if cell.column in cell.sheet.figure_columns]
+        figures = [cell for cell in cells if cell.column in cell.sheet.figure_columns or cell.has_money]
         figures = [cell for cell in figures if pick.columns or cell.column not in cell.sheet.ranking] or figures
         cells = _starting(request, pick, figures if figures and request.wants_figure else cells)
         cells = _dated(plan, pick, stretch, _narrowed(plan, pick, cells)) if 0 < len(cells) <= MOST_NARROWED else cells
         cells = _without_repeats(plan, cells) if pick.keys and not plan.cues & {"sum", "list"} else cells
-        # "30 hours" picks the hourly rate of a row that has a monthly one too.
-        if counted := {it.unit for p, it in request.counts.items() if p not in said and request.terms[p].value}:
-            cells = [cell for cell in cells if counted & units_in(cell.sheet.header(cell.column))] or cells
+        # "30 hours" or "hourly" picks the hourly rate of a row that has a monthly one too.
+        per = {it.unit for p, it in request.counts.items() if p not in said and request.terms[p].value}
+        per.update(periods_in(" ".join(word for p, word in enumerate(request.words) if p not in said)))
+        if per and len(cells) <= MOST_NARROWED:
+            cells = [cell for cell in cells if per & cell.units] or cells
         cells = [end for cell in cells for end in cell.ends] if plan.cues & {"max", "min"} else cells
         # In "the top of band 6 and the bottom of band 7", each thing is one end of its figures.
         ends = [place for place in cues if cues[place] in ("max", "min")] if things[1:] else []
@@ -116,7 +118,11 @@ def _cells(request: Request, pick: Pick) -> list[Cell]:
     # "Who is the manager, and their phone?" names one column and asks for two.
     named = {kind for column in pick.columns for kind in Cell(sheet, pick.places[0], column).contacts}
     filled = [c for c in others if any(sheet.rows[place].cells[c] for place in pick.places)]
-    asked = [c for c in filled if Cell(sheet, pick.places[0], c).contacts & (request.ask.contacts - named)]
+    asked = [
+        c
+        for c in (*filled, *set(sheet.naming) - set(pick.keys))
+        if Cell(sheet, pick.places[0], c).contacts & (request.ask.contacts - named)
+    ]
     if (asked or pick.columns) and request.says("who", "name"):
         asked += [c for c in filled if "name" in stems(sheet.header(c))][:1]
     # Without a header, nothing says which cell has the person's name.

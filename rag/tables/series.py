@@ -1,13 +1,14 @@
 """A document's tables taken together: which are one series, and which have a question's words."""
 
 import threading
+from collections.abc import Iterable
 from itertools import chain
 
 from cachetools import LRUCache, cached
 
 from rag.library.view import Content
 from rag.tables.terms import undated
-from rag.text.words import subject_stems
+from rag.text.words import subject_stems, words
 
 CACHED_VERSIONS, COMPARED_ROWS, GRID_COLUMNS = 256, 40, 4
 Family = tuple[str, ...]
@@ -25,6 +26,18 @@ def families(content: Content) -> dict[int, Family]:
             found[number] = next((it for it, n in shared if n >= max(GRID_COLUMNS, len({*it, *own}) / 2)), own)
             names.setdefault(found[number], rows)
     return found
+
+
+def are_editions(contents: Iterable[Content]) -> bool:
+    """Whether they are one document, or files whose names differ only in their figures."""
+    return len({"".join(filter(str.isalpha, each.version.name)) for each in contents}) == 1
+
+
+def row_names(content: Content) -> list[list[str]]:
+    tables = [it for block in content.document.blocks if (it := block.table) and "number" in it.kinds]
+    return [
+        words(row[c]) for it in tables for row in it.rows[it.header_rows : COMPARED_ROWS] for c in it.naming_columns
+    ]
 
 
 def grids_named(content: Content, text: str) -> list[int]:

@@ -17,7 +17,7 @@ from rag.library.view import Content
 from rag.question.wants import CONTACT_HEADERS
 from rag.tables.match import Wording
 from rag.tables.series import families
-from rag.tables.terms import SIDES, dates_in, read_terms, undated, years_in
+from rag.tables.terms import SIDES, dates_in, read_terms, undated, units_in, years_in
 from rag.text import values
 from rag.text.phrases import spelled
 from rag.text.values import Contact, DateSpan, Interval, Number, Value, find_values, parse_value, unit_named
@@ -26,12 +26,14 @@ from rag.text.words import has_digit, is_stop, stems, word_set
 MOST_CACHED_CELLS = 500_000
 SAMPLED_ROWS = 200
 SHORT_AXIS, SHORTEST_EXTENSION = 40, 4
-LARGEST_FIGURE = 10**13
+LARGEST_FIGURE, MOST_HOURLY = 10**13, 100
 LONGEST_LABEL = 100
 """A longer cell or heading is prose."""
 _CLAUSE_NUMBER = re.compile(r"^\d{1,2}[A-Za-z]?(?:(?:\.\d{1,2}){1,4}\.? |\. ?(?=\D))")
 _RANKS = re.compile(r"\b([A-Za-z]{1,12}(?: [A-Za-z]{2,12})?[ -]?)(\d\d?) ?(?:to|-|–) ?\1(\d\d?)\b")
 """As in "Level 2 to Level 4" or "M1-M3", which name each rank between."""
+_NAME_GAPS = re.compile(r"_|(?<!20\d\d)-|-(?!\d\d\b)")
+"""In a file's name. The dash of "2030-31" is none."""
 _SMALL = frozenset(("", *map(str, range(100))))
 _TOTALS = word_set("total totals subtotal")
 _LOW_ENDS, _HIGH_ENDS = word_set("from min minimum least over start begin beg"), word_set("to max maximum than up end")
@@ -91,7 +93,7 @@ class Sheet:
     @cached_property
     def titles(self) -> list[str]:
         """What is said of the whole table, from the outermost to the nearest."""
-        name = PurePath(self.content.version.name).stem.replace("_", " ").replace("-", " ")
+        name = _NAME_GAPS.sub(" ", PurePath(self.content.version.name).stem)
         name = "".join(f" {b}" if a.islower() and b.isupper() else b for a, b in pairwise(f" {name}"))
         titles = (name, self.content.document.title, *self.block.path, *self.table.context, self.table.caption)
         return list(dict.fromkeys(filter(None, (self._spelled(_CLAUSE_NUMBER.sub("", title)) for title in titles))))
@@ -137,6 +139,7 @@ class Sheet:
     def series(self) -> dict[str, int | None]:
         """The words that number its rows, each with its column, and with None those that number its columns."""
         figured = [c for c in self.naming if any(has_digit(row.cells[c]) for row in self.rows[:SHORT_AXIS])]
+        figured = [column for column in figured if self.kinds[column] != "date"]
         numbered = (stems(level) for level in chain(*self.headers) if level[-1].isdigit())
         across: dict[str, int | None] = {words[-2]: None for words in numbered if words[1:]}
         cells = ((row.cells[column], column) for column in self.naming for row in self.rows[:SHORT_AXIS])
@@ -147,9 +150,10 @@ class Sheet:
 
     @cached_property
     def value_columns(self) -> list[int]:
-        """Those that neither name the rows nor only number them."""
+        """Those that do not name the rows, only number them, or only stand between a period's two ends."""
         is_numbered = self.rows[0].cells[0].strip(".()") in ("0", "1", "01")
-        return [column for column in range(is_numbered, self.table.width) if column not in self.naming]
+        columns = (column for column in range(is_numbered, self.table.width) if column not in self.naming)
+        return [c for c in columns if not all(row.cells[c].lower() == "to" for row in self.rows[:SHORT_AXIS])]
 
     @cached_property
     def has_known_axes(self) -> bool:
@@ -232,6 +236,23 @@ class Cell:
             found = [each for each in found if "(" not in text[: each.start]] or found
             number = values.as_number(found[0].value) if len(found) == 1 else None
         return number if number and abs(number.total) < LARGEST_FIGURE else None
+
+    @property
+    def has_money(self) -> bool:
+        return any(isinstance(term.value, Number) and term.value.currency for term in read_terms(self.text))
+
+    @property
+    def units(self) -> set[str]:
+        """What it may be a rate for."""
+        sheet = self.sheet
+        own = (*self.all_labels, *sheet.titles[-2:], self.text[:LONGEST_LABEL])
+        # Another column of figures may be for another period.
+        figures = sheet.figure_columns.difference(sheet.naming)
+        names = (levels for column, levels in enumerate(sheet.headers) if column not in figures)
+        named = (units_in(" ; ".join(own)) or units_in(" ; ".join(chain(*names)))) - {"%"}
+        # Pay of a few dollars and cents that names no period is an hour's.
+        is_hourly = not named and self.text[-3:-2] == "." and self.number and self.number.total < MOST_HOURLY
+        return {"hour"} if is_hourly else named - {"year"}
 
     @property
     def contacts(self) -> set[str]:

@@ -58,6 +58,10 @@ class Term:
         return isinstance(self.value, Number) and self.value.ordinal
 
     @property
+    def has_year(self) -> bool:
+        return isinstance(end := self.until or self.value, DateSpan) and bool(end.year)
+
+    @property
     def is_remark(self) -> bool:
         """As all of "Effective 1 May 2030, 3%" is: it tells the headers of a series apart only by time."""
         return isinstance(self.value, DateSpan) or self.word in STARTS or (bool(self.value) and "%" in self.text)
@@ -94,7 +98,7 @@ def dates_in(text: str) -> list[Term]:
 
 def years_in(text: str) -> list[Term]:
     """The dates that have a year."""
-    return [term for term in dates_in(text) if isinstance(end := term.until or term.value, DateSpan) and end.year]
+    return [term for term in read_terms(text) if term.has_year]
 
 
 def span_of(term: Term, year: int) -> tuple[date, date]:

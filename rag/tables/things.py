@@ -7,8 +7,10 @@ from itertools import pairwise, starmap
 from rag.question.parts import OPENS
 from rag.tables.bind import Pick
 from rag.tables.dating import dating
-from rag.tables.request import CHANGES, Request
+from rag.tables.request import CHANGES, PER_PERIOD, Request
+from rag.tables.series import are_editions
 from rag.tables.terms import span_of
+from rag.text.words import has_digit
 
 MOST_OPERANDS = 5
 FIRM = 0.3
@@ -39,10 +41,8 @@ def named_things(request: Request, best: Pick, family: Sequence[Pick]) -> list[t
 
 def _is_at_hand(request: Request, pick: Pick, best: Pick) -> bool:
     """A second thing is in another document only for a change between two dates, in files named alike."""
-    if pick.sheet.content is best.sheet.content:
-        return True
-    one, two = ([*filter(str.isalpha, each.sheet.content.version.name)] for each in (pick, best))
-    return one == two and len(request.dates) == 2 and request.compares
+    one, two = pick.sheet.content, best.sheet.content
+    return one is two or (len(request.dates) == 2 and request.compares and are_editions((one, two)))
 
 
 def _cuts(request: Request, best: Pick) -> tuple[list[int], bool]:
@@ -89,5 +89,10 @@ def _merit(request: Request, pick: Pick, stretch: range) -> tuple[float, float, 
     terms, said = request.terms, {p: request.weights[p] * pick.said[p] for p in stretch if p in pick.said}
     named = {p: pick.named[p] for p in said if p in pick.named and pick.named[p].coverage >= FIRM}
     outside = {terms[p].stem for each in named.values() for p, _ in each.said} - {terms[p].stem for p in stretch}
+    outside -= PER_PERIOD  # It is said once for both things.
+    # In "Clerk 2 and 3", the 3 borrows the rest of its name.
+    ranks = {*request.wording.counted, *(p - 1 for p in request.wording.counters), *request.dates, *request.light}
+    if all(terms[p].is_stop or p in ranks for p in stretch) and not request.wording.counted.isdisjoint(stretch):
+        outside = {each for each in outside if has_digit(each)}
     firmly = sum(weight for p, weight in said.items() if p in named or terms[p].value)
     return round(sum(said.values()), 1), round(firmly, 1), sum(each.whole for each in named.values()) - len(outside) / 2

@@ -141,3 +141,31 @@ def test_a_fax_that_shares_a_cell_with_a_phone_is_found():
 def test_the_asker_may_shorten_a_word_of_the_name():
     shelf = Shelf(read("help.md", "# Help\n\nThe laundry department is on 212-555-0180.\n"))
     assert "212-555-0180" in shelf.ask("phone for the laundry dept").text
+
+
+DESKS = """# Desks
+
+## Surgery
+
+- Phone: 212-555-0190
+- Email: surgery@example.org
+- Services: vaccines
+
+## Chaplaincy
+
+- Phone: 212-555-0191
+- Email: chaplain@example.org
+
+## In a hurry
+
+""" + markdown([["Desk", "Phone"], ["Surgery", "212-555-0190"], ["Chaplaincy", "212-555-0191"]])
+
+
+def test_the_last_line_of_a_card_does_not_name_the_next():
+    answer = Shelf(read("desks.md", DESKS)).ask("who do I email about vaccines?")
+    assert answer is None or "chaplain@" not in answer.text
+
+
+def test_a_table_of_phones_does_not_answer_for_a_phone_and_an_email():
+    text = Shelf(read("desks.md", DESKS)).ask("how do I reach the chaplaincy, phone and email?").text
+    assert "212-555-0191" in text and "chaplain@example.org" in text

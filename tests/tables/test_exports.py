@@ -97,3 +97,52 @@ def test_one_cell_does_not_answer_a_comparison(question):
 def test_a_column_of_roles_is_no_email_address_whatever_its_header():
     roles = markdown([["Matter", "Email to"], ["Wages", "Bursar"], ["Parking", "Warden"]])
     assert Shelf(read("roles.md", roles)).ask("wages email address?") is None
+
+
+STAFF = [
+    ["Ext.", "Name", "Title", "Team"],
+    [101, "Ida Quill", "Warden of Keys", "Kitchen"],
+    [102, "Tom Reeve", "Warden of Boats, Gates and Lamps", "Kitchen, Laundry"],
+    [107, "Una Birch", "Archivist", "Stores"],
+    [109, "Ben Ash", "Cook", "Kitchen"],
+]
+
+
+@pytest.mark.parametrize(
+    ("question", "names"),
+    [
+        ("who are the wardens?", ["Ida Quill", "Tom Reeve"]),
+        ("who is in the kitchen team?", ["Ida Quill", "Tom Reeve", "Ben Ash"]),
+    ],
+)
+def test_a_list_has_those_whose_cells_go_on_for_longer(question, names):
+    text = Shelf(read("staff.md", markdown(STAFF))).ask(question).text
+    assert [row[1] for row in STAFF[1:] if row[1] in text] == names
+
+
+def test_an_extension_is_given_where_it_also_names_the_row():
+    assert "107" in Shelf(read("staff.md", markdown(STAFF))).ask("ext for the archivist").text
+
+
+def test_a_section_is_listed_whole_though_one_of_its_rows_has_its_name():
+    rows = [["Name", "Role"], ["Ida Quill", "Manager"], ["Tom Reeve", "Harbour Office"]]
+    text = (
+        Shelf(read("staff.md", f"# Staff\n\n## Harbour Office\n\n{markdown(rows)}"))
+        .ask("who is in the harbour office?")
+        .text
+    )
+    assert "Ida Quill" in text and "Tom Reeve" in text
+
+
+def test_an_amount_among_words_is_not_passed_over_for_a_plain_figure():
+    rows = [
+        ["Loan", "Service", "Limit"],
+        ["Bicycle", "1 year", "a month's pay or $400"],
+        ["Car", "3 years", "a year's pay or $9,000"],
+    ]
+    assert "$400" in Shelf(read("loans.md", markdown(rows))).ask("max for a bicycle loan").text
+
+
+def test_initials_may_end_in_a_small_word():
+    rows = [["Post", "Paid time off", "Notice"], ["Cook", "3 weeks", "1 week"], ["Baker", "4 weeks", "2 weeks"]]
+    assert Shelf(read("terms.md", markdown(rows))).ask("PTO for a baker").values == ["4 weeks"]

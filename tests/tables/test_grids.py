@@ -127,3 +127,30 @@ def test_the_top_step_needs_no_header_that_says_step():
 def test_a_named_step_under_the_numbered_ones_is_still_the_lowest():
     rows = MATRIX.replace("\n1,", "\nEntry,9000,19000,29000\n1,")
     assert Shelf(read("wage matrix.csv", rows)).ask("lowest wage in tier 2").values == ["19000"]
+
+
+def test_an_unnamed_line_of_hourly_rates_belongs_to_the_row_above():
+    rows = [["Range", "Step A", "Step B", "Step C"]]
+    for rank in range(1, 9):
+        hourly = [10 + rank + step for step in range(3)]
+        rows += [[rank, *(f"{80 * it:,}.00" for it in hourly)], ["", *(f"{it}.00" for it in hourly)]]
+    shelf = Shelf(read("ranges.md", f"# Ranges\n\n{markdown([*rows, ['Range', 'A', 'B', 'C']])}"))
+    assert shelf.ask("hourly rate for range 6 step B").values == ["17.00"]
+    assert shelf.ask("range 6 step B for 10 hours").values == ["170"]
+    assert shelf.ask("range 6 step B").values == ["1,360.00", "17.00"]
+
+
+def test_a_figure_after_and_borrows_the_rest_of_its_columns_name():
+    posts = [f"{post} Yr {year}" for post in ("Harbour Pilot Officer", "Clerk") for year in (1, 2)]
+    rows = [["Port", *posts], ["Ayr", 510, 520, 310, 320], ["Bath", 610, 620, 410, 420]]
+    answer = Shelf(read("pay.md", markdown(rows))).ask("Ayr harbour pilot officer pay for yr 1 and 2")
+    assert answer.values == ["510", "520"]
+
+
+def test_a_years_pay_is_compared_with_a_years_and_never_with_a_months():
+    header = ["Grade", "Old annual", "Old monthly", "New annual", "New monthly"]
+    shelf = Shelf(
+        read("pay.md", markdown([header, ["K1", 24000, 2000, 26400, 2200], ["K2", 36000, 3000, 37200, 3100]]))
+    )
+    assert shelf.ask("percent increase from old to new annual for K1").values == ["10%"]
+    assert shelf.ask("percent increase from old monthly to new annual for K1") is None

@@ -301,3 +301,10 @@ def test_a_cell_may_say_itself_that_it_is_an_extension():
 def test_a_length_that_is_not_bound_is_not_called_a_missing_entry():
     rows = [["Year", "Term 9 stipend", "Term 4 stipend"], [2029, 21_300, 9_400], [2030, 22_100, 9_800]]
     assert ask(rows, "9 month term stipend in 2030") is None
+
+
+def test_a_name_from_another_table_is_not_taken_for_the_employers():
+    general = markdown([["Point", "Salary"], [1, "$310"], [2, "$320"]])
+    pilots = markdown([["Post", "Day rate", "Night rate"], ["Pilot", "$70", "$90"], ["Bosun", "$50", "$60"]])
+    text = f"# Terms\n\nA Pilot has a rate of his own. Each Pilot is licensed.\n\n{general}\n## Boats\n\n{pilots}"
+    assert Shelf(read("terms.md", text)).ask("point 2 salary, Pilot") is None

@@ -62,3 +62,12 @@ def test_what_lies_outside_gets_no_figure(shelf, question):
 def test_a_header_says_which_column_a_name_is_in(shelf):
     text = shelf.ask("which towns are in Fife shire?").text
     assert ("Ayr" in text, "Kent" in text) == (True, False)
+
+
+def test_a_period_holds_its_months_of_the_next_year_though_its_row_is_named_by_the_first():
+    rows = [["Year", "Date start", "Date end", "Cook", "Baker"]]
+    rows += [
+        [year, f"{year}-10-01", f"{year + 1}-09-30", pay, pay + 5]
+        for year, pay in ((2028, 310), (2029, 330), (2030, 350))
+    ]
+    assert Shelf(read("wages.md", markdown(rows))).ask("a cook's wages in March 2030").values == ["330"]

@@ -77,14 +77,37 @@ def test_on_signing_is_neither_before_it_nor_a_year_after():
     assert shelf(scale(300, header)).ask("a cook's rate on signing").values == ["$310"]
 
 
-def test_a_rise_is_worked_out_between_two_years_of_one_file_but_not_between_two_employers():
+@pytest.mark.parametrize(
+    "question",
+    [
+        "how much more were a cook's step 2 wages in July 2030 than in July 2029?",
+        "rise in a cook's step 2 wages from July 2029 to July 2030",
+    ],
+)
+def test_a_rise_is_worked_out_between_two_years_of_one_file_but_not_between_two_employers(question):
     def rise(*names):
         years = zip(names, (2029, 2030), (300, 500), strict=True)
         books = Shelf(*(read(name, f"# Wages, July {year}\n\n{scale(base)}") for name, year, base in years))
-        return books.ask("how much more were a cook's step 2 wages in July 2030 than in July 2029?")
+        return books.ask(question)
 
     assert rise("wages-29.md", "wages-30.md").values == ["$200"]
     assert rise("hotel.md", "school.md") is None
+
+
+def test_a_year_of_two_in_a_files_name_dates_its_tables():
+    books = Shelf(
+        read("wages-2029-30.md", f"# Wages\n\n{scale(300)}"), read("wages-2030-31.md", f"# Wages\n\n{scale(500)}")
+    )
+    assert books.ask("a cook's step 2 wages in 2029/30").values == ["$310"]
+    assert books.ask("rise in a cook's step 2 wages between 2029/30 and 2030/31").values == ["$200"]
+
+
+def test_a_rise_over_the_years_never_compares_two_rows():
+    rows = {2029: [["Day cook", "$310"]], 2030: [["Night cook", "$520"]]}
+    text = "".join(
+        f"## Effective 1 July {year}\n\n{markdown([['Post', 'Wage'], *rows[year], ['Baker', '$9']])}\n" for year in rows
+    )
+    assert shelf(text).ask("rise in a cook's wage from July 2029 to July 2030") is None
 
 
 def test_tables_headed_by_the_year_of_the_agreement_are_one_series():
