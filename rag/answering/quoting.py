@@ -16,7 +16,8 @@ from rag.question.ask import Ask
 from rag.retrieval.candidates import Candidate
 from rag.retrieval.units import in_order
 from rag.tables.execute import Result
-from rag.tables.match import Wording
+from rag.tables.match import Wording, dates_meet
+from rag.tables.terms import span_of, years_in
 from rag.text.phrases import spelled
 from rag.text.values import Code
 from rag.text.words import RANKS
@@ -52,7 +53,14 @@ class Quotation:
         wording = Wording(ask.text)
         has_rank = wording.counters or any(it.stem in RANKS or isinstance(it.value, Code) for it in wording.terms)
         are_neighbours = is_rows and has_rank and not self.product
-        return bool(is_anothers or are_neighbours or (needs_address and not ask.wanted(self.excerpts[0].text)))
+        lacks_address = needs_address and not ask.wanted(self.excerpts[0].text)
+        return bool(is_anothers or are_neighbours or lacks_address or self._is_outdated(ask))
+
+    def _is_outdated(self, ask: Ask) -> bool:
+        """What is dated for other years says nothing sure of one that is still to come."""
+        ahead = [term for term in years_in(ask.text) if span_of(term, 0)[0] > ask.today]
+        held = years_in(labelled(self.excerpts)) if ahead else []
+        return bool(held) and not any(dates_meet(one, two) for one in ahead for two in held)
 
     def answer(self, ask: Ask, confidence: float) -> Answer:
         text = labelled(self.excerpts)

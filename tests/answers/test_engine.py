@@ -163,3 +163,12 @@ async def test_a_view_without_the_document_gets_neither_its_answer_nor_its_words
 )
 async def test_nonsense_is_refused_without_a_crash(desk, text):
     assert (await desk.ask(text)).status == "not_found"
+
+
+async def test_a_passage_for_this_year_is_not_quoted_for_a_year_to_come(desk_of):
+    rules = {"fees.md": "# Fees\n\n## Parking permit\n\nThe parking permit costs $140 in 2026.\n"}
+    async with desk_of(rules) as desk:
+        assert "$140" in (await desk.ask("how much does the parking permit cost in 2026?")).text
+        later = await desk.ask("how much does the parking permit cost in 2028?")
+    assert later.status == "not_found"
+    assert "$140 in 2026" in later.related[0].quote
