@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from bot.cli.common import run
+from bot.memory import share_arenas
 
 if TYPE_CHECKING:
     from bot.settings import Settings
@@ -17,6 +18,7 @@ def serve(
     port: Annotated[int, typer.Option(min=0, max=65535, help="The port to listen on.")] = 3000,
 ) -> None:
     """Run the bot for Slack, Teams or both."""
+    share_arenas()
     from bot import server
 
     run(server.serve(_settings_with_logs(), host, port))
@@ -27,6 +29,7 @@ def worker(
     port: Annotated[int | None, typer.Option(min=0, max=65535, help="Serve probes and metrics on this port.")] = None,
 ) -> None:
     """Take jobs from the shared catalog, beside one or more `serve` processes."""
+    share_arenas()
     from bot import server
 
     run(server.work(_settings_with_logs(), host, port))

@@ -6,11 +6,9 @@ each int8 weight from its file at the moment of use. Only the tokeniser stays in
 
 from __future__ import annotations
 
-import ctypes
 import json
 import logging
 import shutil
-import sys
 import time
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -20,6 +18,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from bot.memory import give_memory_back
 from rag.encoders.base import Vectors
 from rag.encoders.checkpoint import prepare
 from rag.encoders.conversion import opened
@@ -79,18 +78,12 @@ class Entailment:
     def _judge(self, pairs: Sequence[tuple[str, str]]) -> list[Verdict]:
         loaded = self._loaded = self._loaded or _load(self.fetch())
         logits = _forward(loaded, [loaded.tokenizer.encode(pair).ids for pair in pairs])
-        _give_memory_back()
+        give_memory_back()  # What was freed here is more than what is held.
         odds = np.exp(logits.astype(np.float64))
         log_odds = np.log(odds / (odds.sum(axis=1, keepdims=True) - odds))
         return [
             Verdict(*(float(row[loaded.config["label2id"][label]]) for label in Verdict._fields)) for row in log_odds
         ]
-
-
-def _give_memory_back() -> None:
-    """glibc keeps what was freed, which here is more than what is held."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
 
 
 def _load(folder: Path) -> _Loaded:
