@@ -29,7 +29,7 @@ def signals_of(ask: Ask, excerpts: Sequence[Excerpt], judged: Mapping[Evidence, 
         stems(" ".join([evidence.content.document.title, evidence.content.version.name, evidence.section, text]))
     )
     asked = subject_stems(ask.text)
-    supplied = bool(ask.wanted(text))
+    supplied = ask.wants in VALUES and bool(ask.wanted(text))
     marks = [judged[unit] for unit in quoted if unit in judged]
     read = [mark.signals["rerank"] for mark in marks if "rerank" in mark.signals]
     misses = [min(word) for word in zip(*(mark.misses for mark in marks), strict=True)]
@@ -47,7 +47,7 @@ def signals_of(ask: Ask, excerpts: Sequence[Excerpt], judged: Mapping[Evidence, 
         "rerank": max(read, default=0.0),
         "read": float(bool(read)),
         "lacks_value": float(ask.wants in VALUES and not supplied),
-        "value_elsewhere": float(ask.wants in VALUES and supplied and not best.signals.get("wanted")),
+        "value_elsewhere": float(supplied and not best.signals.get("wanted")),
         "list": float(ask.wants in ("list", "steps")),
         "own_figure": float(any(isinstance(found.value, Number) for found in ask.values)),
         "asked": math.log(len(asked) + 1),

@@ -26,7 +26,7 @@ from rag.retrieval.nodes import AskBundle, to_candidates, to_nodes
 from rag.retrieval.retriever import ViewRetriever
 from rag.tables.match import Wording
 from rag.tables.terms import read_terms
-from rag.text.values import find_values
+from rag.text.values import Interval, Number, find_values
 from rag.text.words import stems
 from rag.weights import Signals, Weights, weigh
 
@@ -94,10 +94,14 @@ def _picker(ask: Ask) -> Callable[[str], bool]:
     terms = read_terms(ask.text)
     wording = Wording(tuple(a for a, b in zip(terms, terms[1:] + terms[-1:], strict=True) if a.value or b.value))
     own = {place for place, term in enumerate(wording.terms) if term.value}
+    are_figures = all(isinstance(wording.terms[place].value, Number | Interval) for place in own)
 
     def picks(text: str) -> bool:
         is_named = ask.names and not ask.names.isdisjoint(stems(text))
-        return bool(is_named or (own and find_values(text) and own.intersection(wording.fit(text).said)))
+        values = find_values(text) if own and not is_named else []
+        # Most sentences' figures are other ones, which is quicker to see from the figures alone.
+        may_fit = any(not are_figures or wording.fit(found.text).said for found in values)
+        return bool(is_named or (may_fit and own.intersection(wording.fit(text).said)))
 
     return picks
 

@@ -1,6 +1,7 @@
 """BERT and MPNet encoders on CTranslate2. Each loads on first use, so a command that needs neither starts at once."""
 
 import os
+import sys
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -22,6 +23,9 @@ BATCH_TOKENS = 160
 MAX_THREADS = 4
 # Threads that share a batch spin while they wait, and OpenMP's long default spin is ruinous on a busy host.
 os.environ.setdefault("GOMP_SPINCOUNT", "20000")
+# CTranslate2 leaves AVX-512 off, since it slowed the clocks of the first processors that had it. Later ones gain.
+if sys.platform == "linux" and "AVX512_ICL" in np.show_config(mode="dicts")["SIMD Extensions"].get("found", ()):
+    os.environ.setdefault("CT2_FORCE_CPU_ISA", "AVX512")
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,7 @@ class _Bert:
         self._model_dir = options.model_dir
         self._threads = options.encoder_threads or min(os.cpu_count() or 1, MAX_THREADS)
         self._workers = max(self._threads // sharing, 1)
+        self._pool = ThreadPoolExecutor(self._workers)
         self._lock = threading.Lock()
         self._loaded: _Loaded | None = None
 
@@ -73,8 +78,7 @@ class _Bert:
             return batch, [ids[n] for n in batch], output
 
         batches = _batches([len(tokens) for tokens in ids])
-        with ThreadPoolExecutor(self._workers) as pool:
-            yield from (pool.map if batches[1:] else map)(run, batches)
+        yield from (self._pool.map if batches[1:] else map)(run, batches)
 
 
 def _batches(lengths: list[int]) -> list[list[int]]:
@@ -97,9 +101,8 @@ class BertEmbedder(_Bert):
     def __init__(
         self, options: EncoderOptions, setting: Literal["embedder", "second_embedder", "sentence_encoder"] = "embedder"
     ) -> None:
-        # A question is one batch, but sentences come in several, and those are quicker with a thread each.
-        sharing = 1 if setting == "sentence_encoder" else 2
-        super().__init__(getattr(options, setting), f"POLICYBOT_{setting.upper()}", options, sharing)
+        # Batches are quickest with a thread each, and even a question's single one gains little from a second.
+        super().__init__(getattr(options, setting), f"POLICYBOT_{setting.upper()}", options, sharing=1)
         # The E5 family was trained with these prefixes and is much worse without them.
         self._query_prefix, self._passage_prefix = ("query: ", "passage: ") if is_e5(self.name) else ("", "")
 

@@ -66,7 +66,7 @@ def make_plan(request: Request, best: Pick, family: Sequence[Pick]) -> Plan | No
         # "30 hours" or "hourly" picks the hourly rate of a row that has a monthly one too.
         per = {it.unit for p, it in request.counts.items() if p not in said and request.terms[p].value}
         per.update(periods_in(" ".join(word for p, word in enumerate(request.words) if p not in said)))
-        if per and len(cells) <= MOST_NARROWED:
+        if any(per) and 1 < len(cells) <= MOST_NARROWED:
             cells = [cell for cell in cells if per & cell.units] or cells
         cells = [end for cell in cells for end in cell.ends] if plan.cues & {"max", "min"} else cells
         # In "the top of band 6 and the bottom of band 7", each thing is one end of its figures.

@@ -249,7 +249,7 @@ class Cell:
         # Another column of figures may be for another period.
         figures = sheet.figure_columns.difference(sheet.naming)
         names = (levels for column, levels in enumerate(sheet.headers) if column not in figures)
-        named = (units_in(" ; ".join(own)) or units_in(" ; ".join(chain(*names)))) - {"%"}
+        named = (set[str]().union(*map(units_in, own)) or set[str]().union(*map(units_in, chain(*names)))) - {"%"}
         # Pay of a few dollars and cents that names no period is an hour's.
         is_hourly = not named and self.text[-3:-2] == "." and self.number and self.number.total < MOST_HOURLY
         return {"hour"} if is_hourly else named - {"year"}

@@ -115,9 +115,11 @@ def straddling(term: Term, year: int) -> Term:
     return replace(term, value=DateSpan(year, 7), until=DateSpan(year + 1, 6))
 
 
-def units_in(text: str) -> set[str]:
+@lru_cache(maxsize=1000)
+def units_in(text: str) -> frozenset[str]:
     """Those that a figure under these words may be a rate for."""
-    return {*periods_in(text), *(unit_named(_PER.get(term.word, term.word)) for term in read_terms(text))} - {""}
+    named = (unit_named(_PER.get(term.word, term.word)) for term in read_terms(text))
+    return frozenset((*periods_in(text), *named)) - {""}
 
 
 def undated(text: str) -> str:

@@ -96,6 +96,7 @@ def stem(word: str) -> str:
         return sys.intern(_stemmer.stemWord(word))
 
 
+@lru_cache(maxsize=CACHED_WORDS)
 def is_stop(word: str) -> bool:
     return word not in ("IT", "US") and fold(word) in STOP_WORDS
 
