@@ -7,7 +7,7 @@ from datetime import date
 from itertools import pairwise
 
 from rag.calendars.calendar import Calendar, Holiday
-from rag.calendars.words import CLOSED, GENERAL, HOLIDAY, MANDATORY, OPTIONAL, PLACES, says, stem_set
+from rag.calendars.words import CLOSED, GENERAL, HOLIDAY, MANDATORY, OPTIONAL, says, stem_set
 from rag.question.ask import Ask
 from rag.question.periods import Periods, read_periods
 from rag.tables.match import LIKELY, Wording
@@ -34,7 +34,6 @@ _PERMISSION = re.compile(r"\b(?:can(?! (?:yo)?u\b)|may i|allowed|should|if|unles
 _ALLOWANCE = re.compile(r"\bhow m\w+ (?:\w+ ){0,6}(?:can|may i|allowed|have left|do i get|earn|accrue|paid)\b")
 _ABOUT = stem_set("when whens date day workday open work leave pto vacation off") | HOLIDAY | OPTIONAL
 _A, _INTRODUCES = word_set("a an the"), word_set("in at i'm im am")
-_AT_A_SITE = PLACES | stem_set("staff employee team")
 _ALSO = word_set("including include incl both too also plus")
 _LIMITS = word_set("before after between until than more most per same since except without not half part")
 _ANY = GENERAL | stem_set(
@@ -82,7 +81,6 @@ def read_request(ask: Ask, weekend: frozenset[int]) -> Request | None:
         weekend = frozenset(range(7)) - {(first + n) % 7 for n in range((last - first) % 7 + 1)}
         text = text.replace(own[0], " ")
     periods = ask.periods if text == ask.text else read_periods(text, ask.today)
-    weekend = periods.off | weekend if own else periods.off or weekend
     wording, lower = Wording(text), text.lower()
     clauses = [match for match in _CLAUSE.finditer(lower) if _ASKS.search(match[0])]
     asked = " ".join(match[0] for match in clauses) or lower
@@ -143,10 +141,7 @@ def picked_by(text: str, calendars: Sequence[Calendar]) -> list[Calendar]:
 def bind(request: Request, calendar: Calendar) -> tuple[int, list[Holiday]] | None:
     """How firmly the question names this calendar, and the holidays that it names. None if a word is left over."""
     terms, weights = request.wording.terms, _naming(request.wording, calendar, request.strange)
-    # "Canada" is a site, and "Canada Day" a holiday. A list that has that holiday is for those "in Canada".
-    days = {each.name.lower() for each in calendar.holidays}
-    places = (n for n in request.unbound if terms[n - 1].word == "in" or _AT_A_SITE & {it.stem for it in terms[n:][:2]})
-    weights = {n: 1 for n in places if f"{terms[n].word} day" in days} | weights
+    # "Canada" is a site, and "Canada Day" a holiday.
     sites = {n for n in weights if "day" not in (each.word for each in terms[n + 1 : n + 2])}
     named, said = ([], set()) if request.counts_workdays else _named(request, calendar, request.unbound - sites)
     # "Including the winter ones" narrows nothing.

@@ -19,12 +19,12 @@ from rag.encoders.options import EncoderOptions, is_e5
 from rag.errors import Unavailable
 
 # Small batches waste little on padding, share out evenly among threads, and let a question in during an ingest.
-BATCH_TOKENS = 160
+BATCH_TOKENS, QUEUED_BATCHES = 160, 12
 MAX_THREADS = 4
 # Threads that share a batch spin while they wait, and OpenMP's long default spin is ruinous on a busy host.
 os.environ.setdefault("GOMP_SPINCOUNT", "20000")
 # CTranslate2 leaves AVX-512 off, since it slowed the clocks of the first processors that had it. Later ones gain.
-if sys.platform == "linux" and "AVX512_ICL" in np.show_config(mode="dicts")["SIMD Extensions"].get("found", ()):
+if sys.platform == "linux" and "AVX512_ICL" in np.show_config(mode="dicts").get("SIMD Extensions", {}).get("found", ()):
     os.environ.setdefault("CT2_FORCE_CPU_ISA", "AVX512")
 
 
@@ -78,7 +78,8 @@ class _Bert:
             return batch, [ids[n] for n in batch], output
 
         batches = _batches([len(tokens) for tokens in ids])
-        yield from (self._pool.map if batches[1:] else map)(run, batches)
+        for start in range(0, len(batches), QUEUED_BATCHES):
+            yield from (self._pool.map if batches[1:] else map)(run, batches[start : start + QUEUED_BATCHES])
 
 
 def _batches(lengths: list[int]) -> list[list[int]]:

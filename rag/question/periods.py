@@ -28,10 +28,8 @@ _HALF = re.compile(r"\b(?:(first|1st|second|2nd|last)[ -]half(?: of)?(?: the yea
 _A_LENGTH = re.compile(r"(?<!days )(?<!day )(?<!hours )(?<!times )(?<!ce )\ba(?= (?:week|month)\b)", re.IGNORECASE)
 _ON_DAYS = re.compile(
     r"(?P<also>\bincl\w* (?:\w+ ){0,3}|, and also (?:\w+ ){0,5})?"
-    r"(?P<no>\b(?:not|don'?t|except|exclud\w+|without|other than) (?:\w+ ){0,3}?)?"
-    rf"\b(?P<day>{_DAYS}|sat|sun|(?P<group>weekend|weekday))s?\b"
-    rf"(?(group)|(?:(?: ?[/&] ?| and | or )(?P<second>{_DAYS}|sat|sun)s?\b)?)"
-    r"(?P<too>(?: \w+)? (?:too|included|as well))?",
+    r"(?P<no>\b(?:not|except|exclud\w+|without|other than) (?:\w+ ){0,3}?)?"
+    rf"\b(?P<day>{_DAYS}|sat|sun|weekend|weekday)s?\b(?P<too>(?: \w+)? (?:too|included|as well))?",
     re.IGNORECASE,
 )
 _CLAUSE_END = re.compile(r"[;?!]|[,.:]\s|\b(?:and|then|plus|followed by)\b", re.IGNORECASE)
@@ -41,7 +39,6 @@ _PURPOSE = re.compile(
     re.IGNORECASE,
 )
 _THROUGH = ("-", "–", "—", "to", "through", "thru", "till", "til", "until", "up to")
-_END_OF = "end of "
 _OTHER_DAYS = {"weekend": "weekday", "weekday": "weekend"}
 _STEPS = {"yesterday": -1, "last": -1, "tomorrow": 1, "next": 1, "coming": 1}
 
@@ -72,8 +69,6 @@ class Periods:
     """The words of "on Mondays or at weekends", in lower case and singular."""
     spans: tuple[tuple[int, int], ...] = ()
     """The parts of the text that all this was read from."""
-    off: frozenset[int] = frozenset()
-    """The asker's own weekend, as in "not Fridays or Saturdays". Monday is 0."""
 
     @property
     def purposes(self) -> list[str]:
@@ -89,25 +84,16 @@ def read_periods(text: str, today: date) -> Periods:
     stretches = [_purposed(text, each) for each in _with_lengths(text, _ranges(text, dates), values, today, spans)]
     spans += [stretch.span for stretch in stretches]
     limits = [match for match in _ON_DAYS.finditer(text) if not any(a <= match.start() < b for a, b in spans)]
-    # "Not at weekends" is "on weekdays". Other days that are denied are left for callers to notice.
-    limits = [match for match in limits if not match["no"] or match["group"] or _is_a_weekend(match)]
-    named = [(day.lower(), it) for it in limits for day in it.group("day", "second") if day]
-    days = {_OTHER_DAYS.get(day, "weekday") if it["no"] else day for day, it in named if not (it["also"] or it["too"])}
-    off = frozenset(number for day, it in named if it["no"] and (number := weekday_named(day)) is not None)
-    return Periods(tuple(stretches), frozenset(days), (*spans, *(match.span() for match in limits)), off)
-
-
-def _is_a_weekend(match: re.Match[str]) -> bool:
-    return bool(match["second"]) and any(day.lower()[:3] in ("sat", "sun") for day in match.group("day", "second"))
+    # "Not at weekends" is "on weekdays". One day that is denied is left for callers to notice.
+    limits = [match for match in limits if not match["no"] or match["day"].lower() in _OTHER_DAYS]
+    named = [(match["day"].lower(), match["no"]) for match in limits if not (match["also"] or match["too"])]
+    days = frozenset(_OTHER_DAYS[day] if denied else day for day, denied in named)
+    return Periods(tuple(stretches), days, (*spans, *(match.span() for match in limits)))
 
 
 def _dates(text: str, values: Sequence[Found], today: date) -> tuple[list[Stretch], list[tuple[int, int]]]:
     """Each date on its own, and the spans of the years that only served to date the others."""
     named = [(found.value, (found.start, found.end)) for found in values if isinstance(found.value, DateSpan)]
-    # "To the end of 2030" is "to December 2030".
-    for place, (each, (start, end)) in enumerate(named):
-        if place and text[:start].lower().endswith(_END_OF):
-            named[place] = replace(each, month=each.months[-1], quarter=None), (start - len(_END_OF), end)
     relative = list(_relative(text, today))
     years = [Stretch(each.first, each.last, span) for each, span in named if each == DateSpan(each.year)]
     years += [each for each in relative if (each.last - each.first).days > 360]

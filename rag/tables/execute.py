@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from rag.tables.calculator import written
 from rag.tables.sheets import Cell
-from rag.text.values import DateSpan, Number, periods_in, unit_named
+from rag.text.values import DateSpan, Number, unit_named
 
 MOST_NAMED, LEAST_BASE = 5, Decimal("0.0001")
 _UNMARKED = ("", "", "")
@@ -56,9 +56,11 @@ def aggregate(operation: str, cells: Sequence[Cell]) -> Result | None:
 def compare(operation: str, first: Cell, second: Cell) -> Result | None:
     """The "difference" or percent "change" from the first to the second."""
     one, two = first.number, second.number
-    periods = {period for cell in (first, second) for period in periods_in(cell.sheet.header(cell.column))[:1]}
-    are_unlike = len(periods) > 1 or len({_mark(first), _mark(second)} - {_UNMARKED}) > 1
-    if not (one and two) or are_unlike or (operation == "change" and one.total < LEAST_BASE):
+    if (
+        not (one and two)
+        or (operation == "change" and one.total < LEAST_BASE)
+        or len({_mark(first), _mark(second)} - {_UNMARKED}) > 1
+    ):
         return None
     like, size = one if any(_mark(first)) else two, abs(two.total - one.total)
     working = [f"{max(one.total, two.total):,f} − {min(one.total, two.total):,f} = {written(size)}"]
