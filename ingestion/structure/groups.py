@@ -22,7 +22,7 @@ from rag.documents import Section, Span, Table
 from rag.text.values import DateSpan, find_values
 
 MIN_GROUPED_SHARE = 0.25
-MIN_PAIRED_SHARE = 0.45
+MIN_PAIRED_SHARE = 0.47
 """Every other row, with room for a header that is printed again at the foot."""
 MAX_PRINTED_ROWS = 500
 """A longer table is taken for an export, in which a row with one cell is a record that lacks the rest."""

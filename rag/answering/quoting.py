@@ -16,11 +16,11 @@ from rag.question.ask import Ask
 from rag.retrieval.candidates import Candidate
 from rag.retrieval.units import in_order
 from rag.tables.execute import Result
-from rag.tables.match import Wording, dates_meet
-from rag.tables.terms import span_of, years_in
+from rag.tables.match import Wording
+from rag.tables.terms import STARTS, span_of, years_in
 from rag.text.phrases import spelled
 from rag.text.values import Code
-from rag.text.words import RANKS
+from rag.text.words import RANKS, words
 from rag.weights import Signals, Weights, weigh
 
 SHORT, LONG, LONGEST = 600, 1450, 2200
@@ -57,10 +57,12 @@ class Quotation:
         return bool(is_anothers or are_neighbours or lacks_address or self._is_outdated(ask))
 
     def _is_outdated(self, ask: Ask) -> bool:
-        """What is dated for other years says nothing sure of one that is still to come."""
-        ahead = [term for term in years_in(ask.text) if span_of(term, 0)[0] > ask.today]
-        held = years_in(labelled(self.excerpts)) if ahead else []
-        return bool(held) and not any(dates_meet(one, two) for one in ahead for two in held)
+        """What is dated for this year or the last says nothing sure of a year to come."""
+        asked = min((span_of(term, 0)[0].year for term in years_in(ask.text)), default=0)
+        text = labelled(self.excerpts) if asked > ask.today.year else ""
+        # A rule that starts on a date goes on after it, and an old year is more likely that of a law.
+        last = max((span_of(term, 0)[1].year for term in years_in(text)), default=0)
+        return ask.today.year - 1 <= last < asked and STARTS.isdisjoint(words(text))
 
     def answer(self, ask: Ask, confidence: float) -> Answer:
         text = labelled(self.excerpts)

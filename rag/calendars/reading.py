@@ -173,11 +173,12 @@ def _remarks(content: Content, holidays: tuple[Holiday, ...]) -> Iterator[Eviden
     """A section may close more days than its list holds, in a sentence, or in a list or table that was not read."""
     lists = {each.evidence.block_number for each in holidays}
     for number, block in enumerate(content.document.blocks):
-        near = any(block.path == content.document.blocks[n].path for n in lists) or says(" ".join(block.path), HOLIDAY)
-        if near and number not in lists and block.type != "heading":
+        is_beside = any(block.path == content.document.blocks[n].path for n in lists)
+        is_listed = block.table or (is_beside and block.type == "list")
+        if (is_beside or says(" ".join(block.path), HOLIDAY)) and number not in lists and block.type != "heading":
             for text in sentences(block.text):
                 is_a_move = "fall" in text and says(text, _WEEKEND)
-                if is_a_move or (_has_a_day(text) and (block.type != "paragraph" or says(text, HOLIDAY))):
+                if is_a_move or (_has_a_day(text) and (is_listed or says(text, HOLIDAY))):
                     yield Evidence(content, number, text)
 
 

@@ -102,8 +102,7 @@ def _workdays(request: Request, calendar: Calendar, ranges: Ranges) -> Answer | 
     other_days = (
         limits.days - {"weekend", "weekday"}
         or request.optional
-        or "including weekend" in request.text
-        or ("weekend" in limits.days and "work weekend" in request.text)
+        or any(f"{it} weekend" in request.text for it in ("including", "work"))
     )
     if vague or overlap or other_days or all(each.optional for each in calendar.holidays):
         return None

@@ -39,6 +39,7 @@ _PURPOSE = re.compile(
     re.IGNORECASE,
 )
 _THROUGH = ("-", "–", "—", "to", "through", "thru", "till", "til", "until", "up to")
+_END_OF = "end of "
 _OTHER_DAYS = {"weekend": "weekday", "weekday": "weekend"}
 _STEPS = {"yesterday": -1, "last": -1, "tomorrow": 1, "next": 1, "coming": 1}
 
@@ -94,6 +95,11 @@ def read_periods(text: str, today: date) -> Periods:
 def _dates(text: str, values: Sequence[Found], today: date) -> tuple[list[Stretch], list[tuple[int, int]]]:
     """Each date on its own, and the spans of the years that only served to date the others."""
     named = [(found.value, (found.start, found.end)) for found in values if isinstance(found.value, DateSpan)]
+    # "To the end of 2030" is "to December 2030".
+    for place, (each, (start, end)) in enumerate(named):
+        at = start - len(_END_OF)
+        if place and text[at:start].lower() == _END_OF and _word_before(text, at)[0] in _THROUGH:
+            named[place] = replace(each, month=each.months[-1], quarter=None), (at, end)
     relative = list(_relative(text, today))
     years = [Stretch(each.first, each.last, span) for each, span in named if each == DateSpan(each.year)]
     years += [each for each in relative if (each.last - each.first).days > 360]

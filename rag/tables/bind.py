@@ -127,14 +127,10 @@ class Binder:
         else:
             # "Cars and vans" is named in full by either.
             alternatives = _ALTERNATIVES.split(label[:LONGEST_LABEL])
-            # Who is in "Kitchen, Laundry" is in the kitchen as much as anyone. In a name, a comma parts nothing.
-            items = map(self._wording.fit, label.split(", ") if not is_name and ", " in label[:LONGEST_LABEL] else ())
-            if any(item.whole and item.said.keys() == said.keys() for item in items):
-                whole, coverage = True, 1
             whole |= not is_taken and any(self._wording.fit(each).whole for each in alternatives)
             whole &= is_name or not said.keys() <= request.light
             # In a list of stewards, the "Steward Emeritus" is one too.
-            whole &= bool(telling) or request.ask.wants not in ("list", "who")
+            whole &= bool(telling) or request.ask.wants != "list"
             if request.ask.wants == "list" and not whole:
                 coverage = min(coverage, LISTED)
             telling = [place for place in telling if place not in request.light and said[place] >= LIKELY]

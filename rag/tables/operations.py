@@ -117,8 +117,7 @@ def _total(plan: Plan) -> None:
     is_series = asked <= {"min", "max"} and (plan.rows == 1 or not (plan.picks[0].columns or "min" in asked))
     is_series &= not plan.request.says("starting")
     # An amount among words may be the highest.
-    is_mixed = headers and any(cell.has_money and cell.column not in cell.sheet.figure_columns for cell in cells)
-    if is_mixed and plan.rows == 1:
+    if headers and plan.rows == 1 and any(it.has_money and it.column not in it.sheet.figure_columns for it in cells):
         return
     if len(asked) == 1 and (len(plan.picks) == len(cells) or len(headers) <= len(plan.picks) == 1 or is_series):
         plan.operation, plan.cells = asked.pop(), cells if plan.picks[1:] else without_totals(cells) or cells

@@ -10,7 +10,7 @@ from rag.tables.execute import aggregate
 from rag.tables.match import LIKELY, Wording, amounts_alike
 from rag.tables.request import CHANGES, SYNONYMS, Request
 from rag.tables.sheets import Cell, without_totals
-from rag.tables.terms import STARTS, dates_in, read_terms, span_of
+from rag.tables.terms import STARTS, dates_in, read_terms, span_of, units_in
 from rag.tables.things import named_things
 from rag.text.values import DateSpan, Interval, Number, periods_in
 from rag.text.words import stems
@@ -58,16 +58,15 @@ def make_plan(request: Request, best: Pick, family: Sequence[Pick]) -> Plan | No
     for pick, stretch in things:
         ties = (each for each in family if _ties(request, each, pick))
         cells = list(dict.fromkeys(cell for each in ties for cell in _cells(request, each)))
-        figures = [cell for cell in cells if cell.column in cell.sheet.figure_columns or cell.has_money]
+        figures = [cell for cell in cells if cell.column in cell.sheet.figure_columns]
+        # Beside nothing but figures such as "2 years", an amount among words may be what is meant.
+        if figures and not pick.places[1:] and all(cell.number and cell.number.unit for cell in figures):
+            figures = [cell for cell in cells if cell in figures or cell.has_money]
         figures = [cell for cell in figures if pick.columns or cell.column not in cell.sheet.ranking] or figures
         cells = _starting(request, pick, figures if figures and request.wants_figure else cells)
         cells = _dated(plan, pick, stretch, _narrowed(plan, pick, cells)) if 0 < len(cells) <= MOST_NARROWED else cells
         cells = _without_repeats(plan, cells) if pick.keys and not plan.cues & {"sum", "list"} else cells
-        # "30 hours" or "hourly" picks the hourly rate of a row that has a monthly one too.
-        per = {it.unit for p, it in request.counts.items() if p not in said and request.terms[p].value}
-        per.update(periods_in(" ".join(word for p, word in enumerate(request.words) if p not in said)))
-        if any(per) and 1 < len(cells) <= MOST_NARROWED:
-            cells = [cell for cell in cells if per & cell.units] or cells
+        cells = _for_the_period(plan, cells) if len(cells) <= MOST_NARROWED else cells
         cells = [end for cell in cells for end in cell.ends] if plan.cues & {"max", "min"} else cells
         # In "the top of band 6 and the bottom of band 7", each thing is one end of its figures.
         ends = [place for place in cues if cues[place] in ("max", "min")] if things[1:] else []
@@ -134,6 +133,18 @@ def _cells(request: Request, pick: Pick) -> list[Cell]:
     columns = columns or [column for column in others if column not in pick.keys] or others * (len(pick.places) == 1)
     columns = [c for c in columns if c in (*filled, *sheet.naming)] or columns
     return [Cell(sheet, place, column) for place in pick.places for column in columns]
+
+
+def _for_the_period(plan: Plan, cells: list[Cell]) -> list[Cell]:
+    """Of a row's hourly and monthly rates, "30 hours" picks the first. So does "hourly", where no label parts them."""
+    request = plan.request
+    per = {it.unit for p, it in request.counts.items() if p not in plan.said and request.terms[p].value}
+    cells = [cell for cell in cells if per and per & units_in(cell.sheet.header(cell.column))] or cells
+    if "hour" not in (*per, *periods_in(request.ask.text)):
+        return cells
+    # The second line of a row has no name of its own.
+    hourly = {replace(it, place=it.place - 1) for it in cells if it.is_second_line and "hour" in it.units}
+    return [cell for cell in cells if cell not in hourly or "hour" in cell.units]
 
 
 def _starting(request: Request, pick: Pick, cells: list[Cell]) -> list[Cell]:

@@ -120,6 +120,11 @@ class Sheet:
         for axis, (place, row) in product(axes, enumerate(self.rows)):
             for label in filter(None, row.sections if axis.column is None else [self.label(row.cells, axis.column)]):
                 axis.rows[_CLAUSE_NUMBER.sub("", label) if axis.column is None else label].append(place)
+        # Who is in "Kitchen, Laundry" is in each, where both are among the column's own values.
+        for rows in (axis.rows for axis in axes if axis.column not in (None, *self.naming)):
+            for label in [it for it in rows if ", " in it and rows.keys() >= {*it.split(", ")}]:
+                places = rows.pop(label)
+                rows.update({item: sorted(rows[item] + places) for item in label.split(", ")})
         return axes
 
     @cached_property
@@ -236,6 +241,12 @@ class Cell:
             found = [each for each in found if "(" not in text[: each.start]] or found
             number = values.as_number(found[0].value) if len(found) == 1 else None
         return number if number and abs(number.total) < LARGEST_FIGURE else None
+
+    @property
+    def is_second_line(self) -> bool:
+        """Whether its row has nothing but figures, and so only the names of the row above."""
+        sheet = self.sheet
+        return not any(sheet.table.rows[sheet.rows[self.place].number][column] for column in sheet.label_columns)
 
     @property
     def has_money(self) -> bool:

@@ -167,8 +167,10 @@ async def test_nonsense_is_refused_without_a_crash(desk, text):
 
 async def test_a_passage_for_this_year_is_not_quoted_for_a_year_to_come(desk_of):
     rules = {"fees.md": "# Fees\n\n## Parking permit\n\nThe parking permit costs $140 in 2026.\n"}
+    rules["lockers.md"] = "# Lockers\n\n## Locker rent\n\nFrom 1 April 2026 the locker rent is $15.\n"
     async with desk_of(rules) as desk:
         assert "$140" in (await desk.ask("how much does the parking permit cost in 2026?")).text
+        assert "$15" in (await desk.ask("how much is the locker rent in 2028?")).text
         later = await desk.ask("how much does the parking permit cost in 2028?")
     assert later.status == "not_found"
     assert "$140 in 2026" in later.related[0].quote

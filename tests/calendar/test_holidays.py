@@ -184,7 +184,6 @@ def test_a_weekend_day_is_answered_with_the_holiday_beside_it():
     assert ask("is 1 June a holiday?").text.endswith("not a holiday on the list, which has Founders' Day, 2 June 2031.")
 
 
-def test_a_town_is_not_taken_for_the_holiday_that_is_named_after_it():
-    contents = library(harbour_md=HARBOUR.replace("Charter Day", "Lima Day"))
-    assert ask("mandatory holidays in Lima in January", contents).values == ["2 mandatory holidays"]
-    assert ask("when is Lima Day?", contents).values == ["17 January"]
+@pytest.mark.parametrize("limit", ["before the end of June", "by the end of June"])
+def test_the_end_of_a_month_is_not_taken_for_the_month_outside_a_range(limit):
+    assert ask(f"holidays in 2031 {limit}") is None

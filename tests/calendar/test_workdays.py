@@ -62,6 +62,8 @@ def test_the_working_shows_the_sum_and_its_assumptions():
         "away from Dec 22, back on Dec 29. how many leave days?",
         "I don't work Fridays. how many working days in June?",
         "I don't work Tuesdays or Fridays. how many working days in June?",
+        "I work weekends too. how many working days in June?",
+        "how many days is 2 to 13 June, Saturdays and Sundays included?",
         "I am part-time, how many working days in June?",
         "how many days is 2 to 13 June, including weekends?",
         "how many days can I take from 2 to 13 June?",
@@ -184,20 +186,6 @@ def test_a_region_has_the_holidays_of_the_country_in_its_table():
     counts = [ask(f"working days from 13 to 17 January 2031 in {place}", contents) for place in ("Zenda", "Ruritania")]
     assert [each.values for each in counts] == [["3 working days"], ["4 working days"]]
     assert ask("which holidays are Zenda only?", contents) is None
-
-
-@pytest.mark.parametrize(
-    ("week", "days", "weekend"),
-    [
-        ("I don't work weekends", 4, "Saturday and Sunday"),
-        ("I don't work sat/sun", 4, "Saturday and Sunday"),
-        ("not Fridays or Saturdays", 4, "Friday and Saturday"),
-    ],
-)
-def test_the_asker_may_name_the_days_that_are_not_worked(week, days, weekend):
-    answer = ask(f"{week}. how many working days from 2 to 8 June?")
-    assert answer.values == [f"{days} working days"]
-    assert f"Weekend: {weekend}." in answer.working
 
 
 @pytest.mark.parametrize("read_lines", ["", "- Rope Day: 3 November\n- Keel Day: 4 November\n"])

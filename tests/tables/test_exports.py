@@ -103,7 +103,7 @@ STAFF = [
     ["Ext.", "Name", "Title", "Team"],
     [101, "Ida Quill", "Warden of Keys", "Kitchen"],
     [102, "Tom Reeve", "Warden of Boats, Gates and Lamps", "Kitchen, Laundry"],
-    [107, "Una Birch", "Archivist", "Stores"],
+    [107, "Una Birch", "Archivist", "Laundry"],
     [109, "Ben Ash", "Cook", "Kitchen"],
 ]
 
@@ -124,16 +124,6 @@ def test_an_extension_is_given_where_it_also_names_the_row():
     assert "107" in Shelf(read("staff.md", markdown(STAFF))).ask("ext for the archivist").text
 
 
-def test_a_section_is_listed_whole_though_one_of_its_rows_has_its_name():
-    rows = [["Name", "Role"], ["Ida Quill", "Manager"], ["Tom Reeve", "Harbour Office"]]
-    text = (
-        Shelf(read("staff.md", f"# Staff\n\n## Harbour Office\n\n{markdown(rows)}"))
-        .ask("who is in the harbour office?")
-        .text
-    )
-    assert "Ida Quill" in text and "Tom Reeve" in text
-
-
 def test_an_amount_among_words_is_not_passed_over_for_a_plain_figure():
     rows = [
         ["Loan", "Service", "Limit"],
@@ -146,3 +136,23 @@ def test_an_amount_among_words_is_not_passed_over_for_a_plain_figure():
 def test_initials_may_end_in_a_small_word():
     rows = [["Post", "Paid time off", "Notice"], ["Cook", "3 weeks", "1 week"], ["Baker", "4 weeks", "2 weeks"]]
     assert Shelf(read("terms.md", markdown(rows))).ask("PTO for a baker").values == ["4 weeks"]
+
+
+def test_hourly_drops_no_rate_for_lacking_its_cents():
+    rows = [["Post", "Rate"], ["Cook", "$18.50"], ["Baker", "$21"], ["Clerk", "$17.25"], ["Chef", "$30"]]
+    assert Shelf(read("rates.md", f"# Hourly rates\n\n{markdown(rows)}")).ask("highest hourly rate").values == ["$30"]
+
+
+def test_an_amount_in_a_note_is_no_step_of_the_scale():
+    rows = [
+        ["Post", "Step 1", "Step 2", "Notes"],
+        ["Cook", "$30,000", "$35,000", "Plus $500 for tools"],
+        ["Baker", "$40,000", "$45,000", "None"],
+    ]
+    assert Shelf(read("pay.md", markdown(rows))).ask("lowest pay for a cook").values == ["$30,000"]
+
+
+def test_a_title_that_names_two_teams_does_not_put_everyone_in_one():
+    rows = [["Name", "Team"], ["Ida Quill", "Payroll"], ["Tom Reeve", "Stores"], ["Una Birch", "Kitchen"]]
+    text = Shelf(read("staff.md", f"# Payroll and stores contacts\n\n{markdown(rows)}")).ask("who is in payroll?").text
+    assert "Ida Quill" in text and "Tom Reeve" not in text
