@@ -260,8 +260,14 @@ def _table_holidays(content: Content, number: int, table: Table) -> Iterator[Hol
 
 
 def _join_days_to_months(rows: list[DataRow], labels: list[str]) -> None:
-    """A "14" in the column of dates and a "March" in another make one date."""
+    """A "14" in the column of dates and a "March" in another make one date. So does "03/14", if the order shows."""
     dates = [n for n, label in enumerate(labels) if label.lower() == "date" or (n and label.lower() in ("", "day"))]
+    for n in dates:
+        short = [row.cells for row in rows if row.cells[n].count("/") == 1]
+        day_first = infer_day_first(f"{cells[n]}/2000" for cells in short)
+        for cells in short if day_first is not None else ():
+            if isinstance(day := parse_value(f"{cells[n]}/2000", day_first=day_first), DateSpan):
+                cells[n] = f"{day.day} {day.first:%B}"
     for cells in (row.cells for row in rows):
         months = [n for n, cell in enumerate(cells) if stem(cell) in _MONTHS]
         days = [n for n in dates if cells[n][:1].isdigit() and not _has_a_day(cells[n])]

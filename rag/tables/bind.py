@@ -199,6 +199,9 @@ class Binder:
         said, named, bonus = dict(self._titled), dict[int, Mention](), 0.0
         for mention in sorted(mentions, key=lambda each: (each.whole, each.coverage, len(each.said)), reverse=True):
             free = [(p, q) for p, q in mention.said if p not in named or (p in self._request.dates and mention.whole)]
+            # In a list of a town's schools, the one with "School" in its name is no more meant than the others.
+            if self._request.ask.wants == "list" and not mention.whole and all(p in self._titled for p, _ in free):
+                continue
             # The II of "Clerk II" is not step 2 as well.
             figures = {p for p, _ in mention.said if self._wording.terms[p].value}
             if free and (not figures or figures & dict(free).keys()):

@@ -378,3 +378,13 @@ def test_sites_in_brackets_after_the_names_get_their_own_calendars():
 def test_other_names_in_brackets_are_no_sites():
     days = ["Kite Day (Basant)|3 March", "Harvest Day (Lohri)|4 March", "Lantern Day (Deepam)|5 March"]
     assert ask("working days in March", table("Holiday|Date", *days)).values == ["18 working days"]
+
+
+def test_dates_with_no_year_are_read_only_where_their_order_shows():
+    def holidays(last):
+        rows = ["Date|Holiday", "01/01|New Year", "03/04|Lantern Day", f"{last}|Winter Day"]
+        return ask("holidays in March", library(harbour_md=f"# Holidays 2031\n\n{markdown_table(*rows)}"))
+
+    assert "Lantern Day: Tuesday 4 March 2031" in holidays("12/25").text
+    assert holidays("25/12").text.startswith("No holidays")
+    assert holidays("12/12") is None

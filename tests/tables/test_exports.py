@@ -156,3 +156,14 @@ def test_a_title_that_names_two_teams_does_not_put_everyone_in_one():
     rows = [["Name", "Team"], ["Ida Quill", "Payroll"], ["Tom Reeve", "Stores"], ["Una Birch", "Kitchen"]]
     text = Shelf(read("staff.md", f"# Payroll and stores contacts\n\n{markdown(rows)}")).ask("who is in payroll?").text
     assert "Ida Quill" in text and "Tom Reeve" not in text
+
+
+def test_a_list_is_not_cut_to_the_row_whose_name_repeats_the_question():
+    rows = [
+        ["Name", "County", "Head"],
+        ["Kent Valley School", "Kent", "Ida Quill"],
+        ["Oak Lane", "Kent", "Tom Reeve"],
+        ["Elm Road", "Fife", "Una Birch"],
+    ]
+    text = Shelf(read("schools.md", f"# Schools\n\n{markdown(rows)}")).ask("list the schools in Kent county").text
+    assert "Kent Valley" in text and "Oak Lane" in text and "Elm Road" not in text

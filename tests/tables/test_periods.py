@@ -71,3 +71,15 @@ def test_a_period_holds_its_months_of_the_next_year_though_its_row_is_named_by_t
         for year, pay in ((2028, 310), (2029, 330), (2030, 350))
     ]
     assert Shelf(read("wages.md", markdown(rows))).ask("a cook's wages in March 2030").values == ["330"]
+
+
+def test_a_fiscal_year_may_be_two_short_ones():
+    rows = [
+        ["Year", "Post", "Pay"],
+        ["FY29-30", "Cook", "$310"],
+        ["FY30-31", "Cook", "$510"],
+        ["FY30-31", "Baker", "$9"],
+    ]
+    shelf = Shelf(read("pay.md", markdown(rows)))
+    assert shelf.ask("cook's pay in 2029-30").values == ["$310"]
+    assert shelf.ask("cook's pay in FY30-31").values == ["$510"]

@@ -41,7 +41,7 @@ _FORMS = [
         rf"\b{_MONTH}{_YEAR}",
         rf"\b(?:Q(?P<quarter>[1-4])|(?P<nth>{'|'.join(_QUARTERS)})[ -]quarter)\b(?:(?: (?:of|in|FY))?{_YEAR})?",
         rf"\b{_MONTH}",
-        rf"(?:\bFY ?|{_START})(?P<year>{_FULL_YEAR})[/–-](?P<next>\d\d)(?![\w/%-])",
+        rf"(?:(?:\bFY ?|{_START})(?P<year>{_FULL_YEAR})|\bFY ?(?P<short>\d\d))[/–-](?P<next>\d\d)(?![\w/%-])",
         rf"\b(?:FY|CY)\s?['’]?(?:(?P<year>{_FULL_YEAR})|(?P<short>\d\d))\b",
         rf"{_START}(?P<year>{_FULL_YEAR})(?![\w%]|[.,]\d{{1,3}}\b)",
     )
