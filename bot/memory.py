@@ -1,6 +1,5 @@
 """Keeps glibc's allocator from holding on to what was freed. Elsewhere these do nothing."""
 
-import ctypes
 import sys
 
 M_ARENA_MAX, ARENAS = -8, 2
@@ -16,5 +15,7 @@ def give_memory_back() -> None:
 
 
 def _call(name: str, *arguments: int) -> None:
+    import ctypes  # Here, since every command imports this module.
+
     if sys.platform == "linux" and (function := getattr(ctypes.CDLL(None), name, None)):
         function(*arguments)

@@ -18,6 +18,7 @@ from rag.question.periods import Stretch
 from rag.tables.terms import span_of, years_in
 from rag.text.sentences import sentences
 from rag.text.values import MONTHS, Blank, DateSpan, infer_day_first, parse_value, weekday_named
+from rag.text.values.types import LEAP_YEAR
 from rag.text.words import WORD, has_digit, phrase, stem, word_set
 
 SEVERAL, LONGEST_HEADING, LONGEST_LIST, CACHED_VERSIONS = 3, 60, 100_000, 256
@@ -260,19 +261,25 @@ def _table_holidays(content: Content, number: int, table: Table) -> Iterator[Hol
 
 
 def _join_days_to_months(rows: list[DataRow], labels: list[str]) -> None:
-    """A "14" in the column of dates and a "March" in another make one date. So does "03/14", if the order shows."""
+    """A "14" in the column of dates and a "March" in another make one date."""
     dates = [n for n, label in enumerate(labels) if label.lower() == "date" or (n and label.lower() in ("", "day"))]
-    for n in dates:
-        short = [row.cells for row in rows if row.cells[n].count("/") == 1]
-        day_first = infer_day_first(f"{cells[n]}/2000" for cells in short)
-        for cells in short if day_first is not None else ():
-            if isinstance(day := parse_value(f"{cells[n]}/2000", day_first=day_first), DateSpan):
-                cells[n] = f"{day.day} {day.first:%B}"
+    for column in dates:
+        _spell_short_dates(rows, column)
     for cells in (row.cells for row in rows):
         months = [n for n, cell in enumerate(cells) if stem(cell) in _MONTHS]
         days = [n for n in dates if cells[n][:1].isdigit() and not _has_a_day(cells[n])]
         if months and days:
             cells[days[0]], cells[months[0]] = f"{cells[days[0]]} {cells[months[0]]}", ""
+
+
+def _spell_short_dates(rows: list[DataRow], column: int) -> None:
+    """Turns "03/14" into "14 March", if the column shows which comes first."""
+    short = [(row.cells, f"{row.cells[column]}/{LEAP_YEAR}") for row in rows if row.cells[column].count("/") == 1]
+    if (day_first := infer_day_first(text for _, text in short)) is None:
+        return
+    for cells, text in short:
+        if isinstance(day := parse_value(text, day_first=day_first), DateSpan):
+            cells[column] = f"{day.day} {day.first:%B}"
 
 
 def _places(cells: list[str]) -> dict[str, str]:

@@ -147,9 +147,8 @@ def _one_day(request: Request, calendar: Calendar, day: date) -> Answer | None:
     what = "; ".join(each.name + " (optional)" * each.optional for each, _ in listed)
     text = f"a holiday: {what}" if listed else "not a holiday" if count.days else "a weekend day, and not a holiday"
     # A holiday that falls on a weekend is often listed under the day on which it is kept.
-    if not (listed or count.days) and (
-        near := [it for it in calendar.between(day - 2 * DAY, day + 2 * DAY) if it.days]
-    ):
+    around = [] if listed or count.days else calendar.between(day - 2 * DAY, day + 2 * DAY)
+    if near := [each for each in around if each.days]:
         text += f" on the list, which has {names(near)}"
     yes = bool(count.days) if request.has(_WORKED) else bool(listed) if request.has("holiday") else not count.days
     is_plain = request.yes_or_no and not request.optional and not any(each.optional for each, _ in listed)

@@ -19,11 +19,13 @@ from rag.encoders.options import EncoderOptions, is_e5
 from rag.errors import Unavailable
 
 # Small batches waste little on padding, share out evenly among threads, and let a question in during an ingest.
-BATCH_TOKENS, QUEUED_BATCHES = 160, 12
+BATCH_TOKENS = 160
+# A long call hands the threads this many at a time, so that a short one does not wait for all of it.
+QUEUED_BATCHES = 12
 MAX_THREADS = 4
 # Threads that share a batch spin while they wait, and OpenMP's long default spin is ruinous on a busy host.
 os.environ.setdefault("GOMP_SPINCOUNT", "20000")
-# CTranslate2 leaves AVX-512 off, since it slowed the clocks of the first processors that had it. Later ones gain.
+# CTranslate2 uses AVX-512 only when told to. Processors before Ice Lake may slow their clocks for it.
 if sys.platform == "linux" and "AVX512_ICL" in np.show_config(mode="dicts").get("SIMD Extensions", {}).get("found", ()):
     os.environ.setdefault("CT2_FORCE_CPU_ISA", "AVX512")
 

@@ -9,7 +9,7 @@ from rag.tables.dating import dating
 from rag.tables.match import dates_meet
 from rag.tables.plan import Plan
 from rag.tables.request import LIGHT, MEASURES, PER_PERIOD
-from rag.tables.series import row_names
+from rag.tables.series import row_words
 from rag.tables.sheets import Cell
 from rag.tables.terms import STARTS, Term, read_terms, span_of, years_in
 from rag.text.values import PER, DateSpan, Interval, Number
@@ -77,12 +77,12 @@ def _qualifies(plan: Plan, place: int) -> bool:
     """Whether a stray word stands where a limit does: "overtime rate", "for contractors", or a name."""
     request, term = plan.request, plan.request.terms[place]
     if term.stem in request.ask.names:
-        # The employer is named at the start or often. A place that is named once is likelier to be another's.
         sheet = plan.picks[0].sheet
-        texts = [block.text.lower() for block in sheet.content.document.blocks if block.text != sheet.block.text]
         # A name that another table has for a row is that table's to answer.
-        if any(term.word in name for name in row_names(sheet.content)):
+        if term.word in row_words(sheet.content):
             return True
+        # The employer is named at the start or often. A place that is named once is likelier to be another's.
+        texts = [block.text.lower() for block in sheet.content.document.blocks if block.text != sheet.block.text]
         return sum(text.count(term.word) for text in (*texts, *texts[:OPENING_BLOCKS])) < 2
     before = [word for word in request.words[max(place - 2, 0) : place] if word not in ("a", "an", "the", "my")]
     if before and before[-1] in _INTRODUCES:

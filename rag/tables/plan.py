@@ -143,8 +143,8 @@ def _for_the_period(plan: Plan, cells: list[Cell]) -> list[Cell]:
     if "hour" not in (*per, *periods_in(request.ask.text)):
         return cells
     # The second line of a row has no name of its own.
-    hourly = {replace(it, place=it.place - 1) for it in cells if it.is_second_line and "hour" in it.units}
-    return [cell for cell in cells if cell not in hourly or "hour" in cell.units]
+    above_hourly = {replace(it, place=it.place - 1) for it in cells if it.is_second_line and "hour" in it.units}
+    return [cell for cell in cells if cell not in above_hourly or "hour" in cell.units]
 
 
 def _starting(request: Request, pick: Pick, cells: list[Cell]) -> list[Cell]:

@@ -33,11 +33,12 @@ def are_editions(contents: Iterable[Content]) -> bool:
     return len({"".join(filter(str.isalpha, each.version.name)) for each in contents}) == 1
 
 
-def row_names(content: Content) -> list[list[str]]:
+@cached(LRUCache(CACHED_VERSIONS), lambda content: content.version.id, threading.Lock())
+def row_words(content: Content) -> frozenset[str]:
+    """The words that name the first rows of its tables of figures."""
     tables = [it for block in content.document.blocks if (it := block.table) and "number" in it.kinds]
-    return [
-        words(row[c]) for it in tables for row in it.rows[it.header_rows : COMPARED_ROWS] for c in it.naming_columns
-    ]
+    names = (row[c] for it in tables for row in it.rows[it.header_rows : COMPARED_ROWS] for c in it.naming_columns)
+    return frozenset(word for name in names for word in words(name))
 
 
 def grids_named(content: Content, text: str) -> list[int]:

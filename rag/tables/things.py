@@ -84,15 +84,21 @@ def _is_placed(pick: Pick, best: Pick, stretch: range) -> bool:
     return all(key in pick.keys or one[key : key + 1] == [two[key]] for key in best.keys if key < min(own, default=0))
 
 
+def _is_only_a_rank(request: Request, stretch: range) -> bool:
+    """As the 3 of "Clerk 2 and 3" is, which borrows the rest of its name."""
+    if request.wording.counted.isdisjoint(stretch):
+        return False
+    ranks = {*request.wording.counted, *(p - 1 for p in request.wording.counters), *request.dates, *request.light}
+    return all(request.terms[p].is_stop or p in ranks for p in stretch)
+
+
 def _merit(request: Request, pick: Pick, stretch: range) -> tuple[float, float, float]:
     """How much of a stretch it accounts for, how much of that firmly, and how few of its labels' words lie outside."""
     terms, said = request.terms, {p: request.weights[p] * pick.said[p] for p in stretch if p in pick.said}
     named = {p: pick.named[p] for p in said if p in pick.named and pick.named[p].coverage >= FIRM}
     outside = {terms[p].stem for each in named.values() for p, _ in each.said} - {terms[p].stem for p in stretch}
     outside -= PER_PERIOD  # It is said once for both things.
-    # In "Clerk 2 and 3", the 3 borrows the rest of its name.
-    ranks = {*request.wording.counted, *(p - 1 for p in request.wording.counters), *request.dates, *request.light}
-    if all(terms[p].is_stop or p in ranks for p in stretch) and not request.wording.counted.isdisjoint(stretch):
+    if _is_only_a_rank(request, stretch):
         outside = {each for each in outside if has_digit(each)}
     firmly = sum(weight for p, weight in said.items() if p in named or terms[p].value)
     return round(sum(said.values()), 1), round(firmly, 1), sum(each.whole for each in named.values()) - len(outside) / 2

@@ -382,8 +382,8 @@ def test_other_names_in_brackets_are_no_sites():
 
 def test_dates_with_no_year_are_read_only_where_their_order_shows():
     def holidays(last):
-        rows = ["Date|Holiday", "01/01|New Year", "03/04|Lantern Day", f"{last}|Winter Day"]
-        return ask("holidays in March", library(harbour_md=f"# Holidays 2031\n\n{markdown_table(*rows)}"))
+        contents = table("Date|Holiday", "01/01|New Year", "03/04|Lantern Day", f"{last}|Winter Day")
+        return ask("holidays in March", contents)
 
     assert "Lantern Day: Tuesday 4 March 2031" in holidays("12/25").text
     assert holidays("25/12").text.startswith("No holidays")
